@@ -1,0 +1,315 @@
+/*
+ * lapse: a profiler for C and C++ that is cheap enough to leave on.
+ *
+ * Mark zones, link with -llapse, and run the program under `lapse run`:
+ *
+ *     #include <lapse.h>
+ *
+ *     void decode(const char *data, size_t size)
+ *     {
+ *         LAPSE_FUNCTION();
+ *         {
+ *             LAPSE_ZONE_BYTES("inflate", size);
+ *             ...
+ *         }
+ *     }
+ *
+ *     $ cc app.c $(pkg-config --cflags --libs lapse) -o app
+ *     $ lapse run -- ./app
+ *
+ * There is no start-up call, and any thread may open zones. Each macro is a statement. Where
+ * "name" stands, it must be a string literal.
+ *
+ *     LAPSE_ZONE("name")               open until the end of the scope
+ *     LAPSE_FUNCTION()                 the same, named after the function
+ *     LAPSE_ZONE_BYTES("name", bytes)  the same, and counts bytes for bandwidth
+ *     LAPSE_BYTES(bytes)               adds bytes to the innermost open zone
+ *     LAPSE_BEGIN("name")              open until the matching LAPSE_END, in any function
+ *     LAPSE_BEGIN_NAMED(text, length)  the same, with a name made at run time; it is copied
+ *     LAPSE_END()
+ *     LAPSE_THREAD_NAME(text)          names this thread in reports; the text is copied
+ *
+ * With -DLAPSE_ENABLED=0 the macros leave no code and do not evaluate their arguments, the
+ * functions do nothing, and there is no library to link.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef LAPSE_H
+#define LAPSE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define LAPSE_VERSION "0.1.0"
+
+#ifndef LAPSE_ENABLED
+#define LAPSE_ENABLED 1
+#endif
+
+/* A place where a zone is entered. Only the macros and the library touch its fields. */
+typedef struct lapse_site {
+    uint32_t size;
+    uint32_t flags;
+    const char *name;
+    const char *file;
+    uint32_t line;
+    uint32_t key;
+    const uint32_t *gate; /* bit 0 is clear while recording is off */
+    void *zone;
+    void *place;
+} lapse_site;
+
+#if LAPSE_ENABLED
+
+#if defined(__GNUC__) && !defined(__clang__)
+#define LAPSE_API __attribute__((visibility("default"), noplt))
+#else
+#define LAPSE_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * Sets one of the environment's variables, such as LAPSE_CLOCK, from the program. A value in the
+ * environment wins. Returns 0, or -1 after the first zone or if the name or value is wrong.
+ */
+LAPSE_API int lapse_configure(const char *variable, const char *value);
+
+/*
+ * Times zones with the program's own clock, which any thread may call. A rate of 0 is measured
+ * against the OS clock. Returns 0, or -1 after the first zone or if `read` is NULL.
+ */
+LAPSE_API int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second);
+
+/* Switches recording for all threads. While it is off, no zone gains calls or time. */
+LAPSE_API void lapse_set_recording(int on);
+
+/* Restarts all figures from zero. Open zones stay open. */
+LAPSE_API void lapse_clear(void);
+
+/* Prints the flat report, the total time and the clock's rate. NULL means stderr. */
+LAPSE_API void lapse_print(FILE *to);
+
+/* Saves the profile as it is now, whole or not at all. Returns 0, or -1 with errno set. */
+LAPSE_API int lapse_save(const char *path);
+
+/*
+ * Zones without macros, for JITs and language bindings. The name is copied, and the site lives as
+ * long as the process. lapse_enter and lapse_leave pair up like LAPSE_BEGIN and LAPSE_END.
+ */
+LAPSE_API lapse_site *lapse_site_create(const char *name, size_t length);
+LAPSE_API void lapse_enter(lapse_site *site);
+LAPSE_API void lapse_leave(void);
+
+/* What the macros call. `scope` is the address of a variable that lives as long as the zone. */
+LAPSE_API int lapse_scope_enter(lapse_site *site, uintptr_t scope);
+LAPSE_API void lapse_scope_leave(uintptr_t scope);
+LAPSE_API void lapse_begin_named(lapse_site *site, const char *text, size_t length);
+LAPSE_API void lapse_end(const char *file, int line);
+LAPSE_API void lapse_add_bytes(uint64_t bytes);
+LAPSE_API void lapse_name_thread(const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#define LAPSE_SITE_UNSEEN_ 1u /* the gate points here until the library has seen the site */
+#define LAPSE_SITE_FUNCTION_ 2u
+#define LAPSE_SITE_SIGNATURE_ 4u /* the name is a C++ signature, to be shortened */
+
+#define LAPSE_JOIN_(a, b) a##b
+#define LAPSE_OWN_(stem, id) LAPSE_JOIN_(stem, id)
+#define LAPSE_SITE_(site, name, kind)                                                              \
+    static lapse_site site = {sizeof(lapse_site),                                                  \
+                              LAPSE_SITE_UNSEEN_ | (kind),                                         \
+                              name,                                                                \
+                              __FILE__,                                                            \
+                              __LINE__,                                                            \
+                              0,                                                                   \
+                              &(site).flags,                                                       \
+                              LAPSE_NULL_,                                                         \
+                              LAPSE_NULL_}
+#define LAPSE_GATE_IS_OPEN_(site)                                                                  \
+    ((__atomic_load_n(__atomic_load_n(&(site)->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED) & 1u) != \
+     0)
+#define LAPSE_INLINE_ __attribute__((always_inline, no_instrument_function))
+
+#ifdef __cplusplus
+
+#define LAPSE_NULL_ nullptr
+
+extern "C++" {
+template <typename Number> LAPSE_INLINE_ inline uint64_t lapse_count_(Number number) noexcept
+{
+    return static_cast<uint64_t>(number);
+}
+
+class lapse_scope_ {
+public:
+    LAPSE_INLINE_ explicit lapse_scope_(lapse_site *site) noexcept
+        : entered(LAPSE_GATE_IS_OPEN_(site) &&
+                  lapse_scope_enter(site, reinterpret_cast<uintptr_t>(this)) != 0)
+    {
+    }
+    LAPSE_INLINE_ lapse_scope_(lapse_site *site, uint64_t bytes) noexcept : lapse_scope_(site)
+    {
+        if (entered)
+            lapse_add_bytes(bytes);
+    }
+    LAPSE_INLINE_ ~lapse_scope_()
+    {
+        if (entered)
+            lapse_scope_leave(reinterpret_cast<uintptr_t>(this));
+    }
+    lapse_scope_(const lapse_scope_ &) = delete;
+    lapse_scope_ &operator=(const lapse_scope_ &) = delete;
+
+private:
+    bool entered;
+};
+}
+
+#define LAPSE_COUNT_(number) lapse_count_(number)
+#define LAPSE_SCOPE_(scope, site) const lapse_scope_ scope(&(site))
+#define LAPSE_SCOPE_BYTES_(scope, site, bytes) const lapse_scope_ scope(&(site), LAPSE_COUNT_(bytes))
+#define LAPSE_FUNCTION()                                                                           \
+    LAPSE_ZONE_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
+
+#else
+
+#define LAPSE_NULL_ NULL
+
+extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ int lapse_scope_open_(lapse_site *site,
+                                                                                uintptr_t scope)
+{
+    return LAPSE_GATE_IS_OPEN_(site) ? lapse_scope_enter(site, scope) : 0;
+}
+
+extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ int
+lapse_scope_open_bytes_(lapse_site *site, uintptr_t scope, uint64_t bytes)
+{
+    int entered = lapse_scope_open_(site, scope);
+    if (entered)
+        lapse_add_bytes(bytes);
+    return entered;
+}
+
+extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close_(const int *scope)
+{
+    if (*scope)
+        lapse_scope_leave((uintptr_t)scope);
+}
+
+#define LAPSE_COUNT_(number) ((uint64_t)(number))
+#define LAPSE_SCOPE_VARIABLE_ __attribute__((cleanup(lapse_scope_close_), unused)) const int
+#define LAPSE_SCOPE_(scope, site)                                                                  \
+    LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_(&(site), (uintptr_t)(&(scope)))
+#define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
+    LAPSE_SCOPE_VARIABLE_ scope =                                                                  \
+        lapse_scope_open_bytes_(&(site), (uintptr_t)(&(scope)), LAPSE_COUNT_(bytes))
+#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
+
+#endif
+
+#define LAPSE_ZONE_(id, name, kind)                                                                \
+    LAPSE_SITE_(LAPSE_OWN_(lapse_site_, id), name, kind);                                          \
+    LAPSE_SCOPE_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id))
+#define LAPSE_ZONE_BYTES_(id, name, bytes)                                                         \
+    LAPSE_SITE_(LAPSE_OWN_(lapse_site_, id), name, 0u);                                            \
+    LAPSE_SCOPE_BYTES_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id), bytes)
+
+#define LAPSE_ZONE(name) LAPSE_ZONE_(__COUNTER__, "" name "", 0u)
+#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_ZONE_BYTES_(__COUNTER__, "" name "", bytes)
+#define LAPSE_BYTES(bytes) lapse_add_bytes(LAPSE_COUNT_(bytes))
+#define LAPSE_BEGIN(name)                                                                          \
+    do {                                                                                           \
+        LAPSE_SITE_(lapse_begun_site_, "" name "", 0u);                                            \
+        lapse_enter(&lapse_begun_site_);                                                           \
+    } while (0)
+#define LAPSE_BEGIN_NAMED(text, length)                                                            \
+    do {                                                                                           \
+        LAPSE_SITE_(lapse_named_site_, LAPSE_NULL_, 0u);                                           \
+        lapse_begin_named(&lapse_named_site_, text, length);                                       \
+    } while (0)
+#define LAPSE_END() lapse_end(__FILE__, __LINE__)
+#define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
+
+#else /* !LAPSE_ENABLED */
+
+/* Uses a value, so that it raises no warning, without evaluating it. */
+#ifdef __cplusplus
+#define LAPSE_NULL_ nullptr
+#define LAPSE_NOTHING_ static_cast<void>(0)
+#define LAPSE_IGNORE_(value) (false ? static_cast<void>(value) : LAPSE_NOTHING_)
+#else
+#define LAPSE_NULL_ NULL
+#define LAPSE_NOTHING_ ((void)0)
+#define LAPSE_IGNORE_(value) (0 ? (void)(value) : LAPSE_NOTHING_)
+#endif
+
+#define LAPSE_ZONE(name) LAPSE_IGNORE_("" name "")
+#define LAPSE_FUNCTION() LAPSE_NOTHING_
+#define LAPSE_ZONE_BYTES(name, bytes) (LAPSE_ZONE(name), LAPSE_IGNORE_(bytes))
+#define LAPSE_BYTES(bytes) LAPSE_IGNORE_(bytes)
+#define LAPSE_BEGIN(name) LAPSE_ZONE(name)
+#define LAPSE_BEGIN_NAMED(text, length) (LAPSE_IGNORE_(text), LAPSE_IGNORE_(length))
+#define LAPSE_END() LAPSE_NOTHING_
+#define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
+
+#define LAPSE_STUB_ static inline __attribute__((always_inline, unused))
+
+LAPSE_STUB_ int lapse_configure(const char *variable, const char *value)
+{
+    LAPSE_IGNORE_(variable);
+    LAPSE_IGNORE_(value);
+    return 0;
+}
+
+LAPSE_STUB_ int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
+{
+    LAPSE_IGNORE_(read);
+    LAPSE_IGNORE_(ticks_per_second);
+    return 0;
+}
+
+LAPSE_STUB_ void lapse_set_recording(int on)
+{
+    LAPSE_IGNORE_(on);
+}
+
+LAPSE_STUB_ void lapse_clear(void)
+{
+}
+
+LAPSE_STUB_ void lapse_print(FILE *to)
+{
+    LAPSE_IGNORE_(to);
+}
+
+LAPSE_STUB_ int lapse_save(const char *path)
+{
+    LAPSE_IGNORE_(path);
+    return 0;
+}
+
+LAPSE_STUB_ lapse_site *lapse_site_create(const char *name, size_t length)
+{
+    LAPSE_IGNORE_(name);
+    LAPSE_IGNORE_(length);
+    return LAPSE_NULL_;
+}
+
+LAPSE_STUB_ void lapse_enter(lapse_site *site)
+{
+    LAPSE_IGNORE_(site);
+}
+
+LAPSE_STUB_ void lapse_leave(void)
+{
+}
+
+#endif /* LAPSE_ENABLED */
+#endif /* LAPSE_H */

@@ -1,0 +1,66 @@
+include(CheckCCompilerFlag)
+find_package(Threads REQUIRED)
+
+function(lapse_set_up_library target)
+    set_target_properties(${target} PROPERTIES C_STANDARD 99 POSITION_INDEPENDENT_CODE ON
+                                               C_VISIBILITY_PRESET hidden)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+                                         PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_options(${target} PRIVATE ${LAPSE_WARNINGS})
+    target_link_libraries(${target} PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+endfunction()
+
+# The archive may go into a plugin, where initial-exec TLS can make dlopen fail and the default
+# model calls malloc. The shared library has room for its one word.
+add_library(lapse_static STATIC lapse.c)
+check_c_compiler_flag(-mtls-dialect=gnu2 LAPSE_HAS_TLS_DESCRIPTORS)
+target_compile_options(lapse_static PRIVATE $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
+
+add_library(lapse_shared SHARED lapse.c)
+target_compile_options(lapse_shared PRIVATE -ftls-model=initial-exec)
+# Lazy binding would run the dynamic linker inside a signal handler or the host's malloc.
+target_link_options(lapse_shared PRIVATE LINKER:-z,now)
+set_target_properties(lapse_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+
+foreach(kind static shared)
+    lapse_set_up_library(lapse_${kind})
+    set_target_properties(lapse_${kind} PROPERTIES OUTPUT_NAME lapse EXPORT_NAME ${kind}
+                                                   EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
+    add_library(lapse::${kind} ALIAS lapse_${kind})
+endforeach()
+
+add_library(lapse_default INTERFACE)
+add_library(lapse::lapse ALIAS lapse_default)
+set_target_properties(lapse_default PROPERTIES EXPORT_NAME lapse)
+if(NOT LAPSE_ENABLED)
+    target_compile_definitions(lapse_default INTERFACE LAPSE_ENABLED=0)
+    target_include_directories(lapse_default INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+elseif(BUILD_SHARED_LIBS)
+    target_link_libraries(lapse_default INTERFACE lapse_shared)
+else()
+    target_link_libraries(lapse_default INTERFACE lapse_static)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT LAPSE_TOOL)
+    return()
+endif()
+
+# The same files compiled one by one, for the command, the tests and the linter.
+file(STRINGS lapse.c parts REGEX "^#include \".*\\.c\"")
+list(TRANSFORM parts REPLACE "^#include \"(.*)\"" "\\1")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lapse.c)
+add_library(lapse_parts STATIC ${parts})
+lapse_set_up_library(lapse_parts)
+target_include_directories(lapse_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(lapse_parts PUBLIC _GNU_SOURCE)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+add_custom_command(
+    OUTPUT ${PROJECT_BINARY_DIR}/one_file/lapse.c
+    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${CMAKE_CURRENT_SOURCE_DIR}
+            -DOUTPUT=${PROJECT_BINARY_DIR}/one_file/lapse.c -P ${PROJECT_SOURCE_DIR}/cmake/one_file.cmake
+    DEPENDS lapse.c ${parts} ${headers} ${PROJECT_SOURCE_DIR}/cmake/one_file.cmake
+    VERBATIM)
+add_custom_target(lapse_one_file ALL DEPENDS ${PROJECT_BINARY_DIR}/one_file/lapse.c)

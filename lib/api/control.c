@@ -1,0 +1,68 @@
+/* The public functions that configure, switch and clear the profile. */
+#include "lapse.h"
+#include "record/own_ticker.h"
+#include "record/timekeeper.h"
+
+#include <errno.h>
+
+int lapse_configure(const char *variable, const char *value)
+{
+    struct anchor *anchor = anchor_get();
+    if (!anchor || anchor_is_settled(anchor) || !variable || !value)
+        return -1;
+    settings_read_environment(&anchor->settings);
+    if (!settings_configure(&anchor->settings, variable, value))
+        return -1;
+    own_ticker_start(anchor);
+    return 0;
+}
+
+int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
+{
+    struct anchor *anchor = anchor_get();
+    if (!anchor || anchor_is_settled(anchor) || !read)
+        return -1;
+    anchor->clock = (struct clock){.kind = CLOCK_KIND_SUPPLIED, .read_supplied = read};
+    anchor->supplied_ticks_per_second = ticks_per_second;
+    anchor_mark_start(anchor);
+    return 0;
+}
+
+static void change_control(struct anchor *anchor, enum control_change change, uintptr_t stack_pointer)
+{
+    /* The caller acts on the change at once, which makes it exact even with a per-thread clock. */
+    bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
+    struct recorder *recorder = needs_record ? recorder_claim(stack_pointer, false) : NULL;
+    if (recorder)
+        timekeeper_settle(recorder);
+    if (anchor_has_profile(anchor))
+        control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock));
+    if (recorder) {
+        timekeeper_settle(recorder);
+        recorder_release(recorder);
+    }
+}
+
+void lapse_set_recording(int on)
+{
+    int host_errno = errno;
+    struct anchor *anchor = anchor_get();
+    if (anchor && anchor_is_settled(anchor)) {
+        change_control(anchor, on ? CONTROL_ON : CONTROL_OFF, CALLER_STACK());
+    } else if (anchor) {
+        settings_read_environment(&anchor->settings);
+        anchor->settings.recording = on != 0;
+    }
+    errno = host_errno;
+}
+
+void lapse_clear(void)
+{
+    int host_errno = errno;
+    struct anchor *anchor = anchor_get();
+    if (anchor && anchor_is_settled(anchor))
+        change_control(anchor, CONTROL_CLEAR, CALLER_STACK());
+    else if (anchor)
+        anchor_mark_start(anchor);
+    errno = host_errno;
+}

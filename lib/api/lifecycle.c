@@ -1,0 +1,72 @@
+/* What happens when a copy of the library is loaded, and when it is unloaded or the process exits. */
+#include "api/own_profile.h"
+#include "record/fork.h"
+#include "record/own_ticker.h"
+#include "record/roster.h"
+#include "record/start.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The first number open to programs: before their constructors, and after their destructors. */
+#define OUTERMOST_PRIORITY 101
+
+static struct anchor *joined_anchor;
+
+__attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
+{
+    int host_errno = errno;
+    struct anchor *anchor = joined_anchor = anchor_get();
+    if (anchor) {
+        if (fetch_and_add(&anchor->copies, 1) == 0 && anchor_has_profile(anchor))
+            mark_profile_ended(anchor, false);
+        roster_watch_thread(NULL);
+        fork_install_handlers();
+        own_ticker_start(anchor);
+    }
+    errno = host_errno;
+}
+
+static void print_exit_report(const struct anchor *anchor)
+{
+    const char *target = anchor->settings.report;
+    char child_path[OS_PATH_MAX + 16];
+    FILE *stream = strcmp(target, "stderr") == 0 ? stderr : strcmp(target, "stdout") == 0 ? stdout : NULL;
+    /* A forked child must not overwrite its parent's report. */
+    if (!stream && anchor->generations > 1 && strncmp(target, "/dev/", strlen("/dev/")) != 0) {
+        snprintf(child_path, sizeof child_path, "%s.%u", target, os_pid());
+        target = child_path;
+    }
+    FILE *to = stream ? stream : fopen(target, "we");
+    int error = to ? own_profile_print(to) : errno;
+    if (to && !stream) {
+        struct os_shield shield;
+        os_raise_write_shield(&shield);
+        fclose(to);
+        os_lower_write_shield(&shield);
+    }
+    if (error != 0 && error != EPIPE)
+        os_message("cannot write the report to %s (%s); set LAPSE_REPORT to stderr, stdout or a path that can be written",
+                   target, os_error_text(error));
+}
+
+__attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
+{
+    struct anchor *anchor = joined_anchor;
+    if (!anchor)
+        return;
+    int host_errno = errno;
+    own_ticker_stop(anchor);
+    if (fetch_and_add(&anchor->copies, UINT32_MAX) == 1) {
+        if (!anchor_is_settled(anchor))
+            settings_read_environment(&anchor->settings);
+        bool wants_report = anchor->settings.report[0] != '\0';
+        if ((wants_report || anchor_has_profile(anchor)) && own_profile_settle()) {
+            mark_profile_ended(anchor, true);
+            if (wants_report)
+                print_exit_report(anchor);
+        }
+    }
+    roster_stop_watching();
+    errno = host_errno;
+}

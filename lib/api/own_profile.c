@@ -1,0 +1,90 @@
+#include "api/own_profile.h"
+
+#include "lapse.h"
+#include "profile/read.h"
+#include "profile/write.h"
+#include "record/roster.h"
+#include "record/timekeeper.h"
+#include "view/text_report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct anchor *own_profile_settle(void)
+{
+    struct anchor *anchor = anchor_get();
+    if (!anchor)
+        return NULL;
+    /* A thread that only reads gets no record of its own. */
+    bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
+    struct recorder *recorder = needs_record ? recorder_claim(CALLER_STACK(), false) : NULL;
+    if (recorder) {
+        timekeeper_settle(recorder);
+        recorder_release(recorder);
+    }
+    if (!anchor_has_profile(anchor))
+        return NULL;
+    roster_sweep(anchor);
+    return anchor;
+}
+
+int own_profile_read(struct profile *profile)
+{
+    struct anchor *anchor = own_profile_settle();
+    if (!anchor)
+        return ENOMEM;
+    struct reading reading = {.is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+    enum read_result result = profile_read(profile, anchor->region.shared.memory, anchor->region.capacity, &reading);
+    return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;
+}
+
+/* One write, so that it does not mingle with what other threads and processes print. */
+static int print_report_at_once(FILE *to, const struct report *report)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&text, &size);
+    bool is_whole = buffer && text_report_write(buffer, report);
+    int error = buffer && fclose(buffer) == 0 && is_whole ? 0 : ENOMEM;
+    struct os_shield shield;
+    os_raise_write_shield(&shield);
+    if (error == 0 && (fwrite(text, 1, size, to) != size || fflush(to) != 0))
+        error = errno;
+    os_lower_write_shield(&shield);
+    free(text);
+    return error;
+}
+
+int own_profile_print(FILE *to)
+{
+    const struct report_options options = {.by_thread = false};
+    struct profile profile = {0};
+    struct report report = {0};
+    int error = own_profile_read(&profile);
+    if (error == 0)
+        error = report_build(&report, &profile, &options) ? print_report_at_once(to, &report) : ENOMEM;
+    report_free(&report);
+    profile_free(&profile);
+    return error;
+}
+
+void lapse_print(FILE *to)
+{
+    int host_errno = errno;
+    int error = own_profile_print(to ? to : stderr);
+    if (error != 0 && error != EPIPE)
+        os_message("cannot print the report: %s", os_error_text(error));
+    errno = host_errno;
+}
+
+int lapse_save(const char *path)
+{
+    int host_errno = errno;
+    struct profile profile = {0};
+    int error = path ? own_profile_read(&profile) : EINVAL;
+    if (error == 0)
+        error = profile_save(&profile, path);
+    profile_free(&profile);
+    errno = error ? error : host_errno;
+    return error ? -1 : 0;
+}

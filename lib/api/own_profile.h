@@ -1,0 +1,17 @@
+/* Reads the profile of the process that the library is in. */
+#ifndef LAPSE_API_OWN_PROFILE_H
+#define LAPSE_API_OWN_PROFILE_H
+
+#include "profile/profile.h"
+#include "record/anchor.h"
+
+#include <stdio.h>
+
+/* Starts the profile if need be, and brings the caller's open zones up to date. NULL if there is none. */
+INTERNAL struct anchor *own_profile_settle(void);
+/* Adds it to `profile`. Returns 0 or an errno value. */
+INTERNAL int own_profile_read(struct profile *profile);
+/* Prints the flat report. Returns 0 or an errno value. */
+INTERNAL int own_profile_print(FILE *to);
+
+#endif

@@ -1,0 +1,22 @@
+/* The `tick` clock: a word of memory that a ticker sets to the OS's time, every 100 µs or so. */
+#ifndef LAPSE_CLOCK_TICK_H
+#define LAPSE_CLOCK_TICK_H
+
+#include "region/layout.h"
+
+#define TICK_PERIOD_NS UINT64_C(100000)
+/* Names the file that `lapse run` ticks for all its children. */
+#define TICK_PAGE_VARIABLE "LAPSE_TICKER"
+
+struct tick_page {
+    region_u64 now_ns;
+    region_u64 padding[7];
+    struct region_ticker ticker;
+};
+
+/* Brings the word up to date, and never sets it back. Returns the time. */
+INTERNAL uint64_t tick_refresh(region_u64 *now_ns);
+/* One turn of a ticker: refreshes the word, notes how late it is, and sleeps. */
+INTERNAL void tick_once(region_u64 *now_ns, struct region_ticker *ticker);
+
+#endif

@@ -1,0 +1,66 @@
+/*
+ * The whole lapse library as one unit. Compile it with lapse.h on the include path; it needs only
+ * libc. SPDX-License-Identifier: MIT
+ */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define LAPSE_ONE_UNIT
+
+#include "lapse.h"
+
+#if LAPSE_ENABLED
+
+#include "os/linux/files.c"
+#include "os/linux/memory.c"
+#include "os/linux/process.c"
+#include "os/linux/time.c"
+
+#include "region/control.c"
+#include "region/region.c"
+
+#include "clock/clock.c"
+#include "clock/tick.c"
+
+#include "record/anchor.c"
+#include "record/cost.c"
+#include "record/durations.c"
+#include "record/events.c"
+#include "record/fork.c"
+#include "record/names.c"
+#include "record/own_ticker.c"
+#include "record/recorder.c"
+#include "record/roster.c"
+#include "record/settings.c"
+#include "record/signature.c"
+#include "record/stack.c"
+#include "record/start.c"
+#include "record/steps.c"
+#include "record/threads.c"
+#include "record/timekeeper.c"
+#include "record/warnings.c"
+
+#include "profile/containers.c"
+#include "profile/profile.c"
+#include "profile/rate.c"
+#include "profile/read.c"
+#include "profile/read_thread.c"
+#include "profile/reader.c"
+#include "profile/write.c"
+
+#include "view/columns.c"
+#include "view/notices.c"
+#include "view/percentiles.c"
+#include "view/quantity.c"
+#include "view/report.c"
+#include "view/rows.c"
+#include "view/safe_text.c"
+#include "view/summary.c"
+#include "view/text_report.c"
+
+#include "api/control.c"
+#include "api/lifecycle.c"
+#include "api/own_profile.c"
+#include "api/zones.c"
+
+#endif

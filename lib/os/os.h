@@ -1,0 +1,128 @@
+/*
+ * The porting header: all that the library asks of a system. Unless a comment says otherwise, a
+ * function here takes no lock and calls no malloc, so that it works in a signal handler, in a
+ * forked child and inside the host's allocator. Any of them may change errno.
+ */
+#ifndef LAPSE_OS_OS_H
+#define LAPSE_OS_OS_H
+
+#include "os/compiler.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum { OS_PATH_MAX = 4096 };
+
+/* Time. */
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+INTERNAL uint64_t os_now_ns(void); /* monotonic, and the same in every process */
+INTERNAL uint64_t os_wall_ns(void);
+INTERNAL uint64_t os_thread_cpu_ns(void);
+/* Returns 0 if the thread cannot be seen. */
+INTERNAL uint64_t os_other_thread_cpu_ns(uint32_t pid, uint32_t tid);
+/* Whether the CPU's counter can be read, and the system itself keeps time by it. */
+INTERNAL bool os_trusts_counter(void);
+INTERNAL void os_sleep_ns(uint64_t ns);
+/* Makes this thread's sleeps end as punctually as the system allows. */
+INTERNAL void os_sharpen_sleeps(void);
+
+/* Identity. Texts are cut to fit and end in NUL. */
+
+INTERNAL uint32_t os_pid(void);
+INTERNAL uint32_t os_tid(void);
+INTERNAL uint64_t os_random(void);
+INTERNAL uint64_t os_boot_id(void); /* equal where os_now_ns and the counter are comparable */
+INTERNAL void os_host_name(char *name, size_t size);
+INTERNAL void os_thread_name(char *name, size_t size);
+/* Writes the arguments, each ending in NUL, and returns their length. */
+INTERNAL size_t os_command_line(char *text, size_t size);
+/* Returns NULL in a set-user-id program. */
+INTERNAL const char *os_environment(const char *variable);
+INTERNAL bool os_absolute_path(const char *path, char absolute[OS_PATH_MAX]);
+
+/* Threads and signals. */
+
+struct os_shield {
+    sigset_t signals;
+    int cancel_state;
+};
+
+/* Between these two, no signal handler runs on this thread and it cannot be cancelled. */
+INTERNAL void os_raise_shield(struct os_shield *shield);
+INTERNAL void os_lower_shield(const struct os_shield *shield);
+INTERNAL bool os_on_signal_stack(void);
+INTERNAL bool os_thread_is_alive(uint32_t tid);
+INTERNAL bool os_is_last_thread(void); /* of a process whose main thread has ended */
+INTERNAL uintptr_t os_thread_self(void); /* unlike the tid, it survives a fork */
+
+typedef pthread_t os_thread;
+
+/* The new thread receives no signals. These two may call malloc. */
+INTERNAL bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
+INTERNAL void os_join_thread(os_thread thread);
+
+struct os_thread_exit_hook {
+    pthread_key_t key;
+    bool exists;
+};
+
+INTERNAL void os_create_thread_exit_hook(struct os_thread_exit_hook *hook, void (*run)(void *));
+/* Arms it for this thread. Armed again while it runs, it runs again after the host's hooks. */
+INTERNAL void os_arm_thread_exit_hook(const struct os_thread_exit_hook *hook, void *argument);
+INTERNAL void os_delete_thread_exit_hook(struct os_thread_exit_hook *hook);
+/* The handlers go when this copy of the library is unloaded. May call malloc. */
+INTERNAL void os_on_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void));
+
+/* Memory. New memory reads as zero; failure is NULL. */
+
+INTERNAL void *os_private_memory(size_t size);
+INTERNAL void os_release_memory(void *memory, size_t size);
+/* Asks that a forked child sees this memory as zero. Not every system obeys. */
+INTERNAL void os_wipe_on_fork(void *memory, size_t size);
+/* Replaces a shared mapping with private zeros. */
+INTERNAL void os_disown_memory(void *memory, size_t size);
+/* Private memory that every copy of the library in the process finds by its name. */
+INTERNAL void *os_find_named_memory(const char *name);
+INTERNAL void *os_create_named_memory(const char *name, size_t size);
+INTERNAL void os_release_named_memory(void *memory, size_t size);
+/* Gives unused memory real pages, so that a full disk is an error here and no SIGBUS later. */
+INTERNAL bool os_back_memory(void *memory, size_t size);
+
+/* Shared memory. */
+
+#define OS_SHARED_NAME "lapse-profile"
+
+struct os_shared {
+    char *memory;
+    size_t size;
+    int descriptor; /* kept only so that other processes find the memory; 0 if there is none */
+    uint64_t device, inode;
+};
+
+/*
+ * Maps `size` bytes of the new file `path`, or of no file if it is NULL, over any earlier mapping
+ * in `shared`. Only the first `usable` bytes may be touched. The file counts as in use for as long
+ * as it is mapped. Returns 0 or an errno value.
+ */
+INTERNAL int os_create_shared(struct os_shared *shared, const char *path, size_t size,
+                              size_t usable);
+INTERNAL bool os_shared_is_in_use(int descriptor);
+INTERNAL void *os_map_existing(const char *path, size_t size);
+INTERNAL uint64_t os_file_size_limit(void);
+
+/* Files and messages. */
+
+INTERNAL int os_rename(const char *from, const char *to);
+INTERNAL void os_remove(const char *path);
+/* Writes a file for its owner only, whole or not at all. Returns 0 or an errno value. */
+INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
+/* Until the shield is lowered, a closed pipe or a size limit is an error and kills nobody. */
+INTERNAL void os_raise_write_shield(struct os_shield *shield);
+INTERNAL void os_lower_write_shield(const struct os_shield *shield);
+/* Prints "lapse: ", the text and a newline on the error stream, with one write. */
+INTERNAL void os_message(const char *format, ...) PRINTF_LIKE(1, 2);
+INTERNAL const char *os_error_text(int error);
+
+#endif

@@ -1,0 +1,47 @@
+/* A growing array and a map from numbers to indexes, for readers and views. They use malloc. */
+#ifndef LAPSE_PROFILE_CONTAINERS_H
+#define LAPSE_PROFILE_CONTAINERS_H
+
+#include "os/compiler.h"
+
+#define NO_INDEX UINT32_MAX
+
+#define ARRAY_OF(type)                                                                             \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        uint32_t count, capacity;                                                                  \
+    }
+
+/* Evaluates to a new zeroed item at the end, or to NULL if there is no memory. */
+#define ARRAY_ADD(array)                                                                           \
+    (array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at, 1)           \
+         ? &(array).at[(array).count - 1]                                                          \
+         : NULL)
+
+/* Evaluates to whether there was memory for it. */
+#define ARRAY_APPEND(array, ...)                                                                   \
+    (((array).count < (array).capacity                                                             \
+          ? ++(array).count > 0                                                                    \
+          : array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at, 1)) && \
+     ((array).at[(array).count - 1] = (__VA_ARGS__), true))
+
+/* Adds zeroed items until there are `wanted`, and evaluates to whether it could. */
+#define ARRAY_FILL(array, wanted)                                                                  \
+    ((array).count >= (wanted) || array_extend(&(array).at, &(array).count, &(array).capacity,     \
+                                               sizeof *(array).at, (wanted) - (array).count))
+
+INTERNAL bool array_extend(void *items, uint32_t *count, uint32_t *capacity, size_t item_size,
+                           uint32_t more);
+
+struct index_map {
+    struct index_slot *slots;
+    uint32_t count, size;
+};
+
+/* Returns NO_INDEX for an unknown key. */
+INTERNAL uint32_t index_map_get(const struct index_map *map, uint64_t key);
+/* Returns the key's index, where a new key's is NO_INDEX for the caller to set; NULL without memory. */
+INTERNAL uint32_t *index_map_slot(struct index_map *map, uint64_t key);
+INTERNAL void index_map_free(struct index_map *map);
+
+#endif

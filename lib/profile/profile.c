@@ -1,0 +1,93 @@
+#include "profile/profile.h"
+
+#include "os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t length)
+{
+    for (uint64_t hash = hash_bytes(0, bytes, length);; hash++) {
+        uint32_t *index = index_map_slot(&profile->texts_by_hash, hash);
+        if (!index)
+            return NO_INDEX;
+        if (*index == NO_INDEX) {
+            char *copy = malloc(length + 1);
+            struct text *text = copy ? ARRAY_ADD(profile->texts) : NULL;
+            if (!text) {
+                free(copy);
+                return NO_INDEX;
+            }
+            memcpy(copy, bytes, length);
+            copy[length] = '\0';
+            *text = (struct text){copy, length};
+            return *index = profile->texts.count - 1;
+        }
+        struct text known = profile->texts.at[*index];
+        if (known.length == length && memcmp(known.bytes, bytes, length) == 0)
+            return *index;
+    }
+}
+
+uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
+{
+    /* A given name is one zone wherever it stands. A function is told apart by its file. */
+    uint64_t file = zone.kind == ZONE_FUNCTION ? zone.file + 1 : 0;
+    uint64_t identity = (uint64_t)zone.name << 32 | (file * ZONE_KINDS + zone.kind);
+    uint32_t *index = index_map_slot(&profile->zones_by_identity, identity);
+    if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
+        *index = profile->zones.count - 1;
+    return index ? *index : NO_INDEX;
+}
+
+void profile_keep_processes(struct profile *profile, uint32_t count)
+{
+    while (profile->threads.count > 0 && profile->threads.at[profile->threads.count - 1].process >= count) {
+        struct profile_thread *thread = &profile->threads.at[--profile->threads.count];
+        free(thread->steps.at);
+        free(thread->tallies.at);
+        free(thread->buckets.at);
+        free(thread->open.at);
+    }
+    while (profile->processes.count > count)
+        free(profile->processes.at[--profile->processes.count].warnings.at);
+}
+
+void profile_free(struct profile *profile)
+{
+    profile_keep_processes(profile, 0);
+    for (uint32_t i = 0; i < profile->texts.count; i++)
+        free((char *)profile->texts.at[i].bytes);
+    free(profile->processes.at);
+    free(profile->threads.at);
+    free(profile->zones.at);
+    free(profile->texts.at);
+    index_map_free(&profile->zones_by_identity);
+    index_map_free(&profile->texts_by_hash);
+    memset(profile, 0, sizeof *profile);
+}
+
+uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks)
+{
+    uint64_t rate = process->facts.ticks_per_second;
+    if (rate == NS_PER_SECOND || rate == 0 || ticks == 0)
+        return ticks;
+    /* Whole seconds apart, so that neither part overflows or loses digits. */
+    double fraction_ns = (double)(ticks % rate) * (double)NS_PER_SECOND / (double)rate;
+    return ticks / rate * NS_PER_SECOND + (uint64_t)(fraction_ns + 0.5);
+}
+
+uint64_t profile_elapsed_ns(const struct profile *profile)
+{
+    uint64_t first_start = UINT64_MAX;
+    uint64_t elapsed = 0;
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        first_start = smaller_of(first_start, profile->processes.at[i].facts.start_wall_ns);
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        /* A supplied clock need not keep pace with the wall clock. */
+        uint64_t delay = process->facts.clock == CLOCK_KIND_SUPPLIED ? 0 : process->facts.start_wall_ns - first_start;
+        elapsed = larger_of(elapsed, delay + profile_ticks_to_ns(process, process->elapsed_ticks));
+    }
+    return elapsed;
+}

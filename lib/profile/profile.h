@@ -1,0 +1,117 @@
+/* A profile in ordinary memory: what was read from one or more regions. Times are still in ticks. */
+#ifndef LAPSE_PROFILE_PROFILE_H
+#define LAPSE_PROFILE_PROFILE_H
+
+#include "profile/containers.h"
+#include "region/layout.h"
+
+/* Any bytes, followed by a NUL that is not counted. */
+struct text {
+    const char *bytes;
+    size_t length;
+};
+
+struct profile_zone {
+    uint32_t kind;
+    uint32_t name; /* texts are indexes into the profile's */
+    uint32_t file; /* or NO_INDEX */
+    uint32_t line;
+};
+
+struct profile_step {
+    uint64_t self_ticks;
+    uint64_t calls;
+    uint64_t bytes;
+    uint32_t from;  /* an earlier step; step 0 is the root */
+    uint32_t tally; /* NO_INDEX for the root */
+    uint16_t flags;
+    bool is_used; /* it, or a step that it leads to, has figures or is open */
+};
+
+struct profile_bucket {
+    uint64_t count;
+    uint32_t bucket;
+};
+
+struct profile_tally {
+    uint64_t min_ticks; /* above max_ticks if no call that took time has finished */
+    uint64_t max_ticks;
+    uint64_t instant_calls;
+    uint64_t unbucketed_calls;
+    uint32_t zone;
+    uint32_t max_reentries;
+    uint32_t first_bucket;
+    uint32_t bucket_count;
+};
+
+struct profile_open_zone {
+    uint64_t open_ticks;
+    uint32_t step;
+};
+
+struct profile_thread {
+    uint32_t process;
+    uint32_t tid;
+    uint32_t thread_count;
+    uint32_t name;
+    bool has_ended;
+    ARRAY_OF(struct profile_step) steps;
+    ARRAY_OF(struct profile_tally) tallies;
+    ARRAY_OF(struct profile_bucket) buckets;
+    ARRAY_OF(struct profile_open_zone) open; /* outermost first */
+};
+
+struct profile_warning {
+    uint64_t count;
+    uint32_t code;
+    uint32_t zone; /* or NO_INDEX */
+    uint32_t file; /* or NO_INDEX */
+    uint32_t line;
+};
+
+struct profile_process {
+    struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
+    struct region_ticker ticker;
+    uint64_t elapsed_ticks;
+    uint32_t command;
+    uint32_t state;
+    uint32_t end_signal;
+    uint32_t rate_spread_ppm;
+    bool is_paused;
+    uint32_t first_thread;
+    uint32_t thread_count;
+    ARRAY_OF(struct profile_warning) warnings;
+};
+
+/* Zero is an empty profile. */
+struct profile {
+    ARRAY_OF(struct profile_process) processes;
+    ARRAY_OF(struct profile_thread) threads;
+    ARRAY_OF(struct profile_zone) zones;
+    ARRAY_OF(struct text) texts;
+    struct index_map zones_by_identity;
+    struct index_map texts_by_hash;
+};
+
+/* These two give equal things one index. They return NO_INDEX if there is no memory. */
+INTERNAL uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t length);
+INTERNAL uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone);
+/* Forgets all but the first `count` processes. Zones and texts keep their indexes. */
+INTERNAL void profile_keep_processes(struct profile *profile, uint32_t count);
+INTERNAL void profile_free(struct profile *profile);
+
+INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks);
+/* From the first process's start to the last one's end. */
+INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
+
+static inline struct text profile_zone_name(const struct profile *profile, uint32_t zone)
+{
+    return profile->texts.at[profile->zones.at[zone].name];
+}
+
+static inline uint32_t profile_zone_of_step(const struct profile_thread *thread, uint32_t step)
+{
+    return thread->tallies.at[thread->steps.at[step].tally].zone;
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* Reads a file's regions, and each one's header: who the process is, its clock and its end. */
+#include "profile/read.h"
+
+#include "profile/rate.h"
+#include "profile/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* `lapse run` notes its ticker's state in each region several times within this. */
+#define LONGEST_TICKER_SILENCE_NS UINT64_C(1000000000)
+
+enum read_result profile_check_header(const void *bytes, size_t size)
+{
+    const struct region_header *header = bytes;
+    if (size == 0)
+        return READ_EMPTY;
+    if (memcmp(bytes, REGION_MAGIC, (size_t)smaller_of(size, sizeof header->magic)) != 0)
+        return READ_FOREIGN;
+    if (size >= offsetof(struct region_header, header_size) && header->version > REGION_VERSION)
+        return READ_NEWER;
+    if (size < sizeof *header)
+        return READ_TRUNCATED;
+    bool is_live = header->live != 0;
+    uint32_t used = READ_FIELD(header, used);
+    if (header->version == 0 || header->header_size < sizeof *header || header->header_size > used ||
+        used > header->size || header->facts.clock >= CLOCK_KINDS ||
+        (is_live ? header->live != REGION_LIVE_OFFSET || used < REGION_LIVE_OFFSET + sizeof(struct region_live)
+                 : header->size % 8 != 0))
+        return READ_DAMAGED;
+    return size < (is_live ? used : header->size) ? READ_TRUNCATED : READ_OK;
+}
+
+static bool read_moment(const struct region_moment *record, struct region_moment *moment)
+{
+    moment->os_ns = READ_FIELD(record, os_ns);
+    moment->ticks = READ_FIELD(record, ticks);
+    return moment->os_ns != 0 && moment->os_ns == READ_FIELD(record, os_ns);
+}
+
+typedef ARRAY_OF(const struct region_thread *) thread_records;
+
+static void list_threads(struct reader *reader, uint32_t offset, thread_records *records)
+{
+    while (offset != 0) {
+        const struct region_thread *record = reader_visit(reader, offset, sizeof *record);
+        if (!record || !ARRAY_APPEND(*records, record)) {
+            reader_fail(reader, READ_NO_MEMORY);
+            return;
+        }
+        offset = READ_FIELD(record, next);
+    }
+}
+
+/* Works out the rate, and the moment that open zones count up to: the latest that is known. */
+static void read_live_times(struct reader *reader, const struct reading *reading,
+                            const thread_records *threads, struct profile_process *process)
+{
+    const struct region_header *header = REGION_AT(region_header, reader->base, 0);
+    const struct region_live *live = REGION_AT(region_live, reader->base, REGION_LIVE_OFFSET);
+    const struct region_control *control = &reader->control.state;
+    struct region_moment moments[REGION_SAMPLES + 2] = {header->start};
+    size_t count = 1;
+    for (size_t i = 0; i < REGION_SAMPLES; i++)
+        count += read_moment(&live->samples[i], &moments[count]);
+    moments[count] = reading->now;
+    count += reader->is_running ? reading->knows_now : read_moment(&header->end, &moments[count]);
+    struct clock_rate rate = rate_derive(moments, count);
+    if (process->facts.ticks_per_second == 0) {
+        process->facts.ticks_per_second = rate.ticks_per_second;
+        process->rate_spread_ppm = rate.spread_ppm;
+    }
+
+    uint64_t silent_ns = ticks_since(moments[count - 1].os_ns, process->ticker.last_ns);
+    if (process->ticker.last_ns != 0 && silent_ns > LONGEST_TICKER_SILENCE_NS)
+        process->ticker.silent_ns = silent_ns;
+
+    uint64_t now = control->changed_ticks + ticks_since(moments[count - 1].ticks, control->changed_ticks);
+    uint64_t recorded = control_recorded(&reader->control, now);
+    reader->recorded_now = recorded;
+    for (uint32_t i = 0; i < threads->count && process->facts.clock != CLOCK_KIND_CPU; i++)
+        reader->recorded_now += ticks_since(READ_FIELD(threads->at[i], base_ticks) + READ_FIELD(threads->at[i], last_ticks), reader->recorded_now);
+    process->elapsed_ticks = ticks_since(now + (reader->recorded_now - recorded), control->cleared_ticks);
+    process->facts.start_wall_ns += control->cleared_os_ns - header->start.os_ns;
+    process->is_paused = !control_is_recording(&reader->control);
+}
+
+static void read_process_warnings(struct reader *reader, struct profile_process *process)
+{
+    const struct region_header *header = REGION_AT(region_header, reader->base, 0);
+    for (uint32_t code = 0; code < COUNT_OF(header->warnings); code++) {
+        uint32_t count = READ_FIELD(header, warnings[code]);
+        struct profile_warning warning = {count, code, NO_INDEX, NO_INDEX, 0};
+        if (count > 0 && !ARRAY_APPEND(process->warnings, warning))
+            reader_fail(reader, READ_NO_MEMORY);
+    }
+}
+
+static void read_process(struct reader *reader, const struct reading *reading)
+{
+    const struct region_header *header = REGION_AT(region_header, reader->base, 0);
+    struct profile *profile = reader->profile;
+    struct profile_process *process = ARRAY_ADD(profile->processes);
+    if (!process) {
+        reader_fail(reader, READ_NO_MEMORY);
+        return;
+    }
+    process->facts = header->facts;
+    process->facts.host[sizeof process->facts.host - 1] = '\0';
+    process->facts.unit[sizeof process->facts.unit - 1] = '\0';
+    process->first_thread = profile->threads.count;
+    process->command = header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
+    process->end_signal = READ_FIELD(header, end_signal);
+    process->state = READ_FIELD(header, state);
+    if (process->state >= PROCESS_STATES || process->command == NO_INDEX)
+        reader_fail(reader, READ_DAMAGED);
+    if (process->state == PROCESS_RUNNING && !reader->is_saved && !reading->is_running)
+        process->state = PROCESS_UNKNOWN;
+    reader->is_running = process->state == PROCESS_RUNNING && !reader->is_saved;
+    process->ticker = region_ticker_copy(&header->ticker);
+    read_process_warnings(reader, process);
+
+    thread_records threads = {NULL, 0, 0};
+    list_threads(reader, READ_FIELD(header, first_thread), &threads);
+    if (reader->is_saved) {
+        process->elapsed_ticks = header->end.ticks;
+        process->rate_spread_ppm = header->rate_spread_ppm;
+        process->is_paused = header->paused != 0;
+    } else {
+        read_live_times(reader, reading, &threads, process);
+    }
+    for (uint32_t i = threads.count; i > 0 && reader->result == READ_OK; i--)
+        read_thread(reader, threads.at[i - 1]);
+    free(threads.at);
+}
+
+static enum read_result read_region(struct profile *profile, const char *base, uint32_t size,
+                                    const struct reading *reading)
+{
+    enum { ATTEMPTS = 4 };
+    const struct region_live *live = REGION_AT(region_live, base, REGION_LIVE_OFFSET);
+    bool is_saved = REGION_AT(region_header, base, 0)->live == 0;
+    uint32_t processes_before = profile->processes.count;
+    if (!is_saved && size < REGION_LIVE_OFFSET + sizeof *live)
+        return READ_DAMAGED;
+    for (int attempt = 1;; attempt++) {
+        struct reader reader = {.profile = profile, .base = base, .size = size, .budget = size, .is_saved = is_saved};
+        if (!is_saved)
+            reader.control = control_read(live);
+        read_process(&reader, reading);
+        index_map_free(&reader.known);
+        /* A clear in the middle would mix figures from before and after it. */
+        if (is_saved || attempt == ATTEMPTS || control_read(live).state.clears == reader.control.state.clears)
+            return reader.result;
+        profile_keep_processes(profile, processes_before);
+    }
+}
+
+enum read_result profile_read(struct profile *profile, const void *bytes, size_t size,
+                              const struct reading *reading)
+{
+    uint32_t processes_before = profile->processes.count;
+    const char *base = bytes;
+    enum read_result result = profile_check_header(base, size);
+    while (result == READ_OK) {
+        const struct region_header *header = REGION_AT(region_header, base, 0);
+        uint32_t own_size = (uint32_t)smaller_of(size, READ_FIELD(header, size));
+        result = own_size < sizeof *header ? READ_DAMAGED : read_region(profile, base, own_size, reading);
+        base += own_size;
+        size -= own_size;
+        if (result != READ_OK || (size == 0 && header->regions_after == 0))
+            break;
+        result = own_size % 8 != 0 ? READ_DAMAGED : profile_check_header(base, size);
+        result = result == READ_EMPTY ? READ_TRUNCATED : result == READ_FOREIGN ? READ_DAMAGED : result;
+    }
+    if (result != READ_OK)
+        profile_keep_processes(profile, processes_before);
+    return result;
+}

@@ -1,0 +1,30 @@
+/* The one reader of regions: live, left by a dead process, or saved. It trusts nothing in them. */
+#ifndef LAPSE_PROFILE_READ_H
+#define LAPSE_PROFILE_READ_H
+
+#include "profile/profile.h"
+
+enum read_result {
+    READ_OK,
+    READ_EMPTY,
+    READ_FOREIGN,
+    READ_NEWER,
+    READ_TRUNCATED,
+    READ_DAMAGED,
+    READ_NO_MEMORY,
+};
+
+/* What the caller knows of the writer. Zero is right for a file that nobody writes. */
+struct reading {
+    bool is_running;
+    bool knows_now; /* `now` was taken from the writer's clock just before */
+    struct region_moment now;
+};
+
+/* Adds each process in `bytes`, which must be aligned to 8. After an error, it has added none. */
+INTERNAL enum read_result profile_read(struct profile *profile, const void *bytes, size_t size,
+                                       const struct reading *reading);
+/* Checks only the first header. */
+INTERNAL enum read_result profile_check_header(const void *bytes, size_t size);
+
+#endif

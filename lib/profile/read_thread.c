@@ -1,0 +1,261 @@
+/* Reads one thread: its open zones, its steps and its single calls. */
+#include "os/os.h"
+#include "profile/reader.h"
+#include "region/histogram.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct thread_reader {
+    struct reader *reader;
+    struct profile_thread *thread;
+    bool is_cleared; /* the thread has yet to act on a clear, so its figures count as zero */
+    struct index_map steps;
+    struct index_map tallies;
+};
+
+static bool read_histogram(struct thread_reader *in, uint32_t offset, struct profile_tally *tally)
+{
+    struct reader *reader = in->reader;
+    tally->first_bucket = in->thread->buckets.count;
+    if (offset == 0 || (!reader->is_saved && offset == REGION_NO_OCTAVES))
+        return true;
+    const uint32_t *rows = reader_visit(reader, offset, REGION_OCTAVES * sizeof *rows);
+    for (uint32_t first = 0; rows && first < HISTOGRAM_BUCKETS; first += REGION_BUCKETS_PER_OCTAVE) {
+        uint32_t row = load_acquire(&rows[first / REGION_BUCKETS_PER_OCTAVE]);
+        const region_u64 *counts = row ? reader_visit(reader, row, REGION_BUCKETS_PER_OCTAVE * sizeof *counts) : NULL;
+        for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
+            uint64_t count = load_acquire(&counts[i]);
+            if (count == 0)
+                continue;
+            struct profile_bucket *bucket = ARRAY_ADD(in->thread->buckets);
+            if (!bucket)
+                return reader_fail(reader, READ_NO_MEMORY);
+            *bucket = (struct profile_bucket){count, first + i};
+            tally->bucket_count++;
+        }
+    }
+    return reader->result == READ_OK;
+}
+
+static uint32_t read_tally(struct thread_reader *in, uint32_t offset)
+{
+    struct reader *reader = in->reader;
+    uint32_t *index = index_map_slot(&in->tallies, offset);
+    if (index && *index != NO_INDEX)
+        return *index;
+    const struct region_tally *record = reader_visit(reader, offset, sizeof *record);
+    struct profile_tally *tally = index && record ? ARRAY_ADD(in->thread->tallies) : NULL;
+    if (!tally) {
+        reader_fail(reader, READ_NO_MEMORY);
+        return NO_INDEX;
+    }
+    tally->min_ticks = UINT64_MAX;
+    tally->zone = reader_zone(reader, READ_FIELD(record, zone));
+    if (tally->zone == NO_INDEX)
+        reader_fail(reader, READ_DAMAGED);
+    /* Counts first: the extremes were stored before them, so they cover every counted call. */
+    if (!in->is_cleared && read_histogram(in, READ_FIELD(record, octaves), tally)) {
+        tally->instant_calls = READ_FIELD(record, instant_calls);
+        tally->unbucketed_calls = READ_FIELD(record, unbucketed_calls);
+        tally->min_ticks = READ_FIELD(record, min_ticks);
+        tally->max_ticks = READ_FIELD(record, max_ticks);
+        tally->max_reentries = READ_FIELD(record, max_reentries);
+    }
+    return *index = in->thread->tallies.count - 1;
+}
+
+static bool read_step(struct thread_reader *in, uint32_t offset)
+{
+    const struct region_step *record = REGION_AT(region_step, in->reader->base, offset);
+    uint32_t index = in->thread->steps.count;
+    struct profile_step step = {.flags = READ_FIELD(record, flags), .tally = NO_INDEX};
+    uint32_t from = (uint32_t)(READ_FIELD(record, identity) >> 32);
+    if (index > 0) {
+        step.from = index_map_get(&in->steps, from);
+        step.tally = read_tally(in, READ_FIELD(record, tally));
+    }
+    bool reenters_nothing = step.from == 0 && (step.flags & STEP_REENTRY);
+    if (step.from == NO_INDEX || (index == 0) != (from == 0) || reenters_nothing)
+        return reader_fail(in->reader, READ_DAMAGED);
+    if (!in->is_cleared) {
+        step.self_ticks = READ_FIELD(record, self_ticks);
+        step.calls = READ_FIELD(record, calls);
+        step.bytes = READ_FIELD(record, bytes);
+    }
+    uint32_t *slot = index_map_slot(&in->steps, offset);
+    if (!slot || !ARRAY_APPEND(in->thread->steps, step))
+        return reader_fail(in->reader, READ_NO_MEMORY);
+    *slot = index;
+    return in->reader->result == READ_OK;
+}
+
+/* The list runs from the newest step to the root, and a step refers only to older ones. */
+static bool read_steps(struct thread_reader *in, uint32_t newest)
+{
+    ARRAY_OF(uint32_t) offsets = {NULL, 0, 0};
+    for (uint32_t offset = newest; offset != 0 || offsets.count == 0;) {
+        const struct region_step *record = reader_visit(in->reader, offset, sizeof *record);
+        if (!record || !ARRAY_APPEND(offsets, offset)) {
+            reader_fail(in->reader, READ_NO_MEMORY);
+            break;
+        }
+        offset = READ_FIELD(record, next);
+    }
+    for (uint32_t i = offsets.count; i > 0 && in->reader->result == READ_OK; i--)
+        read_step(in, offsets.at[i - 1]);
+    free(offsets.at);
+    return in->reader->result == READ_OK;
+}
+
+/* Until finish_open_zones, they are innermost first and hold offsets and start times. */
+static bool read_open_zones(struct thread_reader *in, uint32_t top)
+{
+    for (uint32_t offset = top;; offset -= (uint32_t)sizeof(struct region_open_zone)) {
+        const struct region_open_zone *record = reader_visit(in->reader, offset, sizeof *record);
+        if (!record || (READ_FIELD(record, flags) & OPEN_ROOT))
+            return record != NULL;
+        struct profile_open_zone *zone = ARRAY_ADD(in->thread->open);
+        if (!zone)
+            return reader_fail(in->reader, READ_NO_MEMORY);
+        *zone = (struct profile_open_zone){READ_FIELD(record, start_ticks), READ_FIELD(record, step)};
+    }
+}
+
+static bool finish_open_zones(struct thread_reader *in, uint64_t origin, uint64_t now)
+{
+    struct profile_open_zone *open = in->thread->open.at;
+    uint32_t count = in->thread->open.count;
+    for (uint32_t i = 0; i < count; i++) {
+        open[i].step = index_map_get(&in->steps, open[i].step);
+        open[i].open_ticks = ticks_since(now, in->is_cleared ? origin : open[i].open_ticks);
+        if (open[i].step == NO_INDEX || open[i].step == 0)
+            return reader_fail(in->reader, READ_DAMAGED);
+    }
+    for (uint32_t i = 0; i < count / 2; i++) {
+        struct profile_open_zone outer = open[count - 1 - i];
+        open[count - 1 - i] = open[i];
+        open[i] = outer;
+    }
+    return true;
+}
+
+/* The depth of what is open is known even where a clear has erased the deepest. */
+static bool count_open_depths(struct thread_reader *in)
+{
+    struct profile_thread *thread = in->thread;
+    uint32_t *depths = calloc(thread->tallies.count + 1, sizeof *depths);
+    for (uint32_t i = 0; depths && i < thread->open.count; i++) {
+        uint32_t index = thread->steps.at[thread->open.at[i].step].tally;
+        struct profile_tally *tally = &thread->tallies.at[index];
+        tally->max_reentries = (uint32_t)larger_of(tally->max_reentries, depths[index]++);
+    }
+    free(depths);
+    return depths || reader_fail(in->reader, READ_NO_MEMORY);
+}
+
+/* Time that no step holds yet belongs to the innermost zone. */
+static void charge_remainder(struct profile_thread *thread, uint64_t span)
+{
+    uint64_t charged = 0;
+    for (uint32_t i = 0; i < thread->steps.count; i++)
+        charged += thread->steps.at[i].self_ticks;
+    uint32_t innermost = thread->open.count ? thread->open.at[thread->open.count - 1].step : 0;
+    thread->steps.at[innermost].self_ticks += ticks_since(span, charged);
+}
+
+static void mark_used_steps(struct profile_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        thread->steps.at[thread->open.at[i].step].is_used = true;
+    for (uint32_t i = thread->steps.count - 1; i > 0; i--) {
+        struct profile_step *step = &thread->steps.at[i];
+        step->is_used |= step->calls > 0 || step->self_ticks > 0 || step->bytes > 0;
+        thread->steps.at[step->from].is_used |= step->is_used;
+    }
+    thread->steps.at[0].is_used = true;
+}
+
+static void read_warnings(struct reader *reader, struct profile_process *process, uint32_t offset)
+{
+    while (offset != 0) {
+        const struct region_warning *record = reader_visit(reader, offset, sizeof *record);
+        struct profile_warning *warning = record ? ARRAY_ADD(process->warnings) : NULL;
+        if (!warning) {
+            reader_fail(reader, READ_NO_MEMORY);
+            return;
+        }
+        warning->count = READ_FIELD(record, count);
+        warning->code = READ_FIELD(record, code);
+        warning->zone = reader_zone(reader, READ_FIELD(record, zone));
+        warning->file = reader_text(reader, READ_FIELD(record, file));
+        warning->line = READ_FIELD(record, line);
+        offset = READ_FIELD(record, next);
+    }
+}
+
+static uint32_t read_thread_name(struct reader *reader, const struct region_thread *record)
+{
+    char name[REGION_THREAD_NAME_SIZE];
+    const char *shown = record->names[READ_FIELD(record, name_in_use) & 1];
+    size_t length = 0;
+    while (length < sizeof name - 1 && (name[length] = load_relaxed(&shown[length])) != '\0')
+        length++;
+    return profile_add_text(reader->profile, name, length);
+}
+
+/* The thread's own time at the moment of reading, and when its figures began. */
+static uint64_t read_thread_time(const struct thread_reader *in, const struct region_thread *record,
+                                 const struct profile_process *process, uint64_t *origin)
+{
+    const struct reader *reader = in->reader;
+    uint64_t base = READ_FIELD(record, base_ticks);
+    uint64_t last = READ_FIELD(record, last_ticks);
+    *origin = in->is_cleared ? last : READ_FIELD(record, origin_ticks);
+    if (reader->is_saved || in->thread->has_ended)
+        return last;
+    if (process->facts.clock == CLOCK_KIND_CPU) {
+        bool goes_on = reader->is_running && !in->is_cleared && control_is_recording(&reader->control);
+        uint64_t used_ns = goes_on ? os_other_thread_cpu_ns(process->facts.pid, in->thread->tid) : 0;
+        return last + (used_ns ? ticks_since(used_ns - base, last) : 0);
+    }
+    if (in->is_cleared)
+        *origin += ticks_since(reader->control.state.cleared_recorded - base, last);
+    return last + ticks_since(reader->recorded_now - base, last);
+}
+
+bool read_thread(struct reader *reader, const struct region_thread *record)
+{
+    struct profile *profile = reader->profile;
+    struct profile_process *process = &profile->processes.at[profile->processes.count - 1];
+    struct thread_reader in = {.reader = reader, .thread = ARRAY_ADD(profile->threads)};
+    struct profile_thread *thread = in.thread;
+    if (!thread)
+        return reader_fail(reader, READ_NO_MEMORY);
+    process->thread_count++;
+    thread->process = profile->processes.count - 1;
+    thread->tid = READ_FIELD(record, tid);
+    thread->thread_count = READ_FIELD(record, thread_count);
+    thread->has_ended = READ_FIELD(record, state) != THREAD_RUNNING;
+    thread->name = read_thread_name(reader, record);
+    if (thread->name == NO_INDEX)
+        return reader_fail(reader, READ_NO_MEMORY);
+    in.is_cleared = READ_FIELD(record, clears) != reader->control.state.clears;
+
+    /* The writer stores the time, then the self time, then the stack. So read the stack early. */
+    uint64_t origin;
+    uint64_t now = read_thread_time(&in, record, process, &origin);
+    if (read_open_zones(&in, READ_FIELD(record, top)) && read_steps(&in, READ_FIELD(record, first_step)) &&
+        finish_open_zones(&in, origin, now) && count_open_depths(&in)) {
+        charge_remainder(thread, ticks_since(now, origin));
+        mark_used_steps(thread);
+        if (!in.is_cleared)
+            read_warnings(reader, process, READ_FIELD(record, first_warning));
+        /* A clock that stepped back has run for longer than its ends are apart. */
+        if (!reader->is_saved && process->facts.clock != CLOCK_KIND_CPU)
+            process->elapsed_ticks = larger_of(process->elapsed_ticks, ticks_since(now, origin));
+    }
+    index_map_free(&in.steps);
+    index_map_free(&in.tallies);
+    return reader->result == READ_OK;
+}

@@ -1,0 +1,65 @@
+#include "profile/reader.h"
+
+bool reader_fail(struct reader *reader, enum read_result result)
+{
+    if (reader->result == READ_OK)
+        reader->result = result;
+    return false;
+}
+
+const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size)
+{
+    if (offset < sizeof(struct region_header) || offset % 8 != 0 || offset + size > reader->size)
+        reader_fail(reader, READ_DAMAGED);
+    return reader->result == READ_OK ? reader->base + offset : NULL;
+}
+
+const void *reader_visit(struct reader *reader, uint32_t offset, uint64_t size)
+{
+    if (size > reader->budget)
+        reader_fail(reader, READ_DAMAGED);
+    reader->budget -= smaller_of(size, reader->budget);
+    return reader_peek(reader, offset, size);
+}
+
+static uint32_t remember_index(struct reader *reader, uint64_t key, uint32_t index)
+{
+    uint32_t *slot = index == NO_INDEX ? NULL : index_map_slot(&reader->known, key);
+    if (slot)
+        return *slot = index;
+    reader_fail(reader, READ_NO_MEMORY);
+    return NO_INDEX;
+}
+
+uint32_t reader_text(struct reader *reader, uint32_t offset)
+{
+    uint32_t index = index_map_get(&reader->known, offset);
+    if (offset == 0 || index != NO_INDEX)
+        return index;
+    const struct region_text *text = reader_peek(reader, offset, sizeof *text);
+    uint32_t length = text ? READ_FIELD(text, length) : 0;
+    if (length > REGION_TEXT_MAX)
+        reader_fail(reader, READ_DAMAGED);
+    if (!reader_visit(reader, offset, sizeof *text + length))
+        return NO_INDEX;
+    return remember_index(reader, offset, profile_add_text(reader->profile, (const char *)(text + 1), length));
+}
+
+uint32_t reader_zone(struct reader *reader, uint32_t offset)
+{
+    uint64_t key = UINT64_C(1) << 32 | offset;
+    uint32_t index = index_map_get(&reader->known, key);
+    if (offset == 0 || index != NO_INDEX)
+        return index;
+    const struct region_zone *record = reader_visit(reader, offset, sizeof *record);
+    if (!record)
+        return NO_INDEX;
+    struct profile_zone zone = {.kind = READ_FIELD(record, kind), .line = READ_FIELD(record, line)};
+    zone.name = reader_text(reader, READ_FIELD(record, name));
+    zone.file = reader_text(reader, READ_FIELD(record, file));
+    if (zone.kind >= ZONE_KINDS || zone.name == NO_INDEX)
+        reader_fail(reader, READ_DAMAGED);
+    if (reader->result != READ_OK)
+        return NO_INDEX;
+    return remember_index(reader, key, profile_add_zone(reader->profile, zone));
+}

@@ -1,0 +1,205 @@
+#include "profile/write.h"
+
+#include "os/os.h"
+#include "region/histogram.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct writer {
+    const struct profile *profile;
+    ARRAY_OF(uint64_t) words;
+    size_t region_start;
+    struct index_map written; /* offsets of this region's texts and zones */
+    int error;
+};
+
+/* Returns the offset of zeroed room in the region. After an error, that is 0. */
+static uint32_t reserve_record(struct writer *writer, size_t size)
+{
+    uint64_t offset = (uint64_t)writer->words.count * 8 - writer->region_start;
+    uint32_t wanted = writer->words.count + (uint32_t)(round_up_to(size, 8) / 8);
+    if (writer->error == 0 && offset + size > REGION_MAX_SIZE)
+        writer->error = EFBIG;
+    if (writer->error == 0 && !ARRAY_FILL(writer->words, wanted))
+        writer->error = ENOMEM;
+    return writer->error ? 0 : (uint32_t)offset;
+}
+
+static void fill_record(struct writer *writer, size_t offset, const void *record, size_t size)
+{
+    if (writer->error == 0)
+        memcpy((char *)writer->words.at + writer->region_start + offset, record, size);
+}
+
+static uint32_t write_record(struct writer *writer, const void *record, size_t size)
+{
+    uint32_t offset = reserve_record(writer, size);
+    fill_record(writer, offset, record, size);
+    return offset;
+}
+
+static uint32_t remember_offset(struct writer *writer, uint64_t key, uint32_t offset)
+{
+    uint32_t *slot = index_map_slot(&writer->written, key);
+    if (slot)
+        *slot = offset;
+    return offset;
+}
+
+static uint32_t write_text(struct writer *writer, uint32_t index)
+{
+    uint32_t offset = index == NO_INDEX ? 0 : index_map_get(&writer->written, index);
+    if (offset != NO_INDEX)
+        return offset;
+    struct text text = writer->profile->texts.at[index];
+    struct region_text record = {(uint32_t)smaller_of(text.length, REGION_TEXT_MAX)};
+    offset = reserve_record(writer, sizeof record + record.length);
+    fill_record(writer, offset, &record, sizeof record);
+    fill_record(writer, offset + sizeof record, text.bytes, record.length);
+    return remember_offset(writer, index, offset);
+}
+
+static uint32_t write_zone(struct writer *writer, uint32_t index)
+{
+    uint64_t key = UINT64_C(1) << 32 | index;
+    uint32_t offset = index == NO_INDEX ? 0 : index_map_get(&writer->written, key);
+    if (offset != NO_INDEX)
+        return offset;
+    const struct profile_zone *zone = &writer->profile->zones.at[index];
+    struct region_zone record = {.kind = zone->kind, .line = zone->line};
+    record.name = write_text(writer, zone->name);
+    record.file = write_text(writer, zone->file);
+    return remember_offset(writer, key, write_record(writer, &record, sizeof record));
+}
+
+static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread, uint32_t index)
+{
+    const struct profile_tally *tally = &thread->tallies.at[index];
+    uint32_t rows[REGION_OCTAVES] = {0};
+    for (uint32_t i = 0; i < tally->bucket_count; i++) {
+        const struct profile_bucket *bucket = &thread->buckets.at[tally->first_bucket + i];
+        uint32_t *row = &rows[bucket->bucket / REGION_BUCKETS_PER_OCTAVE];
+        if (*row == 0)
+            *row = reserve_record(writer, REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count);
+        fill_record(writer, *row + bucket->bucket % REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count,
+                    &bucket->count, sizeof bucket->count);
+    }
+    struct region_tally record = {.min_ticks = tally->min_ticks,
+                                  .max_ticks = tally->max_ticks,
+                                  .instant_calls = tally->instant_calls,
+                                  .unbucketed_calls = tally->unbucketed_calls,
+                                  .max_reentries = tally->max_reentries};
+    record.octaves = tally->bucket_count ? write_record(writer, rows, sizeof rows) : 0;
+    record.zone = write_zone(writer, tally->zone);
+    return write_record(writer, &record, sizeof record);
+}
+
+/* Fills `offsets`, which has room for each step and then for each tally. */
+static void write_steps(struct writer *writer, const struct profile_thread *thread, uint32_t *offsets,
+                        struct region_thread *owner)
+{
+    uint32_t *tallies = offsets + thread->steps.count;
+    for (uint32_t i = 0; i < thread->steps.count; i++) {
+        const struct profile_step *step = &thread->steps.at[i];
+        if (!step->is_used)
+            continue;
+        if (i > 0 && tallies[step->tally] == 0)
+            tallies[step->tally] = write_tally(writer, thread, step->tally);
+        struct region_step record = {.identity = (uint64_t)offsets[step->from] << 32,
+                                     .self_ticks = step->self_ticks,
+                                     .calls = step->calls,
+                                     .bytes = step->bytes,
+                                     .tally = i > 0 ? tallies[step->tally] : 0,
+                                     .next = owner->first_step,
+                                     .flags = step->flags};
+        owner->first_step = offsets[i] = write_record(writer, &record, sizeof record);
+        owner->last_ticks += step->self_ticks;
+    }
+}
+
+static void write_open_zones(struct writer *writer, const struct profile_thread *thread,
+                             const uint32_t *offsets, struct region_thread *owner)
+{
+    struct region_open_zone record = {.step = offsets[0], .flags = OPEN_ROOT};
+    owner->top = write_record(writer, &record, sizeof record);
+    for (uint32_t i = 0; i < thread->open.count; i++) {
+        record = (struct region_open_zone){.start_ticks = owner->last_ticks - thread->open.at[i].open_ticks,
+                                           .step = offsets[thread->open.at[i].step]};
+        owner->top = write_record(writer, &record, sizeof record);
+    }
+}
+
+static void write_warnings(struct writer *writer, const struct profile_process *process,
+                           struct region_header *header, uint32_t *first)
+{
+    for (uint32_t i = process->warnings.count; i > 0; i--) {
+        const struct profile_warning *warning = &process->warnings.at[i - 1];
+        if (process->thread_count == 0 && warning->code < COUNT_OF(header->warnings))
+            header->warnings[warning->code] += (uint32_t)warning->count;
+        struct region_warning record = {.count = warning->count, .next = *first, .code = warning->code, .line = warning->line};
+        record.zone = write_zone(writer, warning->zone);
+        record.file = write_text(writer, warning->file);
+        *first = write_record(writer, &record, sizeof record);
+    }
+}
+
+static void write_thread(struct writer *writer, const struct profile_thread *thread,
+                         uint32_t first_warning, struct region_header *header)
+{
+    struct text name = writer->profile->texts.at[thread->name];
+    struct region_thread record = {.next = header->first_thread,
+                                   .first_warning = first_warning,
+                                   .tid = thread->tid,
+                                   .state = thread->has_ended ? THREAD_ENDED : THREAD_RUNNING,
+                                   .thread_count = thread->thread_count};
+    memcpy(record.names[0], name.bytes, (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
+    uint32_t *offsets = calloc((size_t)thread->steps.count + thread->tallies.count, sizeof *offsets);
+    if (!offsets) {
+        writer->error = ENOMEM;
+        return;
+    }
+    write_steps(writer, thread, offsets, &record);
+    write_open_zones(writer, thread, offsets, &record);
+    free(offsets);
+    header->first_thread = write_record(writer, &record, sizeof record);
+}
+
+static void write_process(struct writer *writer, uint32_t index)
+{
+    const struct profile *profile = writer->profile;
+    const struct profile_process *process = &profile->processes.at[index];
+    struct region_header header = {.version = REGION_VERSION,
+                                   .header_size = sizeof header,
+                                   .regions_after = profile->processes.count - 1 - index,
+                                   .state = process->state,
+                                   .end_signal = process->end_signal,
+                                   .paused = process->is_paused,
+                                   .rate_spread_ppm = process->rate_spread_ppm,
+                                   .end = {.ticks = process->elapsed_ticks},
+                                   .facts = process->facts,
+                                   .ticker = process->ticker};
+    memcpy(header.magic, REGION_MAGIC, sizeof header.magic);
+    writer->region_start = (size_t)writer->words.count * 8;
+    reserve_record(writer, sizeof header);
+    header.command = write_text(writer, process->command);
+    uint32_t first_warning = 0;
+    write_warnings(writer, process, &header, &first_warning);
+    for (uint32_t i = 0; i < process->thread_count; i++)
+        write_thread(writer, &profile->threads.at[process->first_thread + i], i == 0 ? first_warning : 0, &header);
+    header.size = header.used = reserve_record(writer, 0);
+    fill_record(writer, 0, &header, sizeof header);
+    index_map_free(&writer->written);
+}
+
+int profile_save(const struct profile *profile, const char *path)
+{
+    struct writer writer = {.profile = profile};
+    for (uint32_t i = 0; i < profile->processes.count && writer.error == 0; i++)
+        write_process(&writer, i);
+    if (writer.error == 0)
+        writer.error = os_save_file(path, writer.words.at, (size_t)writer.words.count * 8);
+    free(writer.words.at);
+    return writer.error;
+}

@@ -1,0 +1,90 @@
+#include "record/anchor.h"
+
+#include "record/names.h"
+
+#include <stdio.h>
+
+enum { PRIVATE_BLOCK_SIZE = 256 * 1024, PRIVATE_ALIGNMENT = 64 };
+
+struct private_block {
+    uint32_t used;
+};
+
+static struct anchor *this_anchor;
+
+void anchor_mark_start(struct anchor *anchor)
+{
+    /* The clock is not chosen yet, but the OS's time and the counter's cover every built-in one. */
+    struct clock clock = anchor->clock;
+    if (clock.kind != CLOCK_KIND_SUPPLIED)
+        clock.kind = anchor->counter_is_usable ? CLOCK_KIND_COUNTER : CLOCK_KIND_OS;
+    anchor->start = clock_moment(&clock);
+}
+
+static bool fill_anchor(struct anchor *anchor)
+{
+    struct unforked *unforked = os_private_memory(sizeof *unforked);
+    if (!unforked)
+        return false;
+    os_wipe_on_fork(unforked, sizeof *unforked);
+    unforked->pid = os_pid();
+    anchor->unforked = unforked;
+    anchor->counter_is_usable = clock_counter_is_usable();
+    anchor_mark_start(anchor);
+    settings_init(&anchor->settings);
+    return names_init(anchor);
+}
+
+struct anchor *anchor_get(void)
+{
+    struct anchor *known = load_acquire(&this_anchor);
+    if (known)
+        return known;
+    char name[32];
+    snprintf(name, sizeof name, "lapse-anchor-%u", ANCHOR_VERSION);
+    struct anchor *found = os_find_named_memory(name);
+    if (found) {
+        /* Its maker may still be at work on another thread. */
+        if (!load_acquire(&found->overflow))
+            return NULL;
+        store_relaxed(&found->is_shared, true);
+        return compare_and_swap(&this_anchor, &known, found) ? found : known;
+    }
+    struct anchor *made = os_create_named_memory(name, sizeof *made);
+    if (!made)
+        return NULL;
+    if (fill_anchor(made) && (compare_and_swap(&this_anchor, &known, made) || known == made))
+        return made;
+    os_release_named_memory(made, sizeof *made);
+    return known;
+}
+
+static bool anchor_has_room(const struct anchor *anchor, size_t size, enum room room)
+{
+    if (anchor_has_profile(anchor))
+        return room == ROOM_FOR_ESSENTIALS || region_has_room(&anchor->region, size, room);
+    return load_relaxed(&anchor->region.private_bytes) + size <=
+           (uint64_t)anchor->settings.memory * room / 32;
+}
+
+void *anchor_allocate(struct anchor *anchor, size_t size, enum room room)
+{
+    size = (size_t)round_up_to(size, PRIVATE_ALIGNMENT);
+    if (!anchor_has_room(anchor, size, room))
+        return NULL;
+    fetch_and_add(&anchor->region.private_bytes, (uint32_t)size);
+    struct private_block *block = load_acquire(&anchor->block);
+    for (;;) {
+        uint32_t offset = block ? fetch_and_add(&block->used, (uint32_t)size) : PRIVATE_BLOCK_SIZE;
+        if (offset + size <= PRIVATE_BLOCK_SIZE)
+            return (char *)block + offset;
+        struct private_block *fresh = os_private_memory(PRIVATE_BLOCK_SIZE);
+        if (!fresh)
+            return NULL;
+        fresh->used = PRIVATE_ALIGNMENT;
+        if (compare_and_swap(&anchor->block, &block, fresh))
+            block = fresh;
+        else
+            os_release_memory(fresh, PRIVATE_BLOCK_SIZE);
+    }
+}

@@ -1,0 +1,73 @@
+/*
+ * What all copies of the library in one process share. It is private memory, which a fork
+ * inherits, and it holds only data, so that any copy may be unloaded.
+ */
+#ifndef LAPSE_RECORD_ANCHOR_H
+#define LAPSE_RECORD_ANCHOR_H
+
+#include "clock/clock.h"
+#include "clock/tick.h"
+#include "record/settings.h"
+#include "region/region.h"
+
+/* Raise it whenever a structure reached from here changes. Other versions keep their own. */
+#define ANCHOR_VERSION 1u
+
+enum profile_phase { PROFILE_NOT_STARTED, PROFILE_STARTING, PROFILE_STARTED, PROFILE_FAILED };
+
+/* What belongs to this very process. A forked child finds it all zero. */
+struct unforked {
+    intptr_t control_distance; /* from here to the control word; while 0, that reads as 0 too */
+    uint32_t phase;
+    uint32_t generation; /* of the region in use */
+    uint32_t pid;
+    uint32_t ended_threads;
+    uint32_t samples_taken;
+    uint64_t sampled_os_ns;
+    bool knows_survivor; /* which of the parent's threads lives on */
+    bool ticker_runs;
+};
+
+struct anchor {
+    struct unforked *unforked;
+    uint32_t copies; /* that are loaded now */
+    bool is_shared;  /* a second copy has found it */
+    uint32_t generations; /* regions made by this process and by those it was forked from */
+    bool counter_is_usable;
+    uint32_t zone_cost_ps;
+    struct clock clock;
+    uint64_t supplied_ticks_per_second;
+    struct region_moment start;
+    struct tick_page *outside_ticker;
+
+    struct private_block *block;
+    struct name *names;
+    struct name *overflow;
+    uint32_t name_count;
+
+    struct recorder *recorders;
+    struct recorder *next_to_probe;
+
+    struct region region;
+    struct settings settings;
+};
+
+/* Finds or makes the anchor. NULL only if there is no memory at all. */
+INTERNAL struct anchor *anchor_get(void);
+/* Makes this the moment from which a profile that has yet to start counts elapsed time. */
+INTERNAL void anchor_mark_start(struct anchor *anchor);
+/* Zeroed private memory that is never freed, counted toward the cap. Returns NULL past it. */
+INTERNAL void *anchor_allocate(struct anchor *anchor, size_t size, enum room room);
+
+static inline bool anchor_has_profile(const struct anchor *anchor)
+{
+    return load_acquire(&anchor->unforked->phase) == PROFILE_STARTED;
+}
+
+/* Whether it is too late to configure: this process, or one it was forked from, has a profile. */
+static inline bool anchor_is_settled(const struct anchor *anchor)
+{
+    return load_acquire(&anchor->generations) > 0;
+}
+
+#endif

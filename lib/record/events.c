@@ -1,0 +1,133 @@
+#include "record/events.h"
+
+#include "record/stack.h"
+#include "record/steps.h"
+#include "record/timekeeper.h"
+#include "record/warnings.h"
+
+static bool is_recording_now(struct recorder *recorder)
+{
+    uint32_t word = current_control_word(recorder);
+    /* While it is on, the event's own reading of the clock will follow the control. */
+    if (!(word & CONTROL_RECORDING) && word != recorder->control.word)
+        timekeeper_settle(recorder);
+    return (word & CONTROL_RECORDING) != 0;
+}
+
+static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_pointer, uintptr_t new_scope)
+{
+    const struct region_open_zone *abandoned = stack_find_abandoned(recorder, stack_pointer, new_scope);
+    if (abandoned)
+        stack_close_through(recorder, abandoned, timekeeper_settle(recorder));
+}
+
+/* The clock is read last, so that a new zone's first call does not pay for its records. */
+static bool open_zone(struct recorder *recorder, struct name *zone, struct zone_handle handle)
+{
+    if (!stack_reserve(recorder)) {
+        warn_for_thread(recorder, WARNING_DROPPED_NO_MEMORY, NULL, NULL);
+        return false;
+    }
+    uint32_t step = steps_resolve(recorder, zone);
+    uint64_t now = timekeeper_settle(recorder);
+    add_alone(&step_at(recorder, step)->calls, 1);
+    stack_push(recorder, step, handle, now);
+    return true;
+}
+
+NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, true);
+    if (!recorder)
+        return 0;
+    const uint32_t *gate = &region_live(&recorder->anchor->region)->control_word;
+    if (load_relaxed(&site->gate) != gate)
+        store_release(&site->gate, gate);
+    bool entered = false;
+    if (is_recording_now(recorder)) {
+        close_abandoned_zones(recorder, stack_pointer, scope);
+        entered = open_zone(recorder, names_zone_of_site(recorder->anchor, site),
+                            scope_handle(scope, stack_pointer));
+    }
+    recorder_release(recorder);
+    return entered;
+}
+
+NEVER_INLINE void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, false);
+    if (!recorder)
+        return;
+    const struct region_open_zone *zone = stack_find_scope(recorder, scope);
+    if (zone)
+        stack_close_through(recorder, zone, timekeeper_settle(recorder));
+    recorder_release(recorder);
+}
+
+/* A begin that opens nothing is remembered, so that its end closes nothing. */
+static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t length, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, true);
+    if (!recorder)
+        return;
+    struct anchor *anchor = recorder->anchor;
+    bool entered = false;
+    if (is_recording_now(recorder)) {
+        struct name *place = site ? names_place_of_site(anchor, site) : NULL;
+        struct name *zone = is_named ? names_zone_at_run_time(anchor, site, text, length)
+                            : site   ? names_zone_of_site(anchor, site)
+                                     : anchor->overflow;
+        close_abandoned_zones(recorder, stack_pointer, 0);
+        entered = open_zone(recorder, zone, begun_handle(place));
+    }
+    if (!entered)
+        innermost_zone(recorder)->skipped_begins++;
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void event_begin(lapse_site *site, uintptr_t stack_pointer)
+{
+    begin_zone(site, false, NULL, 0, stack_pointer);
+}
+
+NEVER_INLINE void event_begin_named(lapse_site *site, const char *text, size_t length, uintptr_t stack_pointer)
+{
+    begin_zone(site, true, text, length, stack_pointer);
+}
+
+NEVER_INLINE void event_end(const char *file, int line, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, false);
+    if (!recorder)
+        return;
+    struct region_open_zone *zone = innermost_zone(recorder);
+    if (zone->skipped_begins == 0 && !(zone->flags & OPEN_BEGUN)) {
+        close_abandoned_zones(recorder, stack_pointer, 0);
+        zone = innermost_zone(recorder);
+    }
+    if (zone->skipped_begins > 0) {
+        zone->skipped_begins--;
+    } else {
+        /* Before the warning too, lest a clear that is still to be acted on erases it. */
+        uint64_t now = timekeeper_settle(recorder);
+        if (zone->flags & OPEN_BEGUN)
+            stack_close_through(recorder, zone, now);
+        else
+            warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL, names_place(recorder->anchor, file, (uint32_t)line));
+    }
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void event_bytes(uint64_t bytes, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, false);
+    if (!recorder)
+        return;
+    if (current_control_word(recorder) != recorder->control.word)
+        timekeeper_settle(recorder);
+    close_abandoned_zones(recorder, stack_pointer, 0);
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    if (control_is_recording(&recorder->control) && zone->skipped_begins == 0)
+        add_alone(&step_at(recorder, zone->step)->bytes, bytes);
+    recorder_release(recorder);
+}

@@ -1,0 +1,17 @@
+/* The general path of each event: it handles every case, where fast.h handles the usual one. */
+#ifndef LAPSE_RECORD_EVENTS_H
+#define LAPSE_RECORD_EVENTS_H
+
+#include "lapse.h"
+#include "os/compiler.h"
+
+/* `stack_pointer` is that of the host's function. */
+INTERNAL int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer);
+INTERNAL void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer);
+INTERNAL void event_begin(lapse_site *site, uintptr_t stack_pointer);
+INTERNAL void event_begin_named(lapse_site *site, const char *text, size_t length,
+                                uintptr_t stack_pointer);
+INTERNAL void event_end(const char *file, int line, uintptr_t stack_pointer);
+INTERNAL void event_bytes(uint64_t bytes, uintptr_t stack_pointer);
+
+#endif

@@ -1,0 +1,190 @@
+#include "record/names.h"
+
+#include "record/signature.h"
+
+#include <string.h>
+
+enum { KEY_VERSION_BITS = 3 };
+
+struct name_query {
+    uint32_t kind;
+    const char *text;
+    size_t length;
+    struct name *file;
+    uint32_t line;
+};
+
+/* A given name is one zone wherever it stands. A function is told apart by its file. */
+static bool name_matches(const struct name *name, const struct name_query *query)
+{
+    return name->kind == query->kind && name->length == query->length &&
+           (query->kind != ZONE_FUNCTION || name->file == query->file) &&
+           (query->kind != NAME_OF_PLACE || name->line == query->line) &&
+           memcmp(name->text, query->text, query->length) == 0;
+}
+
+static uint64_t hash_name(const struct name_query *query)
+{
+    uint64_t seed = query->kind == NAME_OF_PLACE                  ? (uint64_t)query->line << 8
+                    : query->kind == ZONE_FUNCTION && query->file ? query->file->hash
+                                                                  : 0;
+    return hash_bytes(seed, query->text, query->length);
+}
+
+static struct name *make_name(struct anchor *anchor, const struct name_query *query, uint64_t hash,
+                              enum room room)
+{
+    struct name *name = anchor_allocate(anchor, sizeof *name + query->length, room);
+    if (!name)
+        return NULL;
+    name->hash = hash;
+    name->file = query->file;
+    name->kind = query->kind;
+    name->line = query->line;
+    /* C++ shares a site between modules, whose copies of the library may be of two versions. */
+    name->key = (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
+                ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
+    name->length = (uint32_t)query->length;
+    memcpy(name->text, query->text, query->length);
+    return name;
+}
+
+static struct name *intern_name(struct anchor *anchor, struct name_query query, enum room room)
+{
+    query.length = (size_t)smaller_of(query.length, REGION_TEXT_MAX);
+    uint64_t hash = hash_name(&query);
+    struct name *made = NULL;
+    struct name **slot = &anchor->names;
+    for (uint64_t route = hash;; route <<= 2) {
+        struct name *name = load_acquire(slot);
+        if (!name) {
+            made = made ? made : make_name(anchor, &query, hash, room);
+            if (!made || compare_and_swap(slot, &name, made))
+                return made;
+        }
+        if (name->hash == hash && name_matches(name, &query))
+            return name;
+        slot = &name->branches[route >> 62];
+    }
+}
+
+static lapse_site *site_of_name(struct anchor *anchor, struct name *zone, enum room room)
+{
+    lapse_site *site = load_acquire(&zone->site);
+    if (site)
+        return site;
+    lapse_site *made = anchor_allocate(anchor, sizeof *made, room);
+    if (!made)
+        return NULL;
+    *made = (lapse_site){.size = sizeof *made, .key = zone->key, .zone = zone};
+    return compare_and_swap(&zone->site, &site, made) ? made : site;
+}
+
+bool names_init(struct anchor *anchor)
+{
+    struct name_query query = {ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME), NULL, 0};
+    struct name *overflow = intern_name(anchor, query, ROOM_FOR_ESSENTIALS);
+    if (!overflow || !site_of_name(anchor, overflow, ROOM_FOR_ESSENTIALS))
+        return false;
+    store_release(&anchor->overflow, overflow);
+    return true;
+}
+
+struct name *names_place(struct anchor *anchor, const char *file, uint32_t line)
+{
+    if (!file)
+        return NULL;
+    struct name_query query = {NAME_OF_PLACE, file, strlen(file), NULL, line};
+    return intern_name(anchor, query, ROOM_FOR_ZONES);
+}
+
+static bool is_our_name(const struct name *name)
+{
+    return name && name->key % (1u << KEY_VERSION_BITS) == ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
+}
+
+struct name *names_place_of_site(struct anchor *anchor, lapse_site *site)
+{
+    struct name *place = load_acquire(&site->place);
+    if (is_our_name(place))
+        return place;
+    place = names_place(anchor, site->file, site->line);
+    if (place) {
+        struct name *file = load_acquire(&place->file);
+        compare_and_swap(&place->file, &file, names_place(anchor, site->file, 0));
+        store_release(&site->place, (void *)place);
+    }
+    return place;
+}
+
+struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
+{
+    struct name *zone = load_acquire(&site->zone);
+    if (!is_our_name(zone)) {
+        uint32_t flags = load_relaxed(&site->flags);
+        struct name_query query = {flags & LAPSE_SITE_FUNCTION_ ? ZONE_FUNCTION : ZONE_NAMED,
+                                   site->name, strlen(site->name),
+                                   names_place(anchor, site->file, 0), site->line};
+        if (flags & LAPSE_SITE_SIGNATURE_)
+            signature_shorten(&query.text, &query.length);
+        zone = intern_name(anchor, query, ROOM_FOR_ZONES);
+        zone = zone ? zone : anchor->overflow;
+        store_release(&site->zone, (void *)zone);
+        store_release(&site->key, zone->key);
+    }
+    return zone;
+}
+
+struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *site, const char *text,
+                                    size_t length)
+{
+    const struct name *place = site ? load_acquire(&site->place) : NULL;
+    struct name_query query = {ZONE_NAMED, text ? text : "", text ? length : 0,
+                               place ? load_acquire(&place->file) : NULL, place ? place->line : 0};
+    struct name *zone = intern_name(anchor, query, ROOM_FOR_NAMES);
+    return zone ? zone : anchor->overflow;
+}
+
+lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t length)
+{
+    struct name *zone = names_zone_at_run_time(anchor, NULL, text, length);
+    lapse_site *site = site_of_name(anchor, zone, ROOM_FOR_ZONES);
+    return site ? site : anchor->overflow->site;
+}
+
+static uint32_t copy_name(struct anchor *anchor, struct region_chunk *chunk,
+                          const struct name *name, uint32_t file, enum room room)
+{
+    struct region *region = &anchor->region;
+    uint32_t before_text = name->kind == NAME_OF_PLACE ? 0 : sizeof(struct region_zone);
+    uint32_t offset = region_allocate_from(
+        region, chunk, before_text + sizeof(struct region_text) + name->length, room);
+    if (offset == 0)
+        return 0;
+    region_write_text(REGION_AT(region_text, region->shared.memory, offset + before_text),
+                      name->text, name->length);
+    if (before_text > 0)
+        *REGION_AT(region_zone, region->shared.memory, offset) =
+            (struct region_zone){name->kind, offset + before_text, file, name->line};
+    return offset;
+}
+
+/* Two threads may both copy a name; a reader takes equal zones for one. */
+uint32_t names_copy_to_region(struct anchor *anchor, struct region_chunk *chunk, struct name *name,
+                              enum room room)
+{
+    uint64_t generation = anchor->unforked->generation;
+    uint64_t copy = load_acquire(&name->copy);
+    if (copy >> 32 == generation)
+        return (uint32_t)copy;
+    uint32_t file = 0;
+    if (name->kind != NAME_OF_PLACE && name->file) {
+        file = names_copy_to_region(anchor, chunk, name->file, room);
+        if (file == 0)
+            return 0;
+    }
+    uint32_t offset = copy_name(anchor, chunk, name, file, room);
+    if (offset != 0)
+        store_release(&name->copy, generation << 32 | offset);
+    return offset;
+}

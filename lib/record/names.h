@@ -1,0 +1,39 @@
+/*
+ * The process's zones and source places, each once. They live in private memory, so that a site's
+ * key stays right in a forked child, and are copied into a region when first needed there.
+ */
+#ifndef LAPSE_RECORD_NAMES_H
+#define LAPSE_RECORD_NAMES_H
+
+#include "lapse.h"
+#include "record/anchor.h"
+
+enum { NAME_OF_PLACE = ZONE_KINDS };
+
+struct name {
+    struct name *branches[4]; /* of a hash trie, which grows without a lock or a rehash */
+    uint64_t hash;
+    region_u64 copy;    /* a region's generation, and below it the offset of the copy there */
+    struct name *file;  /* a zone's source file, as a place with no line */
+    lapse_site *site;   /* from lapse_site_create */
+    uint32_t kind;      /* a zone_kind, or NAME_OF_PLACE */
+    uint32_t line;
+    uint32_t key;
+    uint32_t length;
+    char text[];
+};
+
+INTERNAL bool names_init(struct anchor *anchor);
+/* Returns NULL if there is no room. */
+INTERNAL struct name *names_place(struct anchor *anchor, const char *file, uint32_t line);
+/* These return the (overflow) zone if there is no room. */
+INTERNAL struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site);
+INTERNAL struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *site,
+                                             const char *text, size_t length);
+INTERNAL struct name *names_place_of_site(struct anchor *anchor, lapse_site *site);
+INTERNAL lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t length);
+/* Returns the offset of a struct region_zone, or for a place of its file's text; 0 without room. */
+INTERNAL uint32_t names_copy_to_region(struct anchor *anchor, struct region_chunk *chunk,
+                                       struct name *name, enum room room);
+
+#endif

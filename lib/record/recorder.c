@@ -1,0 +1,123 @@
+#include "record/recorder.h"
+
+#include "record/own_ticker.h"
+#include "record/roster.h"
+#include "record/stack.h"
+#include "record/start.h"
+#include "record/steps.h"
+#include "record/threads.h"
+#include "record/warnings.h"
+
+#include <errno.h>
+
+static struct recorder no_recorder = {.busy = 1};
+static struct recorder recorder_on_its_way = {.busy = 1};
+
+INTERNAL_DEFINITION __thread struct recorder *this_recorder RECORDER_TLS_MODEL = &no_recorder;
+
+struct recorder *recorder_attach(void)
+{
+    if (this_recorder != &no_recorder)
+        return this_recorder == &recorder_on_its_way ? NULL : this_recorder;
+    int host_errno = errno;
+    struct os_shield shield;
+    os_raise_shield(&shield);
+    if (this_recorder == &no_recorder) {
+        /* The host may have zones in its own wrappers of the calls made here. */
+        this_recorder = &recorder_on_its_way;
+        signal_fence();
+        struct anchor *anchor = anchor_get();
+        struct recorder *recorder = anchor ? roster_enrol(anchor) : NULL;
+        this_recorder = recorder ? recorder : &no_recorder;
+    }
+    os_lower_shield(&shield);
+    errno = host_errno;
+    return this_recorder == &no_recorder ? NULL : this_recorder;
+}
+
+void recorder_bind(struct recorder *recorder, struct thread_record *thread)
+{
+    struct anchor *anchor = recorder->anchor;
+    recorder->base = anchor->region.shared.memory;
+    recorder->tick_ns = anchor->clock.tick_ns;
+    recorder->control.word = 0;
+    recorder->next_sample_ticks = 0;
+    recorder->generation = anchor->unforked->generation;
+    recorder->thread = thread;
+    steps_refresh_table(recorder);
+}
+
+/* A signal handler runs well below the event that it interrupts, or on its own stack. */
+static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
+{
+    enum { SMALLEST_SIGNAL_FRAME = 512 };
+    return !recorder->in_host_call && stack_pointer + SMALLEST_SIGNAL_FRAME > recorder->busy &&
+           !os_on_signal_stack();
+}
+
+static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
+{
+    struct os_shield shield;
+    os_raise_shield(&shield);
+    recorder->in_host_call = true;
+    recorder->pass = PACE_GENERAL;
+    bool ready = start_profile(recorder) && threads_acquire(recorder);
+    recorder->in_host_call = false;
+    os_lower_shield(&shield);
+    if (!ready && opens_zone)
+        warn_for_process(recorder->anchor, WARNING_DROPPED_NO_MEMORY);
+    return ready;
+}
+
+struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
+{
+    struct recorder *recorder = recorder_attach();
+    if (!recorder || load_relaxed(&recorder->unforked->phase) == PROFILE_FAILED)
+        return NULL;
+    int host_errno = errno;
+    bool was_busy = recorder->busy != 0;
+    if (was_busy && !event_was_abandoned(recorder, stack_pointer)) {
+        if (opens_zone)
+            warn_for_process(recorder->anchor, WARNING_DROPPED_REENTRANT);
+        errno = host_errno;
+        return NULL;
+    }
+    recorder->busy = stack_pointer;
+    signal_fence();
+    recorder->host_errno = host_errno;
+    if (!recorder_is_bound(recorder) && !make_recorder_ready(recorder, opens_zone)) {
+        recorder->busy = 0;
+        errno = host_errno;
+        return NULL;
+    }
+    if (was_busy) {
+        recorder->control.word = 0;
+        steps_forget_marks(recorder);
+        stack_recount_reentries(recorder);
+    }
+    return recorder;
+}
+
+static uint64_t recorder_pace(const struct recorder *recorder)
+{
+    enum clock_kind clock = recorder->anchor->clock.kind;
+    if (!recorder->thread || recorder->control.word == 0)
+        return PACE_GENERAL;
+    if (!control_is_recording(&recorder->control))
+        return PACE_OFF;
+    return clock == CLOCK_KIND_COUNTER ? PACE_COUNTER
+           : clock == CLOCK_KIND_TICK  ? PACE_TICK
+                                       : PACE_GENERAL;
+}
+
+void recorder_release(struct recorder *recorder)
+{
+    int host_errno = recorder->host_errno;
+    recorder->pass = recorder_pace(recorder) + recorder->control.word;
+    signal_fence();
+    recorder->busy = 0;
+    if (UNLIKELY(recorder->anchor->clock.kind == CLOCK_KIND_TICK) && recorder->thread &&
+        anchor_has_profile(recorder->anchor))
+        own_ticker_start(recorder->anchor);
+    errno = host_errno;
+}

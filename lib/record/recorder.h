@@ -1,0 +1,107 @@
+/* A thread's handle on the profile. Only that thread writes to its part of the region. */
+#ifndef LAPSE_RECORD_RECORDER_H
+#define LAPSE_RECORD_RECORDER_H
+
+#include "record/anchor.h"
+#include "region/control.h"
+
+/* A thread's part of the region: what readers see, then what only its writer needs. */
+struct thread_record {
+    struct region_thread shared;
+    struct region_chunk chunk;
+    uint32_t stack;      /* the root's entry */
+    uint32_t stack_last; /* the last entry that fits */
+    uint32_t table;      /* chains of steps, by the hash of their identity */
+    uint32_t table_size;
+    uint32_t step_count;
+    uint32_t overflow_step;
+    uint32_t marked_path;
+    uint32_t warning_count;
+};
+
+/* Which path an event may take, for as long as the control word stays as it is. */
+#define PACE_COUNTER UINT64_C(0)
+#define PACE_TICK (UINT64_C(1) << 32)
+#define PACE_OFF (UINT64_C(2) << 32)
+#define PACE_GENERAL (UINT64_C(4) << 32)
+
+enum recorder_state { RECORDER_IN_USE, RECORDER_ENDED, RECORDER_CHANGING_HANDS };
+
+struct recorder {
+    uintptr_t busy; /* the stack pointer of the event in progress, or 0 */
+    uint64_t pass;  /* a pace plus the control word that it holds for */
+    const struct unforked *unforked;
+    char *base;
+    struct thread_record *thread;
+    const uint32_t *table;
+    uint32_t table_mask;
+    uint32_t stack_last;
+    uint64_t lag_ticks; /* the clock's time less the thread's */
+    uint64_t next_sample_ticks;
+    const region_u64 *tick_ns;
+
+    struct anchor *anchor;
+    struct control control; /* as last acted on */
+    uint32_t generation;    /* of the region that `thread` is in */
+    uint32_t start_waits;
+    int host_errno;
+    bool in_host_call; /* busy, with signals held off: a zone now comes from code that we called */
+    struct thread_record *ended_thread; /* taken up again if a late destructor opens a zone */
+    struct saved_stack *saved_stack;    /* to open again on the next thread record */
+    bool is_forking;
+    bool was_recording; /* when it forked */
+    bool is_named;
+    char name[REGION_THREAD_NAME_SIZE];
+
+    struct recorder *next;
+    uint32_t state;
+    uint32_t pid;
+    uint32_t tid;
+    uintptr_t self;
+};
+
+#ifndef RECORDER_TLS_MODEL
+#define RECORDER_TLS_MODEL
+#endif
+
+/* Never NULL: until a thread has its own, it is one that is always busy. */
+INTERNAL __thread struct recorder *this_recorder RECORDER_TLS_MODEL;
+
+/* Finds or makes the thread's recorder, and does not start the profile. May return NULL. */
+INTERNAL struct recorder *recorder_attach(void);
+/*
+ * Makes the recorder ready for one event and marks it busy, starting the profile if need be.
+ * Returns NULL if the event must be dropped, which is counted if it opens a zone.
+ */
+INTERNAL struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone);
+INTERNAL void recorder_release(struct recorder *recorder);
+/* Points the recorder at a thread record of the current region. */
+INTERNAL void recorder_bind(struct recorder *recorder, struct thread_record *thread);
+
+static inline bool recorder_is_bound(const struct recorder *recorder)
+{
+    return recorder->thread && recorder->generation == load_relaxed(&recorder->unforked->generation);
+}
+
+static inline uint32_t recorder_allocate(struct recorder *recorder, uint64_t size, enum room room)
+{
+    return region_allocate_from(&recorder->anchor->region, &recorder->thread->chunk, size, room);
+}
+
+static ALWAYS_INLINE struct region_step *step_at(const struct recorder *recorder, uint32_t offset)
+{
+    return REGION_AT(region_step, recorder->base, offset);
+}
+
+static ALWAYS_INLINE struct region_tally *tally_of(const struct recorder *recorder,
+                                                   const struct region_step *step)
+{
+    return REGION_AT(region_tally, recorder->base, step->tally);
+}
+
+static ALWAYS_INLINE struct region_open_zone *innermost_zone(const struct recorder *recorder)
+{
+    return REGION_AT(region_open_zone, recorder->base, recorder->thread->shared.top);
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "record/roster.h"
+
+#include "record/threads.h"
+#include "record/timekeeper.h"
+
+#include <string.h>
+
+enum { LAST_EXIT_ROUND = 1 };
+
+static struct os_thread_exit_hook thread_exit_hook;
+static bool thread_exit_hook_was_tried;
+
+static void on_thread_exit(void *argument)
+{
+    /* One more round, so that the host's own destructors can still end their zones. */
+    if (((uintptr_t)argument & LAST_EXIT_ROUND) == 0) {
+        os_arm_thread_exit_hook(&thread_exit_hook, (char *)argument + LAST_EXIT_ROUND);
+        return;
+    }
+    struct recorder *recorder = (struct recorder *)((char *)argument - LAST_EXIT_ROUND);
+    /* Whatever event was in progress will never go on, at whichever depth it was. */
+    recorder->busy = recorder->busy ? 1 : 0;
+    if (recorder_is_bound(recorder) && recorder_claim(CALLER_STACK(), false)) {
+        timekeeper_settle(recorder);
+        threads_note_os_name(recorder);
+        threads_give_up(recorder);
+        recorder_release(recorder);
+    }
+    store_release(&recorder->state, RECORDER_ENDED);
+}
+
+void roster_watch_thread(struct recorder *recorder)
+{
+    if (!__atomic_exchange_n(&thread_exit_hook_was_tried, true, __ATOMIC_ACQ_REL))
+        os_create_thread_exit_hook(&thread_exit_hook, on_thread_exit);
+    if (!recorder)
+        return;
+    store_relaxed(&recorder->pid, os_pid());
+    store_relaxed(&recorder->tid, os_tid());
+    store_relaxed(&recorder->self, os_thread_self());
+    store_release(&recorder->state, RECORDER_IN_USE);
+    os_arm_thread_exit_hook(&thread_exit_hook, recorder);
+}
+
+void roster_stop_watching(void)
+{
+    store_relaxed(&thread_exit_hook_was_tried, true);
+    os_delete_thread_exit_hook(&thread_exit_hook);
+}
+
+static struct recorder *find_own_recorder(struct anchor *anchor)
+{
+    uint32_t pid = os_pid();
+    uint32_t tid = os_tid();
+    for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next) {
+        if (load_acquire(&other->state) != RECORDER_IN_USE ||
+            load_relaxed(&other->self) != os_thread_self())
+            continue;
+        /* The thread that forked is the child's main thread, under a new id. */
+        if (load_relaxed(&other->pid) == pid ? load_relaxed(&other->tid) == tid : tid == pid)
+            return other;
+    }
+    return NULL;
+}
+
+static bool owner_is_dead(const struct anchor *anchor, const struct recorder *recorder)
+{
+    if (load_relaxed(&recorder->pid) != os_pid())
+        return load_acquire(&anchor->unforked->knows_survivor);
+    return !os_thread_is_alive(load_relaxed(&recorder->tid));
+}
+
+/* Only a dead thread's recorder is safe to take: its last destructor may still open a zone. */
+static bool take_if_dead(struct anchor *anchor, struct recorder *recorder)
+{
+    uint32_t state = load_acquire(&recorder->state);
+    if (state == RECORDER_CHANGING_HANDS || !owner_is_dead(anchor, recorder) ||
+        !compare_and_swap(&recorder->state, &state, RECORDER_CHANGING_HANDS))
+        return false;
+    /* Between the two steps above, a new thread may have taken it. */
+    if (!owner_is_dead(anchor, recorder)) {
+        store_release(&recorder->state, state);
+        return false;
+    }
+    if (recorder_is_bound(recorder))
+        threads_give_up(recorder);
+    return true;
+}
+
+/* A few probes for each new thread keep the list within a small multiple of the living. */
+static struct recorder *take_dead_recorder(struct anchor *anchor)
+{
+    enum { PROBES = 16 };
+    struct recorder *first = load_acquire(&anchor->next_to_probe);
+    struct recorder *candidate = first;
+    for (int probe = 0; probe < PROBES; probe++) {
+        candidate = candidate && candidate->next ? candidate->next : load_acquire(&anchor->recorders);
+        if (!candidate)
+            break;
+        store_release(&anchor->next_to_probe, candidate);
+        if (take_if_dead(anchor, candidate))
+            return candidate;
+        if (candidate == first)
+            break;
+    }
+    return NULL;
+}
+
+static struct recorder *make_recorder(struct anchor *anchor)
+{
+    struct recorder *recorder = anchor_allocate(anchor, sizeof *recorder, ROOM_FOR_ESSENTIALS);
+    if (!recorder)
+        return NULL;
+    recorder->state = RECORDER_CHANGING_HANDS;
+    recorder->next = load_acquire(&anchor->recorders);
+    while (!compare_and_swap(&anchor->recorders, &recorder->next, recorder))
+        continue;
+    return recorder;
+}
+
+struct recorder *roster_enrol(struct anchor *anchor)
+{
+    struct recorder *recorder = load_relaxed(&anchor->is_shared) ? find_own_recorder(anchor) : NULL;
+    if (!recorder) {
+        recorder = take_dead_recorder(anchor);
+        recorder = recorder ? recorder : make_recorder(anchor);
+        if (!recorder)
+            return NULL;
+        memset(recorder, 0, offsetof(struct recorder, next));
+        recorder->pass = PACE_GENERAL;
+        recorder->anchor = anchor;
+        recorder->unforked = anchor->unforked;
+    }
+    roster_watch_thread(recorder);
+    return recorder;
+}
+
+void roster_sweep(struct anchor *anchor)
+{
+    for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next)
+        if (load_acquire(&other->state) == RECORDER_IN_USE && take_if_dead(anchor, other))
+            store_release(&other->state, RECORDER_ENDED);
+}
+
+void roster_after_fork(struct anchor *anchor, struct recorder *caller)
+{
+    for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next)
+        other->pass = PACE_GENERAL;
+    roster_watch_thread(caller);
+    store_release(&anchor->unforked->knows_survivor, os_tid() == os_pid());
+}

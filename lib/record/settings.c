@@ -1,0 +1,172 @@
+#include "record/settings.h"
+
+#include "clock/clock.h"
+#include "region/region.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SETTING_WORD_SIZE = 64, DEFAULT_MEMORY = 64 << 20 };
+
+/* Each checks the text, and stores it unless `settings` is NULL. */
+typedef bool setting_parser(struct settings *settings, const char *text);
+
+static bool parse_clock_setting(struct settings *settings, const char *text)
+{
+    enum clock_kind ignored;
+    return clock_find(text, settings ? &settings->clock : &ignored);
+}
+
+static bool parse_record_setting(struct settings *settings, const char *text)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            if (settings)
+                settings->recording = i % 2 == 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Reads a decimal number as millionths, whatever the locale. Returns its end, or NULL. */
+static const char *parse_millionths(const char *text, uint64_t *millionths)
+{
+    const uint64_t one = 1000000;
+    const uint64_t too_large = one << 40;
+    const char *start = text;
+    for (*millionths = 0; *text >= '0' && *text <= '9' && *millionths < too_large; text++)
+        *millionths = *millionths * 10 + (uint64_t)(*text - '0') * one;
+    if (*text == '.')
+        for (uint64_t worth = one / 10; *++text >= '0' && *text <= '9'; worth /= 10)
+            *millionths += (uint64_t)(*text - '0') * worth;
+    return text == start ? NULL : text;
+}
+
+static bool parse_memory_setting(struct settings *settings, const char *text)
+{
+    static const char *const suffixes[][3] = {
+        {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"}, {"g", "gb", "gib"}};
+    uint64_t millionths;
+    text = parse_millionths(text, &millionths);
+    if (!text)
+        return false;
+    text += strspn(text, " ");
+    for (size_t power = 0; power < COUNT_OF(suffixes); power++) {
+        for (size_t form = 0; form < COUNT_OF(suffixes[0]); form++) {
+            if (strcasecmp(text, suffixes[power][form]) != 0 ||
+                millionths > (UINT64_C(1000000) << 32) >> (10 * power))
+                continue;
+            uint64_t bytes = (millionths << (10 * power)) / 1000000;
+            if (settings && bytes >= REGION_MIN_SIZE)
+                settings->memory = (uint32_t)smaller_of(bytes, REGION_MAX_SIZE);
+            return bytes >= REGION_MIN_SIZE;
+        }
+    }
+    return false;
+}
+
+/* A path is made absolute now, because the program may change its folder. */
+static bool store_path_setting(char *stored, const char *text)
+{
+    if (strlen(text) >= OS_PATH_MAX)
+        return false;
+    if (stored && !os_absolute_path(text, stored))
+        memcpy(stored, text, strlen(text) + 1);
+    return true;
+}
+
+static bool parse_folder_setting(struct settings *settings, const char *text)
+{
+    return store_path_setting(settings ? settings->folder : NULL, text);
+}
+
+static bool trim_setting(const char *text, char word[SETTING_WORD_SIZE])
+{
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(spaces, text[length - 1]))
+        length--;
+    if (length >= SETTING_WORD_SIZE)
+        return false;
+    memcpy(word, text, length);
+    word[length] = '\0';
+    return true;
+}
+
+static bool parse_report_setting(struct settings *settings, const char *text)
+{
+    static const char streams[][8] = {"stderr", "stdout"};
+    char word[SETTING_WORD_SIZE];
+    for (size_t i = 0; settings && i < COUNT_OF(streams); i++) {
+        if (trim_setting(text, word) && strcasecmp(word, streams[i]) == 0) {
+            memcpy(settings->report, streams[i], sizeof streams[i]);
+            return true;
+        }
+    }
+    return store_path_setting(settings ? settings->report : NULL, text);
+}
+
+static const struct setting {
+    const char *variable;
+    setting_parser *parse;
+    bool keeps_spaces;
+    const char *choices;
+} setting_table[] = {
+    {"LAPSE_CLOCK", parse_clock_setting, false, CLOCK_CHOICES},
+    {"LAPSE_DIR", parse_folder_setting, true, "a folder's path of under 4096 bytes"},
+    {"LAPSE_REPORT", parse_report_setting, true, "stderr, stdout or a path of under 4096 bytes"},
+    {"LAPSE_RECORD", parse_record_setting, false, "0 or 1"},
+    {"LAPSE_MEMORY", parse_memory_setting, false, "a size from 64K to 4G, such as 64M"},
+};
+
+static bool apply_setting(struct settings *settings, const struct setting *setting,
+                          const char *text)
+{
+    char word[SETTING_WORD_SIZE];
+    bool right = setting->keeps_spaces ? text[0] && setting->parse(settings, text)
+                                       : trim_setting(text, word) && setting->parse(settings, word);
+    if (!right)
+        os_message("%s cannot be '%.80s', so it is ignored; use %s", setting->variable, text,
+                   setting->choices);
+    return right;
+}
+
+void settings_init(struct settings *settings)
+{
+    settings->clock = CLOCK_KIND_COUNTER;
+    settings->recording = true;
+    settings->memory = DEFAULT_MEMORY;
+    settings_read_environment(settings);
+}
+
+void settings_read_environment(struct settings *settings)
+{
+    for (size_t i = 0; i < COUNT_OF(setting_table); i++) {
+        const char *text = os_environment(setting_table[i].variable);
+        if (!text || !text[0])
+            continue;
+        uint64_t hash = hash_bytes(0, text, strlen(text));
+        if (hash != settings->seen_values[i] && apply_setting(settings, &setting_table[i], text))
+            settings->set_by_environment |= 1u << i;
+        settings->seen_values[i] = hash;
+    }
+}
+
+bool settings_configure(struct settings *settings, const char *variable, const char *value)
+{
+    char known[256] = "";
+    for (size_t i = 0; i < COUNT_OF(setting_table); i++) {
+        if (strcasecmp(variable, setting_table[i].variable) == 0) {
+            bool overruled = (settings->set_by_environment >> i & 1) != 0;
+            return apply_setting(overruled ? NULL : settings, &setting_table[i], value);
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", setting_table[i].variable);
+    }
+    os_message("there is no setting '%.80s'; use one of %s", variable, known);
+    return false;
+}

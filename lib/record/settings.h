@@ -1,0 +1,26 @@
+/* The LAPSE_* variables, from the environment or from lapse_configure. */
+#ifndef LAPSE_RECORD_SETTINGS_H
+#define LAPSE_RECORD_SETTINGS_H
+
+#include "os/os.h"
+#include "region/layout.h"
+
+enum { SETTINGS_MAX = 16 };
+
+struct settings {
+    enum clock_kind clock;
+    bool recording;
+    uint32_t memory;
+    uint32_t set_by_environment;         /* a bit for each variable */
+    uint64_t seen_values[SETTINGS_MAX]; /* hashes, so that a value is judged only once */
+    char report[OS_PATH_MAX];            /* "", "stderr", "stdout" or a path */
+    char folder[OS_PATH_MAX];
+};
+
+INTERNAL void settings_init(struct settings *settings);
+/* Takes what is new in the environment. A wrong value gets one line and is ignored. */
+INTERNAL void settings_read_environment(struct settings *settings);
+INTERNAL bool settings_configure(struct settings *settings, const char *variable,
+                                 const char *value);
+
+#endif

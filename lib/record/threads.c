@@ -1,0 +1,193 @@
+#include "record/threads.h"
+
+#include "record/roster.h"
+#include "record/stack.h"
+#include "record/steps.h"
+#include "record/timekeeper.h"
+
+#include <string.h>
+
+enum { THREADS_KEPT_APART = 256, THREAD_RECORDS_FOR_THE_ENDED = 512 };
+
+static const char other_threads[] = "(other threads)";
+
+static bool record_is_named(const struct region_thread *thread, const char *name)
+{
+    const char *own = thread->names[load_acquire(&thread->name_in_use) & 1];
+    for (size_t i = 0; i < REGION_THREAD_NAME_SIZE; i++) {
+        if (load_relaxed(&own[i]) != name[i])
+            return false;
+        if (name[i] == '\0')
+            break;
+    }
+    return true;
+}
+
+static void name_record(struct region_thread *thread, const char *name)
+{
+    uint32_t slot = (thread->name_in_use + 1) & 1;
+    size_t i = 0;
+    do
+        store_relaxed(&thread->names[slot][i], name[i]);
+    while (name[i++] != '\0');
+    store_release(&thread->name_in_use, slot);
+}
+
+void threads_set_name(struct recorder *recorder, const char *name)
+{
+    size_t length = strnlen(name, sizeof recorder->name - 1);
+    /* A long name is cut between characters. */
+    for (int back = 0; back < 3 && length > 0 && (name[length] & 0xc0) == 0x80; back++)
+        length--;
+    memcpy(recorder->name, name, length);
+    recorder->name[length] = '\0';
+    recorder->is_named = true;
+}
+
+static void take_os_name(struct recorder *recorder)
+{
+    if (recorder->is_named)
+        return;
+    if (os_tid() == os_pid())
+        memcpy(recorder->name, "main", sizeof "main");
+    else
+        os_thread_name(recorder->name, sizeof recorder->name);
+}
+
+void threads_note_os_name(struct recorder *recorder)
+{
+    take_os_name(recorder);
+    if (recorder->thread->shared.thread_count == 1)
+        name_record(&recorder->thread->shared, recorder->name);
+}
+
+bool threads_create_unlisted(struct recorder *recorder)
+{
+    struct region *region = &recorder->anchor->region;
+    struct region_chunk chunk = {0, 0};
+    uint32_t offset = region_allocate_from(region, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
+    if (offset == 0)
+        return false;
+    struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
+    thread->chunk = chunk;
+    thread->shared.thread_count = 1;
+    recorder_bind(recorder, thread);
+    uint32_t root = steps_create_root(recorder);
+    if (root != 0 && stack_create(recorder, root))
+        return true;
+    recorder->thread = NULL;
+    return false;
+}
+
+static bool create_listed_record(struct recorder *recorder)
+{
+    if (!threads_create_unlisted(recorder))
+        return false;
+    struct region_header *header = region_header(&recorder->anchor->region);
+    struct region_thread *thread = &recorder->thread->shared;
+    thread->tid = os_tid();
+    name_record(thread, recorder->name);
+    thread->next = load_acquire(&header->first_thread);
+    while (!compare_and_swap(&header->first_thread, &thread->next,
+                             (uint32_t)((char *)thread - recorder->base)))
+        continue;
+    return true;
+}
+
+static bool take_ended_record(struct recorder *recorder, struct thread_record *thread)
+{
+    uint32_t ended = THREAD_ENDED;
+    if (!compare_and_swap(&thread->shared.state, &ended, THREAD_CHANGING_HANDS))
+        return false;
+    fetch_and_add(&recorder->anchor->unforked->ended_threads, UINT32_MAX);
+    recorder_bind(recorder, thread);
+    if (thread != recorder->ended_thread)
+        add_alone(&thread->shared.thread_count, 1);
+    store_relaxed(&thread->shared.tid, os_tid());
+    store_release(&thread->shared.state, THREAD_RUNNING);
+    return true;
+}
+
+/* Goes on in the record of a thread that has ended: one of that name, or any if it is NULL. */
+static bool join_pool(struct recorder *recorder, const char *name)
+{
+    const struct region *region = &recorder->anchor->region;
+    if (load_relaxed(&recorder->unforked->ended_threads) == 0)
+        return false;
+    for (uint32_t offset = load_acquire(&region_header(region)->first_thread); offset != 0;) {
+        struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
+        if (load_acquire(&thread->shared.state) == THREAD_ENDED &&
+            (!name || record_is_named(&thread->shared, name)) && take_ended_record(recorder, thread)) {
+            name_record(&thread->shared, name ? name : other_threads);
+            return true;
+        }
+        offset = thread->shared.next;
+    }
+    return false;
+}
+
+static bool choose_record(struct recorder *recorder)
+{
+    struct thread_record *own = recorder->ended_thread;
+    if (own && load_relaxed(&own->shared.tid) == os_tid() && take_ended_record(recorder, own))
+        return true;
+    uint32_t ended = load_relaxed(&recorder->unforked->ended_threads);
+    bool is_tight = !region_has_room(&recorder->anchor->region, 0, ROOM_FOR_LUXURIES);
+    if ((is_tight || ended >= THREADS_KEPT_APART) && join_pool(recorder, recorder->name))
+        return true;
+    if ((is_tight || ended >= THREAD_RECORDS_FOR_THE_ENDED) &&
+        (join_pool(recorder, other_threads) || join_pool(recorder, NULL)))
+        return true;
+    return create_listed_record(recorder);
+}
+
+bool threads_acquire(struct recorder *recorder)
+{
+    bool was_forked = recorder->generation != 0 && recorder->generation != recorder->unforked->generation;
+    if (was_forked)
+        recorder->ended_thread = NULL;
+    recorder->thread = NULL;
+    take_os_name(recorder);
+    roster_watch_thread(recorder);
+    if (!choose_record(recorder))
+        return false;
+    if (recorder->saved_stack) {
+        stack_reopen(recorder, timekeeper_settle(recorder), was_forked);
+    } else if (was_forked) {
+        /* No handler saved the open zones, so no end can be called unmatched. */
+        innermost_zone(recorder)->skipped_begins = UINT32_MAX / 2;
+    }
+    return true;
+}
+
+void threads_give_up(struct recorder *recorder)
+{
+    struct thread_record *thread = recorder->thread;
+    stack_empty(recorder);
+    recorder->pass = PACE_GENERAL;
+    recorder->ended_thread = thread;
+    recorder->thread = NULL;
+    fetch_and_add(&recorder->anchor->unforked->ended_threads, 1);
+    store_release(&thread->shared.state, THREAD_ENDED);
+}
+
+void threads_publish_name(struct recorder *recorder)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    if (record_is_named(thread, recorder->name))
+        return;
+    if (thread->thread_count == 1) {
+        name_record(thread, recorder->name);
+        return;
+    }
+    struct os_shield shield;
+    os_raise_shield(&shield);
+    timekeeper_settle(recorder);
+    if (!recorder->saved_stack && stack_save(recorder)) {
+        add_alone(&thread->thread_count, UINT32_MAX);
+        threads_give_up(recorder);
+        recorder->ended_thread = NULL;
+        threads_acquire(recorder);
+    }
+    os_lower_shield(&shield);
+}

@@ -1,0 +1,19 @@
+/* Thread records: one for each thread, until so many have ended that new threads share theirs. */
+#ifndef LAPSE_RECORD_THREADS_H
+#define LAPSE_RECORD_THREADS_H
+
+#include "record/recorder.h"
+
+/* Binds the recorder to a record that no reader is told of. */
+INTERNAL bool threads_create_unlisted(struct recorder *recorder);
+/* Binds the calling thread's recorder to a record, and opens its saved zones there. */
+INTERNAL bool threads_acquire(struct recorder *recorder);
+/* Stops the open zones at the last event, and leaves the record to later threads. */
+INTERNAL void threads_give_up(struct recorder *recorder);
+INTERNAL void threads_set_name(struct recorder *recorder, const char *name);
+/* Shows the recorder's name in its record, or moves to the pool of that name. */
+INTERNAL void threads_publish_name(struct recorder *recorder);
+/* Takes the name that the OS has for the calling thread, unless the program gave one. */
+INTERNAL void threads_note_os_name(struct recorder *recorder);
+
+#endif

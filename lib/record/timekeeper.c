@@ -1,0 +1,90 @@
+#include "record/timekeeper.h"
+
+#include "record/stack.h"
+#include "record/steps.h"
+#include "record/warnings.h"
+
+#define SAMPLE_SPACING_NS UINT64_C(50000000)
+
+void timekeeper_store_sample(struct anchor *anchor, struct region_moment moment)
+{
+    uint32_t index = fetch_and_add(&anchor->unforked->samples_taken, 1) % REGION_SAMPLES;
+    struct region_moment *sample = &region_live(&anchor->region)->samples[index];
+    store_relaxed(&sample->os_ns, 0);
+    store_release(&sample->ticks, moment.ticks);
+    store_release(&sample->os_ns, moment.os_ns);
+}
+
+/* Samples come ever further apart, so that even a short run that is killed has a good pair. */
+static void take_sample(struct recorder *recorder, uint64_t ticks, uint64_t now)
+{
+    struct anchor *anchor = recorder->anchor;
+    struct region_moment start = region_header(&anchor->region)->start;
+    struct region_moment moment = anchor->clock.kind == CLOCK_KIND_SUPPLIED
+                                      ? (struct region_moment){ticks, os_now_ns()}
+                                      : clock_moment(&anchor->clock);
+    uint64_t run_ns = ticks_since(moment.os_ns, start.os_ns);
+    uint64_t previous_ns = load_relaxed(&anchor->unforked->sampled_os_ns);
+    if (ticks_since(moment.os_ns, previous_ns) >= smaller_of(run_ns / 3, SAMPLE_SPACING_NS) &&
+        compare_and_swap(&anchor->unforked->sampled_os_ns, &previous_ns, moment.os_ns))
+        timekeeper_store_sample(anchor, moment);
+    uint64_t wait = ticks_since(moment.ticks, start.ticks) / (run_ns / (SAMPLE_SPACING_NS / 4) + 2);
+    recorder->next_sample_ticks = smaller_of(now + wait + 1, INT64_MAX);
+}
+
+static void clear_thread(struct recorder *recorder, uint64_t cleared_ticks)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    steps_clear_figures(recorder);
+    warnings_clear(recorder);
+    stack_restart(recorder, cleared_ticks);
+    store_relaxed(&thread->last_ticks, cleared_ticks);
+    store_relaxed(&thread->origin_ticks, cleared_ticks);
+    store_release(&thread->clears, recorder->control.state.clears);
+}
+
+/* Makes the thread's time go on from its last event, whatever the clock says. */
+static void resume_from_last_event(struct recorder *recorder, uint64_t recorded)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    store_relaxed(&thread->base_ticks, recorded - thread->last_ticks);
+}
+
+static void follow_control(struct recorder *recorder, uint64_t ticks)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    const struct control *control = &recorder->control;
+    /* The control's times mean nothing to a thread's own clock, so what spans a change is lost. */
+    bool is_per_thread = recorder->anchor->clock.kind == CLOCK_KIND_CPU;
+    uint64_t recorded = is_per_thread ? ticks : control_recorded(control, ticks);
+    if (thread->clears != control->state.clears) {
+        uint64_t cleared = control->state.cleared_recorded - thread->base_ticks;
+        clear_thread(recorder, thread->last_ticks + (is_per_thread ? 0 : ticks_since(cleared, thread->last_ticks)));
+    }
+    if (is_per_thread || (int64_t)(recorded - thread->base_ticks - thread->last_ticks) < 0)
+        resume_from_last_event(recorder, recorded);
+    recorder->lag_ticks = ticks - (recorded - thread->base_ticks);
+}
+
+uint64_t timekeeper_settle(struct recorder *recorder)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    bool control_changed = current_control_word(recorder) != recorder->control.word || recorder->control.word == 0;
+    if (control_changed)
+        recorder->control = control_read(region_live(&recorder->anchor->region));
+    uint64_t ticks = clock_read(&recorder->anchor->clock);
+    if (control_changed || !control_is_recording(&recorder->control))
+        follow_control(recorder, ticks);
+    uint64_t now = ticks - recorder->lag_ticks;
+    uint64_t step_back = ticks_since(thread->last_ticks, now);
+    if (UNLIKELY(step_back > 0)) {
+        warn_for_thread(recorder, WARNING_CLOCK_STEPPED_BACK, NULL, NULL);
+        store_relaxed(&thread->base_ticks, thread->base_ticks - step_back);
+        recorder->lag_ticks -= step_back;
+        now = thread->last_ticks;
+    }
+    charge_time(recorder, step_at(recorder, innermost_zone(recorder)->step), now);
+    if (UNLIKELY(now >= recorder->next_sample_ticks))
+        take_sample(recorder, ticks, now);
+    return now;
+}

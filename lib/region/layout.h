@@ -1,0 +1,257 @@
+/*
+ * The bytes of a region, live or saved. docs/format.md explains them.
+ *
+ * Records refer to each other by their offset from the header, and 0 is none. A record is filled
+ * before the store that links it, so the region is valid after any instruction. Fields under
+ * "writer" mean nothing to a reader and are zero in a saved profile.
+ */
+#ifndef LAPSE_REGION_LAYOUT_H
+#define LAPSE_REGION_LAYOUT_H
+
+#include "os/compiler.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "lapse supports little-endian machines only"
+#endif
+
+#define REGION_MAGIC "\x89LAPSE\r\n"
+#define REGION_MAX_SIZE UINT32_C(0xffff0000)
+
+/* Aligned on 32-bit machines too, where that makes accesses atomic. */
+typedef uint64_t region_u64 __attribute__((aligned(8)));
+
+enum {
+    REGION_VERSION = 1,
+    REGION_LIVE_OFFSET = 512,
+    REGION_TEXT_MAX = 65535,
+    REGION_THREAD_NAME_SIZE = 128,
+    REGION_CONTROL_SLOTS = 8,
+    REGION_SAMPLES = 128,
+    REGION_OCTAVES = 64,
+    REGION_BUCKETS_PER_OCTAVE = 16,
+};
+
+enum clock_kind { CLOCK_KIND_COUNTER, CLOCK_KIND_OS, CLOCK_KIND_CPU, CLOCK_KIND_TICK, CLOCK_KIND_SUPPLIED, CLOCK_KINDS };
+
+static inline const char *clock_kind_name(uint32_t kind)
+{
+    static const char *const names[CLOCK_KINDS] = {"counter", "os", "cpu", "tick", "supplied"};
+    return kind < CLOCK_KINDS ? names[kind] : "unknown";
+}
+
+enum process_state { PROCESS_UNKNOWN, PROCESS_RUNNING, PROCESS_EXITED, PROCESS_KILLED, PROCESS_STATES };
+
+enum warning_code {
+    WARNING_UNMATCHED_END,
+    WARNING_MISSING_END,
+    WARNING_CLOCK_STEPPED_BACK,
+    WARNING_DROPPED_REENTRANT,
+    WARNING_DROPPED_NO_MEMORY,
+    WARNING_CODES_RESERVED = 32,
+};
+
+/* What is known of a process from its start. */
+struct region_facts {
+    region_u64 identity; /* random: tells apart processes with one pid */
+    region_u64 boot_id;
+    region_u64 start_wall_ns;
+    region_u64 ticks_per_second; /* 0: derive it from the samples */
+    region_u64 memory_limit;
+    uint32_t pid;
+    uint32_t clock;
+    uint32_t wanted_clock;
+    uint32_t zone_cost_ps; /* of one empty zone; 0 if not measured */
+    char host[64];
+    char unit[32]; /* empty for time */
+};
+
+/* How punctually the tick clock was advanced. */
+struct region_ticker {
+    region_u64 period_ns;
+    region_u64 first_ns;
+    region_u64 last_ns;
+    region_u64 late_ns; /* the sum of the gaps that were far longer than the period */
+    region_u64 longest_gap_ns;
+    region_u64 silent_ns; /* saved only: how long before the end it stopped, if that was long */
+};
+
+static inline struct region_ticker region_ticker_copy(const struct region_ticker *live)
+{
+    struct region_ticker copy;
+    copy.silent_ns = load_acquire(&live->silent_ns);
+    copy.late_ns = load_acquire(&live->late_ns);
+    copy.longest_gap_ns = load_acquire(&live->longest_gap_ns);
+    copy.period_ns = load_acquire(&live->period_ns);
+    copy.first_ns = load_acquire(&live->first_ns);
+    copy.last_ns = load_acquire(&live->last_ns);
+    return copy;
+}
+
+/* The clock and the OS's monotonic time at one moment. os_ns is stored last, and 0 is none. */
+struct region_moment {
+    region_u64 ticks;
+    region_u64 os_ns;
+};
+
+struct region_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t header_size;
+    uint32_t size;          /* of the region; the next one in the file begins there */
+    uint32_t regions_after; /* how many follow in the file */
+    uint32_t live;          /* REGION_LIVE_OFFSET, or 0 in a saved profile */
+    uint32_t command;       /* struct region_text: arguments, each ending in NUL */
+    uint32_t first_thread;
+    uint32_t first_section;
+    uint32_t used; /* no record lies past this */
+    uint32_t state;
+    uint32_t end_signal;
+    uint32_t paused;            /* saved only: recording was off */
+    uint32_t rate_spread_ppm;   /* saved only: deviation over mean of the clock's rate */
+    uint32_t reserved;
+    struct region_moment start;
+    struct region_moment end;
+    struct region_facts facts;
+    struct region_ticker ticker;
+    uint32_t warnings[WARNING_CODES_RESERVED]; /* counts that belong to no thread */
+};
+
+/* Begins each optional part of a region. A reader skips the kinds that it does not know. */
+struct region_section {
+    uint32_t next;
+    uint32_t kind;
+    uint32_t size;
+    uint32_t reserved;
+};
+
+/* Recorded time is the clock's time since the start, less the time with recording off. */
+struct region_control {
+    region_u64 clears;
+    region_u64 changed_ticks;
+    region_u64 changed_recorded;
+    region_u64 cleared_ticks;
+    region_u64 cleared_recorded;
+    region_u64 cleared_os_ns;
+};
+
+#define CONTROL_RECORDING 1u
+
+/* What only a running process needs. Words that are written often keep a cache line apart. */
+struct region_live {
+    uint32_t control_word; /* a ticket that picks the slot in force, above CONTROL_RECORDING */
+    uint32_t control_tickets;
+    uint32_t control_padding[14];
+    region_u64 tick_ns; /* the tick clock, when the process has its own ticker */
+    region_u64 tick_padding[7];
+    struct region_control controls[REGION_CONTROL_SLOTS];
+    struct region_moment samples[REGION_SAMPLES];
+    uint32_t no_octaves[REGION_OCTAVES]; /* zeros, for tallies that have no histogram yet */
+};
+
+enum { REGION_NO_OCTAVES = REGION_LIVE_OFFSET + offsetof(struct region_live, no_octaves) };
+
+struct region_text {
+    uint32_t length; /* the bytes follow */
+};
+
+enum zone_kind { ZONE_NAMED, ZONE_FUNCTION, ZONE_BUILT_IN, ZONE_KINDS };
+
+struct region_zone {
+    uint32_t kind;
+    uint32_t name; /* struct region_text */
+    uint32_t file; /* struct region_text, or 0 */
+    uint32_t line;
+};
+
+/* One zone's single calls on one thread. */
+struct region_tally {
+    region_u64 min_ticks; /* of calls that took any time */
+    region_u64 max_ticks;
+    region_u64 instant_calls;    /* finished within one tick of the clock */
+    region_u64 unbucketed_calls; /* finished when the histogram could not grow */
+    uint32_t octaves;            /* offsets of REGION_OCTAVES rows of 64-bit counts, or 0 */
+    uint32_t zone;
+    uint32_t max_reentries;
+    /* writer */
+    uint32_t reentries;
+    region_u64 name;
+    uint32_t on_marked_path;
+    uint32_t reserved;
+};
+
+#define STEP_REENTRY 1u  /* the zone was open already */
+#define STEP_OVERFLOW 2u /* it stands for every path to the zone that did not fit */
+
+/*
+ * Entering one zone from one node of the call tree. A node is named by the step that first led to
+ * it. The root is the step with no `from`.
+ */
+struct region_step {
+    region_u64 identity; /* `from` in the high half; in the low half, the writer's key */
+    region_u64 self_ticks;
+    region_u64 calls;
+    region_u64 bytes;
+    uint32_t tally;
+    uint32_t next; /* an older step of the thread */
+    uint16_t flags;
+    /* writer */
+    uint16_t path_length;
+    uint32_t node;
+    uint32_t chain;
+    uint32_t reserved[3];
+};
+
+#define OPEN_REENTRY STEP_REENTRY
+#define OPEN_BEGUN 4u
+#define OPEN_UNTIMED 8u /* it was entered before the profile's start, or the last clear */
+#define OPEN_ROOT 16u
+
+/* One open zone. A stack is an array of these, from the root upward. */
+struct region_open_zone {
+    region_u64 start_ticks;
+    uint32_t step;
+    uint32_t flags;
+    /* writer */
+    region_u64 address;
+    uint32_t stack_pointer;
+    uint32_t skipped_begins;
+};
+
+struct region_warning {
+    region_u64 count;
+    uint32_t next;
+    uint32_t code;
+    uint32_t zone; /* or 0 */
+    uint32_t file; /* or 0 */
+    uint32_t line;
+    uint32_t reserved;
+};
+
+enum thread_state { THREAD_RUNNING, THREAD_ENDED, THREAD_CHANGING_HANDS };
+
+/* A thread keeps its own time: recorded time less `base_ticks`. */
+struct region_thread {
+    region_u64 last_ticks;   /* of its last event */
+    region_u64 origin_ticks; /* the self times of its steps add up to last - origin */
+    region_u64 base_ticks;
+    region_u64 clears; /* its figures count as zero while this lags the control's */
+    uint32_t top;      /* the innermost struct region_open_zone */
+    uint32_t first_step;
+    uint32_t first_warning;
+    uint32_t next;
+    uint32_t tid;
+    uint32_t state;
+    uint32_t thread_count; /* above 1, a pool of threads that ran one after another */
+    uint32_t name_in_use;  /* a new name goes into the other slot */
+    char names[2][REGION_THREAD_NAME_SIZE];
+};
+
+#define REGION_AT(type, base, offset) ((struct type *)((char *)(base) + (offset)))
+#define REGION_OVERFLOW_NAME "(overflow)"
+
+static inline uint32_t step_from(const struct region_step *step)
+{
+    return (uint32_t)(step->identity >> 32);
+}
+
+#endif

@@ -1,0 +1,138 @@
+#include "view/columns.h"
+
+#include "view/safe_text.h"
+
+#include <stdlib.h>
+
+static const struct quantity empty_cell = {""};
+
+static struct quantity self_cell(const struct summary *summary, const struct row *row)
+{
+    (void)summary;
+    return quantity_time((double)row->figures.self);
+}
+
+static struct quantity self_share_cell(const struct summary *summary, const struct row *row)
+{
+    return quantity_share((double)row->figures.self, (double)summary->elapsed);
+}
+
+static struct quantity total_cell(const struct summary *summary, const struct row *row)
+{
+    (void)summary;
+    return quantity_time((double)row->figures.total);
+}
+
+static struct quantity total_share_cell(const struct summary *summary, const struct row *row)
+{
+    return quantity_share((double)row->figures.total, (double)summary->elapsed);
+}
+
+static struct quantity calls_cell(const struct summary *summary, const struct row *row)
+{
+    (void)summary;
+    return quantity_count(row->figures.calls);
+}
+
+/* Single calls are known for a zone, not for a path or an edge. */
+static struct quantity single_call_cell(const struct row *row, uint64_t ns)
+{
+    return row->role == ROW_ZONE && ns != NO_FIGURE ? quantity_time((double)ns) : empty_cell;
+}
+
+static struct quantity p50_cell(const struct summary *summary, const struct row *row)
+{
+    return single_call_cell(row, summary->zones.at[row->zone].single.p50);
+}
+
+static struct quantity p99_cell(const struct summary *summary, const struct row *row)
+{
+    return single_call_cell(row, summary->zones.at[row->zone].single.p99);
+}
+
+static struct quantity max_cell(const struct summary *summary, const struct row *row)
+{
+    return single_call_cell(row, summary->zones.at[row->zone].single.max);
+}
+
+static struct quantity depth_cell(const struct summary *summary, const struct row *row)
+{
+    uint32_t depth = summary->zones.at[row->zone].max_depth;
+    return row->role == ROW_ZONE && depth > 1 ? quantity_count(depth) : empty_cell;
+}
+
+static struct quantity bytes_cell(const struct summary *summary, const struct row *row)
+{
+    (void)summary;
+    return row->figures.bytes ? quantity_bytes((double)row->figures.bytes) : empty_cell;
+}
+
+static struct quantity bandwidth_cell(const struct summary *summary, const struct row *row)
+{
+    (void)summary;
+    if (row->figures.bytes == 0 || row->figures.total == 0)
+        return empty_cell;
+    return quantity_bandwidth((double)row->figures.bytes * 1e9 / (double)row->figures.total);
+}
+
+static const struct column all_columns[] = {
+    {"self", self_cell, false},
+    {"%", self_share_cell, true},
+    {"total", total_cell, false},
+    {"%", total_share_cell, true},
+    {"calls", calls_cell, false},
+    {"p50", p50_cell, true},
+    {"p99", p99_cell, true},
+    {"max", max_cell, true},
+    {"depth", depth_cell, true},
+    {"bytes", bytes_cell, true},
+    {"bandwidth", bandwidth_cell, true},
+};
+
+int columns_width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+struct table_layout columns_lay_out(const struct summary *summary, const struct rows *rows)
+{
+    struct table_layout layout = {0};
+    for (size_t at = 0; at < COUNT_OF(all_columns); at++) {
+        const struct column *column = &all_columns[at];
+        int widest = 0;
+        for (uint32_t i = 0; i < rows->list.count; i++) {
+            int width = columns_width_of(column->cell(summary, &rows->list.at[i]).text);
+            widest = width > widest ? width : widest;
+        }
+        if (widest == 0 && column->is_optional)
+            continue;
+        int header = columns_width_of(column->header);
+        layout.columns[layout.count] = column;
+        layout.widths[layout.count++] = header > widest ? header : widest;
+    }
+    return layout;
+}
+
+char *columns_label(const struct summary *summary, const struct row *row)
+{
+    char *label = NULL;
+    size_t size = 0;
+    FILE *to = open_memstream(&label, &size);
+    if (!to)
+        return NULL;
+    const struct summary_zone *zone = &summary->zones.at[row->zone];
+    fputs(row->role == ROW_CALLER ? "from " : row->role == ROW_CALLEE ? "to " : "", to);
+    safe_text_print(to, summary_zone_name(summary, row->zone));
+    if (zone->shares_name && summary->profile->zones.at[zone->id].file != NO_INDEX) {
+        const struct profile_zone *place = &summary->profile->zones.at[zone->id];
+        fputs(" (", to);
+        safe_text_print(to, summary->profile->texts.at[place->file]);
+        fprintf(to, ":%u)", place->line);
+    }
+    fputs(row->is_reentry ? " (again)" : "", to);
+    fclose(to);
+    return label;
+}

@@ -1,0 +1,78 @@
+#include "view/quantity.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct quantity_unit {
+    const char *name;
+    double size;
+};
+
+/* printf's %f would follow the host's locale. */
+static struct quantity with_decimals(double value, int decimals, const char *space, const char *unit)
+{
+    struct quantity result;
+    uint64_t scale = decimals == 2 ? 100 : decimals == 1 ? 10 : 1;
+    double scaled = value * (double)scale + 0.5;
+    uint64_t digits = scaled >= 1 && scaled < 1e19 ? (uint64_t)scaled : 0;
+    if (decimals == 0)
+        snprintf(result.text, sizeof result.text, "%" PRIu64 "%s%s", digits, space, unit);
+    else
+        snprintf(result.text, sizeof result.text, "%" PRIu64 ".%0*u%s%s", digits / scale, decimals,
+                 (unsigned)(digits % scale), space, unit);
+    return result;
+}
+
+static struct quantity in_fitting_unit(double value, const struct quantity_unit *units, size_t count)
+{
+    size_t at = 0;
+    while (at + 1 < count && value / units[at].size >= 999.5)
+        at++;
+    double shown = value / units[at].size;
+    bool is_whole = at == 0 && shown >= 0 && shown == (double)(uint64_t)shown;
+    return with_decimals(shown, is_whole || shown >= 99.95 ? 0 : shown >= 9.995 ? 1 : 2, " ", units[at].name);
+}
+
+struct quantity quantity_time(double ns)
+{
+    static const struct quantity_unit units[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+    return in_fitting_unit(ns, units, COUNT_OF(units));
+}
+
+struct quantity quantity_frequency(double per_second)
+{
+    static const struct quantity_unit units[] = {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
+    return in_fitting_unit(per_second, units, COUNT_OF(units));
+}
+
+struct quantity quantity_bytes(double bytes)
+{
+    static const struct quantity_unit units[] = {{"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}, {"PB", 0x1p50}};
+    return in_fitting_unit(bytes, units, COUNT_OF(units));
+}
+
+struct quantity quantity_bandwidth(double bytes_per_second)
+{
+    struct quantity result;
+    snprintf(result.text, sizeof result.text, "%.28s/s", quantity_bytes(bytes_per_second).text);
+    return result;
+}
+
+struct quantity quantity_share(double part, double whole)
+{
+    return whole > 0 ? with_decimals(100 * part / whole, 1, "", "%") : (struct quantity){""};
+}
+
+struct quantity quantity_count(uint64_t count)
+{
+    struct quantity result = {""};
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    char *out = result.text;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return result;
+}

@@ -1,0 +1,124 @@
+#include "view/report.h"
+
+#include "view/quantity.h"
+#include "view/safe_text.h"
+
+#include <stdlib.h>
+
+static bool build_report_table(struct report_table *table, const struct report *report, uint32_t first, uint32_t count)
+{
+    return summary_build(&table->summary, report->profile, first, count) &&
+           rows_build(&table->rows, &table->summary, &report->options.query);
+}
+
+static void describe_report_clock(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    uint64_t longest = 0;
+    uint64_t lowest_rate = UINT64_MAX;
+    uint64_t highest_rate = 0;
+    report->clock = "unknown";
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        const char *clock = clock_kind_name(process->facts.clock);
+        report->clock = i == 0 || clock == report->clock ? clock : "mixed";
+        lowest_rate = smaller_of(lowest_rate, process->facts.ticks_per_second);
+        highest_rate = larger_of(highest_rate, process->facts.ticks_per_second);
+        /* The longest run measured the rate best. */
+        if (process->elapsed_ticks >= longest) {
+            longest = process->elapsed_ticks;
+            report->ticks_per_second = process->facts.ticks_per_second;
+        }
+    }
+    if (highest_rate - lowest_rate > highest_rate / 100)
+        report->ticks_per_second = 0;
+}
+
+bool report_build(struct report *report, const struct profile *profile, const struct report_options *options)
+{
+    *report = (struct report){.profile = profile, .options = *options};
+    describe_report_clock(report);
+    bool succeeded = build_report_table(&report->whole, report, 0, profile->threads.count) &&
+                     notices_collect(&report->notices, profile);
+    for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
+        struct report_table *table = ARRAY_ADD(report->threads);
+        succeeded = table && build_report_table(table, report, i, 1);
+        if (succeeded)
+            table->thread = &profile->threads.at[i];
+    }
+    return succeeded;
+}
+
+static void free_report_table(struct report_table *table)
+{
+    summary_free(&table->summary);
+    rows_free(&table->rows);
+}
+
+void report_free(struct report *report)
+{
+    free_report_table(&report->whole);
+    for (uint32_t i = 0; i < report->threads.count; i++)
+        free_report_table(&report->threads.at[i]);
+    free(report->threads.at);
+    notices_free(&report->notices);
+}
+
+const struct report_table *report_tables(const struct report *report, uint32_t *count)
+{
+    *count = report->options.by_thread ? report->threads.count : 1;
+    return report->options.by_thread ? report->threads.at : &report->whole;
+}
+
+const char *report_state_name(uint32_t state)
+{
+    static const char *const names[PROCESS_STATES] = {"unknown", "running", "exited", "killed"};
+    return names[state];
+}
+
+void report_print_title(FILE *to, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_process *first = profile->processes.at;
+    uint64_t threads = 0;
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        threads += profile->threads.at[i].thread_count;
+    for (uint32_t i = 1; i < profile->processes.count; i++)
+        if (profile->processes.at[i].facts.start_wall_ns < first->facts.start_wall_ns)
+            first = &profile->processes.at[i];
+    safe_text_print_command(to, profile->texts.at[first->command]);
+    fprintf(to, "    %s", quantity_time((double)report->whole.summary.elapsed).text);
+    if (profile->processes.count > 1)
+        fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
+    if (threads > 0)
+        fprintf(to, "    %s thread%s", quantity_count(threads).text, threads == 1 ? "" : "s");
+    fprintf(to, "    clock: %s", report->clock);
+    if (first->facts.clock == CLOCK_KIND_TICK && first->ticker.period_ns > 0)
+        fprintf(to, " every %s", quantity_time((double)first->ticker.period_ns).text);
+    else if (report->ticks_per_second > 0)
+        fprintf(to, " at %s", quantity_frequency((double)report->ticks_per_second).text);
+    if (first->is_paused)
+        fputs("    recording is off", to);
+}
+
+void report_print_thread_title(FILE *to, const struct profile *profile, const struct profile_thread *thread)
+{
+    const struct profile_process *process = &profile->processes.at[thread->process];
+    if (thread->thread_count > 1)
+        fprintf(to, "%s threads ", quantity_count(thread->thread_count).text);
+    else
+        fprintf(to, "thread %u ", thread->tid);
+    fputc('"', to);
+    safe_text_print(to, profile->texts.at[thread->name]);
+    fputc('"', to);
+    if (profile->processes.count > 1)
+        fprintf(to, " of process %u", process->facts.pid);
+}
+
+void report_print_notice(FILE *to, const struct notice *notice)
+{
+    fprintf(to, "%s [%s", notice->text, notice->code);
+    if (notice->count > 1)
+        fprintf(to, ", %s times", quantity_count(notice->count).text);
+    fputc(']', to);
+}

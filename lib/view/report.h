@@ -1,0 +1,44 @@
+/* All that a report says, computed once for whichever format draws it. */
+#ifndef LAPSE_VIEW_REPORT_H
+#define LAPSE_VIEW_REPORT_H
+
+#include "view/notices.h"
+#include "view/rows.h"
+
+#include <stdio.h>
+
+struct report_options {
+    struct row_query query;
+    bool by_thread;
+    bool colour;
+};
+
+struct report_table {
+    const struct profile_thread *thread; /* NULL for all of them */
+    struct summary summary;
+    struct rows rows;
+};
+
+struct report {
+    const struct profile *profile;
+    struct report_options options;
+    struct report_table whole;
+    ARRAY_OF(struct report_table) threads; /* one for each of the profile's, if by_thread */
+    notice_list notices;
+    const char *clock;         /* its name, or "mixed" */
+    uint64_t ticks_per_second; /* 0 if unknown, or if the processes differ */
+};
+
+/* Returns false if memory runs out. The report must be freed either way. */
+INTERNAL bool report_build(struct report *report, const struct profile *profile, const struct report_options *options);
+INTERNAL void report_free(struct report *report);
+/* The tables to draw: the whole, or one for each thread. */
+INTERNAL const struct report_table *report_tables(const struct report *report, uint32_t *count);
+INTERNAL const char *report_state_name(uint32_t state);
+
+/* Lines of plain text that the text and Markdown formats share. None ends in a newline. */
+INTERNAL void report_print_title(FILE *to, const struct report *report);
+INTERNAL void report_print_thread_title(FILE *to, const struct profile *profile, const struct profile_thread *thread);
+INTERNAL void report_print_notice(FILE *to, const struct notice *notice);
+
+#endif

@@ -1,0 +1,169 @@
+#include "view/rows.h"
+
+#include "profile/arithmetic.h"
+
+#include <stdlib.h>
+
+struct row_builder {
+    struct rows *rows;
+    const struct summary *summary;
+    const struct row_query *query;
+    bool failed;
+};
+
+static uint64_t sort_weight(const struct row_query *query, const struct figures *figures)
+{
+    if (query->sort == SORT_CALLS)
+        return figures->calls;
+    bool by_self = query->sort == SORT_SELF || (query->sort == SORT_DEFAULT && query->view == VIEW_FLAT);
+    return by_self ? figures->self : figures->total;
+}
+
+static int heaviest_row_first(const void *left, const void *right)
+{
+    const struct row *a = left;
+    const struct row *b = right;
+    if (a->weight != b->weight)
+        return compare_numbers(b->weight, a->weight);
+    if (a->figures.total != b->figures.total)
+        return compare_numbers(b->figures.total, a->figures.total);
+    return compare_numbers(a->source, b->source);
+}
+
+static int lightest_row_first(const void *left, const void *right)
+{
+    return -heaviest_row_first(left, right);
+}
+
+static void add_row(struct row_builder *builder, struct rows *rows, struct row row)
+{
+    row.weight = sort_weight(builder->query, &row.figures);
+    builder->failed |= !ARRAY_APPEND(rows->list, row);
+}
+
+static void sort_rows_from(struct rows *rows, uint32_t first, int (*order)(const void *, const void *))
+{
+    if (rows->list.count > first)
+        qsort(&rows->list.at[first], rows->list.count - first, sizeof *rows->list.at, order);
+}
+
+static void keep_heaviest_from(struct rows *rows, uint32_t first, uint32_t limit)
+{
+    sort_rows_from(rows, first, heaviest_row_first);
+    if (limit > 0 && rows->list.count - first > limit) {
+        rows->left_out += rows->list.count - first - limit;
+        rows->list.count = first + limit;
+    }
+}
+
+static bool zone_is_chosen(const struct row_builder *builder, uint32_t zone)
+{
+    return !builder->query->chosen || builder->query->chosen[builder->summary->zones.at[zone].id];
+}
+
+static void add_zone_rows(struct row_builder *builder, struct rows *rows)
+{
+    const struct summary *summary = builder->summary;
+    for (uint32_t zone = 1; zone < summary->zones.count; zone++)
+        if (zone_is_chosen(builder, zone))
+            add_row(builder, rows, (struct row){.figures = summary->zones.at[zone].figures, .role = ROW_ZONE, .zone = zone, .source = zone});
+    sort_rows_from(rows, 0, heaviest_row_first);
+}
+
+static void add_node_row(struct row_builder *builder, struct rows *rows, uint32_t index, uint32_t indent)
+{
+    const struct summary_node *node = &builder->summary->nodes.at[index];
+    add_row(builder, rows,
+            (struct row){.figures = node->figures, .role = ROW_PATH, .zone = node->zone, .source = index, .indent = indent,
+                         .has_children = node->first_child != 0, .is_reentry = !node->is_outermost});
+}
+
+/* Keeps the rows with the largest totals. A parent's is never below its child's, so it stays too. */
+static void limit_tree_rows(struct row_builder *builder)
+{
+    struct rows *rows = builder->rows;
+    uint32_t limit = builder->query->limit;
+    struct rows ranked = {{NULL, 0, 0}, 0};
+    if (limit == 0 || rows->list.count <= limit || (builder->failed = !ARRAY_FILL(ranked.list, rows->list.count)))
+        return;
+    for (uint32_t i = 0; i < rows->list.count; i++)
+        ranked.list.at[i] = (struct row){.weight = rows->list.at[i].figures.total, .source = i};
+    sort_rows_from(&ranked, 0, heaviest_row_first);
+    struct row last = ranked.list.at[limit - 1];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < rows->list.count; i++) {
+        uint64_t total = rows->list.at[i].figures.total;
+        if (total > last.weight || (total == last.weight && i <= last.source))
+            rows->list.at[kept++] = rows->list.at[i];
+    }
+    rows->left_out = rows->list.count - kept;
+    rows->list.count = kept;
+    rows_free(&ranked);
+}
+
+static void add_tree_rows(struct row_builder *builder)
+{
+    const struct summary_node *nodes = builder->summary->nodes.at;
+    struct rows waiting = {{NULL, 0, 0}, 0};
+    for (uint32_t at = 1; at < builder->summary->nodes.count; at++)
+        if (builder->query->chosen ? nodes[at].is_outermost && zone_is_chosen(builder, nodes[at].zone) : nodes[at].parent == 0)
+            add_node_row(builder, &waiting, at, 0);
+    sort_rows_from(&waiting, 0, lightest_row_first);
+    while (waiting.list.count > 0 && !builder->failed) {
+        struct row row = waiting.list.at[--waiting.list.count];
+        uint32_t first = waiting.list.count;
+        add_row(builder, builder->rows, row);
+        for (uint32_t child = nodes[row.source].first_child; child != 0; child = nodes[child].next_sibling)
+            add_node_row(builder, &waiting, child, row.indent + 1);
+        sort_rows_from(&waiting, first, lightest_row_first);
+    }
+    rows_free(&waiting);
+    if (!builder->failed)
+        limit_tree_rows(builder);
+}
+
+static void add_edge_rows(struct row_builder *builder, uint32_t zone, enum row_role role)
+{
+    uint32_t first = builder->rows->list.count;
+    for (uint32_t at = 0; at < builder->summary->edges.count; at++) {
+        const struct summary_edge *edge = &builder->summary->edges.at[at];
+        if ((role == ROW_CALLER ? edge->callee : edge->caller) == zone)
+            add_row(builder, builder->rows,
+                    (struct row){.figures = edge->figures, .role = role, .zone = role == ROW_CALLER ? edge->caller : edge->callee, .source = at, .indent = 1});
+    }
+    keep_heaviest_from(builder->rows, first, builder->query->limit);
+}
+
+static void add_graph_rows(struct row_builder *builder)
+{
+    struct rows centres = {{NULL, 0, 0}, 0};
+    add_zone_rows(builder, &centres);
+    for (uint32_t i = 0; i < centres.list.count && (i == 0 || builder->query->chosen); i++) {
+        add_edge_rows(builder, centres.list.at[i].zone, ROW_CALLER);
+        add_row(builder, builder->rows, centres.list.at[i]);
+        add_edge_rows(builder, centres.list.at[i].zone, ROW_CALLEE);
+    }
+    rows_free(&centres);
+}
+
+bool rows_build(struct rows *rows, const struct summary *summary, const struct row_query *query)
+{
+    struct row_builder builder = {rows, summary, query, false};
+    rows->list.count = 0;
+    rows->left_out = 0;
+    if (query->view == VIEW_TREE) {
+        add_tree_rows(&builder);
+    } else if (query->view == VIEW_GRAPH) {
+        add_graph_rows(&builder);
+    } else {
+        add_zone_rows(&builder, rows);
+        keep_heaviest_from(rows, 0, query->limit);
+    }
+    return !builder.failed;
+}
+
+void rows_free(struct rows *rows)
+{
+    free(rows->list.at);
+    *rows = (struct rows){{NULL, 0, 0}, 0};
+}

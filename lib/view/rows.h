@@ -1,0 +1,39 @@
+/* Lays a summary out as the rows of a view. */
+#ifndef LAPSE_VIEW_ROWS_H
+#define LAPSE_VIEW_ROWS_H
+
+#include "view/summary.h"
+
+enum view_kind { VIEW_FLAT, VIEW_TREE, VIEW_GRAPH };
+/* The default is self time, and for the tree and the graph total time. */
+enum sort_key { SORT_DEFAULT, SORT_SELF, SORT_TOTAL, SORT_CALLS };
+enum row_role { ROW_ZONE, ROW_PATH, ROW_CALLER, ROW_CALLEE };
+
+struct row_query {
+    enum view_kind view;
+    enum sort_key sort;
+    const bool *chosen; /* for each of the profile's zones; NULL is all, or for a graph the first */
+    uint32_t limit;     /* 0 is none */
+};
+
+struct row {
+    struct figures figures;
+    uint64_t weight; /* the figure that is sorted by */
+    enum row_role role;
+    uint32_t zone;
+    uint32_t source; /* the summary's zone, node or edge that the figures are of */
+    uint32_t indent;
+    bool has_children;
+    bool is_reentry; /* a path's zone that is open further out too */
+};
+
+struct rows {
+    ARRAY_OF(struct row) list;
+    uint32_t left_out; /* by the limit */
+};
+
+/* Replaces the rows. Returns false if memory runs out. */
+INTERNAL bool rows_build(struct rows *rows, const struct summary *summary, const struct row_query *query);
+INTERNAL void rows_free(struct rows *rows);
+
+#endif

@@ -1,0 +1,86 @@
+#include "view/safe_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Returns the character's length, or 0 if it is not UTF-8. libc's decoder follows the host's locale. */
+static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xc0 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : bytes[0] < 0xf8 ? 4 : 0;
+    if (length == 0 || length > available)
+        return 0;
+    *character = length == 1 ? bytes[0] : bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *character = *character << 6 | (bytes[i] & 0x3fu);
+    }
+    bool is_surrogate = *character >= 0xd800 && *character <= 0xdfff;
+    return *character < smallest[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+static bool character_may_stay(uint32_t character, enum text_policy policy)
+{
+    /* Besides the controls: line separators, and the marks that turn the direction of writing. */
+    bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f) ||
+                      (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+    if (!is_control)
+        return true;
+    if (policy == KEEP_LINE_BREAKS)
+        return character == '\n' || character == '\t';
+    return policy == KEEP_ALL_CONTROLS && character != 0;
+}
+
+char *safe_text(struct text text, enum text_policy policy)
+{
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    char *result = malloc(text.length * strlen("\\xff") + 1);
+    char *out = result;
+    for (size_t at = 0; result && at < text.length;) {
+        uint32_t character = 0;
+        size_t length = decode_utf8(bytes + at, text.length - at, &character);
+        if (length > 0 && character_may_stay(character, policy)) {
+            memcpy(out, bytes + at, length);
+            out += length;
+            at += length;
+            continue;
+        }
+        unsigned char byte = bytes[at++];
+        *out++ = '\\';
+        if (byte == '\n' || byte == '\t' || byte == '\r')
+            *out++ = (char)(byte == '\n' ? 'n' : byte == '\t' ? 't' : 'r');
+        else
+            out += snprintf(out, sizeof "xff", "x%02x", byte);
+    }
+    if (result)
+        *out = '\0';
+    return result;
+}
+
+void safe_text_print(FILE *to, struct text text)
+{
+    char *safe = safe_text(text, KEEP_NO_CONTROLS);
+    fputs(safe ? safe : "?", to);
+    free(safe);
+}
+
+void safe_text_print_command(FILE *to, struct text command)
+{
+    enum { LONGEST_SHOWN = 100 };
+    size_t shown = (size_t)smaller_of(command.length, LONGEST_SHOWN);
+    while (shown < command.length && shown > 0 && (command.bytes[shown] & 0xc0) == 0x80)
+        shown--;
+    for (size_t at = 0; at < shown;) {
+        size_t length = strnlen(command.bytes + at, shown - at);
+        fputs(at > 0 ? " " : "", to);
+        safe_text_print(to, (struct text){command.bytes + at, length});
+        at += length + 1;
+    }
+    fputs(shown + 1 < command.length ? "…" : "", to);
+}
+
+struct text text_of_string(const char *string)
+{
+    return (struct text){string, strlen(string)};
+}

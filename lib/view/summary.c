@@ -1,0 +1,187 @@
+#include "view/summary.h"
+
+#include "view/percentiles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where a step's figures go. */
+struct step_place {
+    uint32_t node;
+    uint32_t path; /* the node at which the last of its open zones was first entered */
+    uint32_t edge; /* NO_INDEX if it has no calls to count */
+};
+
+/* Each of these three returns NO_INDEX if memory runs out. */
+static uint32_t summary_zone_for(struct summary *summary, uint32_t id)
+{
+    uint32_t *index = index_map_slot(&summary->zones_by_id, id);
+    struct summary_zone zone = {.id = id, .single = {NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE}};
+    if (index && *index == NO_INDEX && ARRAY_APPEND(summary->zones, zone))
+        *index = summary->zones.count - 1;
+    return index ? *index : NO_INDEX;
+}
+
+static uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t callee)
+{
+    uint32_t *index = index_map_slot(&summary->edges_by_ends, (uint64_t)caller << 32 | callee);
+    struct summary_edge edge = {.caller = caller, .callee = callee};
+    if (index && *index == NO_INDEX && ARRAY_APPEND(summary->edges, edge))
+        *index = summary->edges.count - 1;
+    return index ? *index : NO_INDEX;
+}
+
+/* Direct recursion stays in its node. */
+static uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint32_t zone)
+{
+    if (summary->nodes.at[parent].zone == zone)
+        return parent;
+    uint32_t *index = index_map_slot(&summary->nodes_by_parent, (uint64_t)parent << 32 | zone);
+    struct summary_node node = {.zone = zone, .parent = parent, .next_sibling = summary->nodes.at[parent].first_child};
+    if (index && *index == NO_INDEX && ARRAY_APPEND(summary->nodes, node))
+        *index = summary->nodes.at[parent].first_child = summary->nodes.count - 1;
+    return index ? *index : NO_INDEX;
+}
+
+static bool place_step(struct summary *summary, const struct profile_thread *thread, uint32_t index,
+                       struct step_place *places)
+{
+    const struct profile_step *step = &thread->steps.at[index];
+    const struct profile_tally *tally = &thread->tallies.at[step->tally];
+    struct step_place from = places[step->from];
+    struct step_place *place = &places[index];
+    uint32_t zone = summary_zone_for(summary, tally->zone);
+    if (zone == NO_INDEX)
+        return false;
+    uint32_t *max_depth = &summary->zones.at[zone].max_depth;
+    *max_depth = (uint32_t)larger_of(*max_depth, (uint64_t)tally->max_reentries + 1);
+    bool reenters = (step->flags & STEP_REENTRY) != 0;
+    place->node = summary_child_for(summary, reenters ? from.path : from.node, zone);
+    place->path = reenters ? from.path : place->node;
+    place->edge = step->calls ? summary_edge_for(summary, summary->nodes.at[from.node].zone, zone) : NO_INDEX;
+    return place->node != NO_INDEX && (step->calls == 0 || place->edge != NO_INDEX);
+}
+
+static bool add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
+{
+    const struct profile_process *process = &summary->profile->processes.at[thread->process];
+    struct step_place *places = calloc(thread->steps.count, sizeof *places);
+    bool succeeded = places != NULL;
+    uint64_t calls = 0;
+    for (uint32_t i = 1; succeeded && i < thread->steps.count; i++) {
+        const struct profile_step *step = &thread->steps.at[i];
+        if (!step->is_used || !(succeeded = place_step(summary, thread, i, places)))
+            continue;
+        struct figures *figures = &summary->nodes.at[places[i].node].figures;
+        figures->calls += step->calls;
+        figures->self += profile_ticks_to_ns(process, step->self_ticks);
+        figures->bytes += step->bytes;
+        if (places[i].edge != NO_INDEX)
+            summary->edges.at[places[i].edge].figures.calls += step->calls;
+        calls += step->calls;
+    }
+    free(places);
+    uint64_t cost_ps = process->facts.zone_cost_ps;
+    if (cost_ps == 0)
+        summary->own_cost = NO_FIGURE;
+    else if (summary->own_cost != NO_FIGURE)
+        summary->own_cost += calls / 1000 * cost_ps + calls % 1000 * cost_ps / 1000;
+    return succeeded;
+}
+
+/* Walks the tree, without recursion, to find the outermost open call of each node's zone. */
+static bool link_nodes_to_edges(struct summary *summary)
+{
+    struct summary_node *nodes = summary->nodes.at;
+    uint32_t *outermost = calloc(summary->zones.count, sizeof *outermost);
+    bool succeeded = outermost != NULL;
+    for (uint32_t at = nodes[0].first_child; succeeded && at != 0;) {
+        struct summary_node *node = &nodes[at];
+        node->is_outermost = outermost[node->zone] == 0;
+        if (node->is_outermost) {
+            outermost[node->zone] = at;
+            node->edge = summary_edge_for(summary, nodes[node->parent].zone, node->zone);
+            succeeded = node->edge != NO_INDEX;
+        } else {
+            node->edge = nodes[outermost[node->zone]].edge;
+        }
+        uint32_t next = node->first_child;
+        for (; next == 0 && at != 0; at = nodes[at].parent) {
+            if (nodes[at].is_outermost)
+                outermost[nodes[at].zone] = 0;
+            next = nodes[at].next_sibling;
+        }
+        at = next;
+    }
+    free(outermost);
+    return succeeded;
+}
+
+static void add_node_figures(struct figures *sum, const struct summary_node *node)
+{
+    sum->self += node->figures.self;
+    sum->bytes += node->figures.bytes;
+    sum->total += node->is_outermost ? node->figures.total : 0;
+}
+
+/* A child is younger than its parent, so one pass from the end has each total ready in time. */
+static void add_up_totals(struct summary *summary)
+{
+    for (uint32_t at = summary->nodes.count - 1; at > 0; at--) {
+        struct summary_node *node = &summary->nodes.at[at];
+        struct figures *zone = &summary->zones.at[node->zone].figures;
+        node->figures.total += node->figures.self;
+        summary->nodes.at[node->parent].figures.total += node->figures.total;
+        zone->calls += node->figures.calls;
+        add_node_figures(zone, node);
+        add_node_figures(&summary->edges.at[node->edge].figures, node);
+    }
+}
+
+static bool mark_shared_names(struct summary *summary)
+{
+    struct index_map by_name = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 1; succeeded && i < summary->zones.count; i++) {
+        uint32_t *first = index_map_slot(&by_name, summary->profile->zones.at[summary->zones.at[i].id].name);
+        succeeded = first != NULL;
+        if (first && *first == NO_INDEX)
+            *first = i;
+        else if (first)
+            summary->zones.at[i].shares_name = summary->zones.at[*first].shares_name = true;
+    }
+    index_map_free(&by_name);
+    return succeeded;
+}
+
+bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first, uint32_t count)
+{
+    *summary = (struct summary){.profile = profile, .elapsed = profile_elapsed_ns(profile)};
+    bool succeeded = summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
+    for (uint32_t i = first; succeeded && i < first + count; i++)
+        succeeded = add_thread_to_summary(summary, &profile->threads.at[i]);
+    if (succeeded && link_nodes_to_edges(summary) && mark_shared_names(summary) &&
+        percentiles_fill(summary, first, count)) {
+        add_up_totals(summary);
+        return true;
+    }
+    summary_free(summary);
+    return false;
+}
+
+void summary_free(struct summary *summary)
+{
+    free(summary->zones.at);
+    free(summary->edges.at);
+    free(summary->nodes.at);
+    index_map_free(&summary->zones_by_id);
+    index_map_free(&summary->edges_by_ends);
+    index_map_free(&summary->nodes_by_parent);
+    memset(summary, 0, sizeof *summary);
+}
+
+struct text summary_zone_name(const struct summary *summary, uint32_t zone)
+{
+    static const char root[] = "(root)";
+    return zone == 0 ? (struct text){root, sizeof root - 1} : profile_zone_name(summary->profile, summary->zones.at[zone].id);
+}

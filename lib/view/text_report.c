@@ -1,0 +1,151 @@
+#include "view/text_report.h"
+
+#include "view/columns.h"
+#include "view/safe_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STYLE_BOLD "\033[1m"
+#define STYLE_DIM "\033[2m"
+#define STYLE_YELLOW "\033[33m"
+#define STYLE_PLAIN "\033[0m"
+
+static void set_style(FILE *to, const struct report *report, const char *style)
+{
+    if (report->options.colour)
+        fputs(style, to);
+}
+
+static void print_cell(FILE *to, const char *text, int width)
+{
+    fprintf(to, "%*s%s", 2 + width - columns_width_of(text), "", text);
+}
+
+/* A very deep row states its depth, so that the report's size stays in step with its rows. */
+static void print_indent(FILE *to, uint32_t indent)
+{
+    enum { DEEPEST_INDENT = 32 };
+    fprintf(to, "  %*s", 2 * (int)smaller_of(indent, DEEPEST_INDENT), "");
+    if (indent > DEEPEST_INDENT)
+        fprintf(to, "[%u] ", indent);
+}
+
+static bool print_table(FILE *to, const struct report *report, const struct report_table *table)
+{
+    const struct rows *rows = &table->rows;
+    bool is_graph = report->options.query.view == VIEW_GRAPH;
+    struct table_layout layout = columns_lay_out(&table->summary, rows);
+    set_style(to, report, STYLE_DIM);
+    for (size_t at = 0; at < layout.count; at++)
+        print_cell(to, layout.columns[at]->header, layout.widths[at]);
+    fputs("  zone", to);
+    set_style(to, report, STYLE_PLAIN);
+    fputc('\n', to);
+    for (uint32_t i = 0; i < rows->list.count; i++) {
+        const struct row *row = &rows->list.at[i];
+        char *label = columns_label(&table->summary, row);
+        if (!label)
+            return false;
+        if (i > 0 && row->role == ROW_CALLER && row[-1].role != ROW_CALLER)
+            fputc('\n', to);
+        if (is_graph && row->role == ROW_ZONE)
+            set_style(to, report, STYLE_BOLD);
+        for (size_t at = 0; at < layout.count; at++)
+            print_cell(to, layout.columns[at]->cell(&table->summary, row).text, layout.widths[at]);
+        print_indent(to, row->indent);
+        fputs(label, to);
+        free(label);
+        if (is_graph && row->role == ROW_ZONE)
+            set_style(to, report, STYLE_PLAIN);
+        fputc('\n', to);
+    }
+    if (rows->left_out > 0)
+        fprintf(to, "  … and %s more\n", quantity_count(rows->left_out).text);
+    return true;
+}
+
+static void print_open_zones(FILE *to, const struct profile *profile, const struct profile_thread *thread)
+{
+    enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
+    const struct profile_process *process = &profile->processes.at[thread->process];
+    fputs("\nopen in ", to);
+    report_print_thread_title(to, profile, thread);
+    fputs(", and for how long:\n", to);
+    for (uint32_t i = 0, indent = 0; i < thread->open.count; i++, indent++) {
+        if (i == SHOWN_AT_EACH_END && thread->open.count > 2 * SHOWN_AT_EACH_END + 1) {
+            i = thread->open.count - SHOWN_AT_EACH_END;
+            print_cell(to, "", DURATION_WIDTH);
+            print_indent(to, indent);
+            fprintf(to, "… %s more\n", quantity_count(i - SHOWN_AT_EACH_END).text);
+        }
+        const struct profile_open_zone *zone = &thread->open.at[i];
+        print_cell(to, quantity_time((double)profile_ticks_to_ns(process, zone->open_ticks)).text, DURATION_WIDTH);
+        print_indent(to, indent);
+        safe_text_print(to, profile_zone_name(profile, profile_zone_of_step(thread, zone->step)));
+        fputc('\n', to);
+    }
+}
+
+static void print_process_end(FILE *to, const struct profile *profile, const struct profile_process *process)
+{
+    fprintf(to, "\nprocess %u (", process->facts.pid);
+    safe_text_print(to, text_of_string(profile->texts.at[process->command].bytes));
+    if (process->state == PROCESS_KILLED)
+        fprintf(to, ") was killed by signal %u (%s)\n", process->end_signal, strsignal((int)process->end_signal));
+    else if (process->state == PROCESS_RUNNING)
+        fputs(") was still running\n", to);
+    else
+        fputs(") ended without calling exit: by a signal, _exit or exec\n", to);
+}
+
+void text_report_write_state(FILE *to, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct summary *summary = &report->whole.summary;
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        if (process->state != PROCESS_EXITED && (process->state != PROCESS_RUNNING || profile->processes.count > 1))
+            print_process_end(to, profile, process);
+        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
+            if (profile->threads.at[i].open.count > 0)
+                print_open_zones(to, profile, &profile->threads.at[i]);
+    }
+    uint64_t in_zones = summary->nodes.at[0].figures.total;
+    if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0) {
+        uint64_t own_cost = smaller_of(summary->own_cost, in_zones);
+        fprintf(to, "\nlapse's own cost: about %s, %s of the time in zones\n", quantity_time((double)own_cost).text,
+                quantity_share((double)own_cost, (double)in_zones).text);
+    }
+}
+
+bool text_report_write(FILE *to, const struct report *report)
+{
+    uint32_t count;
+    const struct report_table *tables = report_tables(report, &count);
+    set_style(to, report, STYLE_BOLD);
+    report_print_title(to, report);
+    set_style(to, report, STYLE_PLAIN);
+    fputc('\n', to);
+    for (uint32_t i = 0; i < count; i++) {
+        if (tables[i].rows.list.count == 0)
+            continue;
+        fputc('\n', to);
+        if (tables[i].thread) {
+            report_print_thread_title(to, report->profile, tables[i].thread);
+            fputc('\n', to);
+        }
+        if (!print_table(to, report, &tables[i]))
+            return false;
+    }
+    text_report_write_state(to, report);
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        fputs(i == 0 ? "\n" : "", to);
+        set_style(to, report, STYLE_YELLOW);
+        fputs("warning: ", to);
+        set_style(to, report, STYLE_PLAIN);
+        report_print_notice(to, &report->notices.at[i]);
+        fputc('\n', to);
+    }
+    return true;
+}

@@ -1,0 +1,12 @@
+/* Draws a report as aligned text. */
+#ifndef LAPSE_VIEW_TEXT_REPORT_H
+#define LAPSE_VIEW_TEXT_REPORT_H
+
+#include "view/report.h"
+
+/* Returns false if memory runs out. */
+INTERNAL bool text_report_write(FILE *to, const struct report *report);
+/* The parts after the tables: how processes ended, open zones, and lapse's own cost. */
+INTERNAL void text_report_write_state(FILE *to, const struct report *report);
+
+#endif

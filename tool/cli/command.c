@@ -1,0 +1,134 @@
+#include "cli/command.h"
+
+#include "cli/suggest.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_OPTION_CODE = 256 };
+
+static bool point_to_help(const struct command *command, struct error *error)
+{
+    return advise(error, "Usage: lapse %s %s. `lapse %s --help` says more.", command->name, command->operands, command->name);
+}
+
+static bool refuse_option(const struct command *command, const char *argument, struct error *error)
+{
+    char typed[80];
+    if (optopt > 0 && optopt < FIRST_OPTION_CODE && strncmp(argument, "--", 2) != 0)
+        snprintf(typed, sizeof typed, "-%c", optopt);
+    else
+        snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument, "="), argument);
+    struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
+    for (size_t i = 0; i < command->option_count; i++)
+        suggestion_consider(&suggestion, command->options[i].name);
+    if (suggestion.best && suggestion.distance == 0 && strchr(argument, '='))
+        return fail(error, "--%s takes no value.", suggestion.best);
+    fail(error, "`lapse %s` has no option %s.", command->name, typed);
+    return suggestion.best ? advise(error, "Did you mean --%s?", suggestion.best) : point_to_help(command, error);
+}
+
+static size_t option_of_code(const struct command *command, int code)
+{
+    size_t index = 0;
+    while (index < command->option_count && code != FIRST_OPTION_CODE + (int)index && code != command->options[index].letter)
+        index++;
+    return index;
+}
+
+static bool check_operands(const struct invocation *invocation, struct error *error)
+{
+    const struct command *command = invocation->command;
+    if (invocation->operand_count < command->fewest_operands)
+        fail(error, "`lapse %s` needs more arguments.", command->name);
+    else if (command->most_operands >= 0 && invocation->operand_count > command->most_operands)
+        fail(error, "`lapse %s` did not expect '%s'.", command->name, invocation->operands[command->most_operands]);
+    else
+        return true;
+    return point_to_help(command, error);
+}
+
+bool command_parse(const struct command *command, int count, char **arguments,
+                   struct invocation *invocation, struct error *error)
+{
+    struct option long_options[COMMAND_OPTIONS_MAX + 2] = {{"help", no_argument, NULL, 'h'}};
+    char letters[2 * COMMAND_OPTIONS_MAX + 4];
+    char *letter = stpcpy(letters, command->most_operands < 0 ? "+:h" : ":h");
+    for (size_t i = 0; i < command->option_count; i++) {
+        const struct command_option *option = &command->options[i];
+        long_options[i + 1] = (struct option){option->name, option->value ? required_argument : no_argument, NULL, FIRST_OPTION_CODE + (int)i};
+        if (option->letter)
+            letter += sprintf(letter, "%c%s", option->letter, option->value ? ":" : "");
+    }
+    *invocation = (struct invocation){.command = command};
+    for (int code; (code = getopt_long(count, arguments, letters, long_options, NULL)) != -1;) {
+        size_t index = option_of_code(command, code == ':' ? optopt : code);
+        if (code == 'h')
+            invocation->wants_help = true;
+        else if (index == command->option_count)
+            return refuse_option(command, arguments[optind - 1], error);
+        else if (code == ':')
+            return fail(error, "%s needs a value: %s.", arguments[optind - 1], command->options[index].value);
+        else
+            invocation->values[index] = optarg ? optarg : "";
+    }
+    invocation->operands = arguments + optind;
+    invocation->operand_count = count - optind;
+    return invocation->wants_help || check_operands(invocation, error);
+}
+
+void command_print_help(FILE *to, const struct command *command)
+{
+    enum { HELP_COLUMN = 24 };
+    fprintf(to, "Usage: lapse %s %s\n\n%s.\n", command->name, command->operands, command->summary);
+    if (command->details)
+        fprintf(to, "\n%s\n", command->details);
+    fputs("\nOptions:\n", to);
+    for (size_t i = 0; i < command->option_count; i++) {
+        const struct command_option *option = &command->options[i];
+        int width = option->letter ? fprintf(to, "  -%c, ", option->letter) : fprintf(to, "      ");
+        width += fprintf(to, "--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+        bool fits = width <= HELP_COLUMN - 2;
+        fprintf(to, "%s%*s%s\n", fits ? "" : "\n", HELP_COLUMN - (fits ? width : 0), "", option->help);
+    }
+    fprintf(to, "%-*s%s\n", HELP_COLUMN, "  -h, --help", "show this help");
+}
+
+bool find_choice(const char *choices, const char *word, uint32_t *position)
+{
+    for (uint32_t at = 0; *choices; at++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncasecmp(choices, word, length) == 0) {
+            *position = at;
+            return true;
+        }
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}
+
+bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position, struct error *error)
+{
+    const struct command_option *row = &invocation->command->options[option];
+    const char *value = invocation->values[option];
+    if (!value || find_choice(row->value, value, position))
+        return true;
+    fail(error, "--%s cannot be '%s'.", row->name, value);
+    return advise(error, "Use one of %s.", row->value);
+}
+
+bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest, uint32_t *number, struct error *error)
+{
+    const char *value = invocation->values[option];
+    if (!value)
+        return true;
+    char *end;
+    long long parsed = strtoll(value, &end, 10);
+    if (end != value && *end == '\0' && parsed >= smallest) {
+        *number = (uint32_t)smaller_of((uint64_t)parsed, INT32_MAX);
+        return true;
+    }
+    fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
+    return advise(error, "Give a whole number, %u or more.", smallest);
+}

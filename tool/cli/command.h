@@ -1,0 +1,52 @@
+/* A subcommand is a table of options and a function. Parsing and help come from the table. */
+#ifndef LAPSE_CLI_COMMAND_H
+#define LAPSE_CLI_COMMAND_H
+
+#include "cli/error.h"
+
+#include <stdio.h>
+
+enum { COMMAND_OPTIONS_MAX = 16 };
+
+struct command_option {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* how help shows it; NULL if the option takes none */
+    const char *help;
+};
+
+struct invocation {
+    const struct command *command;
+    const char *values[COMMAND_OPTIONS_MAX]; /* by the option's index; "" for a flag; NULL if absent */
+    char **operands;                         /* ends in NULL */
+    int operand_count;
+    bool wants_help;
+    int status; /* to exit with */
+};
+
+struct command {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *details;
+    const struct command_option *options;
+    size_t option_count;
+    int fewest_operands;
+    int most_operands; /* -1: the rest of the line is another program's */
+    bool (*run)(struct invocation *invocation, struct error *error);
+};
+
+/* `arguments` begins with the command's name. */
+bool command_parse(const struct command *command, int count, char **arguments,
+                   struct invocation *invocation, struct error *error);
+void command_print_help(FILE *to, const struct command *command);
+
+/* These leave the result alone if the option is absent. */
+/* The value must be one of the words that help shows for it, such as "flat|tree|graph". */
+bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position, struct error *error);
+bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest, uint32_t *number, struct error *error);
+
+/* Finds `word`, in any letter case, among words with | between them. */
+bool find_choice(const char *choices, const char *word, uint32_t *position);
+
+#endif

@@ -1,0 +1,38 @@
+#include "cli/output.h"
+
+#include "profile/write.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool refuse_output(const char *path, int cause, struct error *error)
+{
+    fail(error, "cannot save the profile as '%s': %s.", path, strerror(cause));
+    return advise(error, "Give -o a file in a folder that exists, has room, and that you can write to.");
+}
+
+bool output_check(const char *path, struct error *error)
+{
+    char copy[PATH_MAX];
+    struct stat target;
+    bool exists = stat(path, &target) == 0;
+    if (!exists && (errno != ENOENT || path[0] == '\0'))
+        return refuse_output(path, errno, error);
+    if ((exists && S_ISDIR(target.st_mode)) || path[strlen(path) - 1] == '/')
+        return refuse_output(path, EISDIR, error);
+    snprintf(copy, sizeof copy, "%s", path);
+    /* A file is replaced by a new one beside it; a device or a pipe is written to. */
+    const char *written = exists && !S_ISREG(target.st_mode) ? path : dirname(copy);
+    return access(written, W_OK) == 0 || refuse_output(path, errno, error);
+}
+
+bool output_save(const struct profile *profile, const char *path, struct error *error)
+{
+    int cause = profile_save(profile, path);
+    return cause == 0 || refuse_output(path, cause, error);
+}

@@ -1,0 +1,10 @@
+/* The subcommands, one in each file of this folder. */
+#ifndef LAPSE_COMMANDS_COMMANDS_H
+#define LAPSE_COMMANDS_COMMANDS_H
+
+#include "cli/command.h"
+
+extern const struct command run_command;
+extern const struct command report_command;
+
+#endif

@@ -1,0 +1,80 @@
+/* lapse report: prints a profile. */
+#include "cli/suggest.h"
+#include "commands/commands.h"
+#include "formats/formats.h"
+#include "source/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPTION_VIEW, OPTION_ZONE, OPTION_SORT, OPTION_TOP, OPTION_THREADS, OPTION_FORMAT };
+
+static const struct command_option options[] = {
+    [OPTION_VIEW] = {"view", 0, "flat|tree|graph", "zones (the default), call paths, or one zone's callers and callees"},
+    [OPTION_ZONE] = {"zone", 0, "NAME", "only this zone; without --view, its graph"},
+    [OPTION_SORT] = {"sort", 0, "self|total|calls", "largest first; self for the flat view, total for the others"},
+    [OPTION_TOP] = {"top", 0, "N", "only the N largest rows"},
+    [OPTION_THREADS] = {"threads", 0, NULL, "a table for each thread"},
+    [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
+};
+
+/* Returns a flag for each of the profile's zones, to be freed. Several may share the name. */
+static bool *choose_zones(const struct profile *profile, const char *name, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
+    bool found = false;
+    for (uint32_t i = 0; chosen && i < profile->zones.count; i++)
+        found |= chosen[i] = strcmp(profile_zone_name(profile, i).bytes, name) == 0;
+    if (found)
+        return chosen;
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        suggestion_consider(&suggestion, profile_zone_name(profile, i).bytes);
+    fail(error, "the profile has no zone named '%s'.", name);
+    if (!chosen)
+        fail_for_memory(error);
+    else if (suggestion.best)
+        advise(error, "Did you mean '%s'?", suggestion.best);
+    else
+        advise(error, "Without --zone, the report lists the zones.");
+    free(chosen);
+    return NULL;
+}
+
+static bool run_report(struct invocation *invocation, struct error *error)
+{
+    const char *zone = invocation->values[OPTION_ZONE];
+    struct report_options report = {.by_thread = invocation->values[OPTION_THREADS] != NULL};
+    uint32_t view = zone ? VIEW_GRAPH : VIEW_FLAT;
+    uint32_t sort = 0;
+    uint32_t format = REPORT_FORMAT_TEXT;
+    if (!option_choice(invocation, OPTION_VIEW, &view, error) || !option_choice(invocation, OPTION_SORT, &sort, error) ||
+        !option_choice(invocation, OPTION_FORMAT, &format, error) || !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error))
+        return false;
+    report.query.view = (enum view_kind)view;
+    report.query.sort = invocation->values[OPTION_SORT] ? (enum sort_key)(SORT_SELF + sort) : SORT_DEFAULT;
+
+    struct profile profile = {0};
+    bool *chosen = NULL;
+    bool succeeded = source_read(invocation->operands[0], &profile, error);
+    if (succeeded && zone) {
+        report.query.chosen = chosen = choose_zones(&profile, zone, error);
+        succeeded = chosen != NULL;
+    }
+    succeeded = succeeded && formats_write_report(stdout, format, &profile, report, error);
+    free(chosen);
+    profile_free(&profile);
+    return succeeded;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "SOURCE [OPTIONS]",
+    .summary = "Print a profile",
+    .details = "SOURCE is a .lapse file, or a folder of them.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run_report,
+};

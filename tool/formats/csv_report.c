@@ -1,0 +1,81 @@
+/* A report's rows as CSV (RFC 4180), with raw figures. Warnings go to the error stream. */
+#include "formats/formats.h"
+#include "view/safe_text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Quotes do not stop a spreadsheet from running a formula; a leading apostrophe does. */
+static bool write_text_field(FILE *to, struct text text)
+{
+    char *safe = safe_text(text, KEEP_LINE_BREAKS);
+    if (!safe)
+        return false;
+    char first = safe[strspn(safe, " \t\n")];
+    bool looks_like_formula = first != '\0' && strchr("=+-@", first);
+    const char *quote = looks_like_formula || strpbrk(safe, "\",;\t\n") ? "\"" : "";
+    fprintf(to, "%s%s", quote, looks_like_formula ? "'" : "");
+    for (const char *at = safe; *at; at++) {
+        if (*at == '"')
+            fputc('"', to);
+        fputc(*at, to);
+    }
+    fputs(quote, to);
+    free(safe);
+    return true;
+}
+
+static void write_figure_fields(FILE *to, const uint64_t *figures, size_t count, bool are_known)
+{
+    for (size_t i = 0; i < count; i++) {
+        fputc(',', to);
+        if (are_known && figures[i] != NO_FIGURE)
+            fprintf(to, "%" PRIu64, figures[i]);
+    }
+}
+
+static bool write_row(FILE *to, const struct report *report, const struct report_table *table, const struct row *row)
+{
+    const struct profile *profile = report->profile;
+    const struct summary_zone *zone = &table->summary.zones.at[row->zone];
+    const struct profile_zone *place = row->zone == 0 ? NULL : &profile->zones.at[zone->id];
+    bool has_place = place && place->file != NO_INDEX;
+    bool succeeded = write_text_field(to, summary_zone_name(&table->summary, row->zone));
+    fputc(',', to);
+    succeeded &= !has_place || write_text_field(to, profile->texts.at[place->file]);
+    const uint64_t sums[] = {has_place ? place->line : NO_FIGURE, row->figures.calls, row->figures.self, row->figures.total, row->figures.bytes};
+    const uint64_t singles[] = {zone->max_depth, zone->single.min, zone->single.max, zone->single.p50, zone->single.p90, zone->single.p99};
+    write_figure_fields(to, sums, COUNT_OF(sums), true);
+    write_figure_fields(to, singles, COUNT_OF(singles), row->role == ROW_ZONE);
+    fputs(",ns", to);
+    if (report->options.query.view == VIEW_TREE)
+        fprintf(to, ",%u", row->indent);
+    else if (report->options.query.view == VIEW_GRAPH)
+        fprintf(to, ",%s", formats_role_name(row->role));
+    if (table->thread) {
+        fprintf(to, ",%u,%u,", profile->processes.at[table->thread->process].facts.pid, table->thread->tid);
+        succeeded &= write_text_field(to, profile->texts.at[table->thread->name]);
+    }
+    fputc('\n', to);
+    return succeeded;
+}
+
+bool csv_report_write(FILE *to, const struct report *report)
+{
+    static const char *const view_columns[] = {[VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
+    uint32_t count;
+    const struct report_table *tables = report_tables(report, &count);
+    bool succeeded = true;
+    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s\n",
+            view_columns[report->options.query.view], report->options.by_thread ? ",pid,tid,thread" : "");
+    for (uint32_t at = 0; at < count; at++)
+        for (uint32_t i = 0; succeeded && i < tables[at].rows.list.count; i++)
+            succeeded = write_row(to, report, &tables[at], &tables[at].rows.list.at[i]);
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        fputs("lapse: warning: ", stderr);
+        report_print_notice(stderr, &report->notices.at[i]);
+        fputc('\n', stderr);
+    }
+    return succeeded;
+}

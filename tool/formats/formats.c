@@ -1,0 +1,37 @@
+#include "formats/formats.h"
+
+#include "view/text_report.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool (*const report_writers[])(FILE *to, const struct report *report) = {
+    text_report_write,
+    json_report_write,
+    csv_report_write,
+    markdown_report_write,
+};
+
+static bool wants_colour(FILE *to)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(to)) && !(refusal && refusal[0]) && terminal && strcmp(terminal, "dumb") != 0;
+}
+
+bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
+                          struct report_options options, struct error *error)
+{
+    struct report report;
+    options.colour = format == REPORT_FORMAT_TEXT && wants_colour(to);
+    bool succeeded = report_build(&report, profile, &options) && report_writers[format](to, &report);
+    report_free(&report);
+    return succeeded || fail_for_memory(error);
+}
+
+const char *formats_role_name(enum row_role role)
+{
+    static const char *const names[] = {[ROW_ZONE] = "zone", [ROW_PATH] = "path", [ROW_CALLER] = "caller", [ROW_CALLEE] = "callee"};
+    return names[role];
+}

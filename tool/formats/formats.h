@@ -1,0 +1,23 @@
+/* The formats that a report can be written in. */
+#ifndef LAPSE_FORMATS_FORMATS_H
+#define LAPSE_FORMATS_FORMATS_H
+
+#include "cli/error.h"
+#include "view/report.h"
+
+/* In the order of the table in formats.c. */
+#define REPORT_FORMATS "text|json|csv|markdown"
+enum { REPORT_FORMAT_TEXT };
+
+/* Builds the report and writes it, in colour if that suits the stream. */
+bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
+                          struct report_options options, struct error *error);
+
+/* Each returns false if memory runs out. */
+bool json_report_write(FILE *to, const struct report *report);
+bool csv_report_write(FILE *to, const struct report *report);
+bool markdown_report_write(FILE *to, const struct report *report);
+
+const char *formats_role_name(enum row_role role);
+
+#endif

@@ -1,0 +1,32 @@
+/* Streams JSON through yajl. A NULL key writes a value into an array. */
+#ifndef LAPSE_FORMATS_JSON_H
+#define LAPSE_FORMATS_JSON_H
+
+#include "profile/profile.h"
+
+#include <stdio.h>
+#include <yajl/yajl_gen.h>
+
+struct json {
+    yajl_gen generator;
+    bool failed;
+};
+
+bool json_start(struct json *json, FILE *to);
+/* Returns false if memory ran out on the way. */
+bool json_finish(struct json *json);
+
+void json_open_object(struct json *json, const char *key);
+void json_close_object(struct json *json);
+void json_open_array(struct json *json, const char *key);
+void json_close_array(struct json *json);
+void json_null(struct json *json, const char *key);
+void json_boolean(struct json *json, const char *key, bool value);
+void json_number(struct json *json, const char *key, uint64_t value);
+/* null for NO_FIGURE. */
+void json_figure(struct json *json, const char *key, uint64_t value);
+/* null for a NULL text. Bytes that are not UTF-8 become \xNN. */
+void json_text(struct json *json, const char *key, struct text text);
+void json_string(struct json *json, const char *key, const char *string);
+
+#endif

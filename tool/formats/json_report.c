@@ -1,0 +1,185 @@
+/* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
+#include "formats/formats.h"
+#include "formats/json.h"
+#include "view/safe_text.h"
+
+#include <stdlib.h>
+
+static uint64_t zone_id(const struct summary *summary, uint32_t zone)
+{
+    return zone == 0 ? 0 : (uint64_t)summary->zones.at[zone].id + 1;
+}
+
+static void write_place(struct json *json, const struct profile *profile, uint32_t file, uint32_t line)
+{
+    json_text(json, "file", file == NO_INDEX ? (struct text){NULL, 0} : profile->texts.at[file]);
+    json_figure(json, "line", file == NO_INDEX ? NO_FIGURE : line);
+}
+
+static void write_figures(struct json *json, const struct figures *figures)
+{
+    json_number(json, "calls", figures->calls);
+    json_number(json, "self", figures->self);
+    json_number(json, "total", figures->total);
+    json_number(json, "bytes", figures->bytes);
+}
+
+static void write_zone(struct json *json, const struct summary *summary, uint32_t index)
+{
+    const struct summary_zone *zone = &summary->zones.at[index];
+    const struct profile_zone *place = &summary->profile->zones.at[zone->id];
+    json_open_object(json, NULL);
+    json_number(json, "id", zone_id(summary, index));
+    json_text(json, "name", summary_zone_name(summary, index));
+    write_place(json, summary->profile, place->file, place->line);
+    write_figures(json, &zone->figures);
+    json_number(json, "max_depth", zone->max_depth);
+    json_figure(json, "min", zone->single.min);
+    json_figure(json, "max", zone->single.max);
+    json_figure(json, "p50", zone->single.p50);
+    json_figure(json, "p90", zone->single.p90);
+    json_figure(json, "p99", zone->single.p99);
+    json_close_object(json);
+}
+
+static void write_edge(struct json *json, const struct summary *summary, const struct summary_edge *edge)
+{
+    json_open_object(json, NULL);
+    json_text(json, "caller", summary_zone_name(summary, edge->caller));
+    json_number(json, "caller_id", zone_id(summary, edge->caller));
+    json_text(json, "callee", summary_zone_name(summary, edge->callee));
+    json_number(json, "callee_id", zone_id(summary, edge->callee));
+    write_figures(json, &edge->figures);
+    json_close_object(json);
+}
+
+static void write_rows(struct json *json, const char *key, const struct report_table *table)
+{
+    json_open_array(json, key);
+    for (uint32_t i = 0; i < table->rows.list.count; i++) {
+        const struct row *row = &table->rows.list.at[i];
+        json_open_object(json, NULL);
+        if (row->role == ROW_PATH) {
+            json_number(json, "depth", row->indent);
+            json_boolean(json, "again", row->is_reentry);
+        } else {
+            json_string(json, "role", formats_role_name(row->role));
+        }
+        json_number(json, "id", zone_id(&table->summary, row->zone));
+        json_text(json, "name", summary_zone_name(&table->summary, row->zone));
+        write_figures(json, &row->figures);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+/* The zones that the view's rows name, the edges into them, and the rows of a tree or graph. */
+static void write_table(struct json *json, const struct report *report, const struct report_table *table)
+{
+    const struct summary *summary = &table->summary;
+    enum view_kind view = report->options.query.view;
+    bool *is_listed = calloc(summary->zones.count, sizeof *is_listed);
+    json->failed |= !is_listed;
+    json_open_array(json, "zones");
+    for (uint32_t i = 0; is_listed && i < table->rows.list.count; i++) {
+        uint32_t zone = table->rows.list.at[i].zone;
+        if (zone != 0 && !is_listed[zone])
+            write_zone(json, summary, zone);
+        is_listed[zone] = true;
+    }
+    json_close_array(json);
+    json_open_array(json, "edges");
+    for (uint32_t i = 0; is_listed && i < summary->edges.count; i++)
+        if (is_listed[summary->edges.at[i].callee])
+            write_edge(json, summary, &summary->edges.at[i]);
+    json_close_array(json);
+    free(is_listed);
+    if (view != VIEW_FLAT)
+        write_rows(json, view == VIEW_TREE ? "tree" : "graph", table);
+}
+
+static void write_warnings(struct json *json, const struct report *report)
+{
+    json_open_array(json, "warnings");
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        const struct notice *notice = &report->notices.at[i];
+        json_open_object(json, NULL);
+        json_string(json, "code", notice->code);
+        json_number(json, "count", notice->count);
+        json_string(json, "text", notice->text);
+        write_place(json, report->profile, notice->file, notice->line);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_process(struct json *json, const struct profile *profile, const struct profile_process *process)
+{
+    struct text command = profile->texts.at[process->command];
+    json_open_object(json, NULL);
+    json_number(json, "pid", process->facts.pid);
+    json_open_array(json, "command");
+    for (size_t at = 0; at < command.length; at += text_of_string(command.bytes + at).length + 1)
+        json_string(json, NULL, command.bytes + at);
+    json_close_array(json);
+    json_string(json, "state", report_state_name(process->state));
+    json_figure(json, "signal", process->state == PROCESS_KILLED ? process->end_signal : NO_FIGURE);
+    json_string(json, "host", process->facts.host);
+    json_string(json, "clock", clock_kind_name(process->facts.clock));
+    json_number(json, "elapsed", profile_ticks_to_ns(process, process->elapsed_ticks));
+    json_boolean(json, "recording", !process->is_paused);
+    json_close_object(json);
+}
+
+static void write_thread(struct json *json, const struct report *report, uint32_t index)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_thread *thread = &profile->threads.at[index];
+    const struct profile_process *process = &profile->processes.at[thread->process];
+    json_open_object(json, NULL);
+    json_number(json, "pid", process->facts.pid);
+    json_number(json, "tid", thread->tid);
+    json_text(json, "name", profile->texts.at[thread->name]);
+    json_number(json, "count", thread->thread_count);
+    json_open_array(json, "open");
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        json_text(json, NULL, profile_zone_name(profile, profile_zone_of_step(thread, thread->open.at[i].step)));
+    json_close_array(json);
+    json_open_array(json, "open_for");
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        json_number(json, NULL, profile_ticks_to_ns(process, thread->open.at[i].open_ticks));
+    json_close_array(json);
+    if (report->options.by_thread)
+        write_table(json, report, &report->threads.at[index]);
+    json_close_object(json);
+}
+
+bool json_report_write(FILE *to, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    struct json document;
+    struct json *json = &document;
+    if (!json_start(json, to))
+        return false;
+    json_open_object(json, NULL);
+    json_string(json, "unit", "ns");
+    json_string(json, "clock", report->clock);
+    json_figure(json, "ticks_per_second", report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
+    json_number(json, "elapsed", report->whole.summary.elapsed);
+    json_figure(json, "own_cost", report->whole.summary.own_cost);
+    write_warnings(json, report);
+    json_open_array(json, "processes");
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        write_process(json, profile, &profile->processes.at[i]);
+    json_close_array(json);
+    json_open_object(json, "frames");
+    json_number(json, "count", 0);
+    json_close_object(json);
+    write_table(json, report, &report->whole);
+    json_open_array(json, "threads");
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        write_thread(json, report, i);
+    json_close_array(json);
+    json_close_object(json);
+    return json_finish(json);
+}

@@ -1,0 +1,93 @@
+/* A report as GitHub-flavoured Markdown. */
+#include "formats/formats.h"
+#include "view/columns.h"
+#include "view/text_report.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool needs_backslash(const char *text, size_t at, size_t size)
+{
+    /* Inside a word an underscore means nothing, and C names are full of them. */
+    if (text[at] == '_')
+        return at == 0 || at + 1 == size || !isalnum((unsigned char)text[at - 1]) || !isalnum((unsigned char)text[at + 1]);
+    return strchr("\\`*[]|~$#", text[at]) != NULL;
+}
+
+/* What is written to this stream reaches the real one as plain text. */
+static ssize_t write_escaped(void *to, const char *text, size_t size)
+{
+    for (size_t at = 0; at < size; at++) {
+        const char *entity = text[at] == '<' ? "&lt;" : text[at] == '>' ? "&gt;" : text[at] == '&' ? "&amp;" : NULL;
+        if (entity)
+            fputs(entity, to);
+        else if (text[at] == '\n')
+            fputs("  \n", to);
+        else
+            fprintf(to, "%s%c", needs_backslash(text, at, size) ? "\\" : "", text[at]);
+    }
+    return (ssize_t)size;
+}
+
+static bool write_table(FILE *to, FILE *escaped, const struct report_table *table)
+{
+    enum { DEEPEST_INDENT = 32 };
+    struct table_layout layout = columns_lay_out(&table->summary, &table->rows);
+    for (size_t at = 0; at < layout.count; at++)
+        fprintf(to, "| %s ", layout.columns[at]->header);
+    fputs("| zone |\n", to);
+    for (size_t at = 0; at < layout.count; at++)
+        fputs("| ---: ", to);
+    fputs("| :--- |\n", to);
+    for (uint32_t i = 0; i < table->rows.list.count; i++) {
+        const struct row *row = &table->rows.list.at[i];
+        char *label = columns_label(&table->summary, row);
+        if (!label)
+            return false;
+        for (size_t at = 0; at < layout.count; at++)
+            fprintf(to, "| %s ", layout.columns[at]->cell(&table->summary, row).text);
+        fputs("| ", to);
+        for (uint32_t level = 0; level < row->indent && level < DEEPEST_INDENT; level++)
+            fputs("&emsp;", to);
+        fputs(label, escaped);
+        fputs(" |\n", to);
+        free(label);
+    }
+    if (table->rows.left_out > 0)
+        fprintf(to, "\n… and %s more\n", quantity_count(table->rows.left_out).text);
+    return true;
+}
+
+bool markdown_report_write(FILE *to, const struct report *report)
+{
+    FILE *escaped = fopencookie(to, "w", (cookie_io_functions_t){.write = write_escaped});
+    if (!escaped)
+        return false;
+    setvbuf(escaped, NULL, _IONBF, 0);
+    uint32_t count;
+    const struct report_table *tables = report_tables(report, &count);
+    bool succeeded = true;
+    fputs("### ", to);
+    report_print_title(escaped, report);
+    fputc('\n', to);
+    for (uint32_t i = 0; succeeded && i < count; i++) {
+        if (tables[i].rows.list.count == 0)
+            continue;
+        fputc('\n', to);
+        if (tables[i].thread) {
+            fputs("#### ", to);
+            report_print_thread_title(escaped, report->profile, tables[i].thread);
+            fputs("\n\n", to);
+        }
+        succeeded = write_table(to, escaped, &tables[i]);
+    }
+    text_report_write_state(escaped, report);
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        fputs("\n> **Warning:** ", to);
+        report_print_notice(escaped, &report->notices.at[i]);
+        fputc('\n', to);
+    }
+    fclose(escaped);
+    return succeeded;
+}

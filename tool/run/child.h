@@ -1,0 +1,29 @@
+/* Starts the program, and passes signals on to it so that it gets each exactly once. */
+#ifndef LAPSE_RUN_CHILD_H
+#define LAPSE_RUN_CHILD_H
+
+#include "cli/error.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+struct child {
+    pid_t pid;
+    int signals; /* readable when a signal has come, or the program has ended */
+    pid_t witness;
+    int witness_socket;
+    sigset_t inherited_mask;
+    struct sigaction inherited_child_action;
+    bool has_ended;
+    int wait_status;
+};
+
+/* From here on no signal ends lapse, so that it can clean up. */
+void child_hold_signals(struct child *child);
+bool child_start(struct child *child, char **command, struct error *error);
+/* Call it when `signals` is readable. */
+void child_handle_signals(struct child *child);
+/* Its own status, or 128 plus the signal that killed it. */
+int child_exit_status(const struct child *child);
+
+#endif

@@ -1,0 +1,37 @@
+/* Sees when and how each of a run's processes ends, and notes it in their regions. */
+#ifndef LAPSE_RUN_WATCH_H
+#define LAPSE_RUN_WATCH_H
+
+#include "profile/containers.h"
+#include "run/child.h"
+#include "run/ticker.h"
+
+struct watched_profile {
+    char *name;
+    uint64_t start_wall_ns;
+    struct region_moment closed; /* when a writer last let go of the file */
+    uint32_t pid;
+    uint32_t clock;
+    int process; /* a pidfd, until the status is known */
+    int wait_status;
+    bool has_status;
+    bool has_ended;
+};
+
+struct watch {
+    const struct run_folder *folder;
+    struct ticker *ticker;
+    int events; /* readable when a profile appears or is closed; -1 if the system has none to spare */
+    ARRAY_OF(struct watched_profile) profiles;
+    struct index_map by_name;
+};
+
+void watch_start(struct watch *watch, const struct run_folder *folder, struct ticker *ticker);
+void watch_handle_events(struct watch *watch);
+/* Call it a few times a second. */
+void watch_catch_up(struct watch *watch);
+/* Notes each end in its region, once the program itself has ended. */
+void watch_note_ends(struct watch *watch, const struct child *child);
+void watch_stop(struct watch *watch);
+
+#endif

@@ -1,0 +1,26 @@
+/* One profile file or live region, mapped for reading. */
+#ifndef LAPSE_SOURCE_MAPPED_H
+#define LAPSE_SOURCE_MAPPED_H
+
+#include "cli/error.h"
+#include "profile/read.h"
+
+struct mapped {
+    char label[512]; /* how messages name it */
+    int descriptor;
+    const void *bytes;
+    size_t size;
+};
+
+/* Opens it and checks its header. On failure there is nothing to close. */
+bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error);
+/* Adds its processes to the profile, as they are at this moment. */
+bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error);
+void mapped_close(struct mapped *mapped);
+
+static inline const struct region_header *mapped_header(const struct mapped *mapped)
+{
+    return mapped->bytes;
+}
+
+#endif
