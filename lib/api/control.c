@@ -36,7 +36,7 @@ static void change_control(struct anchor *anchor, enum control_change change, ui
     if (recorder)
         timekeeper_settle(recorder);
     if (anchor_has_profile(anchor))
-        control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock));
+        anchor_control(anchor, change);
     if (recorder) {
         timekeeper_settle(recorder);
         recorder_release(recorder);

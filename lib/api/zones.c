@@ -22,7 +22,7 @@ NEVER_INLINE void lapse_enter(lapse_site *site)
 
 NEVER_INLINE void lapse_begin_named(lapse_site *site, const char *text, size_t length)
 {
-    event_begin_named(site, text, length, CALLER_STACK());
+    record_begin_named(site, text, length, CALLER_STACK());
 }
 
 NEVER_INLINE void lapse_end(const char *file, int line)
@@ -53,7 +53,7 @@ lapse_site *lapse_site_create(const char *name, size_t length)
 void lapse_name_thread(const char *name)
 {
     struct recorder *recorder = name ? recorder_attach() : NULL;
-    if (!recorder || recorder->busy)
+    if (!recorder || recorder_is_busy(recorder))
         return;
     threads_set_name(recorder, name);
     if (recorder_is_bound(recorder) && recorder_claim(CALLER_STACK(), false)) {

@@ -8,7 +8,7 @@
 struct clock {
     enum clock_kind kind;
     uint64_t (*read_supplied)(void);
-    const region_u64 *tick_ns;
+    region_u64 *tick_ns;
 };
 
 #define CLOCK_CHOICES "counter, os, cpu or tick"

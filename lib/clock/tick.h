@@ -4,7 +4,6 @@
 
 #include "region/layout.h"
 
-#define TICK_PERIOD_NS UINT64_C(100000)
 /* Names the file that `lapse run` ticks for all its children. */
 #define TICK_PAGE_VARIABLE "LAPSE_TICKER"
 

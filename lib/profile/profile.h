@@ -38,6 +38,7 @@ struct profile_tally {
     uint64_t max_ticks;
     uint64_t instant_calls;
     uint64_t unbucketed_calls;
+    uint32_t unfinished_calls;
     uint32_t zone;
     uint32_t max_reentries;
     uint32_t first_bucket;
@@ -47,6 +48,7 @@ struct profile_tally {
 struct profile_open_zone {
     uint64_t open_ticks;
     uint32_t step;
+    bool is_in_calls; /* it was entered since the start and the last clear */
 };
 
 struct profile_thread {

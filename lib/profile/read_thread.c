@@ -10,6 +10,7 @@ struct thread_reader {
     struct reader *reader;
     struct profile_thread *thread;
     bool is_cleared; /* the thread has yet to act on a clear, so its figures count as zero */
+    uint32_t pending_count;
     struct index_map steps;
     struct index_map tallies;
 };
@@ -25,7 +26,7 @@ static bool read_histogram(struct thread_reader *in, uint32_t offset, struct pro
         uint32_t row = load_acquire(&rows[first / REGION_BUCKETS_PER_OCTAVE]);
         const region_u64 *counts = row ? reader_visit(reader, row, REGION_BUCKETS_PER_OCTAVE * sizeof *counts) : NULL;
         for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
-            uint64_t count = load_acquire(&counts[i]);
+            uint64_t count = load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
             if (count == 0)
                 continue;
             struct profile_bucket *bucket = ARRAY_ADD(in->thread->buckets);
@@ -58,6 +59,7 @@ static uint32_t read_tally(struct thread_reader *in, uint32_t offset)
     if (!in->is_cleared && read_histogram(in, READ_FIELD(record, octaves), tally)) {
         tally->instant_calls = READ_FIELD(record, instant_calls);
         tally->unbucketed_calls = READ_FIELD(record, unbucketed_calls);
+        tally->unfinished_calls = READ_FIELD(record, unfinished_calls);
         tally->min_ticks = READ_FIELD(record, min_ticks);
         tally->max_ticks = READ_FIELD(record, max_ticks);
         tally->max_reentries = READ_FIELD(record, max_reentries);
@@ -109,16 +111,19 @@ static bool read_steps(struct thread_reader *in, uint32_t newest)
 }
 
 /* Until finish_open_zones, they are innermost first and hold offsets and start times. */
-static bool read_open_zones(struct thread_reader *in, uint32_t top)
+static bool read_open_zones(struct thread_reader *in, const struct region_thread *owner)
 {
-    for (uint32_t offset = top;; offset -= (uint32_t)sizeof(struct region_open_zone)) {
+    uint64_t last_ticks = READ_FIELD(owner, last_ticks);
+    for (uint32_t offset = READ_FIELD(owner, top);; offset -= (uint32_t)sizeof(struct region_open_zone)) {
         const struct region_open_zone *record = reader_visit(in->reader, offset, sizeof *record);
-        if (!record || (READ_FIELD(record, flags) & OPEN_ROOT))
+        uint64_t step_and_flags = record ? READ_FIELD(record, step_and_flags) : 0;
+        uint32_t flags = (uint32_t)(step_and_flags >> 32);
+        if (!record || (flags & OPEN_ROOT))
             return record != NULL;
-        struct profile_open_zone *zone = ARRAY_ADD(in->thread->open);
-        if (!zone)
+        struct profile_open_zone zone = {flags & OPEN_UNSTAMPED ? last_ticks : READ_FIELD(record, start_ticks),
+                                         (uint32_t)step_and_flags, !(flags & OPEN_UNTIMED)};
+        if (!ARRAY_APPEND(in->thread->open, zone))
             return reader_fail(in->reader, READ_NO_MEMORY);
-        *zone = (struct profile_open_zone){READ_FIELD(record, start_ticks), READ_FIELD(record, step)};
     }
 }
 
@@ -152,6 +157,23 @@ static bool count_open_depths(struct thread_reader *in)
     }
     free(depths);
     return depths || reader_fail(in->reader, READ_NO_MEMORY);
+}
+
+/* The tick clock's fast path counts no call that ends within a tick: those are all the rest. */
+static void derive_instant_calls(struct profile_thread *thread)
+{
+    struct profile_tally *tallies = thread->tallies.at;
+    for (uint32_t at = 0; at < thread->tallies.count; at++) {
+        tallies[at].instant_calls = 0 - tallies[at].unbucketed_calls - tallies[at].unfinished_calls;
+        for (uint32_t i = 0; i < tallies[at].bucket_count; i++)
+            tallies[at].instant_calls -= thread->buckets.at[tallies[at].first_bucket + i].count;
+    }
+    for (uint32_t i = 1; i < thread->steps.count; i++)
+        tallies[thread->steps.at[i].tally].instant_calls += thread->steps.at[i].calls;
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        tallies[thread->steps.at[thread->open.at[i].step].tally].instant_calls -= thread->open.at[i].is_in_calls;
+    for (uint32_t at = 0; at < thread->tallies.count; at++)
+        tallies[at].instant_calls = ticks_since(tallies[at].instant_calls, 0);
 }
 
 /* Time that no step holds yet belongs to the innermost zone. */
@@ -241,14 +263,17 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     if (thread->name == NO_INDEX)
         return reader_fail(reader, READ_NO_MEMORY);
     in.is_cleared = READ_FIELD(record, clears) != reader->control.state.clears;
+    in.pending_count = READ_FIELD(record, pending_count);
 
     /* The writer stores the time, then the self time, then the stack. So read the stack early. */
     uint64_t origin;
     uint64_t now = read_thread_time(&in, record, process, &origin);
-    if (read_open_zones(&in, READ_FIELD(record, top)) && read_steps(&in, READ_FIELD(record, first_step)) &&
+    if (read_open_zones(&in, record) && read_steps(&in, READ_FIELD(record, first_step)) &&
         finish_open_zones(&in, origin, now) && count_open_depths(&in)) {
         charge_remainder(thread, ticks_since(now, origin));
         mark_used_steps(thread);
+        if (!reader->is_saved && process->facts.clock == CLOCK_KIND_TICK)
+            derive_instant_calls(thread);
         if (!in.is_cleared)
             read_warnings(reader, process, READ_FIELD(record, first_warning));
         /* A clock that stepped back has run for longer than its ends are apart. */

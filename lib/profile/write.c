@@ -122,11 +122,11 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
 static void write_open_zones(struct writer *writer, const struct profile_thread *thread,
                              const uint32_t *offsets, struct region_thread *owner)
 {
-    struct region_open_zone record = {.step = offsets[0], .flags = OPEN_ROOT};
+    struct region_open_zone record = {.step_and_flags = (uint64_t)OPEN_ROOT << 32 | offsets[0]};
     owner->top = write_record(writer, &record, sizeof record);
     for (uint32_t i = 0; i < thread->open.count; i++) {
         record = (struct region_open_zone){.start_ticks = owner->last_ticks - thread->open.at[i].open_ticks,
-                                           .step = offsets[thread->open.at[i].step]};
+                                           .step_and_flags = offsets[thread->open.at[i].step]};
         owner->top = write_record(writer, &record, sizeof record);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "record/names.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 enum { PRIVATE_BLOCK_SIZE = 256 * 1024, PRIVATE_ALIGNMENT = 64 };
@@ -59,6 +60,14 @@ struct anchor *anchor_get(void)
     return known;
 }
 
+void anchor_control(struct anchor *anchor, enum control_change change)
+{
+    control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock));
+    /* With the tick clock, threads watch only the tick. */
+    if (anchor->clock.tick_ns)
+        fetch_and_add(anchor->clock.tick_ns, 1);
+}
+
 static bool anchor_has_room(const struct anchor *anchor, size_t size, enum room room)
 {
     if (anchor_has_profile(anchor))
@@ -78,7 +87,9 @@ void *anchor_allocate(struct anchor *anchor, size_t size, enum room room)
         uint32_t offset = block ? fetch_and_add(&block->used, (uint32_t)size) : PRIVATE_BLOCK_SIZE;
         if (offset + size <= PRIVATE_BLOCK_SIZE)
             return (char *)block + offset;
+        int host_errno = errno;
         struct private_block *fresh = os_private_memory(PRIVATE_BLOCK_SIZE);
+        errno = host_errno;
         if (!fresh)
             return NULL;
         fresh->used = PRIVATE_ALIGNMENT;

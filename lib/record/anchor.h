@@ -8,6 +8,7 @@
 #include "clock/clock.h"
 #include "clock/tick.h"
 #include "record/settings.h"
+#include "region/control.h"
 #include "region/region.h"
 
 /* Raise it whenever a structure reached from here changes. Other versions keep their own. */
@@ -17,7 +18,7 @@ enum profile_phase { PROFILE_NOT_STARTED, PROFILE_STARTING, PROFILE_STARTED, PRO
 
 /* What belongs to this very process. A forked child finds it all zero. */
 struct unforked {
-    intptr_t control_distance; /* from here to the control word; while 0, that reads as 0 too */
+    int64_t watch_distance; /* from here to the watched word; while 0, that reads as 0 too */
     uint32_t phase;
     uint32_t generation; /* of the region in use */
     uint32_t pid;
@@ -56,6 +57,8 @@ struct anchor {
 INTERNAL struct anchor *anchor_get(void);
 /* Makes this the moment from which a profile that has yet to start counts elapsed time. */
 INTERNAL void anchor_mark_start(struct anchor *anchor);
+/* Changes the control, and makes sure that every thread notices at its next event. */
+INTERNAL void anchor_control(struct anchor *anchor, enum control_change change);
 /* Zeroed private memory that is never freed, counted toward the cap. Returns NULL past it. */
 INTERNAL void *anchor_allocate(struct anchor *anchor, size_t size, enum room room);
 

@@ -17,7 +17,7 @@ static NEVER_INLINE void leave_trial_zone(void)
 
 uint32_t cost_of_zone_ps(struct anchor *anchor)
 {
-    struct recorder trial = {.pass = PACE_GENERAL, .unforked = anchor->unforked, .anchor = anchor};
+    struct recorder trial = {.pass = PASS_NONE, .unforked = anchor->unforked, .anchor = anchor};
     struct recorder *own = this_recorder;
     uint64_t best_ns = UINT32_MAX / 1000;
     if (!threads_create_unlisted(&trial))

@@ -7,27 +7,24 @@
 
 INTERNAL void durations_init(struct region_tally *tally);
 INTERNAL void durations_count(struct recorder *recorder, struct region_tally *tally, uint64_t ticks);
+INTERNAL void durations_drop_pending(struct recorder *recorder);
 INTERNAL void durations_clear(struct recorder *recorder, struct region_tally *tally);
 
 /* The offset of the row that holds `bucket`, or 0 if it has none yet. */
-static ALWAYS_INLINE uint32_t durations_row(const struct recorder *recorder,
+static ALWAYS_INLINE uint32_t durations_row(const char *base,
                                             const struct region_tally *tally, uint32_t bucket)
 {
-    return ((const uint32_t *)(recorder->base + tally->octaves))[bucket / REGION_BUCKETS_PER_OCTAVE];
+    return ((const uint32_t *)(base + tally->octaves))[bucket / REGION_BUCKETS_PER_OCTAVE];
 }
 
-static ALWAYS_INLINE void durations_widen(struct region_tally *tally, uint64_t ticks)
+static ALWAYS_INLINE uint32_t durations_count_offset(uint32_t row, uint32_t bucket)
 {
-    if (UNLIKELY(ticks < tally->min_ticks))
-        store_relaxed(&tally->min_ticks, ticks);
-    if (UNLIKELY(ticks > tally->max_ticks))
-        store_relaxed(&tally->max_ticks, ticks);
+    return row + bucket % REGION_BUCKETS_PER_OCTAVE * (uint32_t)sizeof(region_u64);
 }
 
-static ALWAYS_INLINE void durations_count_in_row(const struct recorder *recorder, uint32_t row,
-                                                 uint32_t bucket)
+static ALWAYS_INLINE void durations_add_one(char *base, uint32_t count_offset)
 {
-    region_u64 *count = (region_u64 *)(recorder->base + row) + bucket % REGION_BUCKETS_PER_OCTAVE;
+    region_u64 *count = (region_u64 *)(base + count_offset);
     store_release(count, *count + 1);
 }
 

@@ -5,6 +5,8 @@
 #include "record/timekeeper.h"
 #include "record/warnings.h"
 
+#include <errno.h>
+
 static bool is_recording_now(struct recorder *recorder)
 {
     uint32_t word = current_control_word(recorder);
@@ -47,7 +49,7 @@ NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t 
     if (is_recording_now(recorder)) {
         close_abandoned_zones(recorder, stack_pointer, scope);
         entered = open_zone(recorder, names_zone_of_site(recorder->anchor, site),
-                            scope_handle(scope, stack_pointer));
+                            scope_handle(scope));
     }
     recorder_release(recorder);
     return entered;
@@ -81,7 +83,7 @@ static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t
         entered = open_zone(recorder, zone, begun_handle(place));
     }
     if (!entered)
-        innermost_zone(recorder)->skipped_begins++;
+        add_skipped_begins(innermost_zone(recorder), 1);
     recorder_release(recorder);
 }
 
@@ -101,20 +103,28 @@ NEVER_INLINE void event_end(const char *file, int line, uintptr_t stack_pointer)
     if (!recorder)
         return;
     struct region_open_zone *zone = innermost_zone(recorder);
-    if (zone->skipped_begins == 0 && !(zone->flags & OPEN_BEGUN)) {
+    if (!has_skipped_begins(zone) && !(open_flags(zone) & OPEN_BEGUN)) {
         close_abandoned_zones(recorder, stack_pointer, 0);
         zone = innermost_zone(recorder);
     }
-    if (zone->skipped_begins > 0) {
-        zone->skipped_begins--;
+    if (has_skipped_begins(zone)) {
+        add_skipped_begins(zone, -1);
     } else {
         /* Before the warning too, lest a clear that is still to be acted on erases it. */
         uint64_t now = timekeeper_settle(recorder);
-        if (zone->flags & OPEN_BEGUN)
+        if (open_flags(zone) & OPEN_BEGUN)
             stack_close_through(recorder, zone, now);
         else
             warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL, names_place(recorder->anchor, file, (uint32_t)line));
     }
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void event_finish_close(struct recorder *recorder)
+{
+    recorder->host_errno = errno;
+    stack_stamp(recorder);
+    stack_close_through(recorder, innermost_zone(recorder), recorder->thread->shared.last_ticks);
     recorder_release(recorder);
 }
 
@@ -127,7 +137,7 @@ NEVER_INLINE void event_bytes(uint64_t bytes, uintptr_t stack_pointer)
         timekeeper_settle(recorder);
     close_abandoned_zones(recorder, stack_pointer, 0);
     const struct region_open_zone *zone = innermost_zone(recorder);
-    if (control_is_recording(&recorder->control) && zone->skipped_begins == 0)
-        add_alone(&step_at(recorder, zone->step)->bytes, bytes);
+    if (control_is_recording(&recorder->control) && !has_skipped_begins(zone))
+        add_alone(&step_at(recorder, open_step(zone))->bytes, bytes);
     recorder_release(recorder);
 }

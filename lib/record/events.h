@@ -3,7 +3,7 @@
 #define LAPSE_RECORD_EVENTS_H
 
 #include "lapse.h"
-#include "os/compiler.h"
+#include "record/recorder.h"
 
 /* `stack_pointer` is that of the host's function. */
 INTERNAL int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer);
@@ -12,6 +12,8 @@ INTERNAL void event_begin(lapse_site *site, uintptr_t stack_pointer);
 INTERNAL void event_begin_named(lapse_site *site, const char *text, size_t length,
                                 uintptr_t stack_pointer);
 INTERNAL void event_end(const char *file, int line, uintptr_t stack_pointer);
+/* For a fast path that has read the clock and charged the time, with the recorder still busy. */
+INTERNAL void event_finish_close(struct recorder *recorder);
 INTERNAL void event_bytes(uint64_t bytes, uintptr_t stack_pointer);
 
 #endif

@@ -1,6 +1,10 @@
 /*
- * The hot path: a known step, with the `counter` or `tick` clock. It takes no lock, makes no call
- * and changes nothing until it is sure to succeed; all else is left to events.c.
+ * The hot path: a known step, with the `counter` or `tick` clock. It takes no lock, and changes
+ * nothing until it is sure to succeed; all else is left to events.c.
+ *
+ * Two things decide its cost. One is saved registers, so the cheapest case, a zone that repeats
+ * within a tick, comes first and tail-calls the rest. The other is stores whose address is known
+ * late: where speculative store bypass is off, as in many clouds, all later loads wait for them.
  */
 #ifndef LAPSE_RECORD_FAST_H
 #define LAPSE_RECORD_FAST_H
@@ -12,178 +16,276 @@
 #include "record/steps.h"
 #include "record/timekeeper.h"
 
-/* Marks the recorder busy, so that a signal handler's zone keeps out. */
-static ALWAYS_INLINE uint64_t fast_claim(struct recorder *recorder, uintptr_t stack_pointer)
+/* One event's hold on the recorder. While it lasts, a signal handler's zone keeps out. */
+struct claim {
+    struct recorder *recorder;
+    uint64_t pass;
+    struct stack_top top;
+};
+
+static ALWAYS_INLINE struct claim fast_claim(struct recorder *recorder, uint64_t pass, uintptr_t stack_pointer)
 {
-    recorder->busy = stack_pointer;
+    recorder->pass = busy_pass(stack_pointer);
     signal_fence();
-    return recorder->pass - current_control_word(recorder);
+    return (struct claim){recorder, pass, stack_top(recorder)};
 }
 
-static ALWAYS_INLINE void fast_release(struct recorder *recorder)
+static ALWAYS_INLINE bool fast_release(struct claim claim, bool is_done)
 {
     signal_fence();
-    recorder->busy = 0;
+    claim.recorder->pass = claim.pass;
+    return is_done;
 }
 
-/* Fails if the clock stepped back, a sample is due, or the tick has moved. */
-static ALWAYS_INLINE bool fast_read_clock(const struct recorder *recorder, uint64_t pace, uint64_t *now)
+/* Fails if the counter stepped back, or a sample is due. */
+static ALWAYS_INLINE bool fast_read_counter(struct claim claim, uint64_t *now)
 {
-    if (pace == PACE_TICK) {
-        *now = load_relaxed(recorder->tick_ns) - recorder->lag_ticks;
-        return *now == recorder->thread->shared.last_ticks;
-    }
-    *now = counter_read() - recorder->lag_ticks;
-    return *now >= recorder->thread->shared.last_ticks && *now < recorder->next_sample_ticks;
+    *now = counter_read() - claim.recorder->lag_ticks;
+    return LIKELY(*now >= claim.top.thread->last_ticks) && LIKELY(*now < claim.recorder->next_sample_ticks);
 }
 
-static ALWAYS_INLINE bool fast_open_at(struct recorder *recorder, uint64_t pace, uint32_t key,
-                                       struct zone_handle handle, uintptr_t stack_pointer)
+/* A zone whose variable is below the stack pointer, or is the new one's, was left by longjmp. */
+static ALWAYS_INLINE bool is_in_living_zone(struct claim claim, struct zone_handle handle, uintptr_t stack_pointer)
 {
-    const struct region_open_zone *top = innermost_zone(recorder);
-    struct region_step *from = step_at(recorder, top->step);
-    uint64_t now;
-    if (UNLIKELY(!fast_read_clock(recorder, pace, &now)))
-        return false;
-    uint32_t offset = steps_find(recorder, from->node, key);
-    if (UNLIKELY(offset == 0 || recorder->thread->shared.top == recorder->stack_last || top->address < stack_pointer))
-        return false;
-    struct region_step *step = step_at(recorder, offset);
-    /* Recursion with no deeper stack may be a zone that longjmp left, entered anew. */
-    if (!(handle.flags & OPEN_BEGUN) &&
-        UNLIKELY(top->address == handle.address ||
-                 ((step->flags & STEP_REENTRY) && ((top->flags & OPEN_BEGUN) || (int32_t)(top->stack_pointer - handle.stack_pointer) <= 0))))
-        return false;
-    if (pace == PACE_COUNTER)
-        charge_time(recorder, from, now);
+    uint64_t outer = zone_at_top(claim.top)->address;
+    return LIKELY(outer >= stack_pointer) && LIKELY((handle.flags & OPEN_BEGUN) || outer != handle.address);
+}
+
+/* The entry above the top is still that of the last zone to close there, often this very one. */
+static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key, struct zone_handle handle, uintptr_t stack_pointer)
+{
+    struct stack_top top = claim.top;
+    struct region_open_zone *zone = zone_at_top(top) + 1;
+    if (UNLIKELY(!is_in_living_zone(claim, handle, stack_pointer)) || UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)))
+        return fast_release(claim, false);
+    struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
+    uint32_t node = REGION_AT(region_step, top.base, open_step(zone - 1))->node;
+    if (UNLIKELY(step->identity != step_identity(node, load_relaxed(key))))
+        return fast_release(claim, false);
+    /* Loaded anew, which spares two saved registers. */
+    struct region_thread *thread = &load_relaxed(&claim.recorder->thread)->shared;
+    uint32_t new_top = load_relaxed(&thread->top) + (uint32_t)sizeof *zone;
     store_relaxed(&step->calls, step->calls + 1);
-    stack_push(recorder, offset, handle, now);
-    return true;
+    zone->address = handle.address;
+    store_release(&thread->top, new_top);
+    return fast_release(claim, true);
 }
 
-static ALWAYS_INLINE bool fast_close_at(struct recorder *recorder, uint64_t pace)
-{
-    const struct region_open_zone *top = innermost_zone(recorder);
-    struct region_step *step = step_at(recorder, top->step);
-    struct region_tally *tally = tally_of(recorder, step);
-    uint64_t now;
-    if (UNLIKELY((top->flags & OPEN_UNTIMED) || !fast_read_clock(recorder, pace, &now)))
-        return false;
-    uint64_t ticks = now - top->start_ticks;
-    if (pace == PACE_TICK) {
-        if (UNLIKELY(ticks != 0))
-            return false;
-        store_relaxed(&tally->instant_calls, tally->instant_calls + 1);
-    } else {
-        uint32_t bucket = histogram_bucket(ticks);
-        uint32_t row = durations_row(recorder, tally, bucket);
-        if (UNLIKELY(row == 0 || ticks == 0))
-            return false;
-        charge_time(recorder, step, now);
-        durations_widen(tally, ticks);
-        durations_count_in_row(recorder, row, bucket);
-    }
-    stack_pop(recorder);
-    return true;
-}
-
-/* These two name each pace as a constant, so that each clock gets code of its own. */
-static ALWAYS_INLINE bool fast_open(struct recorder *recorder, uint64_t pace, uint32_t key,
+static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t key,
                                     struct zone_handle handle, uintptr_t stack_pointer)
 {
+    struct stack_top top = claim.top;
+    if (UNLIKELY(top.offset == claim.recorder->stack_last) || !is_in_living_zone(claim, handle, stack_pointer))
+        return fast_release(claim, false);
+    struct region_step *from = REGION_AT(region_step, top.base, open_step(zone_at_top(top)));
+    uint32_t offset = steps_find_in(claim.recorder, top.base, from->node, key);
+    if (UNLIKELY(offset == 0))
+        return fast_release(claim, false);
+    struct region_step *step = REGION_AT(region_step, top.base, offset);
+    struct region_tally *reentered = NULL;
+    if (UNLIKELY(step->flags & STEP_REENTRY)) {
+        /* Each new depth goes the general way, which tells recursion from a longjmp. */
+        reentered = REGION_AT(region_tally, top.base, step->tally);
+        if (reentered->reentries >= reentered->max_reentries)
+            return fast_release(claim, false);
+    }
+    uint64_t now = 0;
     if (pace == PACE_TICK)
-        return fast_open_at(recorder, PACE_TICK, key, handle, stack_pointer);
-    return pace == PACE_COUNTER && fast_open_at(recorder, PACE_COUNTER, key, handle, stack_pointer);
+        handle.flags |= OPEN_UNSTAMPED;
+    else if (fast_read_counter(claim, &now))
+        charge_time(top.thread, from, now);
+    else
+        return fast_release(claim, false);
+    if (UNLIKELY(reentered)) {
+        reentered->reentries++;
+        handle.flags |= OPEN_REENTRY;
+    }
+    store_relaxed(&step->calls, step->calls + 1);
+    stack_publish_push(top, offset, handle, now);
+    return fast_release(claim, true);
 }
 
-static ALWAYS_INLINE bool fast_close(struct recorder *recorder, uint64_t pace)
+static ALWAYS_INLINE bool fast_pop(struct claim claim)
 {
-    return pace == PACE_TICK ? fast_close_at(recorder, PACE_TICK) : fast_close_at(recorder, PACE_COUNTER);
+    const struct region_open_zone *zone = zone_at_top(claim.top);
+    if (UNLIKELY(open_flags(zone) & OPEN_REENTRY))
+        REGION_AT(region_tally, claim.top.base, REGION_AT(region_step, claim.top.base, open_step(zone))->tally)->reentries--;
+    stack_publish_pop(claim.top);
+    return fast_release(claim, true);
 }
 
-static ALWAYS_INLINE bool pace_records(uint64_t pace)
+/* An end closes whichever begun zone is innermost. */
+static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle)
 {
-    return (pace & ~PACE_TICK) == PACE_COUNTER;
+    return (handle.flags & OPEN_BEGUN) || zone->address == handle.address;
+}
+
+static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle)
+{
+    struct stack_top top = claim.top;
+    const struct region_open_zone *zone = zone_at_top(top);
+    uint64_t now;
+    if (UNLIKELY((open_flags(zone) & ~OPEN_REENTRY) != (handle.flags | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0))) ||
+        UNLIKELY(!is_zone_of(zone, handle)))
+        return fast_release(claim, false);
+    if (pace == PACE_TICK)
+        return fast_pop(claim);
+    if (!fast_read_counter(claim, &now))
+        return fast_release(claim, false);
+    struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
+    const struct region_tally *tally = REGION_AT(region_tally, top.base, step->tally);
+    uint64_t ticks = now - zone->start_ticks;
+    uint32_t bucket = histogram_bucket(ticks);
+    uint32_t row = durations_row(top.base, tally, bucket);
+    charge_time(top.thread, step, now);
+    if (UNLIKELY(ticks < tally->min_ticks) || UNLIKELY(ticks > tally->max_ticks) || UNLIKELY(row == 0)) {
+        event_finish_close(claim.recorder);
+        return true;
+    }
+    /* The bucket is known late, so each call adds to that of the call before it. */
+    uint32_t previous = top.thread->pending_count;
+    store_release(&top.thread->pending_count, durations_count_offset(row, bucket));
+    durations_add_one(top.base, previous);
+    return fast_pop(claim);
+}
+
+static ALWAYS_INLINE bool holds_for(const struct recorder *recorder, uint64_t watched, uint64_t pace)
+{
+    return recorder->pass == watched + pace;
+}
+
+static ALWAYS_INLINE bool try_repeat(struct recorder *recorder, uint64_t watched, const uint32_t *key,
+                                     struct zone_handle handle, uintptr_t stack_pointer)
+{
+    return LIKELY(holds_for(recorder, watched, PACE_TICK)) &&
+           LIKELY(fast_repeat(fast_claim(recorder, watched + PACE_TICK, stack_pointer), key, handle, stack_pointer));
+}
+
+static ALWAYS_INLINE bool try_open(struct recorder *recorder, uint32_t key, struct zone_handle handle, uintptr_t stack_pointer)
+{
+    uint64_t watched = watched_word(recorder);
+    if (holds_for(recorder, watched, PACE_COUNTER))
+        return fast_open(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, key, handle, stack_pointer);
+    return holds_for(recorder, watched, PACE_TICK) &&
+           fast_open(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, key, handle, stack_pointer);
+}
+
+static ALWAYS_INLINE bool try_close_in_tick(struct recorder *recorder, uint64_t watched, struct zone_handle handle, uintptr_t stack_pointer)
+{
+    if (UNLIKELY(!holds_for(recorder, watched, PACE_TICK)))
+        return false;
+    struct claim claim = fast_claim(recorder, watched + PACE_TICK, stack_pointer);
+    const struct region_open_zone *zone = zone_at_top(claim.top);
+    if (UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)) || UNLIKELY(!is_zone_of(zone, handle)))
+        return fast_release(claim, false);
+    stack_publish_pop(claim.top);
+    return fast_release(claim, true);
+}
+
+static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handle handle, uintptr_t stack_pointer)
+{
+    uint64_t watched = watched_word(recorder);
+    if (holds_for(recorder, watched, PACE_COUNTER))
+        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, handle);
+    return holds_for(recorder, watched, PACE_TICK) &&
+           fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle);
+}
+
+/* While recording is off, a begin and its end only count each other. */
+static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, int32_t begins, uintptr_t stack_pointer)
+{
+    if (!holds_for(recorder, watched, PACE_OFF))
+        return false;
+    struct claim claim = fast_claim(recorder, watched + PACE_OFF, stack_pointer);
+    bool can_skip = begins > 0 || has_skipped_begins(zone_at_top(claim.top));
+    if (can_skip)
+        add_skipped_begins(zone_at_top(claim.top), begins);
+    return fast_release(claim, can_skip);
+}
+
+static NEVER_INLINE int enter_any_scope(lapse_site *site, uintptr_t scope, struct recorder *recorder, uintptr_t stack_pointer)
+{
+    if (LIKELY(try_open(recorder, load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
+        return 1;
+    return event_scope_enter(site, scope, stack_pointer);
 }
 
 static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(!recorder->busy)) {
-        uint64_t pace = fast_claim(recorder, stack_pointer);
-        bool done = fast_open(recorder, pace, load_relaxed(&site->key), scope_handle(scope, stack_pointer), stack_pointer);
-        fast_release(recorder);
-        if (LIKELY(done))
-            return 1;
-    }
-    return event_scope_enter(site, scope, stack_pointer);
+    if (LIKELY(try_repeat(recorder, watched_word(recorder), &site->key, scope_handle(scope), stack_pointer)))
+        return 1;
+    return enter_any_scope(site, scope, recorder, stack_pointer);
+}
+
+static NEVER_INLINE void leave_any_scope(uintptr_t scope, struct recorder *recorder, uintptr_t stack_pointer)
+{
+    if (UNLIKELY(!try_close(recorder, scope_handle(scope), stack_pointer)))
+        event_scope_leave(scope, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(!recorder->busy)) {
-        uint64_t pace = fast_claim(recorder, stack_pointer);
-        bool done = pace_records(pace) && innermost_zone(recorder)->address == scope && fast_close(recorder, pace);
-        fast_release(recorder);
-        if (LIKELY(done))
-            return;
-    }
-    event_scope_leave(scope, stack_pointer);
+    if (UNLIKELY(!try_close_in_tick(recorder, watched_word(recorder), scope_handle(scope), stack_pointer)))
+        leave_any_scope(scope, recorder, stack_pointer);
+}
+
+static NEVER_INLINE void begin_any_zone(lapse_site *site, struct recorder *recorder, uintptr_t stack_pointer)
+{
+    uint32_t key = site ? load_acquire(&site->key) : 0;
+    if (UNLIKELY(!site || !try_open(recorder, key, begun_handle(load_acquire(&site->place)), stack_pointer)))
+        event_begin(site, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_begin(lapse_site *site, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(!recorder->busy && site)) {
-        uint64_t pace = fast_claim(recorder, stack_pointer);
-        bool done = pace == PACE_OFF;
-        if (done)
-            innermost_zone(recorder)->skipped_begins++;
-        else
-            done = fast_open(recorder, pace, load_acquire(&site->key), begun_handle(load_acquire(&site->place)), stack_pointer);
-        fast_release(recorder);
-        if (LIKELY(done))
-            return;
-    }
-    event_begin(site, stack_pointer);
+    uint64_t watched = watched_word(recorder);
+    if (UNLIKELY(!site) || !(try_repeat(recorder, watched, &site->key, begun_handle(load_acquire(&site->place)), stack_pointer) ||
+                             try_skip(recorder, watched, 1, stack_pointer)))
+        begin_any_zone(site, recorder, stack_pointer);
+}
+
+static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text, size_t length, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    const void *place = load_acquire(&site->place);
+    if (try_skip(recorder, watched_word(recorder), 1, stack_pointer))
+        return;
+    if (recorder->pass >= PACE_OFF || !place ||
+        !try_open(recorder, names_zone_at_run_time(recorder->anchor, site, text, length)->key, begun_handle(place), stack_pointer))
+        event_begin_named(site, text, length, stack_pointer);
+}
+
+static NEVER_INLINE void end_any_zone(const char *file, int line, struct recorder *recorder, uintptr_t stack_pointer)
+{
+    if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
+        event_end(file, line, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_end(const char *file, int line, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(!recorder->busy)) {
-        uint64_t pace = fast_claim(recorder, stack_pointer);
-        bool done = false;
-        if (LIKELY(pace_records(pace) || pace == PACE_OFF)) {
-            struct region_open_zone *top = innermost_zone(recorder);
-            done = top->skipped_begins > 0;
-            if (done)
-                top->skipped_begins--;
-            else
-                done = pace != PACE_OFF && (top->flags & OPEN_BEGUN) && fast_close(recorder, pace);
-        }
-        fast_release(recorder);
-        if (LIKELY(done))
-            return;
-    }
-    event_end(file, line, stack_pointer);
+    uint64_t watched = watched_word(recorder);
+    if (!try_close_in_tick(recorder, watched, begun_handle(NULL), stack_pointer) && !try_skip(recorder, watched, -1, stack_pointer))
+        end_any_zone(file, line, recorder, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_bytes(uint64_t bytes, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(!recorder->busy)) {
-        uint64_t pace = fast_claim(recorder, stack_pointer);
-        bool done = pace == PACE_OFF;
-        if (pace_records(pace)) {
-            const struct region_open_zone *top = innermost_zone(recorder);
-            done = top->skipped_begins == 0 && top->address >= stack_pointer;
-            if (done)
-                add_alone(&step_at(recorder, top->step)->bytes, bytes);
-        }
-        fast_release(recorder);
-        if (LIKELY(done))
+    uint64_t watched = watched_word(recorder);
+    uint64_t pass = recorder->pass;
+    if (pass == watched + PACE_OFF)
+        return;
+    if (pass == watched + PACE_COUNTER || pass == watched + PACE_TICK) {
+        struct claim claim = fast_claim(recorder, pass, stack_pointer);
+        const struct region_open_zone *zone = zone_at_top(claim.top);
+        bool is_plain = !has_skipped_begins(zone) && zone->address >= stack_pointer;
+        if (is_plain)
+            add_alone(&step_at(recorder, open_step(zone))->bytes, bytes);
+        if (fast_release(claim, is_plain))
             return;
     }
     event_bytes(bytes, stack_pointer);

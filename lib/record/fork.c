@@ -16,7 +16,7 @@ static void before_fork(void)
     int host_errno = errno;
     recorder->was_recording = (current_control_word(recorder) & CONTROL_RECORDING) != 0;
     recorder->is_forking = true;
-    if (!recorder->busy && recorder_is_bound(recorder) && !recorder->saved_stack)
+    if (!recorder_is_busy(recorder) && recorder_is_bound(recorder) && !recorder->saved_stack)
         stack_save(recorder);
     errno = host_errno;
 }
@@ -43,14 +43,13 @@ static void after_fork_in_child(void)
             anchor_mark_start(anchor);
     }
     struct recorder *recorder = this_recorder;
-    if (recorder->is_forking && recorder->busy) {
+    if (recorder->is_forking && recorder_is_busy(recorder)) {
         /* A signal handler forked. The event that it interrupted must not reach the parent. */
         os_disown_memory(anchor->region.shared.memory, anchor->region.shared.size);
         region_live(&anchor->region)->control_word = CONTROL_RECORDING;
     } else if (recorder->is_forking && recorder_claim(CALLER_STACK(), false)) {
         /* The next event takes the general path, which starts a ticker; exec never needs one. */
-        recorder->control.word = 0;
-        recorder->busy = 0;
+        recorder->pass = PASS_NONE;
     }
     errno = host_errno;
 }

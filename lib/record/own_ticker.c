@@ -1,7 +1,5 @@
 #include "record/own_ticker.h"
 
-#include "region/control.h"
-
 static struct {
     os_thread thread;
     uint32_t pid; /* a forked child has no such thread */
@@ -55,5 +53,5 @@ void own_ticker_stop(struct anchor *anchor)
     os_join_thread(own_ticker.thread);
     store_release(&anchor->unforked->ticker_runs, false);
     if (anchor_has_profile(anchor))
-        control_apply(region_header(&anchor->region), CONTROL_NUDGE, clock_moment(&anchor->clock));
+        anchor_control(anchor, CONTROL_NUDGE);
 }

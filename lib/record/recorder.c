@@ -10,10 +10,11 @@
 
 #include <errno.h>
 
-static struct recorder no_recorder = {.busy = 1};
-static struct recorder recorder_on_its_way = {.busy = 1};
+static const struct unforked nothing_to_watch;
+static struct recorder no_recorder = {.pass = PASS_BUSY, .unforked = &nothing_to_watch};
+static struct recorder recorder_on_its_way = {.pass = PASS_BUSY, .unforked = &nothing_to_watch};
 
-INTERNAL_DEFINITION __thread struct recorder *this_recorder RECORDER_TLS_MODEL = &no_recorder;
+INTERNAL_DEFINITION __thread struct recorder *this_recorder = &no_recorder;
 
 struct recorder *recorder_attach(void)
 {
@@ -39,7 +40,6 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 {
     struct anchor *anchor = recorder->anchor;
     recorder->base = anchor->region.shared.memory;
-    recorder->tick_ns = anchor->clock.tick_ns;
     recorder->control.word = 0;
     recorder->next_sample_ticks = 0;
     recorder->generation = anchor->unforked->generation;
@@ -51,7 +51,7 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
     enum { SMALLEST_SIGNAL_FRAME = 512 };
-    return !recorder->in_host_call && stack_pointer + SMALLEST_SIGNAL_FRAME > recorder->busy &&
+    return !recorder->in_host_call && stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass &&
            !os_on_signal_stack();
 }
 
@@ -60,7 +60,6 @@ static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
     struct os_shield shield;
     os_raise_shield(&shield);
     recorder->in_host_call = true;
-    recorder->pass = PACE_GENERAL;
     bool ready = start_profile(recorder) && threads_acquire(recorder);
     recorder->in_host_call = false;
     os_lower_shield(&shield);
@@ -75,18 +74,18 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     if (!recorder || load_relaxed(&recorder->unforked->phase) == PROFILE_FAILED)
         return NULL;
     int host_errno = errno;
-    bool was_busy = recorder->busy != 0;
+    bool was_busy = recorder_is_busy(recorder);
     if (was_busy && !event_was_abandoned(recorder, stack_pointer)) {
         if (opens_zone)
             warn_for_process(recorder->anchor, WARNING_DROPPED_REENTRANT);
         errno = host_errno;
         return NULL;
     }
-    recorder->busy = stack_pointer;
+    recorder->pass = busy_pass(stack_pointer);
     signal_fence();
     recorder->host_errno = host_errno;
     if (!recorder_is_bound(recorder) && !make_recorder_ready(recorder, opens_zone)) {
-        recorder->busy = 0;
+        recorder->pass = PASS_NONE;
         errno = host_errno;
         return NULL;
     }
@@ -98,24 +97,26 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     return recorder;
 }
 
-static uint64_t recorder_pace(const struct recorder *recorder)
+static uint64_t pass_for_next_event(const struct recorder *recorder)
 {
     enum clock_kind clock = recorder->anchor->clock.kind;
-    if (!recorder->thread || recorder->control.word == 0)
-        return PACE_GENERAL;
+    uint64_t watched = watched_word(recorder);
+    /* The control is read second: if it is unchanged, so far no change has been announced. */
+    if (!recorder->thread || watched == 0 || current_control_word(recorder) != recorder->control.word)
+        return PASS_NONE;
     if (!control_is_recording(&recorder->control))
-        return PACE_OFF;
-    return clock == CLOCK_KIND_COUNTER ? PACE_COUNTER
-           : clock == CLOCK_KIND_TICK  ? PACE_TICK
-                                       : PACE_GENERAL;
+        return PACE_OFF + watched;
+    if (clock == CLOCK_KIND_TICK)
+        return PACE_TICK + recorder->thread->shared.last_ticks + recorder->lag_ticks;
+    return clock == CLOCK_KIND_COUNTER ? PACE_COUNTER + watched : PASS_NONE;
 }
 
 void recorder_release(struct recorder *recorder)
 {
     int host_errno = recorder->host_errno;
-    recorder->pass = recorder_pace(recorder) + recorder->control.word;
+    uint64_t pass = pass_for_next_event(recorder);
     signal_fence();
-    recorder->busy = 0;
+    recorder->pass = pass;
     if (UNLIKELY(recorder->anchor->clock.kind == CLOCK_KIND_TICK) && recorder->thread &&
         anchor_has_profile(recorder->anchor))
         own_ticker_start(recorder->anchor);

@@ -8,6 +8,7 @@
 /* A thread's part of the region: what readers see, then what only its writer needs. */
 struct thread_record {
     struct region_thread shared;
+    region_u64 no_count; /* what shared.pending_count names while no call is pending */
     struct region_chunk chunk;
     uint32_t stack;      /* the root's entry */
     uint32_t stack_last; /* the last entry that fits */
@@ -19,17 +20,18 @@ struct thread_record {
     uint32_t warning_count;
 };
 
-/* Which path an event may take, for as long as the control word stays as it is. */
-#define PACE_COUNTER UINT64_C(0)
-#define PACE_TICK (UINT64_C(1) << 32)
-#define PACE_OFF (UINT64_C(2) << 32)
-#define PACE_GENERAL (UINT64_C(4) << 32)
+/* A recorder's pass is the watched word plus one of these, and holds until that word changes. */
+#define PACE_TICK UINT64_C(0)
+#define PACE_COUNTER (UINT64_C(1) << 61)
+#define PACE_OFF (UINT64_C(2) << 61)
+/* Passes that never hold. During an event it is the stack pointer inverted: PASS_BUSY or more. */
+#define PASS_NONE (UINT64_C(4) << 61)
+#define PASS_BUSY (UINT64_C(7) << 61)
 
 enum recorder_state { RECORDER_IN_USE, RECORDER_ENDED, RECORDER_CHANGING_HANDS };
 
 struct recorder {
-    uintptr_t busy; /* the stack pointer of the event in progress, or 0 */
-    uint64_t pass;  /* a pace plus the control word that it holds for */
+    uint64_t pass;
     const struct unforked *unforked;
     char *base;
     struct thread_record *thread;
@@ -38,7 +40,6 @@ struct recorder {
     uint32_t stack_last;
     uint64_t lag_ticks; /* the clock's time less the thread's */
     uint64_t next_sample_ticks;
-    const region_u64 *tick_ns;
 
     struct anchor *anchor;
     struct control control; /* as last acted on */
@@ -60,12 +61,8 @@ struct recorder {
     uintptr_t self;
 };
 
-#ifndef RECORDER_TLS_MODEL
-#define RECORDER_TLS_MODEL
-#endif
-
 /* Never NULL: until a thread has its own, it is one that is always busy. */
-INTERNAL __thread struct recorder *this_recorder RECORDER_TLS_MODEL;
+INTERNAL __thread struct recorder *this_recorder;
 
 /* Finds or makes the thread's recorder, and does not start the profile. May return NULL. */
 INTERNAL struct recorder *recorder_attach(void);
@@ -77,6 +74,28 @@ INTERNAL struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zon
 INTERNAL void recorder_release(struct recorder *recorder);
 /* Points the recorder at a thread record of the current region. */
 INTERNAL void recorder_bind(struct recorder *recorder, struct thread_record *thread);
+
+static ALWAYS_INLINE uint64_t busy_pass(uintptr_t stack_pointer)
+{
+    return ~(uint64_t)stack_pointer;
+}
+
+static inline bool recorder_is_busy(const struct recorder *recorder)
+{
+    return recorder->pass >= PASS_BUSY;
+}
+
+/* The word that changes when events must take the general path: the control word, or the tick. */
+static ALWAYS_INLINE uint64_t watched_word(const struct recorder *recorder)
+{
+    const struct unforked *unforked = recorder->unforked;
+    return load_acquire((const region_u64 *)((uintptr_t)unforked + (uintptr_t)load_relaxed(&unforked->watch_distance)));
+}
+
+static inline uint32_t current_control_word(const struct recorder *recorder)
+{
+    return load_acquire(&region_live(&recorder->anchor->region)->control_word);
+}
 
 static inline bool recorder_is_bound(const struct recorder *recorder)
 {

@@ -19,7 +19,7 @@ static void on_thread_exit(void *argument)
     }
     struct recorder *recorder = (struct recorder *)((char *)argument - LAST_EXIT_ROUND);
     /* Whatever event was in progress will never go on, at whichever depth it was. */
-    recorder->busy = recorder->busy ? 1 : 0;
+    recorder->pass = recorder_is_busy(recorder) ? busy_pass(0) : PASS_NONE;
     if (recorder_is_bound(recorder) && recorder_claim(CALLER_STACK(), false)) {
         timekeeper_settle(recorder);
         threads_note_os_name(recorder);
@@ -127,9 +127,9 @@ struct recorder *roster_enrol(struct anchor *anchor)
         if (!recorder)
             return NULL;
         memset(recorder, 0, offsetof(struct recorder, next));
-        recorder->pass = PACE_GENERAL;
         recorder->anchor = anchor;
         recorder->unforked = anchor->unforked;
+        recorder->pass = PASS_NONE;
     }
     roster_watch_thread(recorder);
     return recorder;
@@ -145,7 +145,8 @@ void roster_sweep(struct anchor *anchor)
 void roster_after_fork(struct anchor *anchor, struct recorder *caller)
 {
     for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next)
-        other->pass = PACE_GENERAL;
+        if (!recorder_is_busy(other))
+            other->pass = PASS_NONE;
     roster_watch_thread(caller);
     store_release(&anchor->unforked->knows_survivor, os_tid() == os_pid());
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { FIRST_STACK_SIZE = 16 * sizeof(struct region_open_zone) };
+enum { FIRST_STACK_SIZE = 24 * sizeof(struct region_open_zone) };
 
 static struct region_open_zone *root_zone(const struct recorder *recorder)
 {
@@ -16,14 +16,15 @@ static struct region_open_zone *root_zone(const struct recorder *recorder)
 static struct name *name_of_open_zone(const struct recorder *recorder,
                                       const struct region_open_zone *zone)
 {
-    return (struct name *)(uintptr_t)tally_of(recorder, step_at(recorder, zone->step))->name;
+    return (struct name *)(uintptr_t)tally_of(recorder, step_at(recorder, open_step(zone)))->name;
 }
 
 static void adopt_stack(struct recorder *recorder, uint32_t stack, uint32_t size, uint32_t top)
 {
     struct thread_record *thread = recorder->thread;
     thread->stack = stack;
-    thread->stack_last = stack + size - (uint32_t)sizeof(struct region_open_zone);
+    /* One entry stays zero, as the fast path looks above the top. */
+    thread->stack_last = stack + size - 2 * (uint32_t)sizeof(struct region_open_zone);
     recorder->stack_last = thread->stack_last;
     store_release(&thread->shared.top, top);
 }
@@ -34,7 +35,7 @@ bool stack_create(struct recorder *recorder, uint32_t root_step)
     if (stack == 0)
         return false;
     *REGION_AT(region_open_zone, recorder->base, stack) =
-        (struct region_open_zone){.step = root_step, .flags = OPEN_ROOT, .address = UINT64_MAX};
+        (struct region_open_zone){.step_and_flags = (uint64_t)OPEN_ROOT << 32 | root_step, .address = UINT64_MAX};
     adopt_stack(recorder, stack, FIRST_STACK_SIZE, stack);
     return true;
 }
@@ -45,7 +46,7 @@ bool stack_reserve(struct recorder *recorder)
     if (thread->shared.top != thread->stack_last)
         return true;
     uint32_t used = thread->shared.top - thread->stack;
-    uint64_t size = used + sizeof(struct region_open_zone);
+    uint64_t size = used + 2 * sizeof(struct region_open_zone);
     uint32_t stack = recorder_allocate(recorder, 2 * size, ROOM_FOR_ESSENTIALS);
     if (stack == 0)
         return false;
@@ -57,15 +58,41 @@ bool stack_reserve(struct recorder *recorder)
     return true;
 }
 
+static void count_reentry(const struct recorder *recorder, const struct region_step *step)
+{
+    struct region_tally *tally = tally_of(recorder, step);
+    /* Under (overflow), a zone's first entry looks like any other. */
+    uint32_t reentries = ++tally->reentries - (step->flags & STEP_OVERFLOW ? 1 : 0);
+    if (reentries > tally->max_reentries)
+        store_relaxed(&tally->max_reentries, reentries);
+}
+
+void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle handle, uint64_t now)
+{
+    if (step_at(recorder, step)->flags & STEP_REENTRY) {
+        count_reentry(recorder, step_at(recorder, step));
+        handle.flags |= OPEN_REENTRY;
+    }
+    stack_publish_push(stack_top(recorder), step, handle, now);
+}
+
+static void stack_pop(struct recorder *recorder)
+{
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    if (open_flags(zone) & OPEN_REENTRY)
+        tally_of(recorder, step_at(recorder, open_step(zone)))->reentries--;
+    stack_publish_pop(stack_top(recorder));
+}
+
 void stack_close_through(struct recorder *recorder, const struct region_open_zone *outermost,
                          uint64_t now)
 {
     for (struct region_open_zone *zone = innermost_zone(recorder); zone >= outermost; zone--) {
-        if (zone != outermost && (zone->flags & OPEN_BEGUN))
+        if (zone != outermost && (open_flags(zone) & OPEN_BEGUN))
             warn_for_thread(recorder, WARNING_MISSING_END, name_of_open_zone(recorder, zone),
                             (struct name *)(uintptr_t)~zone->address);
-        if (!(zone->flags & OPEN_UNTIMED))
-            durations_count(recorder, tally_of(recorder, step_at(recorder, zone->step)),
+        if (!(open_flags(zone) & OPEN_UNTIMED))
+            durations_count(recorder, tally_of(recorder, step_at(recorder, open_step(zone))),
                             now - zone->start_ticks);
         stack_pop(recorder);
     }
@@ -73,47 +100,48 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
 
 struct region_open_zone *stack_find_scope(const struct recorder *recorder, uintptr_t scope)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(zone->flags & OPEN_ROOT); zone--)
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--)
         if (zone->address == scope)
             return zone;
     return NULL;
 }
 
-/* Zones further apart than this are taken to be on different stacks. */
-enum { LARGEST_STACK_FRAME = 256 * 1024, ZONES_TO_LOOK_PAST = 64 };
-
-/* A sanitizer or a coroutine keeps variables elsewhere, where their address tells nothing. */
-static bool variable_is_on_stack(const struct region_open_zone *zone)
-{
-    return (uint32_t)zone->address - zone->stack_pointer < LARGEST_STACK_FRAME;
-}
-
-/* A living variable is never below the stack pointer, and never shares its address. */
+/* A living variable never shares its address, and is never just below the stack pointer. */
 struct region_open_zone *stack_find_abandoned(const struct recorder *recorder,
                                               uintptr_t stack_pointer, uintptr_t new_scope)
 {
+    /* One that is further below is on another stack, or kept elsewhere by a sanitizer. */
+    enum { LARGEST_STACK_FRAME = 128 * 1024, ZONES_TO_LOOK_PAST = 32 };
     struct region_open_zone *found = NULL;
     int patience = ZONES_TO_LOOK_PAST;
-    for (struct region_open_zone *zone = innermost_zone(recorder);
-         !(zone->flags & OPEN_ROOT) && patience > 0; zone--) {
-        bool is_below = zone->address < stack_pointer && variable_is_on_stack(zone);
+    /* A longjmp out of deep recursion leaves many, but so does a sanitizer, at every event. */
+    bool variables_are_on_stack = new_scope == 0 || new_scope - stack_pointer < LARGEST_STACK_FRAME;
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT) && patience > 0; zone--) {
+        bool is_below = zone->address < stack_pointer;
         if (zone->address == new_scope || (is_below && stack_pointer - zone->address < LARGEST_STACK_FRAME))
             found = zone;
-        else if (is_below)
-            continue;
-        else if (!(zone->flags & OPEN_BEGUN) && (int32_t)(zone->stack_pointer - (uint32_t)stack_pointer) > 0)
-            break;
-        else
+        if (!is_below || !variables_are_on_stack)
             patience--;
     }
     return found && (found->address == new_scope || !os_on_signal_stack()) ? found : NULL;
 }
 
+void stack_stamp(struct recorder *recorder)
+{
+    for (struct region_open_zone *zone = innermost_zone(recorder); open_flags(zone) & OPEN_UNSTAMPED; zone--) {
+        store_relaxed(&zone->start_ticks, recorder->thread->shared.last_ticks);
+        set_open_zone(zone, open_step(zone), open_flags(zone) & ~OPEN_UNSTAMPED);
+    }
+}
+
 void stack_empty(struct recorder *recorder)
 {
-    while (!(innermost_zone(recorder)->flags & OPEN_ROOT))
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--) {
+        if (!(open_flags(zone) & OPEN_UNTIMED))
+            add_alone(&tally_of(recorder, step_at(recorder, open_step(zone)))->unfinished_calls, 1);
         stack_pop(recorder);
-    root_zone(recorder)->skipped_begins = 0;
+    }
+    set_open_zone(root_zone(recorder), open_step(root_zone(recorder)), OPEN_ROOT);
 }
 
 void stack_recount_reentries(struct recorder *recorder)
@@ -121,16 +149,16 @@ void stack_recount_reentries(struct recorder *recorder)
     for (uint32_t step = recorder->thread->shared.first_step; step != 0; step = step_at(recorder, step)->next)
         if (step_at(recorder, step)->flags & STEP_OVERFLOW)
             tally_of(recorder, step_at(recorder, step))->reentries = 0;
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(zone->flags & OPEN_ROOT); zone--)
-        if (zone->flags & OPEN_REENTRY)
-            count_reentry(recorder, step_at(recorder, zone->step));
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--)
+        if (open_flags(zone) & OPEN_REENTRY)
+            count_reentry(recorder, step_at(recorder, open_step(zone)));
 }
 
 void stack_restart(struct recorder *recorder, uint64_t now)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(zone->flags & OPEN_ROOT); zone--) {
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--) {
         store_relaxed(&zone->start_ticks, now);
-        store_relaxed(&zone->flags, zone->flags | OPEN_UNTIMED);
+        set_open_zone(zone, open_step(zone), open_flags(zone) | OPEN_UNTIMED);
     }
     stack_recount_reentries(recorder);
 }
@@ -139,7 +167,7 @@ struct saved_zone {
     struct name *name;
     struct zone_handle handle;
     uint64_t open_ticks;
-    uint32_t skipped_begins;
+    int32_t skipped_begins;
 };
 
 struct saved_stack {
@@ -156,13 +184,14 @@ bool stack_save(struct recorder *recorder)
     struct saved_stack *saved = os_private_memory(size);
     if (!saved)
         return false;
+    stack_stamp(recorder);
     *saved = (struct saved_stack){size, count};
     for (size_t i = 0; i < count; i++)
         saved->zones[i] = (struct saved_zone){
             i > 0 ? name_of_open_zone(recorder, &zones[i]) : NULL,
-            {zones[i].address, zones[i].stack_pointer, zones[i].flags & (OPEN_BEGUN | OPEN_UNTIMED)},
+            {zones[i].address, open_flags(&zones[i]) & (OPEN_BEGUN | OPEN_UNTIMED)},
             recorder->thread->shared.last_ticks - zones[i].start_ticks,
-            zones[i].skipped_begins};
+            (int32_t)(open_flags(&zones[i]) / OPEN_SKIPPED_BEGIN)};
     recorder->saved_stack = saved;
     return true;
 }
@@ -178,7 +207,7 @@ void stack_reopen(struct recorder *recorder, uint64_t now, bool restarts)
                        restarts ? now : now - zone.open_ticks);
         else if (zone.handle.flags & OPEN_BEGUN)
             zone.skipped_begins++;
-        innermost_zone(recorder)->skipped_begins += zone.skipped_begins;
+        add_skipped_begins(innermost_zone(recorder), zone.skipped_begins);
     }
     stack_discard_saved(recorder);
 }

@@ -8,24 +8,25 @@
 /* How a zone will be recognised when it is closed. */
 struct zone_handle {
     uint64_t address; /* of a scoped zone's variable; see begun_handle for other zones */
-    uint32_t stack_pointer;
     uint32_t flags;
 };
 
 /* A begun zone outlives its function. Its place, inverted, lies above every stack. */
 static ALWAYS_INLINE struct zone_handle begun_handle(const void *place)
 {
-    return (struct zone_handle){~(uint64_t)(uintptr_t)place, 0, OPEN_BEGUN};
+    return (struct zone_handle){~(uint64_t)(uintptr_t)place, OPEN_BEGUN};
 }
 
-static ALWAYS_INLINE struct zone_handle scope_handle(uintptr_t scope, uintptr_t stack_pointer)
+static ALWAYS_INLINE struct zone_handle scope_handle(uintptr_t scope)
 {
-    return (struct zone_handle){scope, (uint32_t)stack_pointer, 0};
+    return (struct zone_handle){scope, 0};
 }
 
 INTERNAL bool stack_create(struct recorder *recorder, uint32_t root_step);
 /* Makes room for one more zone. */
 INTERNAL bool stack_reserve(struct recorder *recorder);
+/* There must be room. */
+INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle handle, uint64_t now);
 /* Closes every zone down to `outermost` as a finished call. */
 INTERNAL void stack_close_through(struct recorder *recorder, const struct region_open_zone *outermost,
                                   uint64_t now);
@@ -37,6 +38,8 @@ INTERNAL struct region_open_zone *stack_find_scope(const struct recorder *record
  */
 INTERNAL struct region_open_zone *stack_find_abandoned(const struct recorder *recorder,
                                                        uintptr_t stack_pointer, uintptr_t new_scope);
+/* Fills in the start times that the tick clock's fast path left out, before time moves on. */
+INTERNAL void stack_stamp(struct recorder *recorder);
 /* Drops all zones, without counting them as finished. */
 INTERNAL void stack_empty(struct recorder *recorder);
 /* After a clear: the open zones start now, and will not count as single calls. */
@@ -48,43 +51,62 @@ INTERNAL bool stack_save(struct recorder *recorder);
 INTERNAL void stack_reopen(struct recorder *recorder, uint64_t now, bool restarts);
 INTERNAL void stack_discard_saved(struct recorder *recorder);
 
-static ALWAYS_INLINE void count_reentry(const struct recorder *recorder, const struct region_step *step)
+static ALWAYS_INLINE uint32_t open_step(const struct region_open_zone *zone)
 {
-    struct region_tally *tally = tally_of(recorder, step);
-    /* Under (overflow), a zone's first entry looks like any other. */
-    uint32_t reentries = ++tally->reentries - (step->flags & STEP_OVERFLOW ? 1 : 0);
-    if (UNLIKELY(reentries > tally->max_reentries))
-        store_relaxed(&tally->max_reentries, reentries);
+    return (uint32_t)zone->step_and_flags;
 }
 
-/* There must be room. */
-static ALWAYS_INLINE void stack_push(const struct recorder *recorder, uint32_t step_offset,
-                                     struct zone_handle handle, uint64_t now)
+static ALWAYS_INLINE uint32_t open_flags(const struct region_open_zone *zone)
 {
-    struct region_thread *thread = &recorder->thread->shared;
-    const struct region_step *step = step_at(recorder, step_offset);
-    uint32_t top = thread->top + (uint32_t)sizeof(struct region_open_zone);
-    struct region_open_zone *zone = REGION_AT(region_open_zone, recorder->base, top);
-    if (UNLIKELY(step->flags & STEP_REENTRY)) {
-        count_reentry(recorder, step);
-        handle.flags |= OPEN_REENTRY;
-    }
+    return (uint32_t)(zone->step_and_flags >> 32);
+}
+
+static ALWAYS_INLINE void set_open_zone(struct region_open_zone *zone, uint32_t step, uint32_t flags)
+{
+    store_release(&zone->step_and_flags, (uint64_t)flags << 32 | step);
+}
+
+static ALWAYS_INLINE bool has_skipped_begins(const struct region_open_zone *zone)
+{
+    return open_flags(zone) >= OPEN_SKIPPED_BEGIN;
+}
+
+static ALWAYS_INLINE void add_skipped_begins(struct region_open_zone *zone, int32_t count)
+{
+    set_open_zone(zone, open_step(zone), open_flags(zone) + (uint32_t)count * OPEN_SKIPPED_BEGIN);
+}
+
+/* The stack as one event finds it. Held in registers, because each atomic store forces reloads. */
+struct stack_top {
+    char *base;
+    struct region_thread *thread;
+    uint32_t offset;
+};
+
+static ALWAYS_INLINE struct stack_top stack_top(const struct recorder *recorder)
+{
+    return (struct stack_top){recorder->base, &recorder->thread->shared, recorder->thread->shared.top};
+}
+
+static ALWAYS_INLINE struct region_open_zone *zone_at_top(struct stack_top top)
+{
+    return REGION_AT(region_open_zone, top.base, top.offset);
+}
+
+/* There must be room, and a re-entry must have been counted. */
+static ALWAYS_INLINE void stack_publish_push(struct stack_top top, uint32_t step, struct zone_handle handle, uint64_t now)
+{
+    struct region_open_zone *zone = zone_at_top(top) + 1;
     zone->address = handle.address;
-    zone->stack_pointer = handle.stack_pointer;
-    zone->skipped_begins = 0;
-    store_relaxed(&zone->start_ticks, now);
-    store_relaxed(&zone->step, step_offset);
-    store_relaxed(&zone->flags, handle.flags);
-    store_release(&thread->top, top);
+    if (!(handle.flags & OPEN_UNSTAMPED))
+        store_relaxed(&zone->start_ticks, now);
+    set_open_zone(zone, step, handle.flags);
+    store_release(&top.thread->top, top.offset + (uint32_t)sizeof *zone);
 }
 
-static ALWAYS_INLINE void stack_pop(const struct recorder *recorder)
+static ALWAYS_INLINE void stack_publish_pop(struct stack_top top)
 {
-    struct region_thread *thread = &recorder->thread->shared;
-    const struct region_open_zone *zone = innermost_zone(recorder);
-    if (UNLIKELY(zone->flags & OPEN_REENTRY))
-        tally_of(recorder, step_at(recorder, zone->step))->reentries--;
-    store_release(&thread->top, thread->top - (uint32_t)sizeof *zone);
+    store_release(&top.thread->top, top.offset - (uint32_t)sizeof(struct region_open_zone));
 }
 
 #endif

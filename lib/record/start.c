@@ -90,7 +90,8 @@ static bool create_profile(struct anchor *anchor, struct recorder *recorder)
     describe_process(anchor);
     if (anchor->clock.kind == CLOCK_KIND_TICK)
         start_tick_clock(anchor);
-    store_relaxed(&unforked->control_distance, (intptr_t)((uintptr_t)&live->control_word - (uintptr_t)unforked));
+    uintptr_t watched = anchor->clock.tick_ns ? (uintptr_t)anchor->clock.tick_ns : (uintptr_t)&live->control_word;
+    store_relaxed(&unforked->watch_distance, (int64_t)(intptr_t)(watched - (uintptr_t)unforked));
     /* A supplied clock may count its own readings, or no time at all. */
     if (!is_child && anchor->clock.kind != CLOCK_KIND_SUPPLIED) {
         control_start(live, region_header(region)->start, true);

@@ -1,6 +1,7 @@
 #include "record/steps.h"
 
 #include "record/durations.h"
+#include "record/stack.h"
 
 enum { FIRST_TABLE_SIZE = 64, PATH_LENGTH_MAX = UINT16_MAX };
 
@@ -185,7 +186,7 @@ static uint32_t add_path_step(struct recorder *recorder, uint32_t node, uint32_t
 uint32_t steps_resolve(struct recorder *recorder, struct name *zone)
 {
     struct name *overflow = recorder->anchor->overflow;
-    uint32_t node = step_at(recorder, innermost_zone(recorder)->step)->node;
+    uint32_t node = step_at(recorder, open_step(innermost_zone(recorder)))->node;
     uint32_t step = steps_find(recorder, node, zone->key);
     if (step != 0)
         return step;
@@ -200,6 +201,7 @@ uint32_t steps_resolve(struct recorder *recorder, struct name *zone)
 
 void steps_clear_figures(struct recorder *recorder)
 {
+    durations_drop_pending(recorder);
     for (uint32_t offset = recorder->thread->shared.first_step; offset != 0;) {
         struct region_step *step = step_at(recorder, offset);
         store_relaxed(&step->self_ticks, 0);

@@ -28,18 +28,23 @@ static ALWAYS_INLINE uint32_t step_hash(uint64_t identity)
 }
 
 /* Offset 0 is the header, whose magic number is no step's identity. */
-static ALWAYS_INLINE uint32_t steps_find(const struct recorder *recorder, uint32_t node, uint32_t key)
+static ALWAYS_INLINE uint32_t steps_find_in(const struct recorder *recorder, const char *base, uint32_t node, uint32_t key)
 {
     uint64_t identity = step_identity(node, key);
     uint32_t offset = recorder->table[step_hash(identity) & recorder->table_mask];
-    while (UNLIKELY(step_at(recorder, offset)->identity != identity)) {
+    while (UNLIKELY(REGION_AT(region_step, base, offset)->identity != identity)) {
         if (offset == 0)
             return 0;
-        offset = step_at(recorder, offset)->chain;
+        offset = REGION_AT(region_step, base, offset)->chain;
     }
     if (offset == 0)
         __builtin_unreachable();
     return offset;
+}
+
+static inline uint32_t steps_find(const struct recorder *recorder, uint32_t node, uint32_t key)
+{
+    return steps_find_in(recorder, recorder->base, node, key);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "record/threads.h"
 
+#include "record/durations.h"
 #include "record/roster.h"
 #include "record/stack.h"
 #include "record/steps.h"
@@ -72,6 +73,7 @@ bool threads_create_unlisted(struct recorder *recorder)
     thread->chunk = chunk;
     thread->shared.thread_count = 1;
     recorder_bind(recorder, thread);
+    durations_drop_pending(recorder);
     uint32_t root = steps_create_root(recorder);
     if (root != 0 && stack_create(recorder, root))
         return true;
@@ -155,7 +157,7 @@ bool threads_acquire(struct recorder *recorder)
         stack_reopen(recorder, timekeeper_settle(recorder), was_forked);
     } else if (was_forked) {
         /* No handler saved the open zones, so no end can be called unmatched. */
-        innermost_zone(recorder)->skipped_begins = UINT32_MAX / 2;
+        add_skipped_begins(innermost_zone(recorder), INT32_MAX / OPEN_SKIPPED_BEGIN);
     }
     return true;
 }
@@ -164,7 +166,6 @@ void threads_give_up(struct recorder *recorder)
 {
     struct thread_record *thread = recorder->thread;
     stack_empty(recorder);
-    recorder->pass = PACE_GENERAL;
     recorder->ended_thread = thread;
     recorder->thread = NULL;
     fetch_and_add(&recorder->anchor->unforked->ended_threads, 1);

@@ -70,6 +70,7 @@ uint64_t timekeeper_settle(struct recorder *recorder)
 {
     struct region_thread *thread = &recorder->thread->shared;
     bool control_changed = current_control_word(recorder) != recorder->control.word || recorder->control.word == 0;
+    stack_stamp(recorder);
     if (control_changed)
         recorder->control = control_read(region_live(&recorder->anchor->region));
     uint64_t ticks = clock_read(&recorder->anchor->clock);
@@ -83,7 +84,7 @@ uint64_t timekeeper_settle(struct recorder *recorder)
         recorder->lag_ticks -= step_back;
         now = thread->last_ticks;
     }
-    charge_time(recorder, step_at(recorder, innermost_zone(recorder)->step), now);
+    charge_time(thread, step_at(recorder, open_step(innermost_zone(recorder))), now);
     if (UNLIKELY(now >= recorder->next_sample_ticks))
         take_sample(recorder, ticks, now);
     return now;

@@ -65,6 +65,8 @@ struct region_facts {
     char unit[32]; /* empty for time */
 };
 
+#define TICK_PERIOD_NS UINT64_C(100000)
+
 /* How punctually the tick clock was advanced. */
 struct region_ticker {
     region_u64 period_ns;
@@ -139,8 +141,8 @@ struct region_control {
 /* What only a running process needs. Words that are written often keep a cache line apart. */
 struct region_live {
     uint32_t control_word; /* a ticket that picks the slot in force, above CONTROL_RECORDING */
+    uint32_t control_padding[14]; /* zero: writers read the word as 64 bits */
     uint32_t control_tickets;
-    uint32_t control_padding[14];
     region_u64 tick_ns; /* the tick clock, when the process has its own ticker */
     region_u64 tick_padding[7];
     struct region_control controls[REGION_CONTROL_SLOTS];
@@ -167,16 +169,16 @@ struct region_zone {
 struct region_tally {
     region_u64 min_ticks; /* of calls that took any time */
     region_u64 max_ticks;
-    region_u64 instant_calls;    /* finished within one tick of the clock */
+    region_u64 instant_calls;    /* took no time; left to the reader by a live `tick` clock */
     region_u64 unbucketed_calls; /* finished when the histogram could not grow */
     uint32_t octaves;            /* offsets of REGION_OCTAVES rows of 64-bit counts, or 0 */
     uint32_t zone;
     uint32_t max_reentries;
+    uint32_t unfinished_calls; /* that were open when their thread ended */
     /* writer */
-    uint32_t reentries;
     region_u64 name;
+    uint32_t reentries;
     uint32_t on_marked_path;
-    uint32_t reserved;
 };
 
 #define STEP_REENTRY 1u  /* the zone was open already */
@@ -201,20 +203,20 @@ struct region_step {
     uint32_t reserved[3];
 };
 
-#define OPEN_REENTRY STEP_REENTRY
-#define OPEN_BEGUN 4u
-#define OPEN_UNTIMED 8u /* it was entered before the profile's start, or the last clear */
+#define OPEN_REENTRY 1u
+#define OPEN_BEGUN 2u
+#define OPEN_UNSTAMPED 4u /* start_ticks is not filled yet: it is the thread's last_ticks */
+#define OPEN_UNTIMED 8u   /* it was entered before the profile's start, or the last clear */
 #define OPEN_ROOT 16u
+/* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
+#define OPEN_SKIPPED_BEGIN 256u
 
 /* One open zone. A stack is an array of these, from the root upward. */
 struct region_open_zone {
     region_u64 start_ticks;
-    uint32_t step;
-    uint32_t flags;
+    region_u64 step_and_flags; /* the flags are the high half, so that one store writes both */
     /* writer */
     region_u64 address;
-    uint32_t stack_pointer;
-    uint32_t skipped_begins;
 };
 
 struct region_warning {
@@ -236,6 +238,7 @@ struct region_thread {
     region_u64 base_ticks;
     region_u64 clears; /* its figures count as zero while this lags the control's */
     uint32_t top;      /* the innermost struct region_open_zone */
+    uint32_t pending_count; /* a histogram count that is still one short, or 0 */
     uint32_t first_step;
     uint32_t first_warning;
     uint32_t next;
@@ -243,6 +246,7 @@ struct region_thread {
     uint32_t state;
     uint32_t thread_count; /* above 1, a pool of threads that ran one after another */
     uint32_t name_in_use;  /* a new name goes into the other slot */
+    uint32_t reserved;
     char names[2][REGION_THREAD_NAME_SIZE];
 };
 

@@ -1,0 +1,35 @@
+"""Runs the benchmarks and prints one table. Usage: main.py BUILD_FOLDER [GROUP...]"""
+
+import sys
+from pathlib import Path
+
+import recording
+from harness import Bench, Row
+
+GROUPS = {
+    "zones": recording.zones,
+    "threads": recording.threads,
+    "start": recording.start,
+    "memory": recording.memory,
+}
+
+
+def print_row(row: Row) -> None:
+    verdict = {None: "", True: "met", False: "MISSED"}[row.met]
+    print(f"{row.what:58}{row.result:42}{row.target:14}{verdict}".rstrip(), flush=True)
+
+
+def main(build: str, *names: str) -> int:
+    for name in names:
+        if name not in GROUPS:
+            print(f"bench: there is no group '{name}'; use {', '.join(GROUPS)}", file=sys.stderr)
+            return 2
+    print_row(Row("", "measured", "target"))
+    for name in names or GROUPS:
+        for row in GROUPS[name](Bench(Path(build))):
+            print_row(row)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,115 @@
+"""What recording costs: a zone, two threads, start and exit, and memory."""
+
+import os
+import statistics
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from harness import (
+    LINKINGS,
+    Bench,
+    Row,
+    median_of,
+    median_ratio,
+    milliseconds_to_run,
+    numbers_from,
+    ratio_row,
+)
+
+# Tracy listens on a port and announces itself, so it gets a network of its own.
+OWN_NETWORK = ["unshare", "--net"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+TURNS = 9
+TRACY = "Tracy 0.13.1, shared, no viewer"
+
+
+def why_tracy_is_skipped(bench: Bench) -> str | None:
+    if not bench.has("zones_tracy"):
+        return "skipped: not installed"
+    if subprocess.run(OWN_NETWORK + ["true"], capture_output=True).returncode != 0:
+        return "skipped: cannot make a network namespace"
+    return None
+
+
+@dataclass
+class Case:
+    what: str
+    command: list[str]
+    limit: float | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    rounds: list[list[float]] = field(default_factory=list)
+
+    def row(self) -> Row:
+        best = min(zone for _, zone in self.rounds) / min(floor for floor, _ in self.rounds)
+        detail = f"{median_of(self.rounds, 1):.1f} ns; best {best:.2f}×"
+        return ratio_row(self.what, median_ratio(self.rounds, 1, 0), "× floor", self.limit, detail)
+
+
+def zone_cases(bench: Bench) -> Iterator[Case]:
+    static = bench.program("zones_static")
+    modes: list[tuple[str, list[str], dict[str, str], float]] = [
+        ("empty zone, counter", [], {}, 1.35),
+        ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.35),
+        ("recording off", [], {"LAPSE_RECORD": "0"}, 0.1),
+    ]
+    for what, launcher, variables, limit in modes:
+        for linking in LINKINGS:
+            command = launcher + [bench.program(f"zones_{linking}")]
+            yield Case(f"{what}, {linking}", command, limit, variables)
+        yield Case(f"{what}, two zones in turn", launcher + [static, "siblings"], None, variables)
+        yield Case(f"{what}, begin and end", launcher + [static, "begin"], None, variables)
+    yield Case("empty zone, counter, named at run time", [static, "named"])
+    yield Case("empty zone, os", [static], None, {"LAPSE_CLOCK": "os"})
+
+
+def zones(bench: Bench) -> Iterator[Row]:
+    cases = list(zone_cases(bench))
+    tracy_is_skipped = why_tracy_is_skipped(bench)
+    if not tracy_is_skipped:
+        cases.append(Case(f"empty zone, {TRACY}", OWN_NETWORK + [bench.program("zones_tracy")]))
+    # The cases take turns, so that a noisy spell falls on all of them alike.
+    for _ in range(TURNS):
+        for case in cases:
+            case.rounds += numbers_from(case.command, **case.variables)
+    slow = Case("empty zone, cpu", [bench.program("zones_static")])
+    slow.rounds = numbers_from(slow.command, LAPSE_CLOCK="cpu")
+    yield Row("floor: two counter reads", f"{median_of(cases[0].rounds, 0):.1f} ns")
+    yield from (case.row() for case in cases + [slow])
+    if tracy_is_skipped:
+        yield Row(f"empty zone, {TRACY}", tracy_is_skipped)
+
+
+def threads(bench: Bench) -> Iterator[Row]:
+    for linking in LINKINGS:
+        command = [bench.program(f"zones_{linking}"), "threads"]
+        rounds = [numbers for _ in range(3) for numbers in numbers_from(command)]
+        control = f"arithmetic: {median_ratio(rounds, 1, 0):.2f}×"
+        what = f"two threads at once, each, {linking}"
+        yield ratio_row(what, median_ratio(rounds, 3, 2), "× one", 1.1, control)
+
+
+def added_milliseconds(launcher: list[str], program: str, plain: str, times: int) -> float:
+    return statistics.median(
+        milliseconds_to_run(launcher + [program]) - milliseconds_to_run(launcher + [plain])
+        for _ in range(times)
+    )
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    plain = bench.program("start_plain")
+    for linking in LINKINGS:
+        added = added_milliseconds([], bench.program(f"start_{linking}"), plain, 301)
+        yield ratio_row(f"added to start and exit, {linking}", added, " ms", 2)
+    what = f"added to start and exit, {TRACY}"
+    if reason := why_tracy_is_skipped(bench):
+        yield Row(what, reason)
+    else:
+        added = added_milliseconds(OWN_NETWORK, bench.program("start_tracy"), plain, 11)
+        yield ratio_row(what, added, " ms", None)
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    [[plain]] = numbers_from([bench.program("memory_plain"), "0"])
+    [[early], [late]] = numbers_from([bench.program("memory_static"), str(10**6), str(10**9)])
+    yield ratio_row("memory, 100 zones, after 10^6 calls", (early - plain) / 1024, " MB", 1)
+    yield ratio_row("memory, 100 zones, after 10^9 calls", (late - plain) / 1024, " MB", 1)

@@ -1,0 +1,120 @@
+/*
+ * Times empty zones and the floor in alternating rounds, and prints "floor zone" in ns for each.
+ * Usage: zones scoped|siblings|begin|named|threads. With threads, a line is one thread alone and
+ * then the slower of two at once, for plain arithmetic and then for zones.
+ */
+#include "timing.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#ifdef TRACY_ENABLE
+#include <tracy/Tracy.hpp>
+#define SCOPED_ZONE() ZoneScopedN("empty")
+#else
+#include <lapse.h>
+#define SCOPED_ZONE() LAPSE_ZONE("empty")
+#endif
+
+enum { ROUNDS = 21, TIMES = 100000, TIMES_ON_A_THREAD = 1000000 };
+
+static __attribute__((noinline)) void scoped_zones(long times)
+{
+    for (long i = 0; i < times; i++) {
+        SCOPED_ZONE();
+        NO_WORK();
+    }
+}
+
+#ifndef TRACY_ENABLE
+static __attribute__((noinline)) void sibling_zones(long times)
+{
+    for (long i = 0; i < times; i += 2) {
+        {
+            LAPSE_ZONE("one");
+            NO_WORK();
+        }
+        LAPSE_ZONE("another");
+        NO_WORK();
+    }
+}
+
+static __attribute__((noinline)) void begun_zones(long times)
+{
+    for (long i = 0; i < times; i++) {
+        LAPSE_BEGIN("empty");
+        NO_WORK();
+        LAPSE_END();
+    }
+}
+
+static __attribute__((noinline)) void named_zones(long times)
+{
+    for (long i = 0; i < times; i++) {
+        LAPSE_BEGIN_NAMED("GET /index.html", 15);
+        NO_WORK();
+        LAPSE_END();
+    }
+}
+#endif
+
+/* It shares no memory, so it shows how much two threads slow each other on this machine. */
+static __attribute__((noinline)) void arithmetic(long times)
+{
+    long sums[4] = {0, 0, 0, 0};
+    for (long i = 0; i < times; i++)
+        __asm__ volatile(".rept 32; inc %0; inc %1; inc %2; inc %3; .endr" : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]));
+}
+
+struct job {
+    void (*loop)(long);
+    double ns;
+};
+
+static void *run_job(void *argument)
+{
+    struct job *job = (struct job *)argument;
+    job->loop(TIMES);
+    job->ns = ns_for_each(job->loop, TIMES_ON_A_THREAD);
+    return NULL;
+}
+
+static void print_alone_and_together(void (*loop)(long))
+{
+    struct job alone = {loop, 0};
+    struct job first = alone;
+    struct job second = alone;
+    pthread_t thread;
+    run_job(&alone);
+    pthread_create(&thread, NULL, run_job, &second);
+    run_job(&first);
+    pthread_join(thread, NULL);
+    printf("%f %f ", alone.ns, first.ns > second.ns ? first.ns : second.ns);
+}
+
+int main(int argc, char **argv)
+{
+    const char *kind = argc > 1 ? argv[1] : "scoped";
+    void (*loop)(long) = scoped_zones;
+#ifndef TRACY_ENABLE
+    if (strcmp(kind, "siblings") == 0)
+        loop = sibling_zones;
+    else if (strcmp(kind, "begin") == 0)
+        loop = begun_zones;
+    else if (strcmp(kind, "named") == 0)
+        loop = named_zones;
+#endif
+    loop(TIMES);
+    for (int round = 0; round < ROUNDS; round++) {
+        if (strcmp(kind, "threads") == 0) {
+            print_alone_and_together(arithmetic);
+            print_alone_and_together(loop);
+        } else {
+            printf("%f ", ns_for_each(two_counter_reads, TIMES));
+            printf("%f", ns_for_each(loop, TIMES));
+        }
+        putchar('\n');
+    }
+    return 0;
+}
