@@ -64,7 +64,8 @@ static __attribute__((noinline)) void arithmetic(long times)
 {
     long sums[4] = {0, 0, 0, 0};
     for (long i = 0; i < times; i++)
-        __asm__ volatile(".rept 32; inc %0; inc %1; inc %2; inc %3; .endr" : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]));
+        __asm__ volatile(".rept 32; inc %0; inc %1; inc %2; inc %3; .endr"
+                         : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]));
 }
 
 struct job {

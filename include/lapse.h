@@ -147,7 +147,8 @@ template <typename Number> LAPSE_INLINE_ inline uint64_t lapse_count_(Number num
     return static_cast<uint64_t>(number);
 }
 
-class lapse_scope_ {
+class lapse_scope_
+{
 public:
     LAPSE_INLINE_ explicit lapse_scope_(lapse_site *site) noexcept
         : entered(LAPSE_GATE_IS_OPEN_(site) &&
@@ -174,7 +175,8 @@ private:
 
 #define LAPSE_COUNT_(number) lapse_count_(number)
 #define LAPSE_SCOPE_(scope, site) const lapse_scope_ scope(&(site))
-#define LAPSE_SCOPE_BYTES_(scope, site, bytes) const lapse_scope_ scope(&(site), LAPSE_COUNT_(bytes))
+#define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
+    const lapse_scope_ scope(&(site), LAPSE_COUNT_(bytes))
 #define LAPSE_FUNCTION()                                                                           \
     LAPSE_ZONE_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
 
@@ -250,12 +252,18 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_IGNORE_(value) (0 ? (void)(value) : LAPSE_NOTHING_)
 #endif
 
+#define LAPSE_IGNORE_BOTH_(first, second)                                                          \
+    do {                                                                                           \
+        LAPSE_IGNORE_(first);                                                                      \
+        LAPSE_IGNORE_(second);                                                                     \
+    } while (0)
+
 #define LAPSE_ZONE(name) LAPSE_IGNORE_("" name "")
 #define LAPSE_FUNCTION() LAPSE_NOTHING_
-#define LAPSE_ZONE_BYTES(name, bytes) (LAPSE_ZONE(name), LAPSE_IGNORE_(bytes))
+#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_IGNORE_BOTH_("" name "", bytes)
 #define LAPSE_BYTES(bytes) LAPSE_IGNORE_(bytes)
 #define LAPSE_BEGIN(name) LAPSE_ZONE(name)
-#define LAPSE_BEGIN_NAMED(text, length) (LAPSE_IGNORE_(text), LAPSE_IGNORE_(length))
+#define LAPSE_BEGIN_NAMED(text, length) LAPSE_IGNORE_BOTH_(text, length)
 #define LAPSE_END() LAPSE_NOTHING_
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
 

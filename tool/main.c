@@ -11,7 +11,8 @@ static const struct command *const commands[] = {&run_command, &report_command};
 static void print_overview(FILE *to)
 {
     fputs("Usage: lapse COMMAND [ARGUMENTS...]\n\n"
-          "Shows where a C or C++ program spends its time.\n\nCommands:\n", to);
+          "Shows where a C or C++ program spends its time.\n\nCommands:\n",
+          to);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`lapse COMMAND --help` explains one, and `lapse --version` prints the version.\n", to);
@@ -37,7 +38,8 @@ static const struct command *find_command(const char *name, struct error *error)
     return NULL;
 }
 
-static bool dispatch(int count, char **arguments, struct invocation *invocation, struct error *error)
+static bool dispatch(int count, char **arguments, struct invocation *invocation,
+                     struct error *error)
 {
     uint32_t position;
     if (find_choice("--version|-V|version", arguments[0], &position)) {
@@ -50,7 +52,8 @@ static bool dispatch(int count, char **arguments, struct invocation *invocation,
         return true;
     }
     const struct command *command = find_command(arguments[asks_for_help ? 1 : 0], error);
-    if (!command || (!asks_for_help && !command_parse(command, count, arguments, invocation, error)))
+    if (!command ||
+        (!asks_for_help && !command_parse(command, count, arguments, invocation, error)))
         return false;
     if (!asks_for_help && !invocation->wants_help)
         return command->run(invocation, error);

@@ -8,7 +8,8 @@ static int hill_at(double x, double y, int hills)
 {
     int hill = 0;
     for (; hill < hills; hill++) {
-        double ridge = 0.85 - 0.11 * hill + 0.05 * sin(x * (5 + hill) + hill * 2) + 0.01 * sin(x * (41 + 7 * hill));
+        double ridge = 0.85 - 0.11 * hill + 0.05 * sin(x * (5 + hill) + hill * 2) +
+                       0.01 * sin(x * (41 + 7 * hill));
         if (y > ridge)
             break;
     }
@@ -27,7 +28,8 @@ void paint_landscape(unsigned char *pixels, int width, int height)
             double haze = (double)hill_at((double)x / width, (double)y / height, HILLS) / HILLS;
             grain = grain * 1664525u + 1013904223u;
             for (int channel = 0; channel < 3; channel++)
-                *pixels++ = (unsigned char)(near[channel] + (far[channel] - near[channel]) * haze + (grain >> 28));
+                *pixels++ = (unsigned char)(near[channel] + (far[channel] - near[channel]) * haze +
+                                            (grain >> 28));
         }
     }
 }

@@ -54,10 +54,12 @@ static struct buffer encode(struct image image, bool as_png)
         return result;
     if (as_png) {
         LAPSE_ZONE_BYTES("encode png", size_of(image));
-        stbi_write_png_to_func(append_to_stream, stream, image.width, image.height, CHANNELS, image.pixels, 0);
+        stbi_write_png_to_func(append_to_stream, stream, image.width, image.height, CHANNELS,
+                               image.pixels, 0);
     } else {
         LAPSE_ZONE_BYTES("encode jpeg", size_of(image));
-        stbi_write_jpg_to_func(append_to_stream, stream, image.width, image.height, CHANNELS, image.pixels, JPEG_QUALITY);
+        stbi_write_jpg_to_func(append_to_stream, stream, image.width, image.height, CHANNELS,
+                               image.pixels, JPEG_QUALITY);
     }
     fclose(stream);
     return result;
@@ -69,12 +71,16 @@ static struct image decode(int job)
     struct image image = {NULL, 0, 0};
     int channels;
     errno = 0;
-    image.pixels = jobs.paths ? stbi_load(jobs.paths[job], &image.width, &image.height, &channels, CHANNELS)
-                              : stbi_load_from_memory((const stbi_uc *)jobs.sample.bytes, (int)jobs.sample.size, &image.width, &image.height, &channels, CHANNELS);
+    image.pixels =
+        jobs.paths
+            ? stbi_load(jobs.paths[job], &image.width, &image.height, &channels, CHANNELS)
+            : stbi_load_from_memory((const stbi_uc *)jobs.sample.bytes, (int)jobs.sample.size,
+                                    &image.width, &image.height, &channels, CHANNELS);
     LAPSE_BYTES(size_of(image));
     if (!image.pixels)
         fprintf(stderr, "thumbnails: cannot read %s: %s. Give JPEG, PNG, BMP, GIF or TGA files.\n",
-                jobs.paths ? jobs.paths[job] : "the sample", errno ? strerror(errno) : stbi_failure_reason());
+                jobs.paths ? jobs.paths[job] : "the sample",
+                errno ? strerror(errno) : stbi_failure_reason());
     return image;
 }
 
@@ -82,10 +88,12 @@ static struct image resize(struct image from, int longest_side)
 {
     LAPSE_ZONE_BYTES("resize", size_of(from));
     double scale = (double)longest_side / (from.width > from.height ? from.width : from.height);
-    struct image to = {NULL, 1 + (int)((from.width - 1) * scale), 1 + (int)((from.height - 1) * scale)};
+    struct image to = {NULL, 1 + (int)((from.width - 1) * scale),
+                       1 + (int)((from.height - 1) * scale)};
     to.pixels = calloc(1, size_of(to));
     if (to.pixels)
-        stbir_resize_uint8_srgb(from.pixels, from.width, from.height, 0, to.pixels, to.width, to.height, 0, CHANNELS, STBIR_ALPHA_CHANNEL_NONE, 0);
+        stbir_resize_uint8_srgb(from.pixels, from.width, from.height, 0, to.pixels, to.width,
+                                to.height, 0, CHANNELS, STBIR_ALPHA_CHANNEL_NONE, 0);
     return to;
 }
 
@@ -99,7 +107,8 @@ static bool make_thumbnails(int job)
         struct image smaller = resize(image, side);
         free(image.pixels);
         image = smaller;
-        struct buffer encoded = image.pixels ? encode(image, side <= LARGEST_PNG) : (struct buffer){NULL, 0};
+        struct buffer encoded =
+            image.pixels ? encode(image, side <= LARGEST_PNG) : (struct buffer){NULL, 0};
         jobs.thumbnails++;
         jobs.bytes_out += encoded.size;
         free(encoded.bytes);

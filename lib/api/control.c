@@ -28,7 +28,8 @@ int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
     return 0;
 }
 
-static void change_control(struct anchor *anchor, enum control_change change, uintptr_t stack_pointer)
+static void change_control(struct anchor *anchor, enum control_change change,
+                           uintptr_t stack_pointer)
 {
     /* The caller acts on the change at once, which makes it exact even with a per-thread clock. */
     bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);

@@ -1,4 +1,5 @@
-/* What happens when a copy of the library is loaded, and when it is unloaded or the process exits. */
+/* What happens when a copy of the library is loaded, and when it is unloaded or the process exits.
+ */
 #include "api/own_profile.h"
 #include "record/fork.h"
 #include "record/own_ticker.h"
@@ -31,7 +32,9 @@ static void print_exit_report(const struct anchor *anchor)
 {
     const char *target = anchor->settings.report;
     char child_path[OS_PATH_MAX + 16];
-    FILE *stream = strcmp(target, "stderr") == 0 ? stderr : strcmp(target, "stdout") == 0 ? stdout : NULL;
+    FILE *stream = strcmp(target, "stderr") == 0   ? stderr
+                   : strcmp(target, "stdout") == 0 ? stdout
+                                                   : NULL;
     /* A forked child must not overwrite its parent's report. */
     if (!stream && anchor->generations > 1 && strncmp(target, "/dev/", strlen("/dev/")) != 0) {
         snprintf(child_path, sizeof child_path, "%s.%u", target, os_pid());
@@ -46,7 +49,8 @@ static void print_exit_report(const struct anchor *anchor)
         os_lower_write_shield(&shield);
     }
     if (error != 0 && error != EPIPE)
-        os_message("cannot write the report to %s (%s); set LAPSE_REPORT to stderr, stdout or a path that can be written",
+        os_message("cannot write the report to %s (%s); set LAPSE_REPORT to stderr, stdout or a "
+                   "path that can be written",
                    target, os_error_text(error));
 }
 

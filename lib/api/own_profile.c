@@ -33,8 +33,10 @@ int own_profile_read(struct profile *profile)
     struct anchor *anchor = own_profile_settle();
     if (!anchor)
         return ENOMEM;
-    struct reading reading = {.is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
-    enum read_result result = profile_read(profile, anchor->region.shared.memory, anchor->region.capacity, &reading);
+    struct reading reading = {
+        .is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+    enum read_result result =
+        profile_read(profile, anchor->region.shared.memory, anchor->region.capacity, &reading);
     return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;
 }
 
@@ -62,7 +64,8 @@ int own_profile_print(FILE *to)
     struct report report = {0};
     int error = own_profile_read(&profile);
     if (error == 0)
-        error = report_build(&report, &profile, &options) ? print_report_at_once(to, &report) : ENOMEM;
+        error =
+            report_build(&report, &profile, &options) ? print_report_at_once(to, &report) : ENOMEM;
     report_free(&report);
     profile_free(&profile);
     return error;

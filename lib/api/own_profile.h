@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-/* Starts the profile if need be, and brings the caller's open zones up to date. NULL if there is none. */
+/* Starts the profile if need be, and brings the caller's open zones up to date. NULL if there is
+ * none. */
 INTERNAL struct anchor *own_profile_settle(void);
 /* Adds it to `profile`. Returns 0 or an errno value. */
 INTERNAL int own_profile_read(struct profile *profile);

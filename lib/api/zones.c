@@ -1,4 +1,5 @@
-/* The public functions that open and close zones. Inlined, they would see the wrong stack pointer. */
+/* The public functions that open and close zones. Inlined, they would see the wrong stack pointer.
+ */
 #include "lapse.h"
 #include "record/fast.h"
 #include "record/threads.h"

@@ -66,7 +66,8 @@ struct region_moment clock_moment(const struct clock *clock)
 
 bool clock_moment_from_outside(uint32_t kind, struct region_moment *moment)
 {
-    const struct clock same = {.kind = kind == CLOCK_KIND_COUNTER ? CLOCK_KIND_COUNTER : CLOCK_KIND_OS};
+    const struct clock same = {.kind =
+                                   kind == CLOCK_KIND_COUNTER ? CLOCK_KIND_COUNTER : CLOCK_KIND_OS};
     *moment = clock_moment(&same);
     return kind < CLOCK_KINDS && kind != CLOCK_KIND_SUPPLIED;
 }

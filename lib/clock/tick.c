@@ -2,6 +2,7 @@
 
 #include "os/os.h"
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the swap writes through it. */
 uint64_t tick_refresh(region_u64 *now_ns)
 {
     uint64_t now = os_now_ns();

@@ -54,7 +54,7 @@ INTERNAL void os_raise_shield(struct os_shield *shield);
 INTERNAL void os_lower_shield(const struct os_shield *shield);
 INTERNAL bool os_on_signal_stack(void);
 INTERNAL bool os_thread_is_alive(uint32_t tid);
-INTERNAL bool os_is_last_thread(void); /* of a process whose main thread has ended */
+INTERNAL bool os_is_last_thread(void);   /* of a process whose main thread has ended */
 INTERNAL uintptr_t os_thread_self(void); /* unlike the tid, it survives a fork */
 
 typedef pthread_t os_thread;

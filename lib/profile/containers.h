@@ -22,7 +22,8 @@
 #define ARRAY_APPEND(array, ...)                                                                   \
     (((array).count < (array).capacity                                                             \
           ? ++(array).count > 0                                                                    \
-          : array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at, 1)) && \
+          : array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at,       \
+                         1)) &&                                                                    \
      ((array).at[(array).count - 1] = (__VA_ARGS__), true))
 
 /* Adds zeroed items until there are `wanted`, and evaluates to whether it could. */
@@ -40,7 +41,8 @@ struct index_map {
 
 /* Returns NO_INDEX for an unknown key. */
 INTERNAL uint32_t index_map_get(const struct index_map *map, uint64_t key);
-/* Returns the key's index, where a new key's is NO_INDEX for the caller to set; NULL without memory. */
+/* Returns the key's index, where a new key's is NO_INDEX for the caller to set; NULL without
+ * memory. */
 INTERNAL uint32_t *index_map_slot(struct index_map *map, uint64_t key);
 INTERNAL void index_map_free(struct index_map *map);
 

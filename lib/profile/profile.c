@@ -42,7 +42,8 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
 
 void profile_keep_processes(struct profile *profile, uint32_t count)
 {
-    while (profile->threads.count > 0 && profile->threads.at[profile->threads.count - 1].process >= count) {
+    while (profile->threads.count > 0 &&
+           profile->threads.at[profile->threads.count - 1].process >= count) {
         struct profile_thread *thread = &profile->threads.at[--profile->threads.count];
         free(thread->steps.at);
         free(thread->tallies.at);
@@ -86,7 +87,9 @@ uint64_t profile_elapsed_ns(const struct profile *profile)
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         /* A supplied clock need not keep pace with the wall clock. */
-        uint64_t delay = process->facts.clock == CLOCK_KIND_SUPPLIED ? 0 : process->facts.start_wall_ns - first_start;
+        uint64_t delay = process->facts.clock == CLOCK_KIND_SUPPLIED
+                             ? 0
+                             : process->facts.start_wall_ns - first_start;
         elapsed = larger_of(elapsed, delay + profile_ticks_to_ns(process, process->elapsed_ticks));
     }
     return elapsed;

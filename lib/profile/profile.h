@@ -1,4 +1,5 @@
-/* A profile in ordinary memory: what was read from one or more regions. Times are still in ticks. */
+/* A profile in ordinary memory: what was read from one or more regions. Times are still in ticks.
+ */
 #ifndef LAPSE_PROFILE_PROFILE_H
 #define LAPSE_PROFILE_PROFILE_H
 

@@ -7,12 +7,14 @@
 
 static int by_os_time(const void *left, const void *right)
 {
-    return compare_numbers(((const struct region_moment *)left)->os_ns, ((const struct region_moment *)right)->os_ns);
+    return compare_numbers(((const struct region_moment *)left)->os_ns,
+                           ((const struct region_moment *)right)->os_ns);
 }
 
 static double rate_between(struct region_moment from, struct region_moment to)
 {
-    return (double)ticks_since(to.ticks, from.ticks) * (double)NS_PER_SECOND / (double)(to.os_ns - from.os_ns);
+    return (double)ticks_since(to.ticks, from.ticks) * (double)NS_PER_SECOND /
+           (double)(to.os_ns - from.os_ns);
 }
 
 /* A stretch must be long in both clocks, or their grain would look like drift. */
@@ -47,5 +49,6 @@ struct clock_rate rate_derive(struct region_moment *moments, size_t count)
     double rate = rate_between(moments[0], moments[count - 1]);
     if (rate <= 0 || rate > 1e18)
         return (struct clock_rate){0, 0};
-    return (struct clock_rate){larger_of(1, (uint64_t)(rate + 0.5)), rate_spread_ppm(moments, count, rate)};
+    return (struct clock_rate){larger_of(1, (uint64_t)(rate + 0.5)),
+                               rate_spread_ppm(moments, count, rate)};
 }

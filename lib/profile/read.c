@@ -23,9 +23,10 @@ enum read_result profile_check_header(const void *bytes, size_t size)
         return READ_TRUNCATED;
     bool is_live = header->live != 0;
     uint32_t used = READ_FIELD(header, used);
-    if (header->version == 0 || header->header_size < sizeof *header || header->header_size > used ||
-        used > header->size || header->facts.clock >= CLOCK_KINDS ||
-        (is_live ? header->live != REGION_LIVE_OFFSET || used < REGION_LIVE_OFFSET + sizeof(struct region_live)
+    if (header->version == 0 || header->header_size < sizeof *header ||
+        header->header_size > used || used > header->size || header->facts.clock >= CLOCK_KINDS ||
+        (is_live ? header->live != REGION_LIVE_OFFSET ||
+                       used < REGION_LIVE_OFFSET + sizeof(struct region_live)
                  : header->size % 8 != 0))
         return READ_DAMAGED;
     return size < (is_live ? used : header->size) ? READ_TRUNCATED : READ_OK;
@@ -75,12 +76,16 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     if (process->ticker.last_ns != 0 && silent_ns > LONGEST_TICKER_SILENCE_NS)
         process->ticker.silent_ns = silent_ns;
 
-    uint64_t now = control->changed_ticks + ticks_since(moments[count - 1].ticks, control->changed_ticks);
+    uint64_t now =
+        control->changed_ticks + ticks_since(moments[count - 1].ticks, control->changed_ticks);
     uint64_t recorded = control_recorded(&reader->control, now);
     reader->recorded_now = recorded;
     for (uint32_t i = 0; i < threads->count && process->facts.clock != CLOCK_KIND_CPU; i++)
-        reader->recorded_now += ticks_since(READ_FIELD(threads->at[i], base_ticks) + READ_FIELD(threads->at[i], last_ticks), reader->recorded_now);
-    process->elapsed_ticks = ticks_since(now + (reader->recorded_now - recorded), control->cleared_ticks);
+        reader->recorded_now += ticks_since(READ_FIELD(threads->at[i], base_ticks) +
+                                                READ_FIELD(threads->at[i], last_ticks),
+                                            reader->recorded_now);
+    process->elapsed_ticks =
+        ticks_since(now + (reader->recorded_now - recorded), control->cleared_ticks);
     process->facts.start_wall_ns += control->cleared_os_ns - header->start.os_ns;
     process->is_paused = !control_is_recording(&reader->control);
 }
@@ -109,7 +114,8 @@ static void read_process(struct reader *reader, const struct reading *reading)
     process->facts.host[sizeof process->facts.host - 1] = '\0';
     process->facts.unit[sizeof process->facts.unit - 1] = '\0';
     process->first_thread = profile->threads.count;
-    process->command = header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
+    process->command =
+        header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
     process->end_signal = READ_FIELD(header, end_signal);
     process->state = READ_FIELD(header, state);
     if (process->state >= PROCESS_STATES || process->command == NO_INDEX)
@@ -144,13 +150,15 @@ static enum read_result read_region(struct profile *profile, const char *base, u
     if (!is_saved && size < REGION_LIVE_OFFSET + sizeof *live)
         return READ_DAMAGED;
     for (int attempt = 1;; attempt++) {
-        struct reader reader = {.profile = profile, .base = base, .size = size, .budget = size, .is_saved = is_saved};
+        struct reader reader = {
+            .profile = profile, .base = base, .size = size, .budget = size, .is_saved = is_saved};
         if (!is_saved)
             reader.control = control_read(live);
         read_process(&reader, reading);
         index_map_free(&reader.known);
         /* A clear in the middle would mix figures from before and after it. */
-        if (is_saved || attempt == ATTEMPTS || control_read(live).state.clears == reader.control.state.clears)
+        if (is_saved || attempt == ATTEMPTS ||
+            control_read(live).state.clears == reader.control.state.clears)
             return reader.result;
         profile_keep_processes(profile, processes_before);
     }
@@ -165,13 +173,16 @@ enum read_result profile_read(struct profile *profile, const void *bytes, size_t
     while (result == READ_OK) {
         const struct region_header *header = REGION_AT(region_header, base, 0);
         uint32_t own_size = (uint32_t)smaller_of(size, READ_FIELD(header, size));
-        result = own_size < sizeof *header ? READ_DAMAGED : read_region(profile, base, own_size, reading);
+        result = own_size < sizeof *header ? READ_DAMAGED
+                                           : read_region(profile, base, own_size, reading);
         base += own_size;
         size -= own_size;
         if (result != READ_OK || (size == 0 && header->regions_after == 0))
             break;
         result = own_size % 8 != 0 ? READ_DAMAGED : profile_check_header(base, size);
-        result = result == READ_EMPTY ? READ_TRUNCATED : result == READ_FOREIGN ? READ_DAMAGED : result;
+        result = result == READ_EMPTY     ? READ_TRUNCATED
+                 : result == READ_FOREIGN ? READ_DAMAGED
+                                          : result;
     }
     if (result != READ_OK)
         profile_keep_processes(profile, processes_before);

@@ -22,11 +22,14 @@ static bool read_histogram(struct thread_reader *in, uint32_t offset, struct pro
     if (offset == 0 || (!reader->is_saved && offset == REGION_NO_OCTAVES))
         return true;
     const uint32_t *rows = reader_visit(reader, offset, REGION_OCTAVES * sizeof *rows);
-    for (uint32_t first = 0; rows && first < HISTOGRAM_BUCKETS; first += REGION_BUCKETS_PER_OCTAVE) {
+    for (uint32_t first = 0; rows && first < HISTOGRAM_BUCKETS;
+         first += REGION_BUCKETS_PER_OCTAVE) {
         uint32_t row = load_acquire(&rows[first / REGION_BUCKETS_PER_OCTAVE]);
-        const region_u64 *counts = row ? reader_visit(reader, row, REGION_BUCKETS_PER_OCTAVE * sizeof *counts) : NULL;
+        const region_u64 *counts =
+            row ? reader_visit(reader, row, REGION_BUCKETS_PER_OCTAVE * sizeof *counts) : NULL;
         for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
-            uint64_t count = load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
+            uint64_t count =
+                load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
             if (count == 0)
                 continue;
             struct profile_bucket *bucket = ARRAY_ADD(in->thread->buckets);
@@ -114,13 +117,15 @@ static bool read_steps(struct thread_reader *in, uint32_t newest)
 static bool read_open_zones(struct thread_reader *in, const struct region_thread *owner)
 {
     uint64_t last_ticks = READ_FIELD(owner, last_ticks);
-    for (uint32_t offset = READ_FIELD(owner, top);; offset -= (uint32_t)sizeof(struct region_open_zone)) {
+    for (uint32_t offset = READ_FIELD(owner, top);;
+         offset -= (uint32_t)sizeof(struct region_open_zone)) {
         const struct region_open_zone *record = reader_visit(in->reader, offset, sizeof *record);
         uint64_t step_and_flags = record ? READ_FIELD(record, step_and_flags) : 0;
         uint32_t flags = (uint32_t)(step_and_flags >> 32);
         if (!record || (flags & OPEN_ROOT))
             return record != NULL;
-        struct profile_open_zone zone = {flags & OPEN_UNSTAMPED ? last_ticks : READ_FIELD(record, start_ticks),
+        struct profile_open_zone zone = {flags & OPEN_UNSTAMPED ? last_ticks
+                                                                : READ_FIELD(record, start_ticks),
                                          (uint32_t)step_and_flags, !(flags & OPEN_UNTIMED)};
         if (!ARRAY_APPEND(in->thread->open, zone))
             return reader_fail(in->reader, READ_NO_MEMORY);
@@ -171,7 +176,8 @@ static void derive_instant_calls(struct profile_thread *thread)
     for (uint32_t i = 1; i < thread->steps.count; i++)
         tallies[thread->steps.at[i].tally].instant_calls += thread->steps.at[i].calls;
     for (uint32_t i = 0; i < thread->open.count; i++)
-        tallies[thread->steps.at[thread->open.at[i].step].tally].instant_calls -= thread->open.at[i].is_in_calls;
+        tallies[thread->steps.at[thread->open.at[i].step].tally].instant_calls -=
+            thread->open.at[i].is_in_calls;
     for (uint32_t at = 0; at < thread->tallies.count; at++)
         tallies[at].instant_calls = ticks_since(tallies[at].instant_calls, 0);
 }
@@ -237,8 +243,10 @@ static uint64_t read_thread_time(const struct thread_reader *in, const struct re
     if (reader->is_saved || in->thread->has_ended)
         return last;
     if (process->facts.clock == CLOCK_KIND_CPU) {
-        bool goes_on = reader->is_running && !in->is_cleared && control_is_recording(&reader->control);
-        uint64_t used_ns = goes_on ? os_other_thread_cpu_ns(process->facts.pid, in->thread->tid) : 0;
+        bool goes_on =
+            reader->is_running && !in->is_cleared && control_is_recording(&reader->control);
+        uint64_t used_ns =
+            goes_on ? os_other_thread_cpu_ns(process->facts.pid, in->thread->tid) : 0;
         return last + (used_ns ? ticks_since(used_ns - base, last) : 0);
     }
     if (in->is_cleared)

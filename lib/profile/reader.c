@@ -42,7 +42,8 @@ uint32_t reader_text(struct reader *reader, uint32_t offset)
         reader_fail(reader, READ_DAMAGED);
     if (!reader_visit(reader, offset, sizeof *text + length))
         return NO_INDEX;
-    return remember_index(reader, offset, profile_add_text(reader->profile, (const char *)(text + 1), length));
+    return remember_index(reader, offset,
+                          profile_add_text(reader->profile, (const char *)(text + 1), length));
 }
 
 uint32_t reader_zone(struct reader *reader, uint32_t offset)

@@ -74,7 +74,8 @@ static uint32_t write_zone(struct writer *writer, uint32_t index)
     return remember_offset(writer, key, write_record(writer, &record, sizeof record));
 }
 
-static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread, uint32_t index)
+static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread,
+                            uint32_t index)
 {
     const struct profile_tally *tally = &thread->tallies.at[index];
     uint32_t rows[REGION_OCTAVES] = {0};
@@ -83,7 +84,8 @@ static uint32_t write_tally(struct writer *writer, const struct profile_thread *
         uint32_t *row = &rows[bucket->bucket / REGION_BUCKETS_PER_OCTAVE];
         if (*row == 0)
             *row = reserve_record(writer, REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count);
-        fill_record(writer, *row + bucket->bucket % REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count,
+        fill_record(writer,
+                    *row + bucket->bucket % REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count,
                     &bucket->count, sizeof bucket->count);
     }
     struct region_tally record = {.min_ticks = tally->min_ticks,
@@ -97,8 +99,8 @@ static uint32_t write_tally(struct writer *writer, const struct profile_thread *
 }
 
 /* Fills `offsets`, which has room for each step and then for each tally. */
-static void write_steps(struct writer *writer, const struct profile_thread *thread, uint32_t *offsets,
-                        struct region_thread *owner)
+static void write_steps(struct writer *writer, const struct profile_thread *thread,
+                        uint32_t *offsets, struct region_thread *owner)
 {
     uint32_t *tallies = offsets + thread->steps.count;
     for (uint32_t i = 0; i < thread->steps.count; i++) {
@@ -125,7 +127,8 @@ static void write_open_zones(struct writer *writer, const struct profile_thread 
     struct region_open_zone record = {.step_and_flags = (uint64_t)OPEN_ROOT << 32 | offsets[0]};
     owner->top = write_record(writer, &record, sizeof record);
     for (uint32_t i = 0; i < thread->open.count; i++) {
-        record = (struct region_open_zone){.start_ticks = owner->last_ticks - thread->open.at[i].open_ticks,
+        record = (struct region_open_zone){.start_ticks =
+                                               owner->last_ticks - thread->open.at[i].open_ticks,
                                            .step_and_flags = offsets[thread->open.at[i].step]};
         owner->top = write_record(writer, &record, sizeof record);
     }
@@ -138,7 +141,8 @@ static void write_warnings(struct writer *writer, const struct profile_process *
         const struct profile_warning *warning = &process->warnings.at[i - 1];
         if (process->thread_count == 0 && warning->code < COUNT_OF(header->warnings))
             header->warnings[warning->code] += (uint32_t)warning->count;
-        struct region_warning record = {.count = warning->count, .next = *first, .code = warning->code, .line = warning->line};
+        struct region_warning record = {
+            .count = warning->count, .next = *first, .code = warning->code, .line = warning->line};
         record.zone = write_zone(writer, warning->zone);
         record.file = write_text(writer, warning->file);
         *first = write_record(writer, &record, sizeof record);
@@ -154,8 +158,10 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
                                    .tid = thread->tid,
                                    .state = thread->has_ended ? THREAD_ENDED : THREAD_RUNNING,
                                    .thread_count = thread->thread_count};
-    memcpy(record.names[0], name.bytes, (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
-    uint32_t *offsets = calloc((size_t)thread->steps.count + thread->tallies.count, sizeof *offsets);
+    memcpy(record.names[0], name.bytes,
+           (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
+    uint32_t *offsets =
+        calloc((size_t)thread->steps.count + thread->tallies.count, sizeof *offsets);
     if (!offsets) {
         writer->error = ENOMEM;
         return;
@@ -187,7 +193,8 @@ static void write_process(struct writer *writer, uint32_t index)
     uint32_t first_warning = 0;
     write_warnings(writer, process, &header, &first_warning);
     for (uint32_t i = 0; i < process->thread_count; i++)
-        write_thread(writer, &profile->threads.at[process->first_thread + i], i == 0 ? first_warning : 0, &header);
+        write_thread(writer, &profile->threads.at[process->first_thread + i],
+                     i == 0 ? first_warning : 0, &header);
     header.size = header.used = reserve_record(writer, 0);
     fill_record(writer, 0, &header, sizeof header);
     index_map_free(&writer->written);

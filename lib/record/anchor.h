@@ -31,8 +31,8 @@ struct unforked {
 
 struct anchor {
     struct unforked *unforked;
-    uint32_t copies; /* that are loaded now */
-    bool is_shared;  /* a second copy has found it */
+    uint32_t copies;      /* that are loaded now */
+    bool is_shared;       /* a second copy has found it */
     uint32_t generations; /* regions made by this process and by those it was forked from */
     bool counter_is_usable;
     uint32_t zone_cost_ps;

@@ -6,16 +6,20 @@ void durations_init(struct region_tally *tally)
     tally->octaves = REGION_NO_OCTAVES;
 }
 
-static uint32_t add_duration_row(struct recorder *recorder, struct region_tally *tally, uint32_t bucket)
+static uint32_t add_duration_row(struct recorder *recorder, struct region_tally *tally,
+                                 uint32_t bucket)
 {
     if (tally->octaves == REGION_NO_OCTAVES) {
-        uint32_t octaves = recorder_allocate(recorder, REGION_OCTAVES * sizeof(uint32_t), ROOM_FOR_PATHS);
+        uint32_t octaves =
+            recorder_allocate(recorder, REGION_OCTAVES * sizeof(uint32_t), ROOM_FOR_PATHS);
         if (octaves == 0)
             return 0;
         store_release(&tally->octaves, octaves);
     }
-    uint32_t row = recorder_allocate(recorder, REGION_BUCKETS_PER_OCTAVE * sizeof(uint64_t), ROOM_FOR_PATHS);
-    store_release((uint32_t *)(recorder->base + tally->octaves) + bucket / REGION_BUCKETS_PER_OCTAVE, row);
+    uint32_t row =
+        recorder_allocate(recorder, REGION_BUCKETS_PER_OCTAVE * sizeof(uint64_t), ROOM_FOR_PATHS);
+    store_release(
+        (uint32_t *)(recorder->base + tally->octaves) + bucket / REGION_BUCKETS_PER_OCTAVE, row);
     return row;
 }
 
@@ -39,7 +43,8 @@ void durations_count(struct recorder *recorder, struct region_tally *tally, uint
 void durations_drop_pending(struct recorder *recorder)
 {
     struct thread_record *thread = recorder->thread;
-    store_relaxed(&thread->shared.pending_count, (uint32_t)((char *)&thread->no_count - recorder->base));
+    store_relaxed(&thread->shared.pending_count,
+                  (uint32_t)((char *)&thread->no_count - recorder->base));
 }
 
 void durations_clear(struct recorder *recorder, struct region_tally *tally)

@@ -6,13 +6,14 @@
 #include "region/histogram.h"
 
 INTERNAL void durations_init(struct region_tally *tally);
-INTERNAL void durations_count(struct recorder *recorder, struct region_tally *tally, uint64_t ticks);
+INTERNAL void durations_count(struct recorder *recorder, struct region_tally *tally,
+                              uint64_t ticks);
 INTERNAL void durations_drop_pending(struct recorder *recorder);
 INTERNAL void durations_clear(struct recorder *recorder, struct region_tally *tally);
 
 /* The offset of the row that holds `bucket`, or 0 if it has none yet. */
-static ALWAYS_INLINE uint32_t durations_row(const char *base,
-                                            const struct region_tally *tally, uint32_t bucket)
+static ALWAYS_INLINE uint32_t durations_row(const char *base, const struct region_tally *tally,
+                                            uint32_t bucket)
 {
     return ((const uint32_t *)(base + tally->octaves))[bucket / REGION_BUCKETS_PER_OCTAVE];
 }

@@ -16,9 +16,11 @@ static bool is_recording_now(struct recorder *recorder)
     return (word & CONTROL_RECORDING) != 0;
 }
 
-static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_pointer, uintptr_t new_scope)
+static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_pointer,
+                                  uintptr_t new_scope)
 {
-    const struct region_open_zone *abandoned = stack_find_abandoned(recorder, stack_pointer, new_scope);
+    const struct region_open_zone *abandoned =
+        stack_find_abandoned(recorder, stack_pointer, new_scope);
     if (abandoned)
         stack_close_through(recorder, abandoned, timekeeper_settle(recorder));
 }
@@ -48,8 +50,8 @@ NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t 
     bool entered = false;
     if (is_recording_now(recorder)) {
         close_abandoned_zones(recorder, stack_pointer, scope);
-        entered = open_zone(recorder, names_zone_of_site(recorder->anchor, site),
-                            scope_handle(scope));
+        entered =
+            open_zone(recorder, names_zone_of_site(recorder->anchor, site), scope_handle(scope));
     }
     recorder_release(recorder);
     return entered;
@@ -67,7 +69,8 @@ NEVER_INLINE void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
 }
 
 /* A begin that opens nothing is remembered, so that its end closes nothing. */
-static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t length, uintptr_t stack_pointer)
+static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t length,
+                       uintptr_t stack_pointer)
 {
     struct recorder *recorder = recorder_claim(stack_pointer, true);
     if (!recorder)
@@ -92,7 +95,8 @@ NEVER_INLINE void event_begin(lapse_site *site, uintptr_t stack_pointer)
     begin_zone(site, false, NULL, 0, stack_pointer);
 }
 
-NEVER_INLINE void event_begin_named(lapse_site *site, const char *text, size_t length, uintptr_t stack_pointer)
+NEVER_INLINE void event_begin_named(lapse_site *site, const char *text, size_t length,
+                                    uintptr_t stack_pointer)
 {
     begin_zone(site, true, text, length, stack_pointer);
 }
@@ -115,7 +119,8 @@ NEVER_INLINE void event_end(const char *file, int line, uintptr_t stack_pointer)
         if (open_flags(zone) & OPEN_BEGUN)
             stack_close_through(recorder, zone, now);
         else
-            warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL, names_place(recorder->anchor, file, (uint32_t)line));
+            warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL,
+                            names_place(recorder->anchor, file, (uint32_t)line));
     }
     recorder_release(recorder);
 }

@@ -23,7 +23,8 @@ struct claim {
     struct stack_top top;
 };
 
-static ALWAYS_INLINE struct claim fast_claim(struct recorder *recorder, uint64_t pass, uintptr_t stack_pointer)
+static ALWAYS_INLINE struct claim fast_claim(struct recorder *recorder, uint64_t pass,
+                                             uintptr_t stack_pointer)
 {
     recorder->pass = busy_pass(stack_pointer);
     signal_fence();
@@ -41,22 +42,27 @@ static ALWAYS_INLINE bool fast_release(struct claim claim, bool is_done)
 static ALWAYS_INLINE bool fast_read_counter(struct claim claim, uint64_t *now)
 {
     *now = counter_read() - claim.recorder->lag_ticks;
-    return LIKELY(*now >= claim.top.thread->last_ticks) && LIKELY(*now < claim.recorder->next_sample_ticks);
+    return LIKELY(*now >= claim.top.thread->last_ticks) &&
+           LIKELY(*now < claim.recorder->next_sample_ticks);
 }
 
 /* A zone whose variable is below the stack pointer, or is the new one's, was left by longjmp. */
-static ALWAYS_INLINE bool is_in_living_zone(struct claim claim, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool is_in_living_zone(struct claim claim, struct zone_handle handle,
+                                            uintptr_t stack_pointer)
 {
     uint64_t outer = zone_at_top(claim.top)->address;
-    return LIKELY(outer >= stack_pointer) && LIKELY((handle.flags & OPEN_BEGUN) || outer != handle.address);
+    return LIKELY(outer >= stack_pointer) &&
+           LIKELY((handle.flags & OPEN_BEGUN) || outer != handle.address);
 }
 
 /* The entry above the top is still that of the last zone to close there, often this very one. */
-static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key,
+                                      struct zone_handle handle, uintptr_t stack_pointer)
 {
     struct stack_top top = claim.top;
     struct region_open_zone *zone = zone_at_top(top) + 1;
-    if (UNLIKELY(!is_in_living_zone(claim, handle, stack_pointer)) || UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)))
+    if (UNLIKELY(!is_in_living_zone(claim, handle, stack_pointer)) ||
+        UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
     uint32_t node = REGION_AT(region_step, top.base, open_step(zone - 1))->node;
@@ -75,7 +81,8 @@ static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t 
                                     struct zone_handle handle, uintptr_t stack_pointer)
 {
     struct stack_top top = claim.top;
-    if (UNLIKELY(top.offset == claim.recorder->stack_last) || !is_in_living_zone(claim, handle, stack_pointer))
+    if (UNLIKELY(top.offset == claim.recorder->stack_last) ||
+        !is_in_living_zone(claim, handle, stack_pointer))
         return fast_release(claim, false);
     struct region_step *from = REGION_AT(region_step, top.base, open_step(zone_at_top(top)));
     uint32_t offset = steps_find_in(claim.recorder, top.base, from->node, key);
@@ -109,7 +116,9 @@ static ALWAYS_INLINE bool fast_pop(struct claim claim)
 {
     const struct region_open_zone *zone = zone_at_top(claim.top);
     if (UNLIKELY(open_flags(zone) & OPEN_REENTRY))
-        REGION_AT(region_tally, claim.top.base, REGION_AT(region_step, claim.top.base, open_step(zone))->tally)->reentries--;
+        REGION_AT(region_tally, claim.top.base,
+                  REGION_AT(region_step, claim.top.base, open_step(zone))->tally)
+            ->reentries--;
     stack_publish_pop(claim.top);
     return fast_release(claim, true);
 }
@@ -125,7 +134,8 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     struct stack_top top = claim.top;
     const struct region_open_zone *zone = zone_at_top(top);
     uint64_t now;
-    if (UNLIKELY((open_flags(zone) & ~OPEN_REENTRY) != (handle.flags | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0))) ||
+    if (UNLIKELY((open_flags(zone) & ~OPEN_REENTRY) !=
+                 (handle.flags | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0))) ||
         UNLIKELY(!is_zone_of(zone, handle)))
         return fast_release(claim, false);
     if (pace == PACE_TICK)
@@ -138,7 +148,8 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     uint32_t bucket = histogram_bucket(ticks);
     uint32_t row = durations_row(top.base, tally, bucket);
     charge_time(top.thread, step, now);
-    if (UNLIKELY(ticks < tally->min_ticks) || UNLIKELY(ticks > tally->max_ticks) || UNLIKELY(row == 0)) {
+    if (UNLIKELY(ticks < tally->min_ticks) || UNLIKELY(ticks > tally->max_ticks) ||
+        UNLIKELY(row == 0)) {
         event_finish_close(claim.recorder);
         return true;
     }
@@ -149,50 +160,61 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     return fast_pop(claim);
 }
 
-static ALWAYS_INLINE bool holds_for(const struct recorder *recorder, uint64_t watched, uint64_t pace)
+static ALWAYS_INLINE bool holds_for(const struct recorder *recorder, uint64_t watched,
+                                    uint64_t pace)
 {
     return recorder->pass == watched + pace;
 }
 
-static ALWAYS_INLINE bool try_repeat(struct recorder *recorder, uint64_t watched, const uint32_t *key,
-                                     struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool try_repeat(struct recorder *recorder, uint64_t watched,
+                                     const uint32_t *key, struct zone_handle handle,
+                                     uintptr_t stack_pointer)
 {
     return LIKELY(holds_for(recorder, watched, PACE_TICK)) &&
-           LIKELY(fast_repeat(fast_claim(recorder, watched + PACE_TICK, stack_pointer), key, handle, stack_pointer));
+           LIKELY(fast_repeat(fast_claim(recorder, watched + PACE_TICK, stack_pointer), key, handle,
+                              stack_pointer));
 }
 
-static ALWAYS_INLINE bool try_open(struct recorder *recorder, uint32_t key, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool try_open(struct recorder *recorder, uint32_t key,
+                                   struct zone_handle handle, uintptr_t stack_pointer)
 {
     uint64_t watched = watched_word(recorder);
     if (holds_for(recorder, watched, PACE_COUNTER))
-        return fast_open(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, key, handle, stack_pointer);
+        return fast_open(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
+                         key, handle, stack_pointer);
     return holds_for(recorder, watched, PACE_TICK) &&
-           fast_open(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, key, handle, stack_pointer);
+           fast_open(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, key,
+                     handle, stack_pointer);
 }
 
-static ALWAYS_INLINE bool try_close_in_tick(struct recorder *recorder, uint64_t watched, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool try_close_in_tick(struct recorder *recorder, uint64_t watched,
+                                            struct zone_handle handle, uintptr_t stack_pointer)
 {
     if (UNLIKELY(!holds_for(recorder, watched, PACE_TICK)))
         return false;
     struct claim claim = fast_claim(recorder, watched + PACE_TICK, stack_pointer);
     const struct region_open_zone *zone = zone_at_top(claim.top);
-    if (UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)) || UNLIKELY(!is_zone_of(zone, handle)))
+    if (UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)) ||
+        UNLIKELY(!is_zone_of(zone, handle)))
         return fast_release(claim, false);
     stack_publish_pop(claim.top);
     return fast_release(claim, true);
 }
 
-static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handle handle,
+                                    uintptr_t stack_pointer)
 {
     uint64_t watched = watched_word(recorder);
     if (holds_for(recorder, watched, PACE_COUNTER))
-        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, handle);
+        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
+                          handle);
     return holds_for(recorder, watched, PACE_TICK) &&
            fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle);
 }
 
 /* While recording is off, a begin and its end only count each other. */
-static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, int32_t begins, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, int32_t begins,
+                                   uintptr_t stack_pointer)
 {
     if (!holds_for(recorder, watched, PACE_OFF))
         return false;
@@ -203,22 +225,26 @@ static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, 
     return fast_release(claim, can_skip);
 }
 
-static NEVER_INLINE int enter_any_scope(lapse_site *site, uintptr_t scope, struct recorder *recorder, uintptr_t stack_pointer)
+static NEVER_INLINE int enter_any_scope(lapse_site *site, uintptr_t scope,
+                                        struct recorder *recorder, uintptr_t stack_pointer)
 {
     if (LIKELY(try_open(recorder, load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
         return 1;
     return event_scope_enter(site, scope, stack_pointer);
 }
 
-static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer)
+static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope,
+                                            uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(try_repeat(recorder, watched_word(recorder), &site->key, scope_handle(scope), stack_pointer)))
+    if (LIKELY(try_repeat(recorder, watched_word(recorder), &site->key, scope_handle(scope),
+                          stack_pointer)))
         return 1;
     return enter_any_scope(site, scope, recorder, stack_pointer);
 }
 
-static NEVER_INLINE void leave_any_scope(uintptr_t scope, struct recorder *recorder, uintptr_t stack_pointer)
+static NEVER_INLINE void leave_any_scope(uintptr_t scope, struct recorder *recorder,
+                                         uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, scope_handle(scope), stack_pointer)))
         event_scope_leave(scope, stack_pointer);
@@ -227,14 +253,17 @@ static NEVER_INLINE void leave_any_scope(uintptr_t scope, struct recorder *recor
 static ALWAYS_INLINE void record_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (UNLIKELY(!try_close_in_tick(recorder, watched_word(recorder), scope_handle(scope), stack_pointer)))
+    if (UNLIKELY(!try_close_in_tick(recorder, watched_word(recorder), scope_handle(scope),
+                                    stack_pointer)))
         leave_any_scope(scope, recorder, stack_pointer);
 }
 
-static NEVER_INLINE void begin_any_zone(lapse_site *site, struct recorder *recorder, uintptr_t stack_pointer)
+static NEVER_INLINE void begin_any_zone(lapse_site *site, struct recorder *recorder,
+                                        uintptr_t stack_pointer)
 {
     uint32_t key = site ? load_acquire(&site->key) : 0;
-    if (UNLIKELY(!site || !try_open(recorder, key, begun_handle(load_acquire(&site->place)), stack_pointer)))
+    if (UNLIKELY(!site ||
+                 !try_open(recorder, key, begun_handle(load_acquire(&site->place)), stack_pointer)))
         event_begin(site, stack_pointer);
 }
 
@@ -242,23 +271,27 @@ static ALWAYS_INLINE void record_begin(lapse_site *site, uintptr_t stack_pointer
 {
     struct recorder *recorder = this_recorder;
     uint64_t watched = watched_word(recorder);
-    if (UNLIKELY(!site) || !(try_repeat(recorder, watched, &site->key, begun_handle(load_acquire(&site->place)), stack_pointer) ||
+    if (UNLIKELY(!site) || !(try_repeat(recorder, watched, &site->key,
+                                        begun_handle(load_acquire(&site->place)), stack_pointer) ||
                              try_skip(recorder, watched, 1, stack_pointer)))
         begin_any_zone(site, recorder, stack_pointer);
 }
 
-static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text, size_t length, uintptr_t stack_pointer)
+static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text, size_t length,
+                                             uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
     const void *place = load_acquire(&site->place);
     if (try_skip(recorder, watched_word(recorder), 1, stack_pointer))
         return;
     if (recorder->pass >= PACE_OFF || !place ||
-        !try_open(recorder, names_zone_at_run_time(recorder->anchor, site, text, length)->key, begun_handle(place), stack_pointer))
+        !try_open(recorder, names_zone_at_run_time(recorder->anchor, site, text, length)->key,
+                  begun_handle(place), stack_pointer))
         event_begin_named(site, text, length, stack_pointer);
 }
 
-static NEVER_INLINE void end_any_zone(const char *file, int line, struct recorder *recorder, uintptr_t stack_pointer)
+static NEVER_INLINE void end_any_zone(const char *file, int line, struct recorder *recorder,
+                                      uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
         event_end(file, line, stack_pointer);
@@ -268,7 +301,8 @@ static ALWAYS_INLINE void record_end(const char *file, int line, uintptr_t stack
 {
     struct recorder *recorder = this_recorder;
     uint64_t watched = watched_word(recorder);
-    if (!try_close_in_tick(recorder, watched, begun_handle(NULL), stack_pointer) && !try_skip(recorder, watched, -1, stack_pointer))
+    if (!try_close_in_tick(recorder, watched, begun_handle(NULL), stack_pointer) &&
+        !try_skip(recorder, watched, -1, stack_pointer))
         end_any_zone(file, line, recorder, stack_pointer);
 }
 

@@ -82,7 +82,8 @@ static lapse_site *site_of_name(struct anchor *anchor, struct name *zone, enum r
 
 bool names_init(struct anchor *anchor)
 {
-    struct name_query query = {ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME), NULL, 0};
+    struct name_query query = {ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME),
+                               NULL, 0};
     struct name *overflow = intern_name(anchor, query, ROOM_FOR_ESSENTIALS);
     if (!overflow || !site_of_name(anchor, overflow, ROOM_FOR_ESSENTIALS))
         return false;
@@ -100,7 +101,8 @@ struct name *names_place(struct anchor *anchor, const char *file, uint32_t line)
 
 static bool is_our_name(const struct name *name)
 {
-    return name && name->key % (1u << KEY_VERSION_BITS) == ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
+    return name &&
+           name->key % (1u << KEY_VERSION_BITS) == ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
 }
 
 struct name *names_place_of_site(struct anchor *anchor, lapse_site *site)

@@ -13,10 +13,10 @@ enum { NAME_OF_PLACE = ZONE_KINDS };
 struct name {
     struct name *branches[4]; /* of a hash trie, which grows without a lock or a rehash */
     uint64_t hash;
-    region_u64 copy;    /* a region's generation, and below it the offset of the copy there */
-    struct name *file;  /* a zone's source file, as a place with no line */
-    lapse_site *site;   /* from lapse_site_create */
-    uint32_t kind;      /* a zone_kind, or NAME_OF_PLACE */
+    region_u64 copy;   /* a region's generation, and below it the offset of the copy there */
+    struct name *file; /* a zone's source file, as a place with no line */
+    lapse_site *site;  /* from lapse_site_create */
+    uint32_t kind;     /* a zone_kind, or NAME_OF_PLACE */
     uint32_t line;
     uint32_t key;
     uint32_t length;

@@ -25,7 +25,8 @@ static void *run_own_ticker(void *argument)
         if (!anchor_has_profile(anchor))
             os_sleep_ns(TICK_PERIOD_NS);
         else if (needs_own_ticker(anchor))
-            tick_once(&region_live(&anchor->region)->tick_ns, &region_header(&anchor->region)->ticker);
+            tick_once(&region_live(&anchor->region)->tick_ns,
+                      &region_header(&anchor->region)->ticker);
         else
             break;
     }

@@ -102,7 +102,8 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
     enum clock_kind clock = recorder->anchor->clock.kind;
     uint64_t watched = watched_word(recorder);
     /* The control is read second: if it is unchanged, so far no change has been announced. */
-    if (!recorder->thread || watched == 0 || current_control_word(recorder) != recorder->control.word)
+    if (!recorder->thread || watched == 0 ||
+        current_control_word(recorder) != recorder->control.word)
         return PASS_NONE;
     if (!control_is_recording(&recorder->control))
         return PACE_OFF + watched;

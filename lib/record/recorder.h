@@ -89,7 +89,8 @@ static inline bool recorder_is_busy(const struct recorder *recorder)
 static ALWAYS_INLINE uint64_t watched_word(const struct recorder *recorder)
 {
     const struct unforked *unforked = recorder->unforked;
-    return load_acquire((const region_u64 *)((uintptr_t)unforked + (uintptr_t)load_relaxed(&unforked->watch_distance)));
+    return load_acquire((const region_u64 *)((uintptr_t)unforked +
+                                             (uintptr_t)load_relaxed(&unforked->watch_distance)));
 }
 
 static inline uint32_t current_control_word(const struct recorder *recorder)
@@ -99,7 +100,8 @@ static inline uint32_t current_control_word(const struct recorder *recorder)
 
 static inline bool recorder_is_bound(const struct recorder *recorder)
 {
-    return recorder->thread && recorder->generation == load_relaxed(&recorder->unforked->generation);
+    return recorder->thread &&
+           recorder->generation == load_relaxed(&recorder->unforked->generation);
 }
 
 static inline uint32_t recorder_allocate(struct recorder *recorder, uint64_t size, enum room room)

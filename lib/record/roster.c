@@ -94,7 +94,8 @@ static struct recorder *take_dead_recorder(struct anchor *anchor)
     struct recorder *first = load_acquire(&anchor->next_to_probe);
     struct recorder *candidate = first;
     for (int probe = 0; probe < PROBES; probe++) {
-        candidate = candidate && candidate->next ? candidate->next : load_acquire(&anchor->recorders);
+        candidate =
+            candidate && candidate->next ? candidate->next : load_acquire(&anchor->recorders);
         if (!candidate)
             break;
         store_release(&anchor->next_to_probe, candidate);

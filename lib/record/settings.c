@@ -165,7 +165,8 @@ bool settings_configure(struct settings *settings, const char *variable, const c
             return apply_setting(overruled ? NULL : settings, &setting_table[i], value);
         }
         size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", setting_table[i].variable);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
+                 setting_table[i].variable);
     }
     os_message("there is no setting '%.80s'; use one of %s", variable, known);
     return false;

@@ -11,9 +11,9 @@ struct settings {
     enum clock_kind clock;
     bool recording;
     uint32_t memory;
-    uint32_t set_by_environment;         /* a bit for each variable */
+    uint32_t set_by_environment;        /* a bit for each variable */
     uint64_t seen_values[SETTINGS_MAX]; /* hashes, so that a value is judged only once */
-    char report[OS_PATH_MAX];            /* "", "stderr", "stdout" or a path */
+    char report[OS_PATH_MAX];           /* "", "stderr", "stdout" or a path */
     char folder[OS_PATH_MAX];
 };
 

@@ -49,19 +49,32 @@ static const char *find_inner_scope(const char *at, const char *end)
     return begins_with(at, end, "::") ? at : NULL;
 }
 
+/* Returns what follows the word at `at`, with any brackets that belong to it; NULL if none is
+ * there. */
+static const char *skip_word(const char *at, const char *end)
+{
+    size_t length = 0;
+    while (at + length < end && is_identifier_byte(at[length]))
+        length++;
+    if (length == strlen("operator") && begins_with(at, end, "operator"))
+        return skip_operator(at, end);
+    if (length != strlen("decltype") || !begins_with(at, end, "decltype"))
+        return length ? at + length : NULL;
+    at += length + begins_with(at + length, end, " ");
+    return begins_with(at, end, "(") ? skip_brackets(at, end) : at;
+}
+
 void signature_shorten(const char **text, size_t *length)
 {
     const char *end = *text + *length;
     const char *start = *text;
     const char *at = start;
+    if (*length > strlen(" mutable") && begins_with(end - strlen(" mutable"), end, " mutable"))
+        end -= strlen(" mutable");
     while (at < end && !begins_with(at, end, " [")) {
-        bool begins_word = at == *text || !is_identifier_byte(at[-1]);
-        if (begins_word && begins_with(at, end, "operator") && end - at > 8 && !is_identifier_byte(at[8])) {
-            at = skip_operator(at, end);
-        } else if (begins_word && begins_with(at, end, "decltype")) {
-            at += strlen("decltype");
-            at += at < end && *at == ' ';
-            at = at < end && *at == '(' ? skip_brackets(at, end) : at;
+        const char *after_word = skip_word(at, end);
+        if (after_word) {
+            at = after_word;
         } else if (begins_with(at, end, "(*") || begins_with(at, end, "(&")) {
             start = ++at; /* it returns a pointer to a function, and its name is inside */
         } else if (*at == '(') {
@@ -72,8 +85,6 @@ void signature_shorten(const char **text, size_t *length)
             at = inner ? inner : after;
         } else if (*at == '<' || *at == '{') {
             at = skip_brackets(at, end);
-            if (at < end && begins_with(at, end, " mutable"))
-                break;
         } else {
             start = *at == ' ' || *at == '*' || *at == '&' ? at + 1 : start;
             at++;

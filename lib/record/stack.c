@@ -34,8 +34,8 @@ bool stack_create(struct recorder *recorder, uint32_t root_step)
     uint32_t stack = recorder_allocate(recorder, FIRST_STACK_SIZE, ROOM_FOR_ESSENTIALS);
     if (stack == 0)
         return false;
-    *REGION_AT(region_open_zone, recorder->base, stack) =
-        (struct region_open_zone){.step_and_flags = (uint64_t)OPEN_ROOT << 32 | root_step, .address = UINT64_MAX};
+    *REGION_AT(region_open_zone, recorder->base, stack) = (struct region_open_zone){
+        .step_and_flags = (uint64_t)OPEN_ROOT << 32 | root_step, .address = UINT64_MAX};
     adopt_stack(recorder, stack, FIRST_STACK_SIZE, stack);
     return true;
 }
@@ -100,7 +100,8 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
 
 struct region_open_zone *stack_find_scope(const struct recorder *recorder, uintptr_t scope)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--)
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT);
+         zone--)
         if (zone->address == scope)
             return zone;
     return NULL;
@@ -116,9 +117,11 @@ struct region_open_zone *stack_find_abandoned(const struct recorder *recorder,
     int patience = ZONES_TO_LOOK_PAST;
     /* A longjmp out of deep recursion leaves many, but so does a sanitizer, at every event. */
     bool variables_are_on_stack = new_scope == 0 || new_scope - stack_pointer < LARGEST_STACK_FRAME;
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT) && patience > 0; zone--) {
+    for (struct region_open_zone *zone = innermost_zone(recorder);
+         !(open_flags(zone) & OPEN_ROOT) && patience > 0; zone--) {
         bool is_below = zone->address < stack_pointer;
-        if (zone->address == new_scope || (is_below && stack_pointer - zone->address < LARGEST_STACK_FRAME))
+        if (zone->address == new_scope ||
+            (is_below && stack_pointer - zone->address < LARGEST_STACK_FRAME))
             found = zone;
         if (!is_below || !variables_are_on_stack)
             patience--;
@@ -128,7 +131,8 @@ struct region_open_zone *stack_find_abandoned(const struct recorder *recorder,
 
 void stack_stamp(struct recorder *recorder)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); open_flags(zone) & OPEN_UNSTAMPED; zone--) {
+    for (struct region_open_zone *zone = innermost_zone(recorder);
+         open_flags(zone) & OPEN_UNSTAMPED; zone--) {
         store_relaxed(&zone->start_ticks, recorder->thread->shared.last_ticks);
         set_open_zone(zone, open_step(zone), open_flags(zone) & ~OPEN_UNSTAMPED);
     }
@@ -136,7 +140,8 @@ void stack_stamp(struct recorder *recorder)
 
 void stack_empty(struct recorder *recorder)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--) {
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT);
+         zone--) {
         if (!(open_flags(zone) & OPEN_UNTIMED))
             add_alone(&tally_of(recorder, step_at(recorder, open_step(zone)))->unfinished_calls, 1);
         stack_pop(recorder);
@@ -146,17 +151,20 @@ void stack_empty(struct recorder *recorder)
 
 void stack_recount_reentries(struct recorder *recorder)
 {
-    for (uint32_t step = recorder->thread->shared.first_step; step != 0; step = step_at(recorder, step)->next)
+    for (uint32_t step = recorder->thread->shared.first_step; step != 0;
+         step = step_at(recorder, step)->next)
         if (step_at(recorder, step)->flags & STEP_OVERFLOW)
             tally_of(recorder, step_at(recorder, step))->reentries = 0;
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--)
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT);
+         zone--)
         if (open_flags(zone) & OPEN_REENTRY)
             count_reentry(recorder, step_at(recorder, open_step(zone)));
 }
 
 void stack_restart(struct recorder *recorder, uint64_t now)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT); zone--) {
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT);
+         zone--) {
         store_relaxed(&zone->start_ticks, now);
         set_open_zone(zone, open_step(zone), open_flags(zone) | OPEN_UNTIMED);
     }

@@ -26,18 +26,20 @@ INTERNAL bool stack_create(struct recorder *recorder, uint32_t root_step);
 /* Makes room for one more zone. */
 INTERNAL bool stack_reserve(struct recorder *recorder);
 /* There must be room. */
-INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle handle, uint64_t now);
+INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle handle,
+                         uint64_t now);
 /* Closes every zone down to `outermost` as a finished call. */
-INTERNAL void stack_close_through(struct recorder *recorder, const struct region_open_zone *outermost,
-                                  uint64_t now);
+INTERNAL void stack_close_through(struct recorder *recorder,
+                                  const struct region_open_zone *outermost, uint64_t now);
 /* The open zone that `scope` belongs to, or NULL. */
-INTERNAL struct region_open_zone *stack_find_scope(const struct recorder *recorder, uintptr_t scope);
+INTERNAL struct region_open_zone *stack_find_scope(const struct recorder *recorder,
+                                                   uintptr_t scope);
 /*
  * The outermost scoped zone whose function was left by longjmp, or NULL. `new_scope` is the
  * variable of a zone that is about to open, or 0.
  */
-INTERNAL struct region_open_zone *stack_find_abandoned(const struct recorder *recorder,
-                                                       uintptr_t stack_pointer, uintptr_t new_scope);
+INTERNAL struct region_open_zone *
+stack_find_abandoned(const struct recorder *recorder, uintptr_t stack_pointer, uintptr_t new_scope);
 /* Fills in the start times that the tick clock's fast path left out, before time moves on. */
 INTERNAL void stack_stamp(struct recorder *recorder);
 /* Drops all zones, without counting them as finished. */
@@ -61,7 +63,8 @@ static ALWAYS_INLINE uint32_t open_flags(const struct region_open_zone *zone)
     return (uint32_t)(zone->step_and_flags >> 32);
 }
 
-static ALWAYS_INLINE void set_open_zone(struct region_open_zone *zone, uint32_t step, uint32_t flags)
+static ALWAYS_INLINE void set_open_zone(struct region_open_zone *zone, uint32_t step,
+                                        uint32_t flags)
 {
     store_release(&zone->step_and_flags, (uint64_t)flags << 32 | step);
 }
@@ -85,7 +88,8 @@ struct stack_top {
 
 static ALWAYS_INLINE struct stack_top stack_top(const struct recorder *recorder)
 {
-    return (struct stack_top){recorder->base, &recorder->thread->shared, recorder->thread->shared.top};
+    return (struct stack_top){recorder->base, &recorder->thread->shared,
+                              recorder->thread->shared.top};
 }
 
 static ALWAYS_INLINE struct region_open_zone *zone_at_top(struct stack_top top)
@@ -94,7 +98,8 @@ static ALWAYS_INLINE struct region_open_zone *zone_at_top(struct stack_top top)
 }
 
 /* There must be room, and a re-entry must have been counted. */
-static ALWAYS_INLINE void stack_publish_push(struct stack_top top, uint32_t step, struct zone_handle handle, uint64_t now)
+static ALWAYS_INLINE void stack_publish_push(struct stack_top top, uint32_t step,
+                                             struct zone_handle handle, uint64_t now)
 {
     struct region_open_zone *zone = zone_at_top(top) + 1;
     zone->address = handle.address;

@@ -64,7 +64,8 @@ static bool leave_parent(struct anchor *anchor, struct recorder *recorder)
 {
     bool recording = recorder->was_recording;
     if (!recorder->is_forking && anchor->region.shared.memory)
-        recording = (load_relaxed(&region_live(&anchor->region)->control_word) & CONTROL_RECORDING) != 0;
+        recording =
+            (load_relaxed(&region_live(&anchor->region)->control_word) & CONTROL_RECORDING) != 0;
     recorder->is_forking = false;
     roster_after_fork(anchor, recorder);
     anchor_mark_start(anchor);
@@ -90,7 +91,8 @@ static bool create_profile(struct anchor *anchor, struct recorder *recorder)
     describe_process(anchor);
     if (anchor->clock.kind == CLOCK_KIND_TICK)
         start_tick_clock(anchor);
-    uintptr_t watched = anchor->clock.tick_ns ? (uintptr_t)anchor->clock.tick_ns : (uintptr_t)&live->control_word;
+    uintptr_t watched =
+        anchor->clock.tick_ns ? (uintptr_t)anchor->clock.tick_ns : (uintptr_t)&live->control_word;
     store_relaxed(&unforked->watch_distance, (int64_t)(intptr_t)(watched - (uintptr_t)unforked));
     /* A supplied clock may count its own readings, or no time at all. */
     if (!is_child && anchor->clock.kind != CLOCK_KIND_SUPPLIED) {
@@ -114,7 +116,8 @@ bool start_profile(struct recorder *recorder)
     uint32_t expected = PROFILE_NOT_STARTED;
     if (compare_and_swap(phase, &expected, PROFILE_STARTING))
         store_release(phase, create_profile(anchor, recorder) ? PROFILE_STARTED : PROFILE_FAILED);
-    for (; recorder->start_waits < WAITS && load_acquire(phase) == PROFILE_STARTING; recorder->start_waits++)
+    for (; recorder->start_waits < WAITS && load_acquire(phase) == PROFILE_STARTING;
+         recorder->start_waits++)
         os_sleep_ns(WAIT_NS);
     return anchor_has_profile(anchor);
 }
@@ -122,7 +125,8 @@ bool start_profile(struct recorder *recorder)
 void mark_profile_ended(struct anchor *anchor, bool has_ended)
 {
     struct region_header *header = region_header(&anchor->region);
-    struct region_moment end = has_ended ? clock_moment(&anchor->clock) : (struct region_moment){0, 0};
+    struct region_moment end =
+        has_ended ? clock_moment(&anchor->clock) : (struct region_moment){0, 0};
     store_relaxed(&header->end.os_ns, 0);
     store_release(&header->end.ticks, end.ticks);
     store_release(&header->end.os_ns, end.os_ns);

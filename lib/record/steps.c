@@ -71,7 +71,8 @@ static uint32_t add_tally(struct recorder *recorder, struct name *zone, enum roo
     return offset;
 }
 
-static uint32_t add_flat_step(struct recorder *recorder, uint32_t key, uint32_t tally, enum room room)
+static uint32_t add_flat_step(struct recorder *recorder, uint32_t key, uint32_t tally,
+                              enum room room)
 {
     uint32_t overflow = recorder->thread->overflow_step;
     return add_step(recorder,
@@ -106,7 +107,8 @@ uint32_t steps_create_root(struct recorder *recorder)
     thread->marked_path = root;
     thread->overflow_step = add_step(
         recorder,
-        (struct region_step){.identity = step_identity(root, overflow->key), .tally = tally, .path_length = 1},
+        (struct region_step){
+            .identity = step_identity(root, overflow->key), .tally = tally, .path_length = 1},
         room);
     return thread->overflow_step && add_flat_step(recorder, overflow->key, tally, room) ? root : 0;
 }
@@ -154,7 +156,8 @@ static uint32_t add_reentry_step(struct recorder *recorder, uint32_t node, uint3
                                  uint32_t tally, enum room room)
 {
     uint32_t path = path_of_node(recorder, node);
-    struct region_step model = {.identity = step_identity(path, key), .tally = tally, .flags = STEP_REENTRY};
+    struct region_step model = {
+        .identity = step_identity(path, key), .tally = tally, .flags = STEP_REENTRY};
     if (tally == step_at(recorder, path)->tally) {
         model.node = path;
     } else if (node != path) {
@@ -168,8 +171,8 @@ static uint32_t add_reentry_step(struct recorder *recorder, uint32_t node, uint3
     return add_step(recorder, model, room);
 }
 
-static uint32_t add_path_step(struct recorder *recorder, uint32_t node, uint32_t key, uint32_t tally,
-                              enum room room)
+static uint32_t add_path_step(struct recorder *recorder, uint32_t node, uint32_t key,
+                              uint32_t tally, enum room room)
 {
     uint32_t path = path_of_node(recorder, node);
     uint32_t length = step_at(recorder, path)->path_length;
@@ -179,7 +182,9 @@ static uint32_t add_path_step(struct recorder *recorder, uint32_t node, uint32_t
     if (REGION_AT(region_tally, recorder->base, tally)->on_marked_path)
         return add_reentry_step(recorder, node, key, tally, room);
     return add_step(recorder,
-                    (struct region_step){.identity = step_identity(node, key), .tally = tally, .path_length = (uint16_t)(length + 1)},
+                    (struct region_step){.identity = step_identity(node, key),
+                                         .tally = tally,
+                                         .path_length = (uint16_t)(length + 1)},
                     room);
 }
 

@@ -28,7 +28,8 @@ static ALWAYS_INLINE uint32_t step_hash(uint64_t identity)
 }
 
 /* Offset 0 is the header, whose magic number is no step's identity. */
-static ALWAYS_INLINE uint32_t steps_find_in(const struct recorder *recorder, const char *base, uint32_t node, uint32_t key)
+static ALWAYS_INLINE uint32_t steps_find_in(const struct recorder *recorder, const char *base,
+                                            uint32_t node, uint32_t key)
 {
     uint64_t identity = step_identity(node, key);
     uint32_t offset = recorder->table[step_hash(identity) & recorder->table_mask];

@@ -66,7 +66,8 @@ bool threads_create_unlisted(struct recorder *recorder)
 {
     struct region *region = &recorder->anchor->region;
     struct region_chunk chunk = {0, 0};
-    uint32_t offset = region_allocate_from(region, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
+    uint32_t offset =
+        region_allocate_from(region, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
     if (offset == 0)
         return false;
     struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
@@ -119,7 +120,8 @@ static bool join_pool(struct recorder *recorder, const char *name)
     for (uint32_t offset = load_acquire(&region_header(region)->first_thread); offset != 0;) {
         struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
         if (load_acquire(&thread->shared.state) == THREAD_ENDED &&
-            (!name || record_is_named(&thread->shared, name)) && take_ended_record(recorder, thread)) {
+            (!name || record_is_named(&thread->shared, name)) &&
+            take_ended_record(recorder, thread)) {
             name_record(&thread->shared, name ? name : other_threads);
             return true;
         }
@@ -145,7 +147,8 @@ static bool choose_record(struct recorder *recorder)
 
 bool threads_acquire(struct recorder *recorder)
 {
-    bool was_forked = recorder->generation != 0 && recorder->generation != recorder->unforked->generation;
+    bool was_forked =
+        recorder->generation != 0 && recorder->generation != recorder->unforked->generation;
     if (was_forked)
         recorder->ended_thread = NULL;
     recorder->thread = NULL;

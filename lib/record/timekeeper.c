@@ -59,7 +59,8 @@ static void follow_control(struct recorder *recorder, uint64_t ticks)
     uint64_t recorded = is_per_thread ? ticks : control_recorded(control, ticks);
     if (thread->clears != control->state.clears) {
         uint64_t cleared = control->state.cleared_recorded - thread->base_ticks;
-        clear_thread(recorder, thread->last_ticks + (is_per_thread ? 0 : ticks_since(cleared, thread->last_ticks)));
+        clear_thread(recorder, thread->last_ticks +
+                                   (is_per_thread ? 0 : ticks_since(cleared, thread->last_ticks)));
     }
     if (is_per_thread || (int64_t)(recorded - thread->base_ticks - thread->last_ticks) < 0)
         resume_from_last_event(recorder, recorded);
@@ -69,7 +70,8 @@ static void follow_control(struct recorder *recorder, uint64_t ticks)
 uint64_t timekeeper_settle(struct recorder *recorder)
 {
     struct region_thread *thread = &recorder->thread->shared;
-    bool control_changed = current_control_word(recorder) != recorder->control.word || recorder->control.word == 0;
+    bool control_changed =
+        current_control_word(recorder) != recorder->control.word || recorder->control.word == 0;
     stack_stamp(recorder);
     if (control_changed)
         recorder->control = control_read(region_live(&recorder->anchor->region));

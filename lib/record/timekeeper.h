@@ -10,7 +10,8 @@ INTERNAL uint64_t timekeeper_settle(struct recorder *recorder);
 INTERNAL void timekeeper_store_sample(struct anchor *anchor, struct region_moment moment);
 
 /* In this order, a kill between the stores leaves a remainder that the reader can see. */
-static ALWAYS_INLINE void charge_time(struct region_thread *thread, struct region_step *step, uint64_t now)
+static ALWAYS_INLINE void charge_time(struct region_thread *thread, struct region_step *step,
+                                      uint64_t now)
 {
     uint64_t self_ticks = step->self_ticks + (now - thread->last_ticks);
     store_relaxed(&thread->last_ticks, now);

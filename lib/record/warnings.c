@@ -13,7 +13,9 @@ void warn_for_process(struct anchor *anchor, enum warning_code code)
 
 static uint32_t copy_for_warning(struct recorder *recorder, struct name *name)
 {
-    return name ? names_copy_to_region(recorder->anchor, &recorder->thread->chunk, name, ROOM_FOR_ZONES) : 0;
+    return name ? names_copy_to_region(recorder->anchor, &recorder->thread->chunk, name,
+                                       ROOM_FOR_ZONES)
+                : 0;
 }
 
 void warn_for_thread(struct recorder *recorder, enum warning_code code, struct name *zone,
@@ -28,7 +30,8 @@ void warn_for_thread(struct recorder *recorder, enum warning_code code, struct n
                                     .line = place ? place->line : 0};
     for (uint32_t offset = wanted.next; offset != 0;) {
         struct region_warning *known = REGION_AT(region_warning, recorder->base, offset);
-        if (known->code == wanted.code && known->zone == wanted.zone && known->file == wanted.file) {
+        if (known->code == wanted.code && known->zone == wanted.zone &&
+            known->file == wanted.file) {
             add_alone(&known->count, 1);
             return;
         }

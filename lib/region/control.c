@@ -47,7 +47,8 @@ struct control control_read(const struct region_live *live)
     return control;
 }
 
-void control_apply(struct region_header *header, enum control_change change, struct region_moment now)
+void control_apply(struct region_header *header, enum control_change change,
+                   struct region_moment now)
 {
     struct region_live *live = REGION_AT(region_live, header, REGION_LIVE_OFFSET);
     bool switches = change == CONTROL_ON || change == CONTROL_OFF;

@@ -31,7 +31,14 @@ enum {
     REGION_BUCKETS_PER_OCTAVE = 16,
 };
 
-enum clock_kind { CLOCK_KIND_COUNTER, CLOCK_KIND_OS, CLOCK_KIND_CPU, CLOCK_KIND_TICK, CLOCK_KIND_SUPPLIED, CLOCK_KINDS };
+enum clock_kind {
+    CLOCK_KIND_COUNTER,
+    CLOCK_KIND_OS,
+    CLOCK_KIND_CPU,
+    CLOCK_KIND_TICK,
+    CLOCK_KIND_SUPPLIED,
+    CLOCK_KINDS
+};
 
 static inline const char *clock_kind_name(uint32_t kind)
 {
@@ -39,7 +46,13 @@ static inline const char *clock_kind_name(uint32_t kind)
     return kind < CLOCK_KINDS ? names[kind] : "unknown";
 }
 
-enum process_state { PROCESS_UNKNOWN, PROCESS_RUNNING, PROCESS_EXITED, PROCESS_KILLED, PROCESS_STATES };
+enum process_state {
+    PROCESS_UNKNOWN,
+    PROCESS_RUNNING,
+    PROCESS_EXITED,
+    PROCESS_KILLED,
+    PROCESS_STATES
+};
 
 enum warning_code {
     WARNING_UNMATCHED_END,
@@ -108,8 +121,8 @@ struct region_header {
     uint32_t used; /* no record lies past this */
     uint32_t state;
     uint32_t end_signal;
-    uint32_t paused;            /* saved only: recording was off */
-    uint32_t rate_spread_ppm;   /* saved only: deviation over mean of the clock's rate */
+    uint32_t paused;          /* saved only: recording was off */
+    uint32_t rate_spread_ppm; /* saved only: deviation over mean of the clock's rate */
     uint32_t reserved;
     struct region_moment start;
     struct region_moment end;
@@ -236,8 +249,8 @@ struct region_thread {
     region_u64 last_ticks;   /* of its last event */
     region_u64 origin_ticks; /* the self times of its steps add up to last - origin */
     region_u64 base_ticks;
-    region_u64 clears; /* its figures count as zero while this lags the control's */
-    uint32_t top;      /* the innermost struct region_open_zone */
+    region_u64 clears;      /* its figures count as zero while this lags the control's */
+    uint32_t top;           /* the innermost struct region_open_zone */
     uint32_t pending_count; /* a histogram count that is still one short, or 0 */
     uint32_t first_step;
     uint32_t first_warning;

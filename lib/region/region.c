@@ -8,7 +8,8 @@
 enum { REGION_FIXED_SIZE = 4096, REGION_CHUNK_SIZE = 4096 };
 
 __extension__ _Static_assert(sizeof(struct region_header) <= REGION_LIVE_OFFSET &&
-                                 REGION_LIVE_OFFSET + sizeof(struct region_live) <= REGION_FIXED_SIZE,
+                                 REGION_LIVE_OFFSET + sizeof(struct region_live) <=
+                                     REGION_FIXED_SIZE,
                              "the header and the live block share the first page");
 
 /* The random part keeps a reused pid, or one from another host, from colliding. */

@@ -9,8 +9,8 @@ enum { REGION_ALIGNMENT = 64, REGION_MIN_SIZE = 64 * 1024 };
 
 /* How much of the cap may be in use after an allocation, in sixteenths. */
 enum room {
-    ROOM_FOR_LUXURIES = 8,   /* what can be pooled or forgotten instead */
-    ROOM_FOR_NAMES = 12,     /* names made at run time, which may never end */
+    ROOM_FOR_LUXURIES = 8, /* what can be pooled or forgotten instead */
+    ROOM_FOR_NAMES = 12,   /* names made at run time, which may never end */
     ROOM_FOR_PATHS = 14,
     ROOM_FOR_ZONES = 15,     /* what keeps calls and self time exact */
     ROOM_FOR_ESSENTIALS = 16 /* threads, their stacks and warnings */

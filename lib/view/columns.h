@@ -20,7 +20,8 @@ struct table_layout {
 };
 
 /* Chooses the columns that these rows need, each as wide as its widest cell. */
-INTERNAL struct table_layout columns_lay_out(const struct summary *summary, const struct rows *rows);
+INTERNAL struct table_layout columns_lay_out(const struct summary *summary,
+                                             const struct rows *rows);
 /* In characters, of a header or a cell. */
 INTERNAL int columns_width_of(const char *text);
 /* The name as tables show it, without the indent. Returns a string to free, or NULL. */

@@ -13,15 +13,17 @@ struct notice_collector {
     bool failed;
 };
 
-static PRINTF_LIKE(4, 5) struct notice *add_notice(struct notice_collector *collector, const char *code,
-                                                   uint64_t count, const char *format, ...)
+static PRINTF_LIKE(4, 5) struct notice *add_notice(struct notice_collector *collector,
+                                                   const char *code, uint64_t count,
+                                                   const char *format, ...)
 {
     char *raw = NULL;
     va_list arguments;
     va_start(arguments, format);
     int length = vasprintf(&raw, format, arguments);
     va_end(arguments);
-    char *text = length < 0 ? NULL : safe_text((struct text){raw, (size_t)length}, KEEP_NO_CONTROLS);
+    char *text =
+        length < 0 ? NULL : safe_text((struct text){raw, (size_t)length}, KEEP_NO_CONTROLS);
     struct notice *notice = text ? ARRAY_ADD(*collector->notices) : NULL;
     if (length >= 0)
         free(raw);
@@ -39,26 +41,40 @@ static const struct warning_wording {
     const char *subject;
     const char *rest;
 } warning_wordings[] = {
-    [WARNING_UNMATCHED_END] = {"unmatched-end", "an end", "had no begun zone to close, and was ignored. Remove it, or add the missing LAPSE_BEGIN."},
-    [WARNING_MISSING_END] = {"missing-end", "the begun zone", "had no end, and was closed with the zone around it. Add LAPSE_END on every way out, or use LAPSE_ZONE."},
-    [WARNING_CLOCK_STEPPED_BACK] = {"clock-stepped-back", "the clock", "stepped back, and each step was counted as no time. Use a clock that only goes forward, such as LAPSE_CLOCK=os."},
-    [WARNING_DROPPED_REENTRANT] = {"dropped-reentrant", "a zone", "was dropped because it opened while lapse was at work on the same thread, as in a signal handler. Its time counts toward the zone that it interrupted."},
-    [WARNING_DROPPED_NO_MEMORY] = {"dropped-no-memory", "a zone", "was dropped because the profile had no room for its thread or its depth. Raise LAPSE_MEMORY."},
+    [WARNING_UNMATCHED_END] =
+        {"unmatched-end", "an end",
+         "had no begun zone to close, and was ignored. Remove it, or add the missing LAPSE_BEGIN."},
+    [WARNING_MISSING_END] = {"missing-end", "the begun zone",
+                             "had no end, and was closed with the zone around it. Add LAPSE_END on "
+                             "every way out, or use LAPSE_ZONE."},
+    [WARNING_CLOCK_STEPPED_BACK] = {"clock-stepped-back", "the clock",
+                                    "stepped back, and each step was counted as no time. Use a "
+                                    "clock that only goes forward, such as LAPSE_CLOCK=os."},
+    [WARNING_DROPPED_REENTRANT] =
+        {"dropped-reentrant", "a zone",
+         "was dropped because it opened while lapse was at work on the same thread, as in a signal "
+         "handler. Its time counts toward the zone that it interrupted."},
+    [WARNING_DROPPED_NO_MEMORY] = {"dropped-no-memory", "a zone",
+                                   "was dropped because the profile had no room for its thread or "
+                                   "its depth. Raise LAPSE_MEMORY."},
 };
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)
 {
-    static const struct warning_wording unknown = {"unknown", "a warning", "comes from a newer lapse. Upgrade to read it."};
+    static const struct warning_wording unknown = {"unknown", "a warning",
+                                                   "comes from a newer lapse. Upgrade to read it."};
     const struct profile *profile = collector->profile;
-    const struct warning_wording *wording = warning->code < COUNT_OF(warning_wordings) ? &warning_wordings[warning->code] : &unknown;
+    const struct warning_wording *wording =
+        warning->code < COUNT_OF(warning_wordings) ? &warning_wordings[warning->code] : &unknown;
     bool has_zone = warning->zone != NO_INDEX;
     bool has_place = warning->file != NO_INDEX;
     char line[16] = "";
     if (has_place)
         snprintf(line, sizeof line, ":%u", warning->line);
     struct notice *notice = add_notice(
-        collector, wording->code, warning->count, "%s%s%.200s%s%s%s%s %s", wording->subject, has_zone ? " \"" : "",
-        has_zone ? profile_zone_name(profile, warning->zone).bytes : "", has_zone ? "\"" : "", has_place ? " at " : "",
+        collector, wording->code, warning->count, "%s%s%.200s%s%s%s%s %s", wording->subject,
+        has_zone ? " \"" : "", has_zone ? profile_zone_name(profile, warning->zone).bytes : "",
+        has_zone ? "\"" : "", has_place ? " at " : "",
         has_place ? profile->texts.at[warning->file].bytes : "", line, wording->rest);
     if (notice) {
         notice->file = warning->file;
@@ -70,8 +86,11 @@ static int by_code_and_place(const void *left, const void *right)
 {
     const struct profile_warning *a = left;
     const struct profile_warning *b = right;
-    int order = compare_numbers((uint64_t)a->code << 32 | a->file, (uint64_t)b->code << 32 | b->file);
-    return order ? order : compare_numbers((uint64_t)a->line << 32 | a->zone, (uint64_t)b->line << 32 | b->zone);
+    int order =
+        compare_numbers((uint64_t)a->code << 32 | a->file, (uint64_t)b->code << 32 | b->file);
+    return order ? order
+                 : compare_numbers((uint64_t)a->line << 32 | a->zone,
+                                   (uint64_t)b->line << 32 | b->zone);
 }
 
 static void word_recorded_warnings(struct notice_collector *collector)
@@ -103,24 +122,29 @@ static void notice_full_memory(struct notice_collector *collector)
         const struct profile_thread *thread = &profile->threads.at[at];
         limit = larger_of(limit, profile->processes.at[thread->process].facts.memory_limit);
         for (uint32_t i = 1; i < thread->steps.count; i++)
-            if ((thread->steps.at[i].flags & STEP_OVERFLOW) || profile->zones.at[profile_zone_of_step(thread, i)].kind == ZONE_BUILT_IN)
+            if ((thread->steps.at[i].flags & STEP_OVERFLOW) ||
+                profile->zones.at[profile_zone_of_step(thread, i)].kind == ZONE_BUILT_IN)
                 overflowed += thread->steps.at[i].calls;
         for (uint32_t i = 0; i < thread->tallies.count; i++)
             unbucketed += thread->tallies.at[i].unbucketed_calls;
     }
     if (overflowed > 0)
         add_notice(collector, "overflow", overflowed,
-                   "the profile is full at %s, so calls with a new name or path are counted under " REGION_OVERFLOW_NAME
-                   ". Calls and self time of the listed zones are exact; their totals may be too low. Raise LAPSE_MEMORY.",
+                   "the profile is full at %s, so calls with a new name or path are counted "
+                   "under " REGION_OVERFLOW_NAME
+                   ". Calls and self time of the listed zones are exact; their totals may be too "
+                   "low. Raise LAPSE_MEMORY.",
                    quantity_bytes((double)limit).text);
     if (unbucketed > 0)
         add_notice(collector, "percentiles-lost", unbucketed,
-                   "a call did not fit in its zone's histogram, so that zone shows no percentiles. Raise LAPSE_MEMORY.");
+                   "a call did not fit in its zone's histogram, so that zone shows no percentiles. "
+                   "Raise LAPSE_MEMORY.");
 }
 
 static bool fell_back_to_os_clock(const struct profile_process *process)
 {
-    return process->facts.wanted_clock == CLOCK_KIND_COUNTER && process->facts.clock == CLOCK_KIND_OS;
+    return process->facts.wanted_clock == CLOCK_KIND_COUNTER &&
+           process->facts.clock == CLOCK_KIND_OS;
 }
 
 static bool has_unsteady_clock(const struct profile_process *process)
@@ -132,7 +156,8 @@ static bool has_unsteady_clock(const struct profile_process *process)
 static bool had_starved_ticker(const struct profile_process *process)
 {
     const struct region_ticker *ticker = &process->ticker;
-    return process->facts.clock == CLOCK_KIND_TICK && ticker->late_ns > (ticker->last_ns - ticker->first_ns) / 10;
+    return process->facts.clock == CLOCK_KIND_TICK &&
+           ticker->late_ns > (ticker->last_ns - ticker->first_ns) / 10;
 }
 
 static bool lost_its_ticker(const struct profile_process *process)
@@ -145,10 +170,18 @@ static const struct process_check {
     bool (*applies)(const struct profile_process *process);
     const char *text;
 } process_checks[] = {
-    {"clock-fallback", fell_back_to_os_clock, "this machine's counter cannot be trusted, so the os clock was used and each zone costs more. LAPSE_CLOCK=tick is cheaper."},
-    {"clock-unsteady", has_unsteady_clock, "the clock's rate against the OS clock varied by more than 8%, so the figures are unreliable. Use LAPSE_CLOCK=os."},
-    {"ticker-starved", had_starved_ticker, "the ticker was late for more than a tenth of the run, so time may have gone to the wrong zones; calls are exact. Leave it a core, or use LAPSE_CLOCK=counter."},
-    {"ticker-stopped", lost_its_ticker, "the ticker stopped before the process did, so zones gained no time after that; calls are exact. Keep `lapse run` running, or use LAPSE_CLOCK=counter."},
+    {"clock-fallback", fell_back_to_os_clock,
+     "this machine's counter cannot be trusted, so the os clock was used and each zone costs more. "
+     "LAPSE_CLOCK=tick is cheaper."},
+    {"clock-unsteady", has_unsteady_clock,
+     "the clock's rate against the OS clock varied by more than 8%, so the figures are unreliable. "
+     "Use LAPSE_CLOCK=os."},
+    {"ticker-starved", had_starved_ticker,
+     "the ticker was late for more than a tenth of the run, so time may have gone to the wrong "
+     "zones; calls are exact. Leave it a core, or use LAPSE_CLOCK=counter."},
+    {"ticker-stopped", lost_its_ticker,
+     "the ticker stopped before the process did, so zones gained no time after that; calls are "
+     "exact. Keep `lapse run` running, or use LAPSE_CLOCK=counter."},
 };
 
 static void notice_clock_trouble(struct notice_collector *collector)
@@ -175,10 +208,13 @@ static void notice_no_zones(struct notice_collector *collector)
         any_paused |= profile->processes.at[i].is_paused;
         any_recorded |= profile->processes.at[i].facts.memory_limit > 0;
     }
-    add_notice(collector, "no-zones", 1, "no zones were recorded: %s",
-               any_paused     ? "recording is off. Unset LAPSE_RECORD, or call lapse_set_recording(1)."
-               : any_recorded ? "none was entered since the start or the last clear."
-                              : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse.");
+    add_notice(
+        collector, "no-zones", 1, "no zones were recorded: %s",
+        any_paused ? "recording is off. Unset LAPSE_RECORD, or call lapse_set_recording(1)."
+        : any_recorded
+            ? "none was entered since the start or the last clear."
+            : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered "
+              "none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse.");
 }
 
 bool notices_collect(notice_list *notices, const struct profile *profile)

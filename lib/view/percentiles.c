@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Calls of one zone that took about as long. Processes differ in rate, so buckets do not line up. */
+/* Calls of one zone that took about as long. Processes differ in rate, so buckets do not line up.
+ */
 struct call_group {
     uint64_t ns;
     uint64_t count; /* 0 for a group that only marks an extreme */
@@ -25,9 +26,11 @@ static bool add_call_group(call_groups *groups, const struct profile_process *pr
 }
 
 static bool gather_tally(call_groups *groups, const struct profile_process *process,
-                         const struct profile_thread *thread, const struct profile_tally *tally, uint32_t zone)
+                         const struct profile_thread *thread, const struct profile_tally *tally,
+                         uint32_t zone)
 {
-    struct call_group group = {.zone = zone, .count = tally->instant_calls, .is_lost = tally->unbucketed_calls > 0};
+    struct call_group group = {
+        .zone = zone, .count = tally->instant_calls, .is_lost = tally->unbucketed_calls > 0};
     bool succeeded = group.count == 0 || add_call_group(groups, process, group, 0);
     if (tally->min_ticks > tally->max_ticks)
         return succeeded;
@@ -38,7 +41,9 @@ static bool gather_tally(call_groups *groups, const struct profile_process *proc
         const struct profile_bucket *bucket = &thread->buckets.at[tally->first_bucket + i];
         uint64_t middle = histogram_middle(bucket->bucket);
         group.count = bucket->count;
-        succeeded = add_call_group(groups, process, group, larger_of(tally->min_ticks, smaller_of(middle, tally->max_ticks)));
+        succeeded =
+            add_call_group(groups, process, group,
+                           larger_of(tally->min_ticks, smaller_of(middle, tally->max_ticks)));
     }
     return succeeded;
 }
@@ -56,7 +61,8 @@ static uint64_t duration_of_group(const struct call_group *group)
 }
 
 /* By nearest rank. The first and the last call are known exactly. */
-static uint64_t percentile_of_groups(const struct call_group *groups, size_t count, uint64_t calls, uint64_t percent)
+static uint64_t percentile_of_groups(const struct call_group *groups, size_t count, uint64_t calls,
+                                     uint64_t percent)
 {
     uint64_t rank = calls / 100 * percent + (calls % 100 * percent + 99) / 100;
     size_t at = rank == calls ? count - 1 : 0;
@@ -65,7 +71,8 @@ static uint64_t percentile_of_groups(const struct call_group *groups, size_t cou
     return duration_of_group(&groups[at]);
 }
 
-static void describe_single_calls(struct single_calls *single, const struct call_group *groups, size_t count)
+static void describe_single_calls(struct single_calls *single, const struct call_group *groups,
+                                  size_t count)
 {
     uint64_t calls = 0;
     bool is_lost = false;
@@ -92,7 +99,9 @@ bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t t
         for (uint32_t at = 0; succeeded && at < thread->tallies.count; at++) {
             const struct profile_tally *tally = &thread->tallies.at[at];
             uint32_t zone = index_map_get(&summary->zones_by_id, tally->zone);
-            succeeded = zone == NO_INDEX || gather_tally(&groups, &profile->processes.at[thread->process], thread, tally, zone);
+            succeeded =
+                zone == NO_INDEX ||
+                gather_tally(&groups, &profile->processes.at[thread->process], thread, tally, zone);
         }
     }
     if (succeeded && groups.count > 0)
@@ -100,7 +109,8 @@ bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t t
     for (uint32_t first = 0, end = 0; succeeded && first < groups.count; first = end) {
         while (end < groups.count && groups.at[end].zone == groups.at[first].zone)
             end++;
-        describe_single_calls(&summary->zones.at[groups.at[first].zone].single, &groups.at[first], end - first);
+        describe_single_calls(&summary->zones.at[groups.at[first].zone].single, &groups.at[first],
+                              end - first);
     }
     free(groups.at);
     return succeeded;

@@ -5,6 +5,7 @@
 #include "view/summary.h"
 
 /* Returns false if memory runs out. */
-INTERNAL bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t thread_count);
+INTERNAL bool percentiles_fill(struct summary *summary, uint32_t first_thread,
+                               uint32_t thread_count);
 
 #endif

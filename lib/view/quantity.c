@@ -9,7 +9,8 @@ struct quantity_unit {
 };
 
 /* printf's %f would follow the host's locale. */
-static struct quantity with_decimals(double value, int decimals, const char *space, const char *unit)
+static struct quantity with_decimals(double value, int decimals, const char *space,
+                                     const char *unit)
 {
     struct quantity result;
     uint64_t scale = decimals == 2 ? 100 : decimals == 1 ? 10 : 1;
@@ -23,31 +24,39 @@ static struct quantity with_decimals(double value, int decimals, const char *spa
     return result;
 }
 
-static struct quantity in_fitting_unit(double value, const struct quantity_unit *units, size_t count)
+static struct quantity in_fitting_unit(double value, const struct quantity_unit *units,
+                                       size_t count)
 {
     size_t at = 0;
     while (at + 1 < count && value / units[at].size >= 999.5)
         at++;
     double shown = value / units[at].size;
     bool is_whole = at == 0 && shown >= 0 && shown == (double)(uint64_t)shown;
-    return with_decimals(shown, is_whole || shown >= 99.95 ? 0 : shown >= 9.995 ? 1 : 2, " ", units[at].name);
+    return with_decimals(shown,
+                         is_whole || shown >= 99.95 ? 0
+                         : shown >= 9.995           ? 1
+                                                    : 2,
+                         " ", units[at].name);
 }
 
 struct quantity quantity_time(double ns)
 {
-    static const struct quantity_unit units[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+    static const struct quantity_unit units[] = {{"ns", 1},  {"µs", 1e3},   {"ms", 1e6},
+                                                 {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
     return in_fitting_unit(ns, units, COUNT_OF(units));
 }
 
 struct quantity quantity_frequency(double per_second)
 {
-    static const struct quantity_unit units[] = {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
+    static const struct quantity_unit units[] = {
+        {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
     return in_fitting_unit(per_second, units, COUNT_OF(units));
 }
 
 struct quantity quantity_bytes(double bytes)
 {
-    static const struct quantity_unit units[] = {{"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}, {"PB", 0x1p50}};
+    static const struct quantity_unit units[] = {{"B", 1},       {"KB", 0x1p10}, {"MB", 0x1p20},
+                                                 {"GB", 0x1p30}, {"TB", 0x1p40}, {"PB", 0x1p50}};
     return in_fitting_unit(bytes, units, COUNT_OF(units));
 }
 

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static bool build_report_table(struct report_table *table, const struct report *report, uint32_t first, uint32_t count)
+static bool build_report_table(struct report_table *table, const struct report *report,
+                               uint32_t first, uint32_t count)
 {
     return summary_build(&table->summary, report->profile, first, count) &&
            rows_build(&table->rows, &table->summary, &report->options.query);
@@ -34,7 +35,8 @@ static void describe_report_clock(struct report *report)
         report->ticks_per_second = 0;
 }
 
-bool report_build(struct report *report, const struct profile *profile, const struct report_options *options)
+bool report_build(struct report *report, const struct profile *profile,
+                  const struct report_options *options)
 {
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
@@ -101,7 +103,8 @@ void report_print_title(FILE *to, const struct report *report)
         fputs("    recording is off", to);
 }
 
-void report_print_thread_title(FILE *to, const struct profile *profile, const struct profile_thread *thread)
+void report_print_thread_title(FILE *to, const struct profile *profile,
+                               const struct profile_thread *thread)
 {
     const struct profile_process *process = &profile->processes.at[thread->process];
     if (thread->thread_count > 1)

@@ -30,7 +30,8 @@ struct report {
 };
 
 /* Returns false if memory runs out. The report must be freed either way. */
-INTERNAL bool report_build(struct report *report, const struct profile *profile, const struct report_options *options);
+INTERNAL bool report_build(struct report *report, const struct profile *profile,
+                           const struct report_options *options);
 INTERNAL void report_free(struct report *report);
 /* The tables to draw: the whole, or one for each thread. */
 INTERNAL const struct report_table *report_tables(const struct report *report, uint32_t *count);
@@ -38,7 +39,8 @@ INTERNAL const char *report_state_name(uint32_t state);
 
 /* Lines of plain text that the text and Markdown formats share. None ends in a newline. */
 INTERNAL void report_print_title(FILE *to, const struct report *report);
-INTERNAL void report_print_thread_title(FILE *to, const struct profile *profile, const struct profile_thread *thread);
+INTERNAL void report_print_thread_title(FILE *to, const struct profile *profile,
+                                        const struct profile_thread *thread);
 INTERNAL void report_print_notice(FILE *to, const struct notice *notice);
 
 #endif

@@ -15,7 +15,8 @@ static uint64_t sort_weight(const struct row_query *query, const struct figures 
 {
     if (query->sort == SORT_CALLS)
         return figures->calls;
-    bool by_self = query->sort == SORT_SELF || (query->sort == SORT_DEFAULT && query->view == VIEW_FLAT);
+    bool by_self =
+        query->sort == SORT_SELF || (query->sort == SORT_DEFAULT && query->view == VIEW_FLAT);
     return by_self ? figures->self : figures->total;
 }
 
@@ -41,7 +42,8 @@ static void add_row(struct row_builder *builder, struct rows *rows, struct row r
     builder->failed |= !ARRAY_APPEND(rows->list, row);
 }
 
-static void sort_rows_from(struct rows *rows, uint32_t first, int (*order)(const void *, const void *))
+static void sort_rows_from(struct rows *rows, uint32_t first,
+                           int (*order)(const void *, const void *))
 {
     if (rows->list.count > first)
         qsort(&rows->list.at[first], rows->list.count - first, sizeof *rows->list.at, order);
@@ -66,25 +68,37 @@ static void add_zone_rows(struct row_builder *builder, struct rows *rows)
     const struct summary *summary = builder->summary;
     for (uint32_t zone = 1; zone < summary->zones.count; zone++)
         if (zone_is_chosen(builder, zone))
-            add_row(builder, rows, (struct row){.figures = summary->zones.at[zone].figures, .role = ROW_ZONE, .zone = zone, .source = zone});
+            add_row(builder, rows,
+                    (struct row){.figures = summary->zones.at[zone].figures,
+                                 .role = ROW_ZONE,
+                                 .zone = zone,
+                                 .source = zone});
     sort_rows_from(rows, 0, heaviest_row_first);
 }
 
-static void add_node_row(struct row_builder *builder, struct rows *rows, uint32_t index, uint32_t indent)
+static void add_node_row(struct row_builder *builder, struct rows *rows, uint32_t index,
+                         uint32_t indent)
 {
     const struct summary_node *node = &builder->summary->nodes.at[index];
     add_row(builder, rows,
-            (struct row){.figures = node->figures, .role = ROW_PATH, .zone = node->zone, .source = index, .indent = indent,
-                         .has_children = node->first_child != 0, .is_reentry = !node->is_outermost});
+            (struct row){.figures = node->figures,
+                         .role = ROW_PATH,
+                         .zone = node->zone,
+                         .source = index,
+                         .indent = indent,
+                         .has_children = node->first_child != 0,
+                         .is_reentry = !node->is_outermost});
 }
 
-/* Keeps the rows with the largest totals. A parent's is never below its child's, so it stays too. */
+/* Keeps the rows with the largest totals. A parent's is never below its child's, so it stays too.
+ */
 static void limit_tree_rows(struct row_builder *builder)
 {
     struct rows *rows = builder->rows;
     uint32_t limit = builder->query->limit;
     struct rows ranked = {{NULL, 0, 0}, 0};
-    if (limit == 0 || rows->list.count <= limit || (builder->failed = !ARRAY_FILL(ranked.list, rows->list.count)))
+    if (limit == 0 || rows->list.count <= limit ||
+        (builder->failed = !ARRAY_FILL(ranked.list, rows->list.count)))
         return;
     for (uint32_t i = 0; i < rows->list.count; i++)
         ranked.list.at[i] = (struct row){.weight = rows->list.at[i].figures.total, .source = i};
@@ -106,14 +120,17 @@ static void add_tree_rows(struct row_builder *builder)
     const struct summary_node *nodes = builder->summary->nodes.at;
     struct rows waiting = {{NULL, 0, 0}, 0};
     for (uint32_t at = 1; at < builder->summary->nodes.count; at++)
-        if (builder->query->chosen ? nodes[at].is_outermost && zone_is_chosen(builder, nodes[at].zone) : nodes[at].parent == 0)
+        if (builder->query->chosen
+                ? nodes[at].is_outermost && zone_is_chosen(builder, nodes[at].zone)
+                : nodes[at].parent == 0)
             add_node_row(builder, &waiting, at, 0);
     sort_rows_from(&waiting, 0, lightest_row_first);
     while (waiting.list.count > 0 && !builder->failed) {
         struct row row = waiting.list.at[--waiting.list.count];
         uint32_t first = waiting.list.count;
         add_row(builder, builder->rows, row);
-        for (uint32_t child = nodes[row.source].first_child; child != 0; child = nodes[child].next_sibling)
+        for (uint32_t child = nodes[row.source].first_child; child != 0;
+             child = nodes[child].next_sibling)
             add_node_row(builder, &waiting, child, row.indent + 1);
         sort_rows_from(&waiting, first, lightest_row_first);
     }
@@ -129,7 +146,11 @@ static void add_edge_rows(struct row_builder *builder, uint32_t zone, enum row_r
         const struct summary_edge *edge = &builder->summary->edges.at[at];
         if ((role == ROW_CALLER ? edge->callee : edge->caller) == zone)
             add_row(builder, builder->rows,
-                    (struct row){.figures = edge->figures, .role = role, .zone = role == ROW_CALLER ? edge->caller : edge->callee, .source = at, .indent = 1});
+                    (struct row){.figures = edge->figures,
+                                 .role = role,
+                                 .zone = role == ROW_CALLER ? edge->caller : edge->callee,
+                                 .source = at,
+                                 .indent = 1});
     }
     keep_heaviest_from(builder->rows, first, builder->query->limit);
 }

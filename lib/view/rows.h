@@ -33,7 +33,8 @@ struct rows {
 };
 
 /* Replaces the rows. Returns false if memory runs out. */
-INTERNAL bool rows_build(struct rows *rows, const struct summary *summary, const struct row_query *query);
+INTERNAL bool rows_build(struct rows *rows, const struct summary *summary,
+                         const struct row_query *query);
 INTERNAL void rows_free(struct rows *rows);
 
 #endif

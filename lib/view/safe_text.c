@@ -3,11 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns the character's length, or 0 if it is not UTF-8. libc's decoder follows the host's locale. */
+/* Returns the character's length, or 0 if it is not UTF-8. libc's decoder follows the host's
+ * locale. */
 static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t *character)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xc0 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : bytes[0] < 0xf8 ? 4 : 0;
+    size_t length = bytes[0] < 0x80   ? 1
+                    : bytes[0] < 0xc0 ? 0
+                    : bytes[0] < 0xe0 ? 2
+                    : bytes[0] < 0xf0 ? 3
+                    : bytes[0] < 0xf8 ? 4
+                                      : 0;
     if (length == 0 || length > available)
         return 0;
     *character = length == 1 ? bytes[0] : bytes[0] & (0x7fu >> length);
@@ -24,7 +30,8 @@ static bool character_may_stay(uint32_t character, enum text_policy policy)
 {
     /* Besides the controls: line separators, and the marks that turn the direction of writing. */
     bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f) ||
-                      (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+                      (character >= 0x2028 && character <= 0x202e) ||
+                      (character >= 0x2066 && character <= 0x2069);
     if (!is_control)
         return true;
     if (policy == KEEP_LINE_BREAKS)

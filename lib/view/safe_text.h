@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Which control characters stay. The rest, and bytes that are not UTF-8, become \n, \x1b and so on. */
+/* Which control characters stay. The rest, and bytes that are not UTF-8, become \n, \x1b and so on.
+ */
 enum text_policy { KEEP_NO_CONTROLS, KEEP_LINE_BREAKS, KEEP_ALL_CONTROLS };
 
 /* Returns a string to free, or NULL if memory runs out. A NUL is always escaped. */

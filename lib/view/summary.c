@@ -16,7 +16,8 @@ struct step_place {
 static uint32_t summary_zone_for(struct summary *summary, uint32_t id)
 {
     uint32_t *index = index_map_slot(&summary->zones_by_id, id);
-    struct summary_zone zone = {.id = id, .single = {NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE}};
+    struct summary_zone zone = {.id = id,
+                                .single = {NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE}};
     if (index && *index == NO_INDEX && ARRAY_APPEND(summary->zones, zone))
         *index = summary->zones.count - 1;
     return index ? *index : NO_INDEX;
@@ -37,7 +38,8 @@ static uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint
     if (summary->nodes.at[parent].zone == zone)
         return parent;
     uint32_t *index = index_map_slot(&summary->nodes_by_parent, (uint64_t)parent << 32 | zone);
-    struct summary_node node = {.zone = zone, .parent = parent, .next_sibling = summary->nodes.at[parent].first_child};
+    struct summary_node node = {
+        .zone = zone, .parent = parent, .next_sibling = summary->nodes.at[parent].first_child};
     if (index && *index == NO_INDEX && ARRAY_APPEND(summary->nodes, node))
         *index = summary->nodes.at[parent].first_child = summary->nodes.count - 1;
     return index ? *index : NO_INDEX;
@@ -58,7 +60,8 @@ static bool place_step(struct summary *summary, const struct profile_thread *thr
     bool reenters = (step->flags & STEP_REENTRY) != 0;
     place->node = summary_child_for(summary, reenters ? from.path : from.node, zone);
     place->path = reenters ? from.path : place->node;
-    place->edge = step->calls ? summary_edge_for(summary, summary->nodes.at[from.node].zone, zone) : NO_INDEX;
+    place->edge =
+        step->calls ? summary_edge_for(summary, summary->nodes.at[from.node].zone, zone) : NO_INDEX;
     return place->node != NO_INDEX && (step->calls == 0 || place->edge != NO_INDEX);
 }
 
@@ -143,7 +146,8 @@ static bool mark_shared_names(struct summary *summary)
     struct index_map by_name = {NULL, 0, 0};
     bool succeeded = true;
     for (uint32_t i = 1; succeeded && i < summary->zones.count; i++) {
-        uint32_t *first = index_map_slot(&by_name, summary->profile->zones.at[summary->zones.at[i].id].name);
+        uint32_t *first =
+            index_map_slot(&by_name, summary->profile->zones.at[summary->zones.at[i].id].name);
         succeeded = first != NULL;
         if (first && *first == NO_INDEX)
             *first = i;
@@ -154,10 +158,12 @@ static bool mark_shared_names(struct summary *summary)
     return succeeded;
 }
 
-bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first, uint32_t count)
+bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
+                   uint32_t count)
 {
     *summary = (struct summary){.profile = profile, .elapsed = profile_elapsed_ns(profile)};
-    bool succeeded = summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
+    bool succeeded =
+        summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
     for (uint32_t i = first; succeeded && i < first + count; i++)
         succeeded = add_thread_to_summary(summary, &profile->threads.at[i]);
     if (succeeded && link_nodes_to_edges(summary) && mark_shared_names(summary) &&
@@ -183,5 +189,6 @@ void summary_free(struct summary *summary)
 struct text summary_zone_name(const struct summary *summary, uint32_t zone)
 {
     static const char root[] = "(root)";
-    return zone == 0 ? (struct text){root, sizeof root - 1} : profile_zone_name(summary->profile, summary->zones.at[zone].id);
+    return zone == 0 ? (struct text){root, sizeof root - 1}
+                     : profile_zone_name(summary->profile, summary->zones.at[zone].id);
 }

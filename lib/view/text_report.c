@@ -65,7 +65,8 @@ static bool print_table(FILE *to, const struct report *report, const struct repo
     return true;
 }
 
-static void print_open_zones(FILE *to, const struct profile *profile, const struct profile_thread *thread)
+static void print_open_zones(FILE *to, const struct profile *profile,
+                             const struct profile_thread *thread)
 {
     enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
     const struct profile_process *process = &profile->processes.at[thread->process];
@@ -80,19 +81,22 @@ static void print_open_zones(FILE *to, const struct profile *profile, const stru
             fprintf(to, "… %s more\n", quantity_count(i - SHOWN_AT_EACH_END).text);
         }
         const struct profile_open_zone *zone = &thread->open.at[i];
-        print_cell(to, quantity_time((double)profile_ticks_to_ns(process, zone->open_ticks)).text, DURATION_WIDTH);
+        print_cell(to, quantity_time((double)profile_ticks_to_ns(process, zone->open_ticks)).text,
+                   DURATION_WIDTH);
         print_indent(to, indent);
         safe_text_print(to, profile_zone_name(profile, profile_zone_of_step(thread, zone->step)));
         fputc('\n', to);
     }
 }
 
-static void print_process_end(FILE *to, const struct profile *profile, const struct profile_process *process)
+static void print_process_end(FILE *to, const struct profile *profile,
+                              const struct profile_process *process)
 {
     fprintf(to, "\nprocess %u (", process->facts.pid);
     safe_text_print(to, text_of_string(profile->texts.at[process->command].bytes));
     if (process->state == PROCESS_KILLED)
-        fprintf(to, ") was killed by signal %u (%s)\n", process->end_signal, strsignal((int)process->end_signal));
+        fprintf(to, ") was killed by signal %u (%s)\n", process->end_signal,
+                strsignal((int)process->end_signal));
     else if (process->state == PROCESS_RUNNING)
         fputs(") was still running\n", to);
     else
@@ -105,16 +109,19 @@ void text_report_write_state(FILE *to, const struct report *report)
     const struct summary *summary = &report->whole.summary;
     for (uint32_t at = 0; at < profile->processes.count; at++) {
         const struct profile_process *process = &profile->processes.at[at];
-        if (process->state != PROCESS_EXITED && (process->state != PROCESS_RUNNING || profile->processes.count > 1))
+        if (process->state != PROCESS_EXITED &&
+            (process->state != PROCESS_RUNNING || profile->processes.count > 1))
             print_process_end(to, profile, process);
-        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
+        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count;
+             i++)
             if (profile->threads.at[i].open.count > 0)
                 print_open_zones(to, profile, &profile->threads.at[i]);
     }
     uint64_t in_zones = summary->nodes.at[0].figures.total;
     if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0) {
         uint64_t own_cost = smaller_of(summary->own_cost, in_zones);
-        fprintf(to, "\nlapse's own cost: about %s, %s of the time in zones\n", quantity_time((double)own_cost).text,
+        fprintf(to, "\nlapse's own cost: about %s, %s of the time in zones\n",
+                quantity_time((double)own_cost).text,
                 quantity_share((double)own_cost, (double)in_zones).text);
     }
 }

@@ -10,7 +10,8 @@ enum { FIRST_OPTION_CODE = 256 };
 
 static bool point_to_help(const struct command *command, struct error *error)
 {
-    return advise(error, "Usage: lapse %s %s. `lapse %s --help` says more.", command->name, command->operands, command->name);
+    return advise(error, "Usage: lapse %s %s. `lapse %s --help` says more.", command->name,
+                  command->operands, command->name);
 }
 
 static bool refuse_option(const struct command *command, const char *argument, struct error *error)
@@ -26,13 +27,15 @@ static bool refuse_option(const struct command *command, const char *argument, s
     if (suggestion.best && suggestion.distance == 0 && strchr(argument, '='))
         return fail(error, "--%s takes no value.", suggestion.best);
     fail(error, "`lapse %s` has no option %s.", command->name, typed);
-    return suggestion.best ? advise(error, "Did you mean --%s?", suggestion.best) : point_to_help(command, error);
+    return suggestion.best ? advise(error, "Did you mean --%s?", suggestion.best)
+                           : point_to_help(command, error);
 }
 
 static size_t option_of_code(const struct command *command, int code)
 {
     size_t index = 0;
-    while (index < command->option_count && code != FIRST_OPTION_CODE + (int)index && code != command->options[index].letter)
+    while (index < command->option_count && code != FIRST_OPTION_CODE + (int)index &&
+           code != command->options[index].letter)
         index++;
     return index;
 }
@@ -43,7 +46,8 @@ static bool check_operands(const struct invocation *invocation, struct error *er
     if (invocation->operand_count < command->fewest_operands)
         fail(error, "`lapse %s` needs more arguments.", command->name);
     else if (command->most_operands >= 0 && invocation->operand_count > command->most_operands)
-        fail(error, "`lapse %s` did not expect '%s'.", command->name, invocation->operands[command->most_operands]);
+        fail(error, "`lapse %s` did not expect '%s'.", command->name,
+             invocation->operands[command->most_operands]);
     else
         return true;
     return point_to_help(command, error);
@@ -57,7 +61,9 @@ bool command_parse(const struct command *command, int count, char **arguments,
     char *letter = stpcpy(letters, command->most_operands < 0 ? "+:h" : ":h");
     for (size_t i = 0; i < command->option_count; i++) {
         const struct command_option *option = &command->options[i];
-        long_options[i + 1] = (struct option){option->name, option->value ? required_argument : no_argument, NULL, FIRST_OPTION_CODE + (int)i};
+        long_options[i + 1] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            FIRST_OPTION_CODE + (int)i};
         if (option->letter)
             letter += sprintf(letter, "%c%s", option->letter, option->value ? ":" : "");
     }
@@ -69,7 +75,8 @@ bool command_parse(const struct command *command, int count, char **arguments,
         else if (index == command->option_count)
             return refuse_option(command, arguments[optind - 1], error);
         else if (code == ':')
-            return fail(error, "%s needs a value: %s.", arguments[optind - 1], command->options[index].value);
+            return fail(error, "%s needs a value: %s.", arguments[optind - 1],
+                        command->options[index].value);
         else
             invocation->values[index] = optarg ? optarg : "";
     }
@@ -88,9 +95,11 @@ void command_print_help(FILE *to, const struct command *command)
     for (size_t i = 0; i < command->option_count; i++) {
         const struct command_option *option = &command->options[i];
         int width = option->letter ? fprintf(to, "  -%c, ", option->letter) : fprintf(to, "      ");
-        width += fprintf(to, "--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+        width += fprintf(to, "--%s%s%s", option->name, option->value ? " " : "",
+                         option->value ? option->value : "");
         bool fits = width <= HELP_COLUMN - 2;
-        fprintf(to, "%s%*s%s\n", fits ? "" : "\n", HELP_COLUMN - (fits ? width : 0), "", option->help);
+        fprintf(to, "%s%*s%s\n", fits ? "" : "\n", HELP_COLUMN - (fits ? width : 0), "",
+                option->help);
     }
     fprintf(to, "%-*s%s\n", HELP_COLUMN, "  -h, --help", "show this help");
 }
@@ -108,7 +117,8 @@ bool find_choice(const char *choices, const char *word, uint32_t *position)
     return false;
 }
 
-bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position, struct error *error)
+bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position,
+                   struct error *error)
 {
     const struct command_option *row = &invocation->command->options[option];
     const char *value = invocation->values[option];
@@ -118,7 +128,8 @@ bool option_choice(const struct invocation *invocation, size_t option, uint32_t 
     return advise(error, "Use one of %s.", row->value);
 }
 
-bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest, uint32_t *number, struct error *error)
+bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest,
+                   uint32_t *number, struct error *error)
 {
     const char *value = invocation->values[option];
     if (!value)

@@ -17,8 +17,9 @@ struct command_option {
 
 struct invocation {
     const struct command *command;
-    const char *values[COMMAND_OPTIONS_MAX]; /* by the option's index; "" for a flag; NULL if absent */
-    char **operands;                         /* ends in NULL */
+    const char
+        *values[COMMAND_OPTIONS_MAX]; /* by the option's index; "" for a flag; NULL if absent */
+    char **operands;                  /* ends in NULL */
     int operand_count;
     bool wants_help;
     int status; /* to exit with */
@@ -43,8 +44,10 @@ void command_print_help(FILE *to, const struct command *command);
 
 /* These leave the result alone if the option is absent. */
 /* The value must be one of the words that help shows for it, such as "flat|tree|graph". */
-bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position, struct error *error);
-bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest, uint32_t *number, struct error *error);
+bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position,
+                   struct error *error);
+bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest,
+                   uint32_t *number, struct error *error);
 
 /* Finds `word`, in any letter case, among words with | between them. */
 bool find_choice(const char *choices, const char *word, uint32_t *position);

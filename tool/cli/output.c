@@ -13,7 +13,8 @@
 static bool refuse_output(const char *path, int cause, struct error *error)
 {
     fail(error, "cannot save the profile as '%s': %s.", path, strerror(cause));
-    return advise(error, "Give -o a file in a folder that exists, has room, and that you can write to.");
+    return advise(error,
+                  "Give -o a file in a folder that exists, has room, and that you can write to.");
 }
 
 bool output_check(const char *path, struct error *error)

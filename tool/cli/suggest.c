@@ -18,9 +18,11 @@ static size_t typing_distance(const char *a, size_t a_length, const char *b, siz
         for (size_t j = 0; j <= b_length; j++) {
             uint64_t least = i + j;
             if (i > 0 && j > 0)
-                least = smaller_of(smaller_of(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                   cost[i - 1][j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0u : 1u));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                least =
+                    smaller_of(smaller_of(cost[i - 1][j], cost[i][j - 1]) + 1,
+                               cost[i - 1][j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0u : 1u));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
                 least = smaller_of(least, cost[i - 2][j - 2] + 1u);
             cost[i][j] = (uint8_t)least;
         }

@@ -10,9 +10,11 @@
 enum { OPTION_VIEW, OPTION_ZONE, OPTION_SORT, OPTION_TOP, OPTION_THREADS, OPTION_FORMAT };
 
 static const struct command_option options[] = {
-    [OPTION_VIEW] = {"view", 0, "flat|tree|graph", "zones (the default), call paths, or one zone's callers and callees"},
+    [OPTION_VIEW] = {"view", 0, "flat|tree|graph",
+                     "zones (the default), call paths, or one zone's callers and callees"},
     [OPTION_ZONE] = {"zone", 0, "NAME", "only this zone; without --view, its graph"},
-    [OPTION_SORT] = {"sort", 0, "self|total|calls", "largest first; self for the flat view, total for the others"},
+    [OPTION_SORT] = {"sort", 0, "self|total|calls",
+                     "largest first; self for the flat view, total for the others"},
     [OPTION_TOP] = {"top", 0, "N", "only the N largest rows"},
     [OPTION_THREADS] = {"threads", 0, NULL, "a table for each thread"},
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
@@ -48,11 +50,14 @@ static bool run_report(struct invocation *invocation, struct error *error)
     uint32_t view = zone ? VIEW_GRAPH : VIEW_FLAT;
     uint32_t sort = 0;
     uint32_t format = REPORT_FORMAT_TEXT;
-    if (!option_choice(invocation, OPTION_VIEW, &view, error) || !option_choice(invocation, OPTION_SORT, &sort, error) ||
-        !option_choice(invocation, OPTION_FORMAT, &format, error) || !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error))
+    if (!option_choice(invocation, OPTION_VIEW, &view, error) ||
+        !option_choice(invocation, OPTION_SORT, &sort, error) ||
+        !option_choice(invocation, OPTION_FORMAT, &format, error) ||
+        !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error))
         return false;
     report.query.view = (enum view_kind)view;
-    report.query.sort = invocation->values[OPTION_SORT] ? (enum sort_key)(SORT_SELF + sort) : SORT_DEFAULT;
+    report.query.sort =
+        invocation->values[OPTION_SORT] ? (enum sort_key)(SORT_SELF + sort) : SORT_DEFAULT;
 
     struct profile profile = {0};
     bool *chosen = NULL;

@@ -13,7 +13,8 @@ enum { ROWS_BY_DEFAULT = 40 };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "also save the profile, for `lapse report`"},
-    [OPTION_CLOCK] = {"clock", 0, "counter|os|cpu|tick", "what to time zones with; counter by default"},
+    [OPTION_CLOCK] = {"clock", 0, "counter|os|cpu|tick",
+                      "what to time zones with; counter by default"},
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
 };
 
@@ -22,7 +23,8 @@ static bool save_in_folder(const struct profile *profile, const char *folder, st
 {
     char path[PATH_MAX];
     const struct region_facts *facts = &profile->processes.at[0].facts;
-    snprintf(path, sizeof path, "%s/run-%u-%08" PRIx32 ".lapse", folder, facts->pid, (uint32_t)facts->identity);
+    snprintf(path, sizeof path, "%s/run-%u-%08" PRIx32 ".lapse", folder, facts->pid,
+             (uint32_t)facts->identity);
     if (output_save(profile, path, error))
         return true;
     return advise(error, "Set LAPSE_DIR to a folder that you can write to, or unset it.");
@@ -35,25 +37,31 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) || (output && !output_check(output, error)))
+        !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
+        (output && !output_check(output, error)))
         return false;
 
     struct run_folder folder = {.descriptor = -1};
     struct profile profile = {0};
-    bool has_profile = run_program(invocation->operands, invocation->values[OPTION_CLOCK], &folder, &profile, &invocation->status, error);
+    bool has_profile = run_program(invocation->operands, invocation->values[OPTION_CLOCK], &folder,
+                                   &profile, &invocation->status, error);
     bool is_saved = has_profile && (!output || output_save(&profile, output, error));
     if (has_profile && !is_saved && profile.threads.count > 0) {
         run_folder_keep(&folder);
-        advise(error, "Nothing is lost: `lapse report %s` reads it. Delete that folder when you are done.", folder.path);
+        advise(error,
+               "Nothing is lost: `lapse report %s` reads it. Delete that folder when you are done.",
+               folder.path);
     } else if (folder.descriptor >= 0) {
         run_folder_remove(&folder);
     }
     struct error aside;
-    if (has_profile && users_folder && users_folder[0] && !save_in_folder(&profile, users_folder, &aside))
+    if (has_profile && users_folder && users_folder[0] &&
+        !save_in_folder(&profile, users_folder, &aside))
         error_print(&aside);
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-    bool is_reported = has_profile && formats_write_report(stderr, REPORT_FORMAT_TEXT, &profile, report, error);
+    bool is_reported =
+        has_profile && formats_write_report(stderr, REPORT_FORMAT_TEXT, &profile, report, error);
     profile_free(&profile);
     return is_saved && is_reported;
 }

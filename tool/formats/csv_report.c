@@ -35,7 +35,8 @@ static void write_figure_fields(FILE *to, const uint64_t *figures, size_t count,
     }
 }
 
-static bool write_row(FILE *to, const struct report *report, const struct report_table *table, const struct row *row)
+static bool write_row(FILE *to, const struct report *report, const struct report_table *table,
+                      const struct row *row)
 {
     const struct profile *profile = report->profile;
     const struct summary_zone *zone = &table->summary.zones.at[row->zone];
@@ -44,8 +45,10 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     bool succeeded = write_text_field(to, summary_zone_name(&table->summary, row->zone));
     fputc(',', to);
     succeeded &= !has_place || write_text_field(to, profile->texts.at[place->file]);
-    const uint64_t sums[] = {has_place ? place->line : NO_FIGURE, row->figures.calls, row->figures.self, row->figures.total, row->figures.bytes};
-    const uint64_t singles[] = {zone->max_depth, zone->single.min, zone->single.max, zone->single.p50, zone->single.p90, zone->single.p99};
+    const uint64_t sums[] = {has_place ? place->line : NO_FIGURE, row->figures.calls,
+                             row->figures.self, row->figures.total, row->figures.bytes};
+    const uint64_t singles[] = {zone->max_depth,  zone->single.min, zone->single.max,
+                                zone->single.p50, zone->single.p90, zone->single.p99};
     write_figure_fields(to, sums, COUNT_OF(sums), true);
     write_figure_fields(to, singles, COUNT_OF(singles), row->role == ROW_ZONE);
     fputs(",ns", to);
@@ -54,7 +57,8 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     else if (report->options.query.view == VIEW_GRAPH)
         fprintf(to, ",%s", formats_role_name(row->role));
     if (table->thread) {
-        fprintf(to, ",%u,%u,", profile->processes.at[table->thread->process].facts.pid, table->thread->tid);
+        fprintf(to, ",%u,%u,", profile->processes.at[table->thread->process].facts.pid,
+                table->thread->tid);
         succeeded &= write_text_field(to, profile->texts.at[table->thread->name]);
     }
     fputc('\n', to);
@@ -63,12 +67,14 @@ static bool write_row(FILE *to, const struct report *report, const struct report
 
 bool csv_report_write(FILE *to, const struct report *report)
 {
-    static const char *const view_columns[] = {[VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
+    static const char *const view_columns[] = {
+        [VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     bool succeeded = true;
     fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s\n",
-            view_columns[report->options.query.view], report->options.by_thread ? ",pid,tid,thread" : "");
+            view_columns[report->options.query.view],
+            report->options.by_thread ? ",pid,tid,thread" : "");
     for (uint32_t at = 0; at < count; at++)
         for (uint32_t i = 0; succeeded && i < tables[at].rows.list.count; i++)
             succeeded = write_row(to, report, &tables[at], &tables[at].rows.list.at[i]);

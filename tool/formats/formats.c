@@ -17,7 +17,8 @@ static bool wants_colour(FILE *to)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return isatty(fileno(to)) && !(refusal && refusal[0]) && terminal && strcmp(terminal, "dumb") != 0;
+    return isatty(fileno(to)) && !(refusal && refusal[0]) && terminal &&
+           strcmp(terminal, "dumb") != 0;
 }
 
 bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
@@ -25,13 +26,15 @@ bool formats_write_report(FILE *to, uint32_t format, const struct profile *profi
 {
     struct report report;
     options.colour = format == REPORT_FORMAT_TEXT && wants_colour(to);
-    bool succeeded = report_build(&report, profile, &options) && report_writers[format](to, &report);
+    bool succeeded =
+        report_build(&report, profile, &options) && report_writers[format](to, &report);
     report_free(&report);
     return succeeded || fail_for_memory(error);
 }
 
 const char *formats_role_name(enum row_role role)
 {
-    static const char *const names[] = {[ROW_ZONE] = "zone", [ROW_PATH] = "path", [ROW_CALLER] = "caller", [ROW_CALLEE] = "callee"};
+    static const char *const names[] = {
+        [ROW_ZONE] = "zone", [ROW_PATH] = "path", [ROW_CALLER] = "caller", [ROW_CALLEE] = "callee"};
     return names[role];
 }

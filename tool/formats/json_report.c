@@ -10,7 +10,8 @@ static uint64_t zone_id(const struct summary *summary, uint32_t zone)
     return zone == 0 ? 0 : (uint64_t)summary->zones.at[zone].id + 1;
 }
 
-static void write_place(struct json *json, const struct profile *profile, uint32_t file, uint32_t line)
+static void write_place(struct json *json, const struct profile *profile, uint32_t file,
+                        uint32_t line)
 {
     json_text(json, "file", file == NO_INDEX ? (struct text){NULL, 0} : profile->texts.at[file]);
     json_figure(json, "line", file == NO_INDEX ? NO_FIGURE : line);
@@ -42,7 +43,8 @@ static void write_zone(struct json *json, const struct summary *summary, uint32_
     json_close_object(json);
 }
 
-static void write_edge(struct json *json, const struct summary *summary, const struct summary_edge *edge)
+static void write_edge(struct json *json, const struct summary *summary,
+                       const struct summary_edge *edge)
 {
     json_open_object(json, NULL);
     json_text(json, "caller", summary_zone_name(summary, edge->caller));
@@ -74,7 +76,8 @@ static void write_rows(struct json *json, const char *key, const struct report_t
 }
 
 /* The zones that the view's rows name, the edges into them, and the rows of a tree or graph. */
-static void write_table(struct json *json, const struct report *report, const struct report_table *table)
+static void write_table(struct json *json, const struct report *report,
+                        const struct report_table *table)
 {
     const struct summary *summary = &table->summary;
     enum view_kind view = report->options.query.view;
@@ -113,7 +116,8 @@ static void write_warnings(struct json *json, const struct report *report)
     json_close_array(json);
 }
 
-static void write_process(struct json *json, const struct profile *profile, const struct profile_process *process)
+static void write_process(struct json *json, const struct profile *profile,
+                          const struct profile_process *process)
 {
     struct text command = profile->texts.at[process->command];
     json_open_object(json, NULL);
@@ -143,7 +147,9 @@ static void write_thread(struct json *json, const struct report *report, uint32_
     json_number(json, "count", thread->thread_count);
     json_open_array(json, "open");
     for (uint32_t i = 0; i < thread->open.count; i++)
-        json_text(json, NULL, profile_zone_name(profile, profile_zone_of_step(thread, thread->open.at[i].step)));
+        json_text(
+            json, NULL,
+            profile_zone_name(profile, profile_zone_of_step(thread, thread->open.at[i].step)));
     json_close_array(json);
     json_open_array(json, "open_for");
     for (uint32_t i = 0; i < thread->open.count; i++)
@@ -164,7 +170,8 @@ bool json_report_write(FILE *to, const struct report *report)
     json_open_object(json, NULL);
     json_string(json, "unit", "ns");
     json_string(json, "clock", report->clock);
-    json_figure(json, "ticks_per_second", report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
+    json_figure(json, "ticks_per_second",
+                report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
     json_number(json, "elapsed", report->whole.summary.elapsed);
     json_figure(json, "own_cost", report->whole.summary.own_cost);
     write_warnings(json, report);

@@ -11,7 +11,8 @@ static bool needs_backslash(const char *text, size_t at, size_t size)
 {
     /* Inside a word an underscore means nothing, and C names are full of them. */
     if (text[at] == '_')
-        return at == 0 || at + 1 == size || !isalnum((unsigned char)text[at - 1]) || !isalnum((unsigned char)text[at + 1]);
+        return at == 0 || at + 1 == size || !isalnum((unsigned char)text[at - 1]) ||
+               !isalnum((unsigned char)text[at + 1]);
     return strchr("\\`*[]|~$#", text[at]) != NULL;
 }
 
@@ -19,7 +20,10 @@ static bool needs_backslash(const char *text, size_t at, size_t size)
 static ssize_t write_escaped(void *to, const char *text, size_t size)
 {
     for (size_t at = 0; at < size; at++) {
-        const char *entity = text[at] == '<' ? "&lt;" : text[at] == '>' ? "&gt;" : text[at] == '&' ? "&amp;" : NULL;
+        const char *entity = text[at] == '<'   ? "&lt;"
+                             : text[at] == '>' ? "&gt;"
+                             : text[at] == '&' ? "&amp;"
+                                               : NULL;
         if (entity)
             fputs(entity, to);
         else if (text[at] == '\n')

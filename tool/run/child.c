@@ -12,7 +12,8 @@
 void child_hold_signals(struct child *child)
 {
     /* Faults must still kill lapse, and Ctrl-Z must stop it along with the program. */
-    static const int not_held[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
+    static const int not_held[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,
+                                   SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     const struct sigaction reap_normally = {.sa_handler = SIG_DFL};
     sigset_t held;
     sigfillset(&held);
@@ -113,8 +114,10 @@ void child_handle_signals(struct child *child)
         int signal = (int)info.ssi_signo;
         if (signal == SIGCHLD)
             continue;
-        bool has_it_already = went_to_whole_group(child, signal) && getpgid(child->pid) == getpgrp();
-        bool is_from_outside = info.ssi_pid != (uint32_t)child->pid && info.ssi_pid != (uint32_t)getpid();
+        bool has_it_already =
+            went_to_whole_group(child, signal) && getpgid(child->pid) == getpgrp();
+        bool is_from_outside =
+            info.ssi_pid != (uint32_t)child->pid && info.ssi_pid != (uint32_t)getpid();
         if (is_from_outside && !has_it_already)
             kill(child->pid, signal);
     }
@@ -126,5 +129,6 @@ void child_handle_signals(struct child *child)
 int child_exit_status(const struct child *child)
 {
     enum { KILLED_BY_SIGNAL = 128 };
-    return WIFSIGNALED(child->wait_status) ? KILLED_BY_SIGNAL + WTERMSIG(child->wait_status) : WEXITSTATUS(child->wait_status);
+    return WIFSIGNALED(child->wait_status) ? KILLED_BY_SIGNAL + WTERMSIG(child->wait_status)
+                                           : WEXITSTATUS(child->wait_status);
 }

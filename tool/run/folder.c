@@ -33,13 +33,14 @@ static void clear_abandoned_folders(const char *parent)
     DIR *listing = opendir(parent);
     for (const struct dirent *item; listing && (item = readdir(listing));) {
         struct stat folder;
-        if (strncmp(item->d_name, RUN_PREFIX, strlen(RUN_PREFIX)) != 0 || strlen(item->d_name) != strlen(RUN_PREFIX UNIQUE_PART))
+        if (strncmp(item->d_name, RUN_PREFIX, strlen(RUN_PREFIX)) != 0 ||
+            strlen(item->d_name) != strlen(RUN_PREFIX UNIQUE_PART))
             continue;
         int descriptor = open_folder(dirfd(listing), item->d_name);
         if (descriptor < 0)
             continue;
-        if (fstat(descriptor, &folder) == 0 && folder.st_uid == geteuid() && (folder.st_mode & 0777) == 0700 &&
-            flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        if (fstat(descriptor, &folder) == 0 && folder.st_uid == geteuid() &&
+            (folder.st_mode & 0777) == 0700 && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
             remove_folder(dirfd(listing), item->d_name, descriptor);
         close(descriptor);
     }
@@ -76,9 +77,11 @@ static bool create_folder_in(struct run_folder *folder, const char *parent)
 
 bool run_folder_create(struct run_folder *folder, struct error *error)
 {
-    if (create_folder_in(folder, "/dev/shm") || create_folder_in(folder, getenv("TMPDIR")) || create_folder_in(folder, "/tmp"))
+    if (create_folder_in(folder, "/dev/shm") || create_folder_in(folder, getenv("TMPDIR")) ||
+        create_folder_in(folder, "/tmp"))
         return true;
-    fail(error, "cannot create a folder for the profiles in /dev/shm, $TMPDIR or /tmp: %s.", strerror(errno));
+    fail(error, "cannot create a folder for the profiles in /dev/shm, $TMPDIR or /tmp: %s.",
+         strerror(errno));
     return advise(error, "Set TMPDIR to a folder that you can write to.");
 }
 

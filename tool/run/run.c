@@ -36,20 +36,26 @@ static bool add_bare_process(struct profile *profile, char **command, const stru
         last++;
     bool was_killed = WIFSIGNALED(child->wait_status);
     struct profile_process process = {
-        .facts = {.identity = os_random(), .start_wall_ns = os_wall_ns() - elapsed_ns, .ticks_per_second = NS_PER_SECOND,
-                  .pid = (uint32_t)child->pid, .clock = CLOCK_KIND_OS, .wanted_clock = CLOCK_KIND_OS},
+        .facts = {.identity = os_random(),
+                  .start_wall_ns = os_wall_ns() - elapsed_ns,
+                  .ticks_per_second = NS_PER_SECOND,
+                  .pid = (uint32_t)child->pid,
+                  .clock = CLOCK_KIND_OS,
+                  .wanted_clock = CLOCK_KIND_OS},
         .elapsed_ticks = elapsed_ns,
         /* The arguments lie one after another in memory, each ending in NUL. */
-        .command = profile_add_text(profile, command[0], (size_t)(*last - command[0]) + strlen(*last) + 1),
+        .command =
+            profile_add_text(profile, command[0], (size_t)(*last - command[0]) + strlen(*last) + 1),
         .state = was_killed ? PROCESS_KILLED : PROCESS_EXITED,
         .end_signal = was_killed ? (uint32_t)WTERMSIG(child->wait_status) : 0,
     };
     os_host_name(process.facts.host, sizeof process.facts.host);
-    return (process.command != NO_INDEX && ARRAY_APPEND(profile->processes, process)) || fail_for_memory(error);
+    return (process.command != NO_INDEX && ARRAY_APPEND(profile->processes, process)) ||
+           fail_for_memory(error);
 }
 
-bool run_program(char **command, const char *clock, struct run_folder *folder, struct profile *profile,
-                 int *status, struct error *error)
+bool run_program(char **command, const char *clock, struct run_folder *folder,
+                 struct profile *profile, int *status, struct error *error)
 {
     struct child child;
     struct ticker ticker;
@@ -75,7 +81,8 @@ bool run_program(char **command, const char *clock, struct run_folder *folder, s
     if (has_run)
         watch_note_ends(&watch, &child);
     bool succeeded = has_run && source_read_folder(folder->path, profile, error) &&
-                     (profile->processes.count > 0 || add_bare_process(profile, command, &child, elapsed_ns, error));
+                     (profile->processes.count > 0 ||
+                      add_bare_process(profile, command, &child, elapsed_ns, error));
     watch_stop(&watch);
     ticker_destroy(&ticker);
     return succeeded;

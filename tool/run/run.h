@@ -6,7 +6,7 @@
 #include "run/folder.h"
 
 /* `clock` may be NULL. Sets `status` once the program has run. The caller removes the folder. */
-bool run_program(char **command, const char *clock, struct run_folder *folder, struct profile *profile,
-                 int *status, struct error *error);
+bool run_program(char **command, const char *clock, struct run_folder *folder,
+                 struct profile *profile, int *status, struct error *error);
 
 #endif

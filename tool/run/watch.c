@@ -25,15 +25,19 @@ struct process_info {
 
 void watch_start(struct watch *watch, const struct run_folder *folder, struct ticker *ticker)
 {
-    *watch = (struct watch){.folder = folder, .ticker = ticker, .events = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
+    *watch = (struct watch){
+        .folder = folder, .ticker = ticker, .events = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
     /* A mapped file is closed only when its process exits, is killed or calls exec. */
     inotify_add_watch(watch->events, folder->path, IN_MOVED_TO | IN_CLOSE_WRITE);
 }
 
-static int open_profile(const struct watch *watch, const char *name, int access, struct region_header *header)
+static int open_profile(const struct watch *watch, const char *name, int access,
+                        struct region_header *header)
 {
-    int descriptor = openat(watch->folder->descriptor, name, access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (descriptor < 0 || (pread(descriptor, header, sizeof *header, 0) == sizeof *header && header->live != 0))
+    int descriptor =
+        openat(watch->folder->descriptor, name, access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0 ||
+        (pread(descriptor, header, sizeof *header, 0) == sizeof *header && header->live != 0))
         return descriptor;
     close(descriptor);
     return -1;
@@ -42,14 +46,19 @@ static int open_profile(const struct watch *watch, const char *name, int access,
 static struct watched_profile *find_profile(struct watch *watch, const char *name)
 {
     struct region_header header;
-    uint32_t *index = source_is_profile_name(name) ? index_map_slot(&watch->by_name, hash_bytes(0, name, strlen(name))) : NULL;
+    uint32_t *index = source_is_profile_name(name)
+                          ? index_map_slot(&watch->by_name, hash_bytes(0, name, strlen(name)))
+                          : NULL;
     if (!index || *index != NO_INDEX)
         return index ? &watch->profiles.at[*index] : NULL;
     int descriptor = open_profile(watch, name, O_RDONLY, &header);
     if (descriptor < 0)
         return NULL;
     close(descriptor);
-    struct watched_profile profile = {.name = strdup(name), .start_wall_ns = header.facts.start_wall_ns, .pid = header.facts.pid, .clock = header.facts.clock};
+    struct watched_profile profile = {.name = strdup(name),
+                                      .start_wall_ns = header.facts.start_wall_ns,
+                                      .pid = header.facts.pid,
+                                      .clock = header.facts.clock};
     if (!profile.name || !ARRAY_APPEND(watch->profiles, profile)) {
         free(profile.name);
         return NULL;
@@ -105,7 +114,8 @@ static void find_all_profiles(struct watch *watch)
 }
 
 #define WRITE_FIELD(descriptor, header, field)                                                     \
-    (pwrite(descriptor, &(header).field, sizeof(header).field, offsetof(struct region_header, field)) > 0)
+    (pwrite(descriptor, &(header).field, sizeof(header).field,                                     \
+            offsetof(struct region_header, field)) > 0)
 
 /* A region tells of its ticker, so that it can be judged when read alone. */
 static void note_ticker_health(const struct watch *watch, struct watched_profile *profile)
@@ -117,7 +127,8 @@ static void note_ticker_health(const struct watch *watch, struct watched_profile
     if (descriptor < 0)
         return;
     header.ticker = ticker_health(watch->ticker);
-    profile->has_ended = !WRITE_FIELD(descriptor, header, ticker) || !os_shared_is_in_use(descriptor);
+    profile->has_ended =
+        !WRITE_FIELD(descriptor, header, ticker) || !os_shared_is_in_use(descriptor);
     close(descriptor);
 }
 
@@ -132,7 +143,8 @@ void watch_catch_up(struct watch *watch)
     }
 }
 
-static void note_end(const struct watch *watch, const struct watched_profile *profile, bool was_replaced)
+static void note_end(const struct watch *watch, const struct watched_profile *profile,
+                     bool was_replaced)
 {
     struct region_header header;
     int descriptor = open_profile(watch, profile->name, O_RDWR, &header);
@@ -147,7 +159,8 @@ static void note_end(const struct watch *watch, const struct watched_profile *pr
         header.end_signal = was_killed ? (uint32_t)WTERMSIG(profile->wait_status) : 0;
     }
     /* A process that still runs may be noting its own end at this moment. */
-    if ((has_ended || header.end.os_ns != 0) && WRITE_FIELD(descriptor, header, end) && WRITE_FIELD(descriptor, header, end_signal))
+    if ((has_ended || header.end.os_ns != 0) && WRITE_FIELD(descriptor, header, end) &&
+        WRITE_FIELD(descriptor, header, end_signal))
         (void)WRITE_FIELD(descriptor, header, state);
     close(descriptor);
 }
@@ -160,7 +173,8 @@ void watch_note_ends(struct watch *watch, const struct child *child)
     struct watched_profile *profiles = watch->profiles.at;
     for (uint32_t i = 0; i < watch->profiles.count; i++) {
         uint32_t *newest = index_map_slot(&newest_by_pid, profiles[i].pid);
-        if (newest && (*newest == NO_INDEX || profiles[*newest].start_wall_ns < profiles[i].start_wall_ns))
+        if (newest &&
+            (*newest == NO_INDEX || profiles[*newest].start_wall_ns < profiles[i].start_wall_ns))
             *newest = i;
     }
     for (uint32_t i = 0; i < watch->profiles.count; i++) {
@@ -170,7 +184,8 @@ void watch_note_ends(struct watch *watch, const struct child *child)
         }
         /* A later profile with the same pid means that this one's program called exec. */
         bool was_replaced = index_map_get(&newest_by_pid, profiles[i].pid) != i;
-        if (profiles[i].pid == (uint32_t)child->pid && profiles[i].closed.os_ns == 0 && !was_replaced)
+        if (profiles[i].pid == (uint32_t)child->pid && profiles[i].closed.os_ns == 0 &&
+            !was_replaced)
             note_closing(&profiles[i]);
         note_end(watch, &profiles[i], was_replaced);
     }

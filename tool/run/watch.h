@@ -21,7 +21,8 @@ struct watched_profile {
 struct watch {
     const struct run_folder *folder;
     struct ticker *ticker;
-    int events; /* readable when a profile appears or is closed; -1 if the system has none to spare */
+    int events; /* readable when a profile appears or is closed; -1 if the system has none to spare
+                 */
     ARRAY_OF(struct watched_profile) profiles;
     struct index_map by_name;
 };

@@ -17,13 +17,18 @@ static const struct {
     const char *advice;
 } read_failures[] = {
     [READ_EMPTY] = {"is empty", "Record it again with `lapse run -o FILE -- COMMAND`."},
-    [READ_FOREIGN] = {"is not a lapse profile", "Profiles come from `lapse run -o FILE`, lapse_save() or LAPSE_DIR."},
-    [READ_NEWER] = {"was written by a newer lapse", "This is lapse " LAPSE_VERSION "; upgrade to read it."},
-    [READ_TRUNCATED] = {"is truncated: it ends before the profile does", "Copy it again, or record it again."},
-    [READ_DAMAGED] = {"is damaged: its records do not fit together", "Copy it again as binary data, or record it again."},
+    [READ_FOREIGN] = {"is not a lapse profile",
+                      "Profiles come from `lapse run -o FILE`, lapse_save() or LAPSE_DIR."},
+    [READ_NEWER] = {"was written by a newer lapse",
+                    "This is lapse " LAPSE_VERSION "; upgrade to read it."},
+    [READ_TRUNCATED] = {"is truncated: it ends before the profile does",
+                        "Copy it again, or record it again."},
+    [READ_DAMAGED] = {"is damaged: its records do not fit together",
+                      "Copy it again as binary data, or record it again."},
 };
 
-static bool explain_result(const struct mapped *mapped, enum read_result result, struct error *error)
+static bool explain_result(const struct mapped *mapped, enum read_result result,
+                           struct error *error)
 {
     if (result == READ_OK)
         return true;
@@ -57,7 +62,8 @@ bool mapped_open(struct mapped *mapped, const char *path, const char *label, str
     snprintf(mapped->label, sizeof mapped->label, "%s", label);
     if (mapped->descriptor < 0 && cause == ENOENT) {
         fail(error, "%s is missing: no such file or folder.", label);
-        return advise(error, "Check the path, or record a profile with `lapse run -o FILE -- COMMAND`.");
+        return advise(error,
+                      "Check the path, or record a profile with `lapse run -o FILE -- COMMAND`.");
     }
     if (mapped->descriptor < 0) {
         fail(error, "cannot open %s: %s.", label, strerror(cause));
@@ -72,7 +78,8 @@ bool mapped_open(struct mapped *mapped, const char *path, const char *label, str
 static struct reading observe_writer(const struct mapped *mapped)
 {
     const struct region_header *header = mapped_header(mapped);
-    struct reading reading = {.is_running = header->live != 0 && os_shared_is_in_use(mapped->descriptor)};
+    struct reading reading = {.is_running =
+                                  header->live != 0 && os_shared_is_in_use(mapped->descriptor)};
     /* A writer on another host, through a network folder, has other clocks. */
     reading.knows_now = reading.is_running && header->facts.boot_id == os_boot_id() &&
                         clock_moment_from_outside(header->facts.clock, &reading.now);

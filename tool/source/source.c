@@ -34,7 +34,8 @@ static bool read_file(const char *path, struct profile *profile, struct error *e
     return succeeded;
 }
 
-static bool add_entry(folder_entries *entries, const char *folder, const char *name, struct error *error)
+static bool add_entry(folder_entries *entries, const char *folder, const char *name,
+                      struct error *error)
 {
     struct mapped mapped;
     struct folder_entry *entry = ARRAY_ADD(*entries);
@@ -64,7 +65,8 @@ bool source_read_folder(const char *folder, struct profile *profile, struct erro
     folder_entries entries = {NULL, 0, 0};
     bool succeeded = true;
     for (const struct dirent *item; succeeded && (item = readdir(listing));)
-        succeeded = !source_is_profile_name(item->d_name) || add_entry(&entries, folder, item->d_name, error);
+        succeeded = !source_is_profile_name(item->d_name) ||
+                    add_entry(&entries, folder, item->d_name, error);
     closedir(listing);
     if (succeeded && entries.count > 0)
         qsort(entries.at, entries.count, sizeof *entries.at, oldest_first);
@@ -86,5 +88,6 @@ bool source_read(const char *source, struct profile *profile, struct error *erro
     if (profile->processes.count > 0)
         return true;
     fail(error, "the folder %s is empty of profiles: it has no *.lapse file.", source);
-    return advise(error, "Run the program with LAPSE_DIR set to it; a profile appears at the first zone.");
+    return advise(error,
+                  "Run the program with LAPSE_DIR set to it; a profile appears at the first zone.");
 }

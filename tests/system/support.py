@@ -1,0 +1,125 @@
+"""What the system tests share. CTest says where the build is."""
+
+import json
+import os
+import resource
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["BUILD"])
+LAPSE = BUILD / "bin" / "lapse"
+FIGURES = BUILD / "tests" / "figures_static"
+PROCESSES = BUILD / "tests" / "processes_static"
+MS = 1_000_000
+SANITIZED = "sanitize" in os.environ["BUILD_FLAGS"]
+
+not_sanitized = unittest.skipIf(SANITIZED, "a sanitizer cannot run this")
+not_thread_sanitized = unittest.skipIf(
+    "thread" in os.environ["BUILD_FLAGS"], "ThreadSanitizer cannot run this"
+)
+
+
+def program(name):
+    return BUILD / "tests" / name
+
+
+def environment(**variables):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("LAPSE_")}
+    return inherited | {name: str(value) for name, value in variables.items()}
+
+
+def limit(kind, value):
+    return lambda: resource.setrlimit(kind, (value, value))
+
+
+def zones(report):
+    return {zone["name"]: zone for zone in report["zones"]}
+
+
+def sums(report):
+    """Each zone's calls, self and total."""
+    return {z["name"]: (z["calls"], z["self"], z["total"]) for z in report["zones"]}
+
+
+def calls(report):
+    return {zone["name"]: zone["calls"] for zone in report["zones"]}
+
+
+def edge_calls(report):
+    return {(edge["caller"], edge["callee"]): edge["calls"] for edge in report["edges"]}
+
+
+def warnings(report):
+    return {warning["code"]: warning["count"] for warning in report["warnings"]}
+
+
+def wait_until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError("it did not happen in time")
+        time.sleep(0.02)
+    return result
+
+
+class Case(unittest.TestCase):
+    """Each test works in an empty folder of its own."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def call(self, *command, status=0, input="", before=None, **variables):
+        done = subprocess.run(
+            [word if isinstance(word, bytes) else str(word) for word in command],
+            cwd=self.folder,
+            env=environment(**variables),
+            input=input.encode(),
+            capture_output=True,
+            preexec_fn=before,
+            timeout=120,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def start(self, *command, **variables):
+        """Starts a program in a process group of its own, and ends it with the test."""
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env=environment(**variables),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def report(self, source="run.lapse", *options):
+        return json.loads(self.call(LAPSE, "report", source, "--format", "json", *options).stdout)
+
+    def profile(self, *command, **keywords):
+        """Runs the command under `lapse run`, and returns its report. self.ran is the run."""
+        self.ran = self.call(LAPSE, "run", "-o", "run.lapse", "--", *command, **keywords)
+        return self.report()
+
+    def refusal(self, *arguments):
+        done = self.call(LAPSE, *arguments, status=2)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
+
+    def in_own_mounts(self, script):
+        """A command that runs the script where its mounts are seen by nobody else."""
+        unshare = ["unshare", "--mount", "--map-root-user"]
+        if subprocess.run(unshare + ["true"], capture_output=True).returncode != 0:
+            self.skipTest("cannot make a mount namespace")
+        return unshare + ["sh", "-c", script]

@@ -1,0 +1,218 @@
+/*
+ * Seeded random programs give the oracle's figures, live and after saving. Each clock has its own
+ * path through the library, so this runs once for each: test_oracle supplied|counter|tick.
+ */
+#include "support.h"
+
+#include "api/own_profile.h"
+#include "oracle.h"
+#include "profile/read.h"
+#include "profile/write.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PROGRAMS = 150, EVENTS = 3000, SKIPPED = 77 };
+
+uint64_t fake_counter = 5000;
+static region_u64 *now = &fake_counter;
+static bool is_tick;
+static const char *const names[ORACLE_ZONES] = {"a", "b", "c", "d", "e", "f"};
+static lapse_site *sites[ORACLE_ZONES];
+static struct oracle oracle;
+
+struct program {
+    uint64_t seed;
+    uint32_t zones, deepest;
+    bool is_recording;
+    uint32_t depth;
+    struct {
+        bool is_scoped, is_recorded;
+    } open[ORACLE_DEPTH];
+};
+
+static uint64_t read_now(void)
+{
+    return *now;
+}
+
+static void enter_something(struct program *program)
+{
+    int zone = (int)random_below(&program->seed, program->zones);
+    uint32_t way = random_below(&program->seed, 5);
+    uint32_t at = program->depth++;
+    program->open[at].is_scoped = way < 2;
+    program->open[at].is_recorded = program->is_recording;
+    if (way < 2)
+        assert_int_equal(lapse_scope_enter(sites[zone], (uintptr_t)&program->open[at]),
+                         program->is_recording);
+    else if (way < 4)
+        lapse_enter(sites[zone]);
+    else
+        LAPSE_BEGIN_NAMED(names[zone], 1);
+    if (program->is_recording)
+        oracle_enter(&oracle, zone);
+}
+
+static void leave_innermost(struct program *program)
+{
+    uint32_t at = --program->depth;
+    if (!program->open[at].is_scoped)
+        LAPSE_END();
+    else if (program->open[at].is_recorded)
+        lapse_scope_leave((uintptr_t)&program->open[at]);
+    if (program->open[at].is_recorded)
+        oracle_leave(&oracle);
+}
+
+static void pass_time(struct program *program)
+{
+    uint64_t ticks =
+        1 + random_below(&program->seed, 1u << random_below(&program->seed, is_tick ? 3 : 20));
+    ticks *= is_tick ? TICK_PERIOD_NS : 1;
+    *now += ticks;
+    oracle_advance(&oracle, ticks, program->is_recording);
+}
+
+static void change_control(struct program *program, bool clears)
+{
+    uint64_t before = *now;
+    if (clears) {
+        lapse_clear();
+        oracle_clear(&oracle);
+    } else {
+        program->is_recording = !program->is_recording;
+        lapse_set_recording(program->is_recording);
+    }
+    /* The library moves the tick by 1 ns to announce a change. */
+    oracle_advance(&oracle, *now - before, program->is_recording);
+}
+
+static void do_something(struct program *program)
+{
+    uint32_t choice = random_below(&program->seed, 1000);
+    if (choice < 360 && program->depth < program->deepest) {
+        enter_something(program);
+    } else if (choice < 700 && program->depth > 0) {
+        leave_innermost(program);
+    } else if (choice < 760 &&
+               (program->depth == 0 || program->open[program->depth - 1].is_recorded)) {
+        LAPSE_BYTES(choice);
+        oracle_add_bytes(&oracle, program->is_recording ? choice : 0);
+    } else if (choice == 999 || choice > (program->is_recording ? 994 : 950)) {
+        change_control(program, choice == 999);
+    } else if (!is_tick || choice % 4 == 0) {
+        pass_time(program);
+    }
+}
+
+static void assert_single_call(uint64_t actual, int zone, size_t percent)
+{
+    uint64_t exact = oracle_percentile(&oracle, zone, percent);
+    if (exact == NO_FIGURE || (is_tick && exact < TICK_PERIOD_NS))
+        assert_int_equal(actual, NO_FIGURE);
+    else if (percent == 0 || percent == 100)
+        assert_int_equal(actual, exact);
+    else
+        assert_in_range(actual, exact - exact / 20, exact + exact / 20);
+}
+
+static void assert_agrees_with_oracle(struct profile *profile)
+{
+    struct summary summary;
+    assert_int_equal(profile->processes.at[0].warnings.count, 0);
+    /* The fake counter has no rate, so it is compared in ticks. */
+    profile->processes.at[0].facts.ticks_per_second = NS_PER_SECOND;
+    assert_true(summary_build(&summary, profile, 0, profile->threads.count));
+    assert_int_equal(summary.elapsed, oracle.elapsed);
+    assert_int_equal(profile->threads.at[0].open.count, oracle.depth);
+    for (int at = 0; at < oracle.depth; at++)
+        assert_int_equal(profile->threads.at[0].open.at[at].open_ticks, oracle.stack[at].open_for);
+    for (int callee = 0; callee < ORACLE_ZONES; callee++) {
+        uint32_t index = zone_named(&summary, names[callee]);
+        const struct summary_zone *zone = &summary.zones.at[index];
+        assert_figures_equal(zone->figures, oracle.zones[callee]);
+        assert_int_equal(zone->max_depth, oracle.max_depth[callee]);
+        assert_single_call(zone->single.min, callee, 0);
+        assert_single_call(zone->single.p50, callee, 50);
+        assert_single_call(zone->single.p90, callee, 90);
+        assert_single_call(zone->single.p99, callee, 99);
+        assert_single_call(zone->single.max, callee, 100);
+        for (int caller = 0; caller <= ORACLE_ROOT; caller++) {
+            uint32_t from = caller == ORACLE_ROOT ? 0 : zone_named(&summary, names[caller]);
+            if (from != 0 || caller == ORACLE_ROOT)
+                assert_figures_equal(edge_between(&summary, from, index),
+                                     oracle.edges[caller][callee]);
+        }
+    }
+    summary_free(&summary);
+}
+
+static void check_live_and_saved(void)
+{
+    static uint64_t bytes[1 << 20];
+    char path[] = "oracle-XXXXXX";
+    struct profile live = {0};
+    struct profile saved = {0};
+    assert_int_equal(own_profile_read(&live), 0);
+    assert_agrees_with_oracle(&live);
+    close(mkstemp(path));
+    assert_int_equal(profile_save(&live, path), 0);
+    FILE *file = fopen(path, "rb");
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    unlink(path);
+    assert_int_equal(profile_read(&saved, bytes, size, &(struct reading){0}), READ_OK);
+    assert_agrees_with_oracle(&saved);
+    profile_free(&live);
+    profile_free(&saved);
+}
+
+static void random_programs_give_the_oracles_figures(void **state)
+{
+    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
+        struct program program = {.seed = seed, .is_recording = true};
+        program.zones = 1 + random_below(&program.seed, ORACLE_ZONES);
+        program.deepest = seed % 3 ? 1 + random_below(&program.seed, 8) : ORACLE_DEPTH;
+        change_control(&program, true);
+        for (int event = 1; event <= EVENTS; event++) {
+            do_something(&program);
+            if (event % (EVENTS / 2) == 0)
+                check_live_and_saved();
+        }
+        while (program.depth > 0)
+            leave_innermost(&program);
+        if (!program.is_recording)
+            change_control(&program, false);
+    }
+}
+
+/* The test stands in for `lapse run`, whose page the library reads its ticks from. */
+static void own_the_tick_page(char *path)
+{
+    int descriptor = mkstemp(path);
+    if (ftruncate(descriptor, sizeof(struct tick_page)) != 0)
+        abort();
+    now = mmap(NULL, sizeof(struct tick_page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    setenv(TICK_PAGE_VARIABLE, path, true);
+    lapse_configure("LAPSE_CLOCK", "tick");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_give_the_oracles_figures)};
+    char page[] = "ticker-XXXXXX";
+    is_tick = strcmp(argv[1], "tick") == 0;
+    if (is_tick)
+        own_the_tick_page(page);
+    else if (strcmp(argv[1], "supplied") == 0)
+        lapse_use_clock(read_now, NS_PER_SECOND);
+    else if (!clock_counter_is_usable())
+        return SKIPPED;
+    for (int zone = 0; zone < ORACLE_ZONES; zone++)
+        sites[zone] = lapse_site_create(names[zone], 1);
+    own_profile_settle();
+    unlink(page);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
