@@ -27,6 +27,9 @@
  *     LAPSE_BEGIN("name")              open until the matching LAPSE_END, in any function
  *     LAPSE_BEGIN_NAMED(text, length)  the same, with a name made at run time; it is copied
  *     LAPSE_END()
+ *     LAPSE_END_PRINT()                LAPSE_END, and prints the zone's name and duration now
+ *     LAPSE_FRAME()                    ends a frame or a time step, for all threads
+ *     LAPSE_COUNTER("name", value)     a number to watch over time
  *     LAPSE_THREAD_NAME(text)          names this thread in reports; the text is copied
  *
  * With -DLAPSE_ENABLED=0 the macros leave no code and do not evaluate their arguments, the
@@ -97,6 +100,13 @@ LAPSE_API void lapse_print(FILE *to);
 LAPSE_API int lapse_save(const char *path);
 
 /*
+ * Sends the lines of LAPSE_END_PRINT and LAPSE_ECHO, without their newline, to `write` in place of
+ * stderr. It is called on the zone's thread and must return. Its own zones are not recorded.
+ * NULL goes back to stderr.
+ */
+LAPSE_API void lapse_set_sink(void (*write)(const char *line, void *context), void *context);
+
+/*
  * Zones without macros, for JITs and language bindings. The name is copied, and the site lives as
  * long as the process. lapse_enter and lapse_leave pair up like LAPSE_BEGIN and LAPSE_END.
  */
@@ -109,6 +119,9 @@ LAPSE_API int lapse_scope_enter(lapse_site *site, uintptr_t scope);
 LAPSE_API void lapse_scope_leave(uintptr_t scope);
 LAPSE_API void lapse_begin_named(lapse_site *site, const char *text, size_t length);
 LAPSE_API void lapse_end(const char *file, int line);
+LAPSE_API void lapse_end_print(const char *file, int line);
+LAPSE_API void lapse_end_frame(void);
+LAPSE_API void lapse_set_counter(lapse_site *site, double value);
 LAPSE_API void lapse_add_bytes(uint64_t bytes);
 LAPSE_API void lapse_name_thread(const char *name);
 
@@ -142,9 +155,10 @@ LAPSE_API void lapse_name_thread(const char *name);
 #define LAPSE_NULL_ nullptr
 
 extern "C++" {
-template <typename Number> LAPSE_INLINE_ inline uint64_t lapse_count_(Number number) noexcept
+/* A template, so that no compiler calls the cast useless. */
+template <typename To, typename From> LAPSE_INLINE_ inline To lapse_as_(From number) noexcept
 {
-    return static_cast<uint64_t>(number);
+    return static_cast<To>(number);
 }
 
 class lapse_scope_
@@ -173,10 +187,10 @@ private:
 };
 }
 
-#define LAPSE_COUNT_(number) lapse_count_(number)
+#define LAPSE_AS_(type, number) lapse_as_<type>(number)
 #define LAPSE_SCOPE_(scope, site) const lapse_scope_ scope(&(site))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
-    const lapse_scope_ scope(&(site), LAPSE_COUNT_(bytes))
+    const lapse_scope_ scope(&(site), LAPSE_AS_(uint64_t, bytes))
 #define LAPSE_FUNCTION()                                                                           \
     LAPSE_ZONE_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
 
@@ -205,13 +219,13 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
         lapse_scope_leave((uintptr_t)scope);
 }
 
-#define LAPSE_COUNT_(number) ((uint64_t)(number))
+#define LAPSE_AS_(type, number) ((type)(number))
 #define LAPSE_SCOPE_VARIABLE_ __attribute__((cleanup(lapse_scope_close_), unused)) const int
 #define LAPSE_SCOPE_(scope, site)                                                                  \
     LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_(&(site), (uintptr_t)(&(scope)))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
     LAPSE_SCOPE_VARIABLE_ scope =                                                                  \
-        lapse_scope_open_bytes_(&(site), (uintptr_t)(&(scope)), LAPSE_COUNT_(bytes))
+        lapse_scope_open_bytes_(&(site), (uintptr_t)(&(scope)), LAPSE_AS_(uint64_t, bytes))
 #define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
 
 #endif
@@ -225,7 +239,7 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 
 #define LAPSE_ZONE(name) LAPSE_ZONE_(__COUNTER__, "" name "", 0u)
 #define LAPSE_ZONE_BYTES(name, bytes) LAPSE_ZONE_BYTES_(__COUNTER__, "" name "", bytes)
-#define LAPSE_BYTES(bytes) lapse_add_bytes(LAPSE_COUNT_(bytes))
+#define LAPSE_BYTES(bytes) lapse_add_bytes(LAPSE_AS_(uint64_t, bytes))
 #define LAPSE_BEGIN(name)                                                                          \
     do {                                                                                           \
         LAPSE_SITE_(lapse_begun_site_, "" name "", 0u);                                            \
@@ -237,6 +251,13 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
         lapse_begin_named(&lapse_named_site_, text, length);                                       \
     } while (0)
 #define LAPSE_END() lapse_end(__FILE__, __LINE__)
+#define LAPSE_END_PRINT() lapse_end_print(__FILE__, __LINE__)
+#define LAPSE_FRAME() lapse_end_frame()
+#define LAPSE_COUNTER(name, value) \
+    do { \
+        LAPSE_SITE_(lapse_counter_site_, "" name "", 0u); \
+        lapse_set_counter(&lapse_counter_site_, LAPSE_AS_(double, value)); \
+    } while (0)
 #define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
 
 #else /* !LAPSE_ENABLED */
@@ -265,6 +286,9 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_BEGIN(name) LAPSE_ZONE(name)
 #define LAPSE_BEGIN_NAMED(text, length) LAPSE_IGNORE_BOTH_(text, length)
 #define LAPSE_END() LAPSE_NOTHING_
+#define LAPSE_END_PRINT() LAPSE_NOTHING_
+#define LAPSE_FRAME() LAPSE_NOTHING_
+#define LAPSE_COUNTER(name, value) LAPSE_IGNORE_BOTH_("" name "", value)
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
 
 #define LAPSE_STUB_ static inline __attribute__((always_inline, unused))
@@ -301,6 +325,12 @@ LAPSE_STUB_ int lapse_save(const char *path)
 {
     LAPSE_IGNORE_(path);
     return 0;
+}
+
+LAPSE_STUB_ void lapse_set_sink(void (*write)(const char *line, void *context), void *context)
+{
+    LAPSE_IGNORE_(write);
+    LAPSE_IGNORE_(context);
 }
 
 LAPSE_STUB_ lapse_site *lapse_site_create(const char *name, size_t length)

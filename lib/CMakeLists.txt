@@ -56,7 +56,7 @@ lapse_set_up_library(lapse_parts)
 target_include_directories(lapse_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(lapse_parts PUBLIC _GNU_SOURCE)
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h ../include/*.h)
 add_custom_command(
     OUTPUT ${PROJECT_BINARY_DIR}/one_file/lapse.c
     COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${CMAKE_CURRENT_SOURCE_DIR}

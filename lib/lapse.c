@@ -16,6 +16,9 @@
 #include "os/linux/process.c"
 #include "os/linux/time.c"
 
+#include "text/quantity.c"
+#include "text/safe_text.c"
+
 #include "region/control.c"
 #include "region/region.c"
 
@@ -24,9 +27,13 @@
 
 #include "record/anchor.c"
 #include "record/cost.c"
+#include "record/counters.c"
 #include "record/durations.c"
+#include "record/echo.c"
 #include "record/events.c"
 #include "record/fork.c"
+#include "record/frames.c"
+#include "record/history.c"
 #include "record/names.c"
 #include "record/own_ticker.c"
 #include "record/recorder.c"
@@ -41,26 +48,33 @@
 #include "record/warnings.c"
 
 #include "profile/containers.c"
+#include "profile/history.c"
 #include "profile/profile.c"
 #include "profile/rate.c"
 #include "profile/read.c"
+#include "profile/read_sections.c"
 #include "profile/read_thread.c"
 #include "profile/reader.c"
+#include "profile/subtract.c"
 #include "profile/write.c"
 
 #include "view/columns.c"
+#include "view/counters.c"
+#include "view/follower.c"
 #include "view/notices.c"
 #include "view/percentiles.c"
-#include "view/quantity.c"
+#include "view/playback.c"
 #include "view/report.c"
 #include "view/rows.c"
-#include "view/safe_text.c"
+#include "view/seconds.c"
 #include "view/summary.c"
 #include "view/text_report.c"
+#include "view/viewer.c"
 
 #include "api/control.c"
 #include "api/lifecycle.c"
 #include "api/own_profile.c"
+#include "api/view.c"
 #include "api/zones.c"
 
 #endif

@@ -67,3 +67,15 @@ void lapse_clear(void)
         anchor_mark_start(anchor);
     errno = host_errno;
 }
+
+void lapse_set_sink(void (*write)(const char *line, void *context), void *context)
+{
+    struct anchor *anchor = anchor_get();
+    if (!anchor)
+        return;
+    /* A new pair each time, so that a thread that is printing never sees half of each. */
+    struct echo_sink *sink = write ? anchor_allocate(anchor, sizeof *sink, ROOM_FOR_ESSENTIALS) : NULL;
+    if (sink)
+        *sink = (struct echo_sink){write, context};
+    store_release(&anchor->sink, sink);
+}

@@ -1,7 +1,6 @@
 #include "api/own_profile.h"
 
 #include "lapse.h"
-#include "profile/read.h"
 #include "profile/write.h"
 #include "record/roster.h"
 #include "record/timekeeper.h"
@@ -28,13 +27,17 @@ struct anchor *own_profile_settle(void)
     return anchor;
 }
 
+struct reading own_profile_reading(const struct anchor *anchor)
+{
+    return (struct reading){.is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+}
+
 int own_profile_read(struct profile *profile)
 {
     struct anchor *anchor = own_profile_settle();
     if (!anchor)
         return ENOMEM;
-    struct reading reading = {
-        .is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+    struct reading reading = own_profile_reading(anchor);
     enum read_result result =
         profile_read(profile, anchor->region.shared.memory, anchor->region.capacity, &reading);
     return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;

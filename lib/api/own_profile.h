@@ -2,7 +2,7 @@
 #ifndef LAPSE_API_OWN_PROFILE_H
 #define LAPSE_API_OWN_PROFILE_H
 
-#include "profile/profile.h"
+#include "profile/read.h"
 #include "record/anchor.h"
 
 #include <stdio.h>
@@ -10,6 +10,7 @@
 /* Starts the profile if need be, and brings the caller's open zones up to date. NULL if there is
  * none. */
 INTERNAL struct anchor *own_profile_settle(void);
+INTERNAL struct reading own_profile_reading(const struct anchor *anchor);
 /* Adds it to `profile`. Returns 0 or an errno value. */
 INTERNAL int own_profile_read(struct profile *profile);
 /* Prints the flat report. Returns 0 or an errno value. */

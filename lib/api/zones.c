@@ -1,7 +1,9 @@
 /* The public functions that open and close zones. Inlined, they would see the wrong stack pointer.
  */
 #include "lapse.h"
+#include "record/counters.h"
 #include "record/fast.h"
+#include "record/frames.h"
 #include "record/threads.h"
 
 #include <errno.h>
@@ -31,6 +33,11 @@ NEVER_INLINE void lapse_end(const char *file, int line)
     record_end(file, line, CALLER_STACK());
 }
 
+NEVER_INLINE void lapse_end_print(const char *file, int line)
+{
+    event_end(file, line, true, CALLER_STACK());
+}
+
 NEVER_INLINE void lapse_leave(void)
 {
     record_end(NULL, 0, CALLER_STACK());
@@ -39,6 +46,16 @@ NEVER_INLINE void lapse_leave(void)
 NEVER_INLINE void lapse_add_bytes(uint64_t bytes)
 {
     record_bytes(bytes, CALLER_STACK());
+}
+
+NEVER_INLINE void lapse_end_frame(void)
+{
+    frames_close(CALLER_STACK());
+}
+
+NEVER_INLINE void lapse_set_counter(lapse_site *site, double value)
+{
+    counters_set(site, value, CALLER_STACK());
 }
 
 lapse_site *lapse_site_create(const char *name, size_t length)

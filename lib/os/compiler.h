@@ -37,6 +37,14 @@
 /* Orders this thread's accesses as its own signal handlers see them. */
 #define signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* Orders earlier reads before later ones. ThreadSanitizer's builds by gcc refuse fences. */
+static inline void read_fence(void)
+{
+#ifndef __SANITIZE_THREAD__
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
+}
+
 static inline uint64_t smaller_of(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

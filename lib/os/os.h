@@ -121,6 +121,8 @@ INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
 /* Until the shield is lowered, a closed pipe or a size limit is an error and kills nobody. */
 INTERNAL void os_raise_write_shield(struct os_shield *shield);
 INTERNAL void os_lower_write_shield(const struct os_shield *shield);
+/* Prints a whole line on the error stream, with one write. */
+INTERNAL void os_print_line(const char *line, size_t length);
 /* Prints "lapse: ", the text and a newline on the error stream, with one write. */
 INTERNAL void os_message(const char *format, ...) PRINTF_LIKE(1, 2);
 INTERNAL const char *os_error_text(int error);

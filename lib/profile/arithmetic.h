@@ -27,4 +27,22 @@ static inline double square_root(double value)
     return root;
 }
 
+/* 0.1 to a power of 0 or more. */
+static inline double tenth_to_the(double power)
+{
+    const double ln_10 = 2.302585092994046;
+    double exponent = -power * ln_10;
+    double result = 1;
+    int halvings = 0;
+    if (!(power < 300))
+        return 0;
+    for (; exponent < -0.5; halvings++)
+        exponent /= 2;
+    for (int term = 16; term > 0; term--)
+        result = 1 + result * exponent / term;
+    while (halvings-- > 0)
+        result *= result;
+    return result;
+}
+
 #endif

@@ -40,18 +40,44 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
     return index ? *index : NO_INDEX;
 }
 
-void profile_keep_processes(struct profile *profile, uint32_t count)
+static void free_process(struct profile *profile, struct profile_process *process)
 {
-    while (profile->threads.count > 0 &&
-           profile->threads.at[profile->threads.count - 1].process >= count) {
-        struct profile_thread *thread = &profile->threads.at[--profile->threads.count];
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        struct profile_thread *thread = &profile->threads.at[process->first_thread + i];
         free(thread->steps.at);
         free(thread->tallies.at);
         free(thread->buckets.at);
         free(thread->open.at);
     }
-    while (profile->processes.count > count)
-        free(profile->processes.at[--profile->processes.count].warnings.at);
+    free(process->warnings.at);
+    free(process->counters.at);
+    history_free(&process->history);
+}
+
+void profile_keep_processes(struct profile *profile, uint32_t count)
+{
+    while (profile->processes.count > count) {
+        struct profile_process *process = &profile->processes.at[--profile->processes.count];
+        profile->threads.count = process->first_thread;
+        free_process(profile, process);
+    }
+}
+
+void profile_drop_first_processes(struct profile *profile, uint32_t count)
+{
+    uint32_t threads = profile->processes.at[count].first_thread;
+    for (uint32_t i = 0; i < count; i++)
+        free_process(profile, &profile->processes.at[i]);
+    profile->processes.count -= count;
+    profile->threads.count -= threads;
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        profile->processes.at[i] = profile->processes.at[count + i];
+        profile->processes.at[i].first_thread -= threads;
+    }
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        profile->threads.at[i] = profile->threads.at[threads + i];
+        profile->threads.at[i].process -= count;
+    }
 }
 
 void profile_free(struct profile *profile)
@@ -66,6 +92,27 @@ void profile_free(struct profile *profile)
     index_map_free(&profile->zones_by_identity);
     index_map_free(&profile->texts_by_hash);
     memset(profile, 0, sizeof *profile);
+}
+
+void profile_mark_used_steps(struct profile_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->steps.count; i++) {
+        struct profile_step *step = &thread->steps.at[i];
+        step->is_used = i == 0 || step->calls > 0 || step->self_ticks > 0 || step->bytes > 0;
+    }
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        thread->steps.at[thread->open.at[i].step].is_used = true;
+    for (uint32_t i = thread->steps.count - 1; i > 0; i--)
+        thread->steps.at[thread->steps.at[i].from].is_used |= thread->steps.at[i].is_used;
+}
+
+uint32_t profile_process_with_frames(const struct profile *profile)
+{
+    uint32_t most = 0;
+    for (uint32_t i = 1; i < profile->processes.count; i++)
+        if (profile->processes.at[i].history.count > profile->processes.at[most].history.count)
+            most = i;
+    return most;
 }
 
 uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks)

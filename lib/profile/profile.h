@@ -3,14 +3,8 @@
 #ifndef LAPSE_PROFILE_PROFILE_H
 #define LAPSE_PROFILE_PROFILE_H
 
-#include "profile/containers.h"
-#include "region/layout.h"
-
-/* Any bytes, followed by a NUL that is not counted. */
-struct text {
-    const char *bytes;
-    size_t length;
-};
+#include "profile/history.h"
+#include "text/safe_text.h"
 
 struct profile_zone {
     uint32_t kind;
@@ -25,6 +19,7 @@ struct profile_step {
     uint64_t bytes;
     uint32_t from;  /* an earlier step; step 0 is the root */
     uint32_t tally; /* NO_INDEX for the root */
+    uint32_t offset; /* in its region, by which frames name it */
     uint16_t flags;
     bool is_used; /* it, or a step that it leads to, has figures or is open */
 };
@@ -70,6 +65,13 @@ struct profile_warning {
     uint32_t zone; /* or NO_INDEX */
     uint32_t file; /* or NO_INDEX */
     uint32_t line;
+    uint32_t offset; /* of its record, or 0 if it belongs to no thread */
+};
+
+struct profile_counter {
+    struct counter_values values;
+    uint32_t name;
+    uint32_t offset;
 };
 
 struct profile_process {
@@ -84,6 +86,8 @@ struct profile_process {
     uint32_t first_thread;
     uint32_t thread_count;
     ARRAY_OF(struct profile_warning) warnings;
+    ARRAY_OF(struct profile_counter) counters;
+    struct history history;
 };
 
 /* Zero is an empty profile. */
@@ -101,7 +105,12 @@ INTERNAL uint32_t profile_add_text(struct profile *profile, const char *bytes, s
 INTERNAL uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone);
 /* Forgets all but the first `count` processes. Zones and texts keep their indexes. */
 INTERNAL void profile_keep_processes(struct profile *profile, uint32_t count);
+/* The opposite. At least one process must remain. */
+INTERNAL void profile_drop_first_processes(struct profile *profile, uint32_t count);
 INTERNAL void profile_free(struct profile *profile);
+INTERNAL void profile_mark_used_steps(struct profile_thread *thread);
+/* The process that has had the most frames. There must be a process. */
+INTERNAL uint32_t profile_process_with_frames(const struct profile *profile);
 
 INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks);
 /* From the first process's start to the last one's end. */

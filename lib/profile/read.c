@@ -90,12 +90,12 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     process->is_paused = !control_is_recording(&reader->control);
 }
 
-static void read_process_warnings(struct reader *reader, struct profile_process *process)
+static void read_process_warnings(struct reader *reader, struct profile_process *process, uint64_t frames_lost)
 {
     const struct region_header *header = REGION_AT(region_header, reader->base, 0);
     for (uint32_t code = 0; code < COUNT_OF(header->warnings); code++) {
-        uint32_t count = READ_FIELD(header, warnings[code]);
-        struct profile_warning warning = {count, code, NO_INDEX, NO_INDEX, 0};
+        uint64_t count = READ_FIELD(header, warnings[code]) + (code == WARNING_FRAME_DROPPED ? frames_lost : 0);
+        struct profile_warning warning = {count, code, NO_INDEX, NO_INDEX, 0, 0};
         if (count > 0 && !ARRAY_APPEND(process->warnings, warning))
             reader_fail(reader, READ_NO_MEMORY);
     }
@@ -124,7 +124,10 @@ static void read_process(struct reader *reader, const struct reading *reading)
         process->state = PROCESS_UNKNOWN;
     reader->is_running = process->state == PROCESS_RUNNING && !reader->is_saved;
     process->ticker = region_ticker_copy(&header->ticker);
-    read_process_warnings(reader, process);
+    /* Frames first, so that every step and counter in them is among those read next. */
+    reader->skips_frames = reading->skips_frames;
+    read_process_warnings(reader, process, read_history(reader, &process->history));
+    read_counters(reader, process);
 
     thread_records threads = {NULL, 0, 0};
     list_threads(reader, READ_FIELD(header, first_thread), &threads);
@@ -187,4 +190,15 @@ enum read_result profile_read(struct profile *profile, const void *bytes, size_t
     if (result != READ_OK)
         profile_keep_processes(profile, processes_before);
     return result;
+}
+
+enum read_result profile_read_new_frames(struct history *history, const void *bytes, size_t size)
+{
+    uint32_t own_size = (uint32_t)smaller_of(size, REGION_MAX_SIZE);
+    struct reader reader = {.base = bytes, .size = own_size, .budget = own_size};
+    if (size < REGION_LIVE_OFFSET + sizeof(struct region_live))
+        return READ_TRUNCATED;
+    reader.control = control_read(REGION_AT(region_live, bytes, REGION_LIVE_OFFSET));
+    read_history(&reader, history);
+    return reader.result;
 }

@@ -17,6 +17,7 @@ enum read_result {
 /* What the caller knows of the writer. Zero is right for a file that nobody writes. */
 struct reading {
     bool is_running;
+    bool skips_frames; /* only count them */
     bool knows_now; /* `now` was taken from the writer's clock just before */
     struct region_moment now;
 };
@@ -24,6 +25,8 @@ struct reading {
 /* Adds each process in `bytes`, which must be aligned to 8. After an error, it has added none. */
 INTERNAL enum read_result profile_read(struct profile *profile, const void *bytes, size_t size,
                                        const struct reading *reading);
+/* Adds to `history` the frames that a live region has gained, or empties it after a clear. */
+INTERNAL enum read_result profile_read_new_frames(struct history *history, const void *bytes, size_t size);
 /* Checks only the first header. */
 INTERNAL enum read_result profile_check_header(const void *bytes, size_t size);
 

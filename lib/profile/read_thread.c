@@ -74,7 +74,7 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
 {
     const struct region_step *record = REGION_AT(region_step, in->reader->base, offset);
     uint32_t index = in->thread->steps.count;
-    struct profile_step step = {.flags = READ_FIELD(record, flags), .tally = NO_INDEX};
+    struct profile_step step = {.offset = offset, .flags = READ_FIELD(record, flags) & (STEP_REENTRY | STEP_OVERFLOW), .tally = NO_INDEX};
     uint32_t from = (uint32_t)(READ_FIELD(record, identity) >> 32);
     if (index > 0) {
         step.from = index_map_get(&in->steps, from);
@@ -142,11 +142,7 @@ static bool finish_open_zones(struct thread_reader *in, uint64_t origin, uint64_
         if (open[i].step == NO_INDEX || open[i].step == 0)
             return reader_fail(in->reader, READ_DAMAGED);
     }
-    for (uint32_t i = 0; i < count / 2; i++) {
-        struct profile_open_zone outer = open[count - 1 - i];
-        open[count - 1 - i] = open[i];
-        open[i] = outer;
-    }
+    ARRAY_REVERSE(in->thread->open, struct profile_open_zone);
     return true;
 }
 
@@ -192,18 +188,6 @@ static void charge_remainder(struct profile_thread *thread, uint64_t span)
     thread->steps.at[innermost].self_ticks += ticks_since(span, charged);
 }
 
-static void mark_used_steps(struct profile_thread *thread)
-{
-    for (uint32_t i = 0; i < thread->open.count; i++)
-        thread->steps.at[thread->open.at[i].step].is_used = true;
-    for (uint32_t i = thread->steps.count - 1; i > 0; i--) {
-        struct profile_step *step = &thread->steps.at[i];
-        step->is_used |= step->calls > 0 || step->self_ticks > 0 || step->bytes > 0;
-        thread->steps.at[step->from].is_used |= step->is_used;
-    }
-    thread->steps.at[0].is_used = true;
-}
-
 static void read_warnings(struct reader *reader, struct profile_process *process, uint32_t offset)
 {
     while (offset != 0) {
@@ -213,6 +197,7 @@ static void read_warnings(struct reader *reader, struct profile_process *process
             reader_fail(reader, READ_NO_MEMORY);
             return;
         }
+        warning->offset = offset;
         warning->count = READ_FIELD(record, count);
         warning->code = READ_FIELD(record, code);
         warning->zone = reader_zone(reader, READ_FIELD(record, zone));
@@ -232,26 +217,16 @@ static uint32_t read_thread_name(struct reader *reader, const struct region_thre
     return profile_add_text(reader->profile, name, length);
 }
 
-/* The thread's own time at the moment of reading, and when its figures began. */
-static uint64_t read_thread_time(const struct thread_reader *in, const struct region_thread *record,
-                                 const struct profile_process *process, uint64_t *origin)
+static struct thread_time read_thread_time(const struct reader *reader, const struct region_thread *record,
+                                           const struct profile_process *process, const struct profile_thread *thread)
 {
-    const struct reader *reader = in->reader;
-    uint64_t base = READ_FIELD(record, base_ticks);
-    uint64_t last = READ_FIELD(record, last_ticks);
-    *origin = in->is_cleared ? last : READ_FIELD(record, origin_ticks);
-    if (reader->is_saved || in->thread->has_ended)
-        return last;
-    if (process->facts.clock == CLOCK_KIND_CPU) {
-        bool goes_on =
-            reader->is_running && !in->is_cleared && control_is_recording(&reader->control);
-        uint64_t used_ns =
-            goes_on ? os_other_thread_cpu_ns(process->facts.pid, in->thread->tid) : 0;
-        return last + (used_ns ? ticks_since(used_ns - base, last) : 0);
-    }
-    if (in->is_cleared)
-        *origin += ticks_since(reader->control.state.cleared_recorded - base, last);
-    return last + ticks_since(reader->recorded_now - base, last);
+    bool goes_on = !reader->is_saved && !thread->has_ended;
+    if (process->facts.clock != CLOCK_KIND_CPU)
+        return control_thread_time(&reader->control, record, goes_on ? &reader->recorded_now : NULL);
+    struct thread_time time = control_thread_time(&reader->control, record, NULL);
+    goes_on &= reader->is_running && !time.is_cleared && control_is_recording(&reader->control);
+    uint64_t used_ns = goes_on ? os_other_thread_cpu_ns(process->facts.pid, thread->tid) : 0;
+    return used_ns ? control_thread_time(&reader->control, record, &used_ns) : time;
 }
 
 bool read_thread(struct reader *reader, const struct region_thread *record)
@@ -270,23 +245,23 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     thread->name = read_thread_name(reader, record);
     if (thread->name == NO_INDEX)
         return reader_fail(reader, READ_NO_MEMORY);
-    in.is_cleared = READ_FIELD(record, clears) != reader->control.state.clears;
     in.pending_count = READ_FIELD(record, pending_count);
 
     /* The writer stores the time, then the self time, then the stack. So read the stack early. */
-    uint64_t origin;
-    uint64_t now = read_thread_time(&in, record, process, &origin);
+    struct thread_time time = read_thread_time(reader, record, process, thread);
+    uint64_t span = ticks_since(time.now, time.origin);
+    in.is_cleared = time.is_cleared;
     if (read_open_zones(&in, record) && read_steps(&in, READ_FIELD(record, first_step)) &&
-        finish_open_zones(&in, origin, now) && count_open_depths(&in)) {
-        charge_remainder(thread, ticks_since(now, origin));
-        mark_used_steps(thread);
+        finish_open_zones(&in, time.origin, time.now) && count_open_depths(&in)) {
+        charge_remainder(thread, span);
+        profile_mark_used_steps(thread);
         if (!reader->is_saved && process->facts.clock == CLOCK_KIND_TICK)
             derive_instant_calls(thread);
         if (!in.is_cleared)
             read_warnings(reader, process, READ_FIELD(record, first_warning));
         /* A clock that stepped back has run for longer than its ends are apart. */
         if (!reader->is_saved && process->facts.clock != CLOCK_KIND_CPU)
-            process->elapsed_ticks = larger_of(process->elapsed_ticks, ticks_since(now, origin));
+            process->elapsed_ticks = larger_of(process->elapsed_ticks, span);
     }
     index_map_free(&in.steps);
     index_map_free(&in.tallies);

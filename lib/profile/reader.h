@@ -13,6 +13,8 @@ struct reader {
     enum read_result result;
     struct index_map known; /* zones and texts, by offset */
 
+    uint32_t sections_left; /* a list that loops uses these up */
+    bool skips_frames;
     bool is_saved;
     bool is_running;
     struct control control;
@@ -31,6 +33,9 @@ INTERNAL uint32_t reader_zone(struct reader *reader, uint32_t offset);
 
 /* Adds the thread to the profile's last process. */
 INTERNAL bool read_thread(struct reader *reader, const struct region_thread *record);
+/* Adds the frames that `history` lacks, and returns how many the writer had no room for. */
+INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
+INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
 
 /* A field is read exactly once, as the writer may change it between a check and a use. */
 #define READ_FIELD(record, field) load_acquire(&(record)->field)

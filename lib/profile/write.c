@@ -11,9 +11,13 @@ struct writer {
     const struct profile *profile;
     ARRAY_OF(uint64_t) words;
     size_t region_start;
-    struct index_map written; /* offsets of this region's texts and zones */
+    struct index_map written; /* offsets of this region's texts, zones, steps and counters */
     int error;
 };
+
+/* Keys of `written`: a text's index as it is, and these above a zone's index or a former offset. */
+#define WRITTEN_ZONE (UINT64_C(1) << 32)
+#define WRITTEN_RECORD (UINT64_C(2) << 32)
 
 /* Returns the offset of zeroed room in the region. After an error, that is 0. */
 static uint32_t reserve_record(struct writer *writer, size_t size)
@@ -45,6 +49,8 @@ static uint32_t remember_offset(struct writer *writer, uint64_t key, uint32_t of
     uint32_t *slot = index_map_slot(&writer->written, key);
     if (slot)
         *slot = offset;
+    else
+        writer->error = ENOMEM;
     return offset;
 }
 
@@ -63,7 +69,7 @@ static uint32_t write_text(struct writer *writer, uint32_t index)
 
 static uint32_t write_zone(struct writer *writer, uint32_t index)
 {
-    uint64_t key = UINT64_C(1) << 32 | index;
+    uint64_t key = WRITTEN_ZONE | index;
     uint32_t offset = index == NO_INDEX ? 0 : index_map_get(&writer->written, key);
     if (offset != NO_INDEX)
         return offset;
@@ -103,6 +109,7 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                         uint32_t *offsets, struct region_thread *owner)
 {
     uint32_t *tallies = offsets + thread->steps.count;
+    bool has_frames = writer->profile->processes.at[thread->process].history.count > 0;
     for (uint32_t i = 0; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         if (!step->is_used)
@@ -117,6 +124,8 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                                      .next = owner->first_step,
                                      .flags = step->flags};
         owner->first_step = offsets[i] = write_record(writer, &record, sizeof record);
+        if (has_frames)
+            remember_offset(writer, WRITTEN_RECORD | step->offset, offsets[i]);
         owner->last_ticks += step->self_ticks;
     }
 }
@@ -172,6 +181,58 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
     header->first_thread = write_record(writer, &record, sizeof record);
 }
 
+static void write_counters(struct writer *writer, const struct profile_process *process, struct region_header *header)
+{
+    for (uint32_t i = 0; i < process->counters.count; i++) {
+        const struct profile_counter *counter = &process->counters.at[i];
+        struct region_counter record = {.section = {header->first_section, SECTION_COUNTER, sizeof record, 0},
+                                        .last = bits_of_double(counter->values.last),
+                                        .min = bits_of_double(counter->values.min),
+                                        .max = bits_of_double(counter->values.max),
+                                        .name = write_text(writer, counter->name)};
+        header->first_section = remember_offset(writer, WRITTEN_RECORD | counter->offset, write_record(writer, &record, sizeof record));
+    }
+}
+
+/* Its entries name records by offset, and those have moved. */
+static uint8_t *encode_frame_anew(const struct writer *writer, const struct frame *frame, uint8_t *out)
+{
+    struct frame_entry entry;
+    uint32_t previous = 0;
+    out = encode_number(out, frame->ticks);
+    for (struct frame_decoder decoder = frame_entries(frame); decode_entry(&decoder, &entry);) {
+        uint32_t offset = index_map_get(&writer->written, WRITTEN_RECORD | entry.record);
+        if (offset != NO_INDEX)
+            out = entry.is_counter ? encode_counter(out, &previous, offset, entry.values)
+                                   : encode_step(out, &previous, offset, entry.calls, entry.self_ticks);
+    }
+    return encode_number(out, ENTRY_END);
+}
+
+static void write_history(struct writer *writer, const struct history *history, struct region_header *header)
+{
+    /* An entry has three bytes or more, and its head grows by at most four. */
+    enum { MOST_GROWTH = 3 };
+    size_t most = 1;
+    for (uint32_t i = 0; i < history->frames.count; i++)
+        most += MOST_GROWTH * history->frames.at[i].size + FRAME_ENTRY_MAX_SIZE;
+    uint8_t *bytes = malloc(most);
+    uint8_t *out = bytes;
+    if (!bytes) {
+        writer->error = ENOMEM;
+        return;
+    }
+    for (uint32_t i = 0; i < history->frames.count; i++)
+        out = encode_frame_anew(writer, &history->frames.at[i], out);
+    struct region_history_block block = {.first_frame = history->count - history->frames.count, .size = (uint32_t)(out - bytes)};
+    uint32_t offset = write_record(writer, &block, sizeof block);
+    write_record(writer, bytes, (size_t)(out - bytes));
+    free(bytes);
+    struct region_history record = {.section = {header->first_section, SECTION_HISTORY, sizeof record, 0},
+                                    .frame_count = history->count, .end = (uint64_t)offset << 32 | block.size};
+    header->first_section = write_record(writer, &record, sizeof record);
+}
+
 static void write_process(struct writer *writer, uint32_t index)
 {
     const struct profile *profile = writer->profile;
@@ -195,6 +256,9 @@ static void write_process(struct writer *writer, uint32_t index)
     for (uint32_t i = 0; i < process->thread_count; i++)
         write_thread(writer, &profile->threads.at[process->first_thread + i],
                      i == 0 ? first_warning : 0, &header);
+    write_counters(writer, process, &header);
+    if (process->history.count > 0)
+        write_history(writer, &process->history, &header);
     header.size = header.used = reserve_record(writer, 0);
     fill_record(writer, 0, &header, sizeof header);
     index_map_free(&writer->written);

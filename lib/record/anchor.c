@@ -62,7 +62,7 @@ struct anchor *anchor_get(void)
 
 void anchor_control(struct anchor *anchor, enum control_change change)
 {
-    control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock));
+    control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock), false);
     /* With the tick clock, threads watch only the tick. */
     if (anchor->clock.tick_ns)
         fetch_and_add(anchor->clock.tick_ns, 1);

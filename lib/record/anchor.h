@@ -25,8 +25,16 @@ struct unforked {
     uint32_t ended_threads;
     uint32_t samples_taken;
     uint64_t sampled_os_ns;
+    uint32_t history; /* its offset, once there has been a frame */
+    bool history_is_locked;
+    bool history_is_least; /* it has nothing to give back until the next frame */
     bool knows_survivor; /* which of the parent's threads lives on */
     bool ticker_runs;
+};
+
+struct echo_sink {
+    void (*write)(const char *line, void *context);
+    void *context;
 };
 
 struct anchor {
@@ -40,6 +48,7 @@ struct anchor {
     uint64_t supplied_ticks_per_second;
     struct region_moment start;
     struct tick_page *outside_ticker;
+    const struct echo_sink *sink; /* NULL for the error stream */
 
     struct private_block *block;
     struct name *names;

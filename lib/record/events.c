@@ -101,7 +101,7 @@ NEVER_INLINE void event_begin_named(lapse_site *site, const char *text, size_t l
     begin_zone(site, true, text, length, stack_pointer);
 }
 
-NEVER_INLINE void event_end(const char *file, int line, uintptr_t stack_pointer)
+NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t stack_pointer)
 {
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)
@@ -116,6 +116,8 @@ NEVER_INLINE void event_end(const char *file, int line, uintptr_t stack_pointer)
     } else {
         /* Before the warning too, lest a clear that is still to be acted on erases it. */
         uint64_t now = timekeeper_settle(recorder);
+        if (prints && (open_flags(zone) & OPEN_BEGUN))
+            set_open_zone(zone, open_step(zone), open_flags(zone) | OPEN_ECHO);
         if (open_flags(zone) & OPEN_BEGUN)
             stack_close_through(recorder, zone, now);
         else

@@ -90,10 +90,10 @@ static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t 
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, offset);
     struct region_tally *reentered = NULL;
-    if (UNLIKELY(step->flags & STEP_REENTRY)) {
+    if (UNLIKELY(step->flags != 0)) {
         /* Each new depth goes the general way, which tells recursion from a longjmp. */
         reentered = REGION_AT(region_tally, top.base, step->tally);
-        if (reentered->reentries >= reentered->max_reentries)
+        if ((step->flags & STEP_ECHO) || reentered->reentries >= reentered->max_reentries)
             return fast_release(claim, false);
     }
     uint64_t now = 0;
@@ -294,7 +294,7 @@ static NEVER_INLINE void end_any_zone(const char *file, int line, struct recorde
                                       uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
-        event_end(file, line, stack_pointer);
+        event_end(file, line, false, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_end(const char *file, int line, uintptr_t stack_pointer)

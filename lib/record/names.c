@@ -1,5 +1,6 @@
 #include "record/names.h"
 
+#include "record/history.h"
 #include "record/signature.h"
 
 #include <string.h>
@@ -34,7 +35,7 @@ static uint64_t hash_name(const struct name_query *query)
 static struct name *make_name(struct anchor *anchor, const struct name_query *query, uint64_t hash,
                               enum room room)
 {
-    struct name *name = anchor_allocate(anchor, sizeof *name + query->length, room);
+    struct name *name = anchor_allocate(anchor, sizeof *name + query->length + 1, room);
     if (!name)
         return NULL;
     name->hash = hash;
@@ -137,6 +138,17 @@ struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
     return zone;
 }
 
+struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site)
+{
+    struct name *counter = load_acquire(&site->zone);
+    if (!is_our_name(counter)) {
+        struct name_query query = {NAME_OF_COUNTER, site->name, strlen(site->name), NULL, 0};
+        counter = intern_name(anchor, query, ROOM_FOR_ZONES);
+        store_release(&site->zone, (void *)counter);
+    }
+    return counter;
+}
+
 struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *site, const char *text,
                                     size_t length)
 {
@@ -159,8 +171,7 @@ static uint32_t copy_name(struct anchor *anchor, struct region_chunk *chunk,
 {
     struct region *region = &anchor->region;
     uint32_t before_text = name->kind == NAME_OF_PLACE ? 0 : sizeof(struct region_zone);
-    uint32_t offset = region_allocate_from(
-        region, chunk, before_text + sizeof(struct region_text) + name->length, room);
+    uint32_t offset = allocate_before_history(anchor, chunk, before_text + sizeof(struct region_text) + name->length, room);
     if (offset == 0)
         return 0;
     region_write_text(REGION_AT(region_text, region->shared.memory, offset + before_text),

@@ -1,5 +1,5 @@
 /*
- * The process's zones and source places, each once. They live in private memory, so that a site's
+ * The process's zones, counters and source places, each once. They live in private memory, so that a site's
  * key stays right in a forked child, and are copied into a region when first needed there.
  */
 #ifndef LAPSE_RECORD_NAMES_H
@@ -8,15 +8,16 @@
 #include "lapse.h"
 #include "record/anchor.h"
 
-enum { NAME_OF_PLACE = ZONE_KINDS };
+enum { NAME_OF_PLACE = ZONE_KINDS, NAME_OF_COUNTER };
 
 struct name {
     struct name *branches[4]; /* of a hash trie, which grows without a lock or a rehash */
     uint64_t hash;
     region_u64 copy;   /* a region's generation, and below it the offset of the copy there */
+    region_u64 average; /* of its echoed calls */
     struct name *file; /* a zone's source file, as a place with no line */
     lapse_site *site;  /* from lapse_site_create */
-    uint32_t kind;     /* a zone_kind, or NAME_OF_PLACE */
+    uint32_t kind;     /* a zone_kind, or one of the two above */
     uint32_t line;
     uint32_t key;
     uint32_t length;
@@ -24,7 +25,8 @@ struct name {
 };
 
 INTERNAL bool names_init(struct anchor *anchor);
-/* Returns NULL if there is no room. */
+/* These two return NULL if there is no room. */
+INTERNAL struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL struct name *names_place(struct anchor *anchor, const char *file, uint32_t line);
 /* These return the (overflow) zone if there is no room. */
 INTERNAL struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site);

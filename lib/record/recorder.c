@@ -51,7 +51,7 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
     enum { SMALLEST_SIGNAL_FRAME = 512 };
-    return !recorder->in_host_call && stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass &&
+    return !recorder->in_host_call && !recorder->is_printing && stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass &&
            !os_on_signal_stack();
 }
 
@@ -76,7 +76,7 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     int host_errno = errno;
     bool was_busy = recorder_is_busy(recorder);
     if (was_busy && !event_was_abandoned(recorder, stack_pointer)) {
-        if (opens_zone)
+        if (opens_zone && !recorder->is_printing)
             warn_for_process(recorder->anchor, WARNING_DROPPED_REENTRANT);
         errno = host_errno;
         return NULL;

@@ -2,7 +2,7 @@
 #ifndef LAPSE_RECORD_RECORDER_H
 #define LAPSE_RECORD_RECORDER_H
 
-#include "record/anchor.h"
+#include "record/history.h"
 #include "region/control.h"
 
 /* A thread's part of the region: what readers see, then what only its writer needs. */
@@ -16,8 +16,14 @@ struct thread_record {
     uint32_t table_size;
     uint32_t step_count;
     uint32_t overflow_step;
+    /* Steps under (overflow) stay out of the readers' list, in front of it, until one is used. */
+    uint32_t newest_step;
+    uint32_t oldest_hidden_step;
+    bool has_overflowed;
     uint32_t marked_path;
     uint32_t warning_count;
+    uint32_t endings;        /* how often a thread has left it */
+    uint32_t framed_endings; /* while the two are equal, an ended thread adds nothing to a frame */
 };
 
 /* A recorder's pass is the watched word plus one of these, and holds until that word changes. */
@@ -49,6 +55,7 @@ struct recorder {
     bool in_host_call; /* busy, with signals held off: a zone now comes from code that we called */
     struct thread_record *ended_thread; /* taken up again if a late destructor opens a zone */
     struct saved_stack *saved_stack;    /* to open again on the next thread record */
+    bool is_printing; /* the sink's own zones are not recorded */
     bool is_forking;
     bool was_recording; /* when it forked */
     bool is_named;
@@ -106,7 +113,7 @@ static inline bool recorder_is_bound(const struct recorder *recorder)
 
 static inline uint32_t recorder_allocate(struct recorder *recorder, uint64_t size, enum room room)
 {
-    return region_allocate_from(&recorder->anchor->region, &recorder->thread->chunk, size, room);
+    return allocate_before_history(recorder->anchor, &recorder->thread->chunk, size, room);
 }
 
 static ALWAYS_INLINE struct region_step *step_at(const struct recorder *recorder, uint32_t offset)

@@ -110,6 +110,24 @@ static bool parse_report_setting(struct settings *settings, const char *text)
     return store_path_setting(settings ? settings->report : NULL, text);
 }
 
+static bool parse_echo_setting(struct settings *settings, const char *text)
+{
+    bool fits = strlen(text) < sizeof settings->echo;
+    if (settings && fits)
+        memcpy(settings->echo, text, strlen(text) + 1);
+    return fits;
+}
+
+static bool parse_echo_weight_setting(struct settings *settings, const char *text)
+{
+    uint64_t millionths;
+    const char *end = parse_millionths(text, &millionths);
+    bool is_right = end && *end == '\0' && millionths > 0 && millionths <= 1000000;
+    if (settings && is_right)
+        settings->echo_weight = (double)millionths / 1e6;
+    return is_right;
+}
+
 static const struct setting {
     const char *variable;
     setting_parser *parse;
@@ -121,6 +139,8 @@ static const struct setting {
     {"LAPSE_REPORT", parse_report_setting, true, "stderr, stdout or a path of under 4096 bytes"},
     {"LAPSE_RECORD", parse_record_setting, false, "0 or 1"},
     {"LAPSE_MEMORY", parse_memory_setting, false, "a size from 64K to 4G, such as 64M"},
+    {"LAPSE_ECHO", parse_echo_setting, true, "a pattern of under 1024 bytes, such as 'load*'"},
+    {"LAPSE_ECHO_SMOOTH", parse_echo_weight_setting, false, "a factor above 0 and up to 1, such as 0.1"},
 };
 
 static bool apply_setting(struct settings *settings, const struct setting *setting,

@@ -1,6 +1,7 @@
 #include "record/stack.h"
 
 #include "record/durations.h"
+#include "record/echo.h"
 #include "record/steps.h"
 #include "record/warnings.h"
 
@@ -73,6 +74,7 @@ void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle han
         count_reentry(recorder, step_at(recorder, step));
         handle.flags |= OPEN_REENTRY;
     }
+    handle.flags |= step_at(recorder, step)->flags & STEP_ECHO ? OPEN_ECHO : 0;
     stack_publish_push(stack_top(recorder), step, handle, now);
 }
 
@@ -95,6 +97,8 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
             durations_count(recorder, tally_of(recorder, step_at(recorder, open_step(zone))),
                             now - zone->start_ticks);
         stack_pop(recorder);
+        if (open_flags(zone) & OPEN_ECHO)
+            echo_zone(recorder, name_of_open_zone(recorder, zone), now - zone->start_ticks, (size_t)(zone - root_zone(recorder)) - 1);
     }
 }
 
@@ -151,7 +155,7 @@ void stack_empty(struct recorder *recorder)
 
 void stack_recount_reentries(struct recorder *recorder)
 {
-    for (uint32_t step = recorder->thread->shared.first_step; step != 0;
+    for (uint32_t step = recorder->thread->newest_step; step != 0;
          step = step_at(recorder, step)->next)
         if (step_at(recorder, step)->flags & STEP_OVERFLOW)
             tally_of(recorder, step_at(recorder, step))->reentries = 0;

@@ -1,9 +1,10 @@
 #include "record/steps.h"
 
 #include "record/durations.h"
+#include "record/echo.h"
 #include "record/stack.h"
 
-enum { FIRST_TABLE_SIZE = 64, PATH_LENGTH_MAX = UINT16_MAX };
+enum { FIRST_TABLE_SIZE = 64, PATH_LENGTH_MAX = UINT16_MAX, KEY_OF_NO_SITE = 1 };
 
 void steps_refresh_table(struct recorder *recorder)
 {
@@ -34,7 +35,7 @@ static bool resize_step_table(struct recorder *recorder, uint32_t size, enum roo
     thread->table = table;
     thread->table_size = size;
     steps_refresh_table(recorder);
-    for (uint32_t step = thread->shared.first_step; step != 0; step = step_at(recorder, step)->next)
+    for (uint32_t step = thread->newest_step; step != 0; step = step_at(recorder, step)->next)
         chain_step(recorder, step);
     os_lower_shield(&shield);
     return true;
@@ -48,10 +49,19 @@ static uint32_t add_step(struct recorder *recorder, struct region_step model, en
     if (offset == 0)
         return 0;
     model.node = model.node ? model.node : offset;
-    model.next = thread->shared.first_step;
+    bool is_hidden = (model.flags & STEP_OVERFLOW) && !thread->has_overflowed;
+    model.flags |= model.tally ? tally_of(recorder, &model)->echo_flag : 0;
+    model.next = is_hidden ? thread->newest_step : thread->shared.first_step;
     *step_at(recorder, offset) = model;
     /* Linked last: a reader, or a kill, must never meet a half-made step. */
-    store_release(&thread->shared.first_step, offset);
+    if (!is_hidden)
+        store_release(&thread->shared.first_step, offset);
+    if (is_hidden && thread->oldest_hidden_step == 0)
+        thread->oldest_hidden_step = offset;
+    if (is_hidden || thread->oldest_hidden_step == 0)
+        thread->newest_step = offset;
+    else
+        step_at(recorder, thread->oldest_hidden_step)->next = offset;
     chain_step(recorder, offset);
     if (++thread->step_count > thread->table_size / 2)
         resize_step_table(recorder, thread->table_size * 4, ROOM_FOR_PATHS);
@@ -67,6 +77,7 @@ static uint32_t add_tally(struct recorder *recorder, struct name *zone, enum roo
         durations_init(tally);
         tally->zone = copy;
         tally->name = (uintptr_t)zone;
+        tally->echo_flag = zone->kind != ZONE_BUILT_IN && echo_matches(recorder->anchor, zone) ? STEP_ECHO : 0;
     }
     return offset;
 }
@@ -108,7 +119,7 @@ uint32_t steps_create_root(struct recorder *recorder)
     thread->overflow_step = add_step(
         recorder,
         (struct region_step){
-            .identity = step_identity(root, overflow->key), .tally = tally, .path_length = 1},
+            .identity = step_identity(root, KEY_OF_NO_SITE), .tally = tally, .path_length = 1},
         room);
     return thread->overflow_step && add_flat_step(recorder, overflow->key, tally, room) ? root : 0;
 }
@@ -146,7 +157,7 @@ static void mark_path(struct recorder *recorder, uint32_t path)
 void steps_forget_marks(struct recorder *recorder)
 {
     struct thread_record *thread = recorder->thread;
-    for (uint32_t step = thread->shared.first_step; step != 0; step = step_at(recorder, step)->next)
+    for (uint32_t step = thread->newest_step; step != 0; step = step_at(recorder, step)->next)
         if (step_at(recorder, step)->flags & STEP_OVERFLOW)
             tally_of(recorder, step_at(recorder, step))->on_marked_path = false;
     thread->marked_path = step_from(step_at(recorder, thread->overflow_step));
@@ -188,6 +199,13 @@ static uint32_t add_path_step(struct recorder *recorder, uint32_t node, uint32_t
                     room);
 }
 
+static void reveal_hidden_steps(struct thread_record *thread)
+{
+    thread->has_overflowed = true;
+    thread->oldest_hidden_step = 0;
+    store_release(&thread->shared.first_step, thread->newest_step);
+}
+
 uint32_t steps_resolve(struct recorder *recorder, struct name *zone)
 {
     struct name *overflow = recorder->anchor->overflow;
@@ -201,13 +219,15 @@ uint32_t steps_resolve(struct recorder *recorder, struct name *zone)
     if (node != recorder->thread->overflow_step)
         step = add_path_step(recorder, node, zone->key, step_at(recorder, flat)->tally,
                              zone == overflow ? ROOM_FOR_ZONES : ROOM_FOR_PATHS);
+    if (step == 0)
+        reveal_hidden_steps(recorder->thread);
     return step ? step : flat;
 }
 
 void steps_clear_figures(struct recorder *recorder)
 {
     durations_drop_pending(recorder);
-    for (uint32_t offset = recorder->thread->shared.first_step; offset != 0;) {
+    for (uint32_t offset = recorder->thread->newest_step; offset != 0;) {
         struct region_step *step = step_at(recorder, offset);
         store_relaxed(&step->self_ticks, 0);
         store_relaxed(&step->calls, 0);

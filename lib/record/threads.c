@@ -67,7 +67,7 @@ bool threads_create_unlisted(struct recorder *recorder)
     struct region *region = &recorder->anchor->region;
     struct region_chunk chunk = {0, 0};
     uint32_t offset =
-        region_allocate_from(region, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
+        allocate_before_history(recorder->anchor, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
     if (offset == 0)
         return false;
     struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
@@ -172,6 +172,7 @@ void threads_give_up(struct recorder *recorder)
     recorder->ended_thread = thread;
     recorder->thread = NULL;
     fetch_and_add(&recorder->anchor->unforked->ended_threads, 1);
+    fetch_and_add(&thread->endings, 1);
     store_release(&thread->shared.state, THREAD_ENDED);
 }
 

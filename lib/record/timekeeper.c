@@ -56,13 +56,14 @@ static void follow_control(struct recorder *recorder, uint64_t ticks)
     const struct control *control = &recorder->control;
     /* The control's times mean nothing to a thread's own clock, so what spans a change is lost. */
     bool is_per_thread = recorder->anchor->clock.kind == CLOCK_KIND_CPU;
+    bool is_untimed = is_per_thread || control->state.is_untimed;
     uint64_t recorded = is_per_thread ? ticks : control_recorded(control, ticks);
     if (thread->clears != control->state.clears) {
         uint64_t cleared = control->state.cleared_recorded - thread->base_ticks;
         clear_thread(recorder, thread->last_ticks +
-                                   (is_per_thread ? 0 : ticks_since(cleared, thread->last_ticks)));
+                                   (is_untimed ? 0 : ticks_since(cleared, thread->last_ticks)));
     }
-    if (is_per_thread || (int64_t)(recorded - thread->base_ticks - thread->last_ticks) < 0)
+    if (is_untimed || (int64_t)(recorded - thread->base_ticks - thread->last_ticks) < 0)
         resume_from_last_event(recorder, recorded);
     recorder->lag_ticks = ticks - (recorded - thread->base_ticks);
 }
@@ -90,4 +91,14 @@ uint64_t timekeeper_settle(struct recorder *recorder)
     if (UNLIKELY(now >= recorder->next_sample_ticks))
         take_sample(recorder, ticks, now);
     return now;
+}
+
+void timekeeper_skip(struct recorder *recorder)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    if (!control_is_recording(&recorder->control))
+        return;
+    uint64_t skipped = ticks_since(clock_read(&recorder->anchor->clock) - recorder->lag_ticks, thread->last_ticks);
+    store_relaxed(&thread->base_ticks, thread->base_ticks + skipped);
+    recorder->lag_ticks += skipped;
 }

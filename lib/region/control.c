@@ -13,6 +13,7 @@ static void copy_control_state(struct region_control *to, const struct region_co
     store_relaxed(&to->cleared_ticks, load_acquire(&from->cleared_ticks));
     store_relaxed(&to->cleared_recorded, load_acquire(&from->cleared_recorded));
     store_relaxed(&to->cleared_os_ns, load_acquire(&from->cleared_os_ns));
+    store_relaxed(&to->is_untimed, load_acquire(&from->is_untimed));
 }
 
 /* Fills a slot that is not in force, and returns the word that names it. */
@@ -48,7 +49,7 @@ struct control control_read(const struct region_live *live)
 }
 
 void control_apply(struct region_header *header, enum control_change change,
-                   struct region_moment now)
+                   struct region_moment now, bool is_untimed)
 {
     struct region_live *live = REGION_AT(region_live, header, REGION_LIVE_OFFSET);
     bool switches = change == CONTROL_ON || change == CONTROL_OFF;
@@ -62,6 +63,7 @@ void control_apply(struct region_header *header, enum control_change change,
         struct region_control state = old.state;
         state.changed_recorded = control_recorded(&old, now.ticks);
         state.changed_ticks = now.ticks;
+        state.is_untimed = is_untimed;
         if (change == CONTROL_CLEAR) {
             state.clears++;
             state.cleared_ticks = now.ticks;
@@ -72,4 +74,18 @@ void control_apply(struct region_header *header, enum control_change change,
     } while (!compare_and_swap(&live->control_word, &old.word, word));
     for (size_t code = 0; change == CONTROL_CLEAR && code < COUNT_OF(header->warnings); code++)
         store_relaxed(&header->warnings[code], 0);
+}
+
+struct thread_time control_thread_time(const struct control *control, const struct region_thread *thread, const uint64_t *recorded_now)
+{
+    struct thread_time time = {.is_cleared = load_acquire(&thread->clears) != control->state.clears};
+    uint64_t base = load_acquire(&thread->base_ticks);
+    uint64_t last = load_acquire(&thread->last_ticks);
+    time.origin = time.is_cleared ? last : load_acquire(&thread->origin_ticks);
+    time.now = last;
+    if (recorded_now) {
+        time.now += ticks_since(*recorded_now - base, last);
+        time.origin += time.is_cleared ? ticks_since(control->state.cleared_recorded - base, last) : 0;
+    }
+    return time;
 }

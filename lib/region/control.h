@@ -18,7 +18,17 @@ enum control_change { CONTROL_OFF, CONTROL_ON, CONTROL_CLEAR, CONTROL_NUDGE };
 INTERNAL void control_start(struct region_live *live, struct region_moment start, bool recording);
 INTERNAL struct control control_read(const struct region_live *live);
 INTERNAL void control_apply(struct region_header *header, enum control_change change,
-                            struct region_moment now);
+                            struct region_moment now, bool is_untimed);
+
+/* A thread's own time, as another thread or process sees it. */
+struct thread_time {
+    uint64_t origin; /* when its figures began */
+    uint64_t now;
+    bool is_cleared; /* it has yet to act on a clear, so its figures count as zero */
+};
+
+/* Without `recorded_now`, the thread's time stands at its last event. */
+INTERNAL struct thread_time control_thread_time(const struct control *control, const struct region_thread *thread, const uint64_t *recorded_now);
 
 static inline bool control_is_recording(const struct control *control)
 {

@@ -27,6 +27,7 @@ enum {
     REGION_THREAD_NAME_SIZE = 128,
     REGION_CONTROL_SLOTS = 8,
     REGION_SAMPLES = 128,
+    REGION_FRAMES_KEPT = 1024,
     REGION_OCTAVES = 64,
     REGION_BUCKETS_PER_OCTAVE = 16,
 };
@@ -60,6 +61,8 @@ enum warning_code {
     WARNING_CLOCK_STEPPED_BACK,
     WARNING_DROPPED_REENTRANT,
     WARNING_DROPPED_NO_MEMORY,
+    WARNING_FRAME_DROPPED,
+    WARNING_COUNTER_DROPPED,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -139,6 +142,47 @@ struct region_section {
     uint32_t reserved;
 };
 
+enum section_kind { SECTION_HISTORY = 1, SECTION_COUNTER };
+
+/* The latest frames, in a queue of blocks. Frames are numbered from the start, across clears. */
+struct region_history {
+    struct region_section section;
+    region_u64 clears;      /* it counts as empty while this lags the control's */
+    region_u64 first_frame; /* since the last clear */
+    region_u64 frame_count;
+    region_u64 frames_lost;   /* for want of room */
+    region_u64 end;           /* the newest block, and below it how many of its bytes are filled */
+    region_u64 oldest_serial; /* blocks before this one have been taken back */
+    /* writer */
+    region_u64 closed_recorded;
+    uint32_t oldest_block;
+    uint32_t reserved;
+};
+
+#define NO_FRAME_BEGINS UINT32_MAX
+
+/* `size` bytes follow, as frame_codec.h describes. A frame may go on in the next block. */
+struct region_history_block {
+    region_u64 serial;
+    region_u64 first_frame; /* the first to begin in this block or after it */
+    uint32_t first_frame_at;
+    uint32_t size;
+    uint32_t previous;
+    /* writer */
+    uint32_t next;
+};
+
+/* The values are the bits of doubles. */
+struct region_counter {
+    struct region_section section;
+    region_u64 clears; /* it counts as never set while this differs from the control's */
+    region_u64 last, min, max;
+    uint32_t name;
+    uint32_t reserved;
+    /* writer */
+    region_u64 frame_min, frame_max;
+};
+
 /* Recorded time is the clock's time since the start, less the time with recording off. */
 struct region_control {
     region_u64 clears;
@@ -147,6 +191,7 @@ struct region_control {
     region_u64 cleared_ticks;
     region_u64 cleared_recorded;
     region_u64 cleared_os_ns;
+    region_u64 is_untimed; /* it came from outside, where a supplied clock cannot be read */
 };
 
 #define CONTROL_RECORDING 1u
@@ -191,11 +236,13 @@ struct region_tally {
     /* writer */
     region_u64 name;
     uint32_t reentries;
-    uint32_t on_marked_path;
+    uint16_t on_marked_path;
+    uint16_t echo_flag;
 };
 
 #define STEP_REENTRY 1u  /* the zone was open already */
 #define STEP_OVERFLOW 2u /* it stands for every path to the zone that did not fit */
+#define STEP_ECHO 4u /* the writer prints its calls */
 
 /*
  * Entering one zone from one node of the call tree. A node is named by the step that first led to
@@ -213,7 +260,8 @@ struct region_step {
     uint16_t path_length;
     uint32_t node;
     uint32_t chain;
-    uint32_t reserved[3];
+    uint32_t framed_calls; /* how much of the figures has gone into frames */
+    region_u64 framed_ticks;
 };
 
 #define OPEN_REENTRY 1u
@@ -221,6 +269,7 @@ struct region_step {
 #define OPEN_UNSTAMPED 4u /* start_ticks is not filled yet: it is the thread's last_ticks */
 #define OPEN_UNTIMED 8u   /* it was entered before the profile's start, or the last clear */
 #define OPEN_ROOT 16u
+#define OPEN_ECHO 32u
 /* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
 #define OPEN_SKIPPED_BEGIN 256u
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REGION_FIXED_SIZE = 4096, REGION_CHUNK_SIZE = 4096 };
+enum { REGION_FIXED_SIZE = 4096 };
 
 __extension__ _Static_assert(sizeof(struct region_header) <= REGION_LIVE_OFFSET &&
                                  REGION_LIVE_OFFSET + sizeof(struct region_live) <=
@@ -142,26 +142,42 @@ uint32_t region_allocate(struct region *region, uint64_t size, enum room room)
     return 0;
 }
 
-uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk, uint64_t size,
-                              enum room room)
+bool region_needs_chunk(const struct region_chunk *chunk, uint64_t size)
+{
+    return size <= REGION_CHUNK_SIZE / 4 && chunk->next + round_up_to(size, REGION_ALIGNMENT) > chunk->end;
+}
+
+void region_give_chunk(struct region_chunk *chunk, uint32_t start)
+{
+    /* In this order it is never too large, should a signal handler jump out of here. */
+    chunk->end = 0;
+    signal_fence();
+    chunk->next = start;
+    signal_fence();
+    chunk->end = start + REGION_CHUNK_SIZE;
+}
+
+uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk, uint64_t size, enum room room)
 {
     size = round_up_to(size, REGION_ALIGNMENT);
     if (!region_has_room(region, 0, room) && room != ROOM_FOR_ESSENTIALS)
         return 0;
-    if (chunk->next + size > chunk->end) {
-        uint32_t start =
-            size <= REGION_CHUNK_SIZE / 4 ? region_allocate(region, REGION_CHUNK_SIZE, room) : 0;
-        if (start == 0)
-            return region_allocate(region, size, room);
-        /* In this order it is never too large, should a signal handler jump out of here. */
-        chunk->end = 0;
-        signal_fence();
-        chunk->next = start;
-        signal_fence();
-        chunk->end = start + REGION_CHUNK_SIZE;
-    }
+    uint32_t start = region_needs_chunk(chunk, size) ? region_allocate(region, REGION_CHUNK_SIZE, room) : 0;
+    if (start != 0)
+        region_give_chunk(chunk, start);
+    if (chunk->next + size > chunk->end)
+        return region_allocate(region, size, room);
     chunk->next += (uint32_t)size;
     return chunk->next - (uint32_t)size;
+}
+
+void region_add_section(struct region *region, uint32_t offset, enum section_kind kind, uint32_t size)
+{
+    struct region_section *section = REGION_AT(region_section, region->shared.memory, offset);
+    uint32_t *first = &region_header(region)->first_section;
+    *section = (struct region_section){.next = load_acquire(first), .kind = kind, .size = size};
+    while (!compare_and_swap(first, &section->next, offset))
+        continue;
 }
 
 void region_write_text(struct region_text *text, const char *bytes, size_t length)

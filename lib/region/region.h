@@ -5,7 +5,7 @@
 #include "os/os.h"
 #include "region/layout.h"
 
-enum { REGION_ALIGNMENT = 64, REGION_MIN_SIZE = 64 * 1024 };
+enum { REGION_ALIGNMENT = 64, REGION_CHUNK_SIZE = 4096, REGION_MIN_SIZE = 64 * 1024 };
 
 /* How much of the cap may be in use after an allocation, in sixteenths. */
 enum room {
@@ -43,6 +43,12 @@ INTERNAL bool region_has_room(const struct region *region, uint64_t size, enum r
 INTERNAL uint32_t region_allocate(struct region *region, uint64_t size, enum room room);
 INTERNAL uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk,
                                        uint64_t size, enum room room);
+/* Whether an allocation of this size would begin a new chunk. */
+INTERNAL bool region_needs_chunk(const struct region_chunk *chunk, uint64_t size);
+/* Replaces the chunk with REGION_CHUNK_SIZE zeroed bytes at `start`. */
+INTERNAL void region_give_chunk(struct region_chunk *chunk, uint32_t start);
+/* Lists a record that begins with a struct region_section. */
+INTERNAL void region_add_section(struct region *region, uint32_t offset, enum section_kind kind, uint32_t size);
 INTERNAL void region_write_text(struct region_text *text, const char *bytes, size_t length);
 
 static inline struct region_header *region_header(const struct region *region)

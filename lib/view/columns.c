@@ -1,6 +1,6 @@
 #include "view/columns.h"
 
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 
@@ -8,8 +8,7 @@ static const struct quantity empty_cell = {""};
 
 static struct quantity self_cell(const struct summary *summary, const struct row *row)
 {
-    (void)summary;
-    return quantity_time((double)row->figures.self);
+    return quantity_time(summary_value(summary, row->figures.self));
 }
 
 static struct quantity self_share_cell(const struct summary *summary, const struct row *row)
@@ -19,8 +18,7 @@ static struct quantity self_share_cell(const struct summary *summary, const stru
 
 static struct quantity total_cell(const struct summary *summary, const struct row *row)
 {
-    (void)summary;
-    return quantity_time((double)row->figures.total);
+    return quantity_time(summary_value(summary, row->figures.total));
 }
 
 static struct quantity total_share_cell(const struct summary *summary, const struct row *row)
@@ -30,8 +28,7 @@ static struct quantity total_share_cell(const struct summary *summary, const str
 
 static struct quantity calls_cell(const struct summary *summary, const struct row *row)
 {
-    (void)summary;
-    return quantity_count(row->figures.calls);
+    return summary->parts == 1 ? quantity_count(row->figures.calls) : quantity_number(summary_value(summary, row->figures.calls));
 }
 
 /* Single calls are known for a zone, not for a path or an edge. */
@@ -75,12 +72,18 @@ static struct quantity bandwidth_cell(const struct summary *summary, const struc
     return quantity_bandwidth((double)row->figures.bytes * 1e9 / (double)row->figures.total);
 }
 
+static struct quantity heat_cell(const struct summary *summary, const struct row *row)
+{
+    return summary->parts > 1 ? quantity_share(row->figures.heat, 1) : empty_cell;
+}
+
 static const struct column all_columns[] = {
     {"self", self_cell, false},
     {"%", self_share_cell, true},
     {"total", total_cell, false},
     {"%", total_share_cell, true},
     {"calls", calls_cell, false},
+    {"heat", heat_cell, true},
     {"p50", p50_cell, true},
     {"p99", p99_cell, true},
     {"max", max_cell, true},
@@ -89,12 +92,9 @@ static const struct column all_columns[] = {
     {"bandwidth", bandwidth_cell, true},
 };
 
-int columns_width_of(const char *text)
+const struct column *columns_at(size_t index)
 {
-    int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
+    return &all_columns[index];
 }
 
 struct table_layout columns_lay_out(const struct summary *summary, const struct rows *rows)
@@ -104,12 +104,12 @@ struct table_layout columns_lay_out(const struct summary *summary, const struct 
         const struct column *column = &all_columns[at];
         int widest = 0;
         for (uint32_t i = 0; i < rows->list.count; i++) {
-            int width = columns_width_of(column->cell(summary, &rows->list.at[i]).text);
+            int width = quantity_width(column->cell(summary, &rows->list.at[i]).text);
             widest = width > widest ? width : widest;
         }
         if (widest == 0 && column->is_optional)
             continue;
-        int header = columns_width_of(column->header);
+        int header = quantity_width(column->header);
         layout.columns[layout.count] = column;
         layout.widths[layout.count++] = header > widest ? header : widest;
     }

@@ -2,10 +2,11 @@
 #ifndef LAPSE_VIEW_COLUMNS_H
 #define LAPSE_VIEW_COLUMNS_H
 
-#include "view/quantity.h"
+#include "text/quantity.h"
 #include "view/rows.h"
 
-enum { COLUMNS_MAX = 16 };
+/* The first columns are self and total time, each with its share, and calls. */
+enum { COLUMNS_OF_EVERY_VIEW = 5, COLUMNS_MAX = 16 };
 
 struct column {
     const char *header;
@@ -19,11 +20,10 @@ struct table_layout {
     int widths[COLUMNS_MAX];
 };
 
+INTERNAL const struct column *columns_at(size_t index);
 /* Chooses the columns that these rows need, each as wide as its widest cell. */
 INTERNAL struct table_layout columns_lay_out(const struct summary *summary,
                                              const struct rows *rows);
-/* In characters, of a header or a cell. */
-INTERNAL int columns_width_of(const char *text);
 /* The name as tables show it, without the indent. Returns a string to free, or NULL. */
 INTERNAL char *columns_label(const struct summary *summary, const struct row *row);
 

@@ -1,15 +1,60 @@
 #include "view/report.h"
 
-#include "view/quantity.h"
-#include "view/safe_text.h"
+#include "text/quantity.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 
-static bool build_report_table(struct report_table *table, const struct report *report,
-                               uint32_t first, uint32_t count)
+static bool summarise_frames(struct summary *summary, const struct report *report, uint32_t thread)
 {
-    return summary_build(&table->summary, report->profile, first, count) &&
-           rows_build(&table->rows, &table->summary, &report->options.query);
+    const struct report_options *options = &report->options;
+    uint32_t process = profile_process_with_frames(report->profile);
+    const struct history *history = &report->profile->processes.at[process].history;
+    struct playback playback;
+    bool succeeded = playback_start(&playback, report->profile, process, thread);
+    if (succeeded && options->span == SPAN_ONE_FRAME) {
+        playback_show_frame(&playback, history_frame_ago(history, options->frames_ago));
+    } else if (succeeded) {
+        playback_average_history(&playback, history, options->smoothing);
+        playback_show_average(&playback, &options->query);
+    }
+    *summary = playback.summary;
+    playback.summary = (struct summary){.profile = NULL};
+    playback_free(&playback);
+    return succeeded;
+}
+
+/* NO_INDEX is all threads. */
+static bool build_report_table(struct report_table *table, const struct report *report, uint32_t thread)
+{
+    const struct profile *profile = report->profile;
+    bool is_all = thread == NO_INDEX;
+    bool succeeded = report->options.span == SPAN_WHOLE_RUN ? summary_build(&table->summary, profile, is_all ? 0 : thread, is_all ? profile->threads.count : 1)
+                                                            : summarise_frames(&table->summary, report, thread);
+    table->thread = is_all ? NULL : &profile->threads.at[thread];
+    return succeeded && rows_build(&table->rows, &table->summary, &report->options.query);
+}
+
+static bool describe_report_frames(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_process *process = &profile->processes.at[profile_process_with_frames(profile)];
+    const struct history *history = &process->history;
+    struct frame_overview *frames = &report->frames;
+    uint64_t ticks = 0;
+    bool knows_all = true;
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        frames->count += profile->processes.at[i].history.count;
+    for (; frames->kept < history->frames.count; frames->kept++)
+        ticks += history->frames.at[frames->kept].ticks;
+    if (frames->kept > 0) {
+        frames->slowest_ago = history_slowest(history);
+        frames->slowest_ns = profile_ticks_to_ns(process, history_frame_ago(history, frames->slowest_ago)->ticks);
+        frames->mean_ns = profile_ticks_to_ns(process, ticks) / frames->kept;
+    }
+    if (report->options.span == SPAN_ONE_FRAME)
+        return counters_of_frame(&report->counters, process, history_frame_ago(history, report->options.frames_ago), &knows_all);
+    return counters_of_profile(&report->counters, profile);
 }
 
 static void describe_report_clock(struct report *report)
@@ -40,13 +85,11 @@ bool report_build(struct report *report, const struct profile *profile,
 {
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
-    bool succeeded = build_report_table(&report->whole, report, 0, profile->threads.count) &&
+    bool succeeded = build_report_table(&report->whole, report, NO_INDEX) && describe_report_frames(report) &&
                      notices_collect(&report->notices, profile);
     for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
         struct report_table *table = ARRAY_ADD(report->threads);
-        succeeded = table && build_report_table(table, report, i, 1);
-        if (succeeded)
-            table->thread = &profile->threads.at[i];
+        succeeded = table && build_report_table(table, report, i);
     }
     return succeeded;
 }
@@ -63,6 +106,7 @@ void report_free(struct report *report)
     for (uint32_t i = 0; i < report->threads.count; i++)
         free_report_table(&report->threads.at[i]);
     free(report->threads.at);
+    free(report->counters.at);
     notices_free(&report->notices);
 }
 
@@ -88,8 +132,14 @@ void report_print_title(FILE *to, const struct report *report)
     for (uint32_t i = 1; i < profile->processes.count; i++)
         if (profile->processes.at[i].facts.start_wall_ns < first->facts.start_wall_ns)
             first = &profile->processes.at[i];
-    safe_text_print_command(to, profile->texts.at[first->command]);
-    fprintf(to, "    %s", quantity_time((double)report->whole.summary.elapsed).text);
+    char command[256];
+    safe_text_command_into(command, sizeof command, profile->texts.at[first->command]);
+    fputs(command, to);
+    fprintf(to, "    %s", quantity_time(summary_value(&report->whole.summary, report->whole.summary.elapsed)).text);
+    if (report->options.span == SPAN_ONE_FRAME)
+        fprintf(to, " in the frame %u ago", report->options.frames_ago);
+    else if (report->options.span == SPAN_AVERAGE_FRAME)
+        fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
     if (profile->processes.count > 1)
         fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
     if (threads > 0)

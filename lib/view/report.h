@@ -2,12 +2,19 @@
 #ifndef LAPSE_VIEW_REPORT_H
 #define LAPSE_VIEW_REPORT_H
 
+#include "view/counters.h"
 #include "view/notices.h"
-#include "view/rows.h"
+#include "view/playback.h"
 
 #include <stdio.h>
 
+/* A report on frames is of the process that has the most, which must have the frame asked for. */
+enum report_span { SPAN_WHOLE_RUN, SPAN_ONE_FRAME, SPAN_AVERAGE_FRAME };
+
 struct report_options {
+    enum report_span span;
+    uint32_t frames_ago;
+    enum smoothing smoothing;
     struct row_query query;
     bool by_thread;
     bool colour;
@@ -19,12 +26,23 @@ struct report_table {
     struct rows rows;
 };
 
+/* Of the process with the most frames, but `count`, which is of all. */
+struct frame_overview {
+    uint64_t count;
+    uint32_t kept;
+    uint32_t slowest_ago;
+    uint64_t slowest_ns;
+    uint64_t mean_ns;
+};
+
 struct report {
     const struct profile *profile;
     struct report_options options;
     struct report_table whole;
     ARRAY_OF(struct report_table) threads; /* one for each of the profile's, if by_thread */
     notice_list notices;
+    counter_list counters;
+    struct frame_overview frames;
     const char *clock;         /* its name, or "mixed" */
     uint64_t ticks_per_second; /* 0 if unknown, or if the processes differ */
 };

@@ -11,13 +11,21 @@ struct row_builder {
     bool failed;
 };
 
+enum sort_key rows_sort_key(const struct row_query *query)
+{
+    return query->sort != SORT_DEFAULT ? query->sort : query->view == VIEW_FLAT ? SORT_SELF : SORT_TOTAL;
+}
+
+bool rows_would_show(const struct summary *summary, const struct figures *figures)
+{
+    /* An average only fades, so it goes once it is under a ns and a hundredth of a call. */
+    return !summary->is_of_frames || figures->total >= summary->parts || figures->calls * 100 >= summary->parts;
+}
+
 static uint64_t sort_weight(const struct row_query *query, const struct figures *figures)
 {
-    if (query->sort == SORT_CALLS)
-        return figures->calls;
-    bool by_self =
-        query->sort == SORT_SELF || (query->sort == SORT_DEFAULT && query->view == VIEW_FLAT);
-    return by_self ? figures->self : figures->total;
+    enum sort_key sort = rows_sort_key(query);
+    return sort == SORT_CALLS ? figures->calls : sort == SORT_SELF ? figures->self : figures->total;
 }
 
 static int heaviest_row_first(const void *left, const void *right)
@@ -39,7 +47,11 @@ static int lightest_row_first(const void *left, const void *right)
 static void add_row(struct row_builder *builder, struct rows *rows, struct row row)
 {
     row.weight = sort_weight(builder->query, &row.figures);
-    builder->failed |= !ARRAY_APPEND(rows->list, row);
+    if (row.role != ROW_PATH)
+        row.has_children = builder->summary->zones.at[row.zone].has_children;
+    bool is_centre = row.role == ROW_ZONE && builder->query->view == VIEW_GRAPH && builder->query->chosen;
+    if (is_centre || rows_would_show(builder->summary, &row.figures))
+        builder->failed |= !ARRAY_APPEND(rows->list, row);
 }
 
 static void sort_rows_from(struct rows *rows, uint32_t first,

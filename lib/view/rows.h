@@ -35,6 +35,10 @@ struct rows {
 /* Replaces the rows. Returns false if memory runs out. */
 INTERNAL bool rows_build(struct rows *rows, const struct summary *summary,
                          const struct row_query *query);
+/* Never SORT_DEFAULT. */
+INTERNAL enum sort_key rows_sort_key(const struct row_query *query);
+/* False for what had no part in the frames that a summary is of. */
+INTERNAL bool rows_would_show(const struct summary *summary, const struct figures *figures);
 INTERNAL void rows_free(struct rows *rows);
 
 #endif

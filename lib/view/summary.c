@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a step's figures go. */
-struct step_place {
-    uint32_t node;
-    uint32_t path; /* the node at which the last of its open zones was first entered */
-    uint32_t edge; /* NO_INDEX if it has no calls to count */
-};
-
 /* Each of these three returns NO_INDEX if memory runs out. */
 static uint32_t summary_zone_for(struct summary *summary, uint32_t id)
 {
@@ -65,22 +58,29 @@ static bool place_step(struct summary *summary, const struct profile_thread *thr
     return place->node != NO_INDEX && (step->calls == 0 || place->edge != NO_INDEX);
 }
 
+struct step_place *summary_place_steps(struct summary *summary, const struct profile_thread *thread)
+{
+    struct step_place *places = calloc(thread->steps.count, sizeof *places);
+    for (uint32_t i = 1; places && i < thread->steps.count; i++) {
+        if (thread->steps.at[i].is_used && !place_step(summary, thread, i, places)) {
+            free(places);
+            return NULL;
+        }
+    }
+    return places;
+}
+
 static bool add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
 {
     const struct profile_process *process = &summary->profile->processes.at[thread->process];
-    struct step_place *places = calloc(thread->steps.count, sizeof *places);
-    bool succeeded = places != NULL;
+    struct step_place *places = summary_place_steps(summary, thread);
     uint64_t calls = 0;
-    for (uint32_t i = 1; succeeded && i < thread->steps.count; i++) {
+    if (!places)
+        return false;
+    for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
-        if (!step->is_used || !(succeeded = place_step(summary, thread, i, places)))
-            continue;
-        struct figures *figures = &summary->nodes.at[places[i].node].figures;
-        figures->calls += step->calls;
-        figures->self += profile_ticks_to_ns(process, step->self_ticks);
-        figures->bytes += step->bytes;
-        if (places[i].edge != NO_INDEX)
-            summary->edges.at[places[i].edge].figures.calls += step->calls;
+        if (step->is_used)
+            summary_add(summary, places[i], (struct figures){.calls = step->calls, .self = profile_ticks_to_ns(process, step->self_ticks), .bytes = step->bytes});
         calls += step->calls;
     }
     free(places);
@@ -89,7 +89,7 @@ static bool add_thread_to_summary(struct summary *summary, const struct profile_
         summary->own_cost = NO_FIGURE;
     else if (summary->own_cost != NO_FIGURE)
         summary->own_cost += calls / 1000 * cost_ps + calls % 1000 * cost_ps / 1000;
-    return succeeded;
+    return true;
 }
 
 /* Walks the tree, without recursion, to find the outermost open call of each node's zone. */
@@ -100,6 +100,7 @@ static bool link_nodes_to_edges(struct summary *summary)
     bool succeeded = outermost != NULL;
     for (uint32_t at = nodes[0].first_child; succeeded && at != 0;) {
         struct summary_node *node = &nodes[at];
+        summary->zones.at[nodes[node->parent].zone].has_children = true;
         node->is_outermost = outermost[node->zone] == 0;
         if (node->is_outermost) {
             outermost[node->zone] = at;
@@ -128,7 +129,7 @@ static void add_node_figures(struct figures *sum, const struct summary_node *nod
 }
 
 /* A child is younger than its parent, so one pass from the end has each total ready in time. */
-static void add_up_totals(struct summary *summary)
+void summary_add_up(struct summary *summary)
 {
     for (uint32_t at = summary->nodes.count - 1; at > 0; at--) {
         struct summary_node *node = &summary->nodes.at[at];
@@ -158,21 +159,37 @@ static bool mark_shared_names(struct summary *summary)
     return succeeded;
 }
 
-bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
-                   uint32_t count)
+bool summary_link(struct summary *summary)
 {
-    *summary = (struct summary){.profile = profile, .elapsed = profile_elapsed_ns(profile)};
-    bool succeeded =
-        summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
+    return link_nodes_to_edges(summary) && mark_shared_names(summary);
+}
+
+void summary_zero(struct summary *summary)
+{
+    for (uint32_t i = 0; i < summary->zones.count; i++)
+        summary->zones.at[i].figures = (struct figures){0};
+    for (uint32_t i = 0; i < summary->edges.count; i++)
+        summary->edges.at[i].figures = (struct figures){0};
+    for (uint32_t i = 0; i < summary->nodes.count; i++)
+        summary->nodes.at[i].figures = (struct figures){0};
+}
+
+bool summary_start(struct summary *summary, const struct profile *profile)
+{
+    *summary = (struct summary){.profile = profile, .parts = 1};
+    return summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
+}
+
+bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first, uint32_t count)
+{
+    bool succeeded = summary_start(summary, profile);
+    summary->elapsed = profile_elapsed_ns(profile);
     for (uint32_t i = first; succeeded && i < first + count; i++)
         succeeded = add_thread_to_summary(summary, &profile->threads.at[i]);
-    if (succeeded && link_nodes_to_edges(summary) && mark_shared_names(summary) &&
-        percentiles_fill(summary, first, count)) {
-        add_up_totals(summary);
-        return true;
-    }
-    summary_free(summary);
-    return false;
+    succeeded = succeeded && summary_link(summary) && percentiles_fill(summary, first, count);
+    if (succeeded)
+        summary_add_up(summary);
+    return succeeded;
 }
 
 void summary_free(struct summary *summary)

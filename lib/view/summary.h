@@ -11,6 +11,7 @@ struct figures {
     uint64_t self;
     uint64_t total;
     uint64_t bytes;
+    double heat; /* only a moving average has any */
 };
 
 /* Each is NO_FIGURE where it cannot be known. */
@@ -25,6 +26,7 @@ struct summary_zone {
     uint32_t id; /* its index in the profile; NO_INDEX for the root */
     uint32_t max_depth;
     bool shares_name;
+    bool has_children;
 };
 
 struct summary_edge {
@@ -46,6 +48,8 @@ struct summary_node {
 
 struct summary {
     const struct profile *profile;
+    uint64_t parts; /* elapsed time and all figures count this many to the ns, or to the call */
+    bool is_of_frames; /* which have no bytes and no single calls */
     uint64_t elapsed;
     uint64_t own_cost; /* an estimate of the time that lapse itself took, or NO_FIGURE */
     ARRAY_OF(struct summary_zone) zones;
@@ -54,10 +58,44 @@ struct summary {
     struct index_map zones_by_id, edges_by_ends, nodes_by_parent;
 };
 
-/* Sums `count` of the profile's threads, from `first`. Returns false if memory runs out. */
+/* Sums `count` of the profile's threads, from `first`. Returns false if memory runs out;
+ * it must be freed either way. */
 INTERNAL bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
                             uint32_t count);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
+
+static inline double summary_value(const struct summary *summary, uint64_t figure)
+{
+    return (double)figure / (double)summary->parts;
+}
+
+/* The stages of summary_build, for filling one tree again and again. */
+
+/* Where a step's figures go. */
+struct step_place {
+    uint32_t node;
+    uint32_t path; /* the node at which the last of its open zones was first entered */
+    uint32_t edge; /* NO_INDEX if it has no calls to count */
+};
+
+INTERNAL bool summary_start(struct summary *summary, const struct profile *profile);
+/* Adds what the tree lacks. Returns a place for each step, to be freed, or NULL without memory. */
+INTERNAL struct step_place *summary_place_steps(struct summary *summary, const struct profile_thread *thread);
+/* After placing steps. */
+INTERNAL bool summary_link(struct summary *summary);
+INTERNAL void summary_zero(struct summary *summary);
+/* After adding the steps' calls, self time and bytes. */
+INTERNAL void summary_add_up(struct summary *summary);
+
+static inline void summary_add(struct summary *summary, struct step_place place, struct figures gain)
+{
+    struct figures *figures = &summary->nodes.at[place.node].figures;
+    figures->calls += gain.calls;
+    figures->self += gain.self;
+    figures->bytes += gain.bytes;
+    if (place.edge != NO_INDEX)
+        summary->edges.at[place.edge].figures.calls += gain.calls;
+}
 
 #endif

@@ -1,7 +1,7 @@
 #include "view/text_report.h"
 
 #include "view/columns.h"
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static void set_style(FILE *to, const struct report *report, const char *style)
 
 static void print_cell(FILE *to, const char *text, int width)
 {
-    fprintf(to, "%*s%s", 2 + width - columns_width_of(text), "", text);
+    fprintf(to, "%*s%s", 2 + width - quantity_width(text), "", text);
 }
 
 /* A very deep row states its depth, so that the report's size stays in step with its rows. */
@@ -103,10 +103,38 @@ static void print_process_end(FILE *to, const struct profile *profile,
         fputs(") ended without calling exit: by a signal, _exit or exec\n", to);
 }
 
+static void print_counters(FILE *to, const struct report *report)
+{
+    enum { VALUE_WIDTH = 11 };
+    for (uint32_t i = 0; i < report->counters.count; i++) {
+        const struct profile_counter *counter = &report->counters.at[i];
+        const double values[] = {counter->values.last, counter->values.min, counter->values.max};
+        if (i == 0)
+            fprintf(to, "\n  %*s  %*s  %*s  counter\n", VALUE_WIDTH, "last", VALUE_WIDTH, "min", VALUE_WIDTH, "max");
+        for (size_t at = 0; at < COUNT_OF(values); at++)
+            fprintf(to, "  %*s", VALUE_WIDTH, quantity_number(values[at]).text);
+        fputs("  ", to);
+        safe_text_print(to, report->profile->texts.at[counter->name]);
+        fputc('\n', to);
+    }
+}
+
+static void print_frame_overview(FILE *to, const struct frame_overview *frames)
+{
+    if (frames->kept == 0)
+        return;
+    fprintf(to, "\n%s frame%s", quantity_count(frames->count).text, frames->count == 1 ? "" : "s");
+    if (frames->kept < frames->count)
+        fprintf(to, "; of the last %s", quantity_count(frames->kept).text);
+    fprintf(to, ": %s on average, and %s the slowest (--frame %u)\n", quantity_time((double)frames->mean_ns).text,
+            quantity_time((double)frames->slowest_ns).text, frames->slowest_ago);
+}
+
 void text_report_write_state(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
     const struct summary *summary = &report->whole.summary;
+    print_frame_overview(to, &report->frames);
     for (uint32_t at = 0; at < profile->processes.count; at++) {
         const struct profile_process *process = &profile->processes.at[at];
         if (process->state != PROCESS_EXITED &&
@@ -145,6 +173,7 @@ bool text_report_write(FILE *to, const struct report *report)
         if (!print_table(to, report, &tables[i]))
             return false;
     }
+    print_counters(to, report);
     text_report_write_state(to, report);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs(i == 0 ? "\n" : "", to);

@@ -6,7 +6,7 @@
 
 /* Returns false if memory runs out. */
 INTERNAL bool text_report_write(FILE *to, const struct report *report);
-/* The parts after the tables: how processes ended, open zones, and lapse's own cost. */
+/* The parts after the tables: frames, how processes ended, open zones, and lapse's own cost. */
 INTERNAL void text_report_write_state(FILE *to, const struct report *report);
 
 #endif

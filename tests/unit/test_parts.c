@@ -5,8 +5,8 @@
 #include "record/settings.h"
 #include "record/signature.h"
 #include "region/histogram.h"
-#include "view/quantity.h"
-#include "view/safe_text.h"
+#include "text/quantity.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 

@@ -10,7 +10,7 @@ enum { FIRST_OPTION_CODE = 256 };
 
 static bool point_to_help(const struct command *command, struct error *error)
 {
-    return advise(error, "Usage: lapse %s %s. `lapse %s --help` says more.", command->name,
+    return advise(error, "Usage: lapse %s%s%s. `lapse %s --help` says more.", command->name, command->operands[0] ? " " : "",
                   command->operands, command->name);
 }
 
@@ -88,7 +88,7 @@ bool command_parse(const struct command *command, int count, char **arguments,
 void command_print_help(FILE *to, const struct command *command)
 {
     enum { HELP_COLUMN = 24 };
-    fprintf(to, "Usage: lapse %s %s\n\n%s.\n", command->name, command->operands, command->summary);
+    fprintf(to, "Usage: lapse %s%s%s\n\n%s.\n", command->name, command->operands[0] ? " " : "", command->operands, command->summary);
     if (command->details)
         fprintf(to, "\n%s\n", command->details);
     fputs("\nOptions:\n", to);
@@ -142,4 +142,27 @@ bool option_number(const struct invocation *invocation, size_t option, uint32_t 
     }
     fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
     return advise(error, "Give a whole number, %u or more.", smallest);
+}
+
+bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns, struct error *error)
+{
+    static const struct {
+        const char *names;
+        double ns;
+    } units[] = {{"ns", 1}, {"us|µs", 1e3}, {"ms", 1e6}, {"|s|sec|second|seconds", 1e9}, {"m|min|minute|minutes", 60e9}, {"h|hour|hours", 3600e9}};
+    const char *value = invocation->values[option];
+    if (!value)
+        return true;
+    char *unit;
+    double number = strtod(value, &unit);
+    uint32_t position;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        double length = number * units[i].ns;
+        if (length >= 1 && length < 1e18 && find_choice(units[i].names, unit + strspn(unit, " "), &position)) {
+            *ns = (uint64_t)length;
+            return true;
+        }
+    }
+    fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
+    return advise(error, "Give a duration, such as 10s, 250ms or 1.5min.");
 }

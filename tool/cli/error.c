@@ -1,6 +1,6 @@
 #include "cli/error.h"
 
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <stdarg.h>
 

@@ -6,5 +6,9 @@
 
 extern const struct command run_command;
 extern const struct command report_command;
+extern const struct command top_command;
+extern const struct command ps_command;
+extern const struct command ctl_command;
+extern const struct command save_command;
 
 #endif

@@ -1,6 +1,6 @@
 /* A report's rows as CSV (RFC 4180), with raw figures. Warnings go to the error stream. */
 #include "formats/formats.h"
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -45,13 +45,19 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     bool succeeded = write_text_field(to, summary_zone_name(&table->summary, row->zone));
     fputc(',', to);
     succeeded &= !has_place || write_text_field(to, profile->texts.at[place->file]);
-    const uint64_t sums[] = {has_place ? place->line : NO_FIGURE, row->figures.calls,
-                             row->figures.self, row->figures.total, row->figures.bytes};
-    const uint64_t singles[] = {zone->max_depth,  zone->single.min, zone->single.max,
-                                zone->single.p50, zone->single.p90, zone->single.p99};
-    write_figure_fields(to, sums, COUNT_OF(sums), true);
-    write_figure_fields(to, singles, COUNT_OF(singles), row->role == ROW_ZONE);
+    const struct summary *summary = &table->summary;
+    const uint64_t line = has_place ? place->line : NO_FIGURE;
+    const uint64_t sums[] = {row->figures.calls, row->figures.self, row->figures.total};
+    const uint64_t singles[] = {zone->max_depth, zone->single.min, zone->single.max, zone->single.p50, zone->single.p90, zone->single.p99};
+    write_figure_fields(to, &line, 1, true);
+    for (size_t i = 0; summary->parts > 1 && i < COUNT_OF(sums); i++)
+        fprintf(to, ",%.15g", summary_value(summary, sums[i]));
+    write_figure_fields(to, sums, summary->parts > 1 ? 0 : COUNT_OF(sums), true);
+    write_figure_fields(to, &row->figures.bytes, 1, !summary->is_of_frames);
+    write_figure_fields(to, singles, COUNT_OF(singles), row->role == ROW_ZONE && !summary->is_of_frames);
     fputs(",ns", to);
+    if (summary->parts > 1)
+        fprintf(to, ",%.4f", row->figures.heat);
     if (report->options.query.view == VIEW_TREE)
         fprintf(to, ",%u", row->indent);
     else if (report->options.query.view == VIEW_GRAPH)
@@ -72,7 +78,7 @@ bool csv_report_write(FILE *to, const struct report *report)
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     bool succeeded = true;
-    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s\n",
+    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s\n", report->whole.summary.parts > 1 ? ",heat" : "",
             view_columns[report->options.query.view],
             report->options.by_thread ? ",pid,tid,thread" : "");
     for (uint32_t at = 0; at < count; at++)

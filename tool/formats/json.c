@@ -1,9 +1,10 @@
 #include "formats/json.h"
 
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 #include "view/summary.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,6 +77,18 @@ void json_figure(struct json *json, const char *key, uint64_t value)
         json_null(json, key);
     else
         json_number(json, key, value);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+    char digits[32];
+    int length = snprintf(digits, sizeof digits, "%.15g", value);
+    if (strtod(digits, NULL) != value)
+        length = snprintf(digits, sizeof digits, "%.17g", value);
+    if (isfinite(value))
+        yajl_gen_number(keyed(json, key), digits, (size_t)length);
+    else
+        json_null(json, key);
 }
 
 void json_text(struct json *json, const char *key, struct text text)

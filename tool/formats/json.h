@@ -25,6 +25,8 @@ void json_boolean(struct json *json, const char *key, bool value);
 void json_number(struct json *json, const char *key, uint64_t value);
 /* null for NO_FIGURE. */
 void json_figure(struct json *json, const char *key, uint64_t value);
+/* null if it is not finite. */
+void json_real(struct json *json, const char *key, double value);
 /* null for a NULL text. Bytes that are not UTF-8 become \xNN. */
 void json_text(struct json *json, const char *key, struct text text);
 void json_string(struct json *json, const char *key, const char *string);

@@ -1,7 +1,7 @@
 /* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
 #include "formats/formats.h"
 #include "formats/json.h"
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 
@@ -17,12 +17,26 @@ static void write_place(struct json *json, const struct profile *profile, uint32
     json_figure(json, "line", file == NO_INDEX ? NO_FIGURE : line);
 }
 
-static void write_figures(struct json *json, const struct figures *figures)
+static void write_sum(struct json *json, const char *key, const struct summary *summary, uint64_t sum)
 {
-    json_number(json, "calls", figures->calls);
-    json_number(json, "self", figures->self);
-    json_number(json, "total", figures->total);
-    json_number(json, "bytes", figures->bytes);
+    if (summary->parts == 1)
+        json_number(json, key, sum);
+    else
+        json_real(json, key, summary_value(summary, sum));
+}
+
+static void write_figures(struct json *json, const struct summary *summary, const struct figures *figures)
+{
+    write_sum(json, "calls", summary, figures->calls);
+    write_sum(json, "self", summary, figures->self);
+    write_sum(json, "total", summary, figures->total);
+    json_figure(json, "bytes", summary->is_of_frames ? NO_FIGURE : figures->bytes);
+}
+
+static void write_heat(struct json *json, const struct summary *summary, const struct figures *figures)
+{
+    if (summary->parts > 1)
+        json_real(json, "heat", figures->heat);
 }
 
 static void write_zone(struct json *json, const struct summary *summary, uint32_t index)
@@ -33,8 +47,9 @@ static void write_zone(struct json *json, const struct summary *summary, uint32_
     json_number(json, "id", zone_id(summary, index));
     json_text(json, "name", summary_zone_name(summary, index));
     write_place(json, summary->profile, place->file, place->line);
-    write_figures(json, &zone->figures);
-    json_number(json, "max_depth", zone->max_depth);
+    write_figures(json, summary, &zone->figures);
+    write_heat(json, summary, &zone->figures);
+    json_figure(json, "max_depth", summary->is_of_frames ? NO_FIGURE : zone->max_depth);
     json_figure(json, "min", zone->single.min);
     json_figure(json, "max", zone->single.max);
     json_figure(json, "p50", zone->single.p50);
@@ -51,7 +66,7 @@ static void write_edge(struct json *json, const struct summary *summary,
     json_number(json, "caller_id", zone_id(summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
     json_number(json, "callee_id", zone_id(summary, edge->callee));
-    write_figures(json, &edge->figures);
+    write_figures(json, summary, &edge->figures);
     json_close_object(json);
 }
 
@@ -69,7 +84,8 @@ static void write_rows(struct json *json, const char *key, const struct report_t
         }
         json_number(json, "id", zone_id(&table->summary, row->zone));
         json_text(json, "name", summary_zone_name(&table->summary, row->zone));
-        write_figures(json, &row->figures);
+        write_figures(json, &table->summary, &row->figures);
+        write_heat(json, &table->summary, &row->figures);
         json_close_object(json);
     }
     json_close_array(json);
@@ -93,7 +109,7 @@ static void write_table(struct json *json, const struct report *report,
     json_close_array(json);
     json_open_array(json, "edges");
     for (uint32_t i = 0; is_listed && i < summary->edges.count; i++)
-        if (is_listed[summary->edges.at[i].callee])
+        if (is_listed[summary->edges.at[i].callee] && rows_would_show(summary, &summary->edges.at[i].figures))
             write_edge(json, summary, &summary->edges.at[i]);
     json_close_array(json);
     free(is_listed);
@@ -160,6 +176,34 @@ static void write_thread(struct json *json, const struct report *report, uint32_
     json_close_object(json);
 }
 
+static void write_frames(struct json *json, const struct frame_overview *frames)
+{
+    json_open_object(json, "frames");
+    json_number(json, "count", frames->count);
+    if (frames->kept > 0) {
+        json_number(json, "kept", frames->kept);
+        json_number(json, "mean", frames->mean_ns);
+        json_number(json, "max", frames->slowest_ns);
+        json_number(json, "slowest", frames->slowest_ago);
+    }
+    json_close_object(json);
+}
+
+static void write_counters(struct json *json, const struct report *report)
+{
+    json_open_array(json, "counters");
+    for (uint32_t i = 0; i < report->counters.count; i++) {
+        const struct profile_counter *counter = &report->counters.at[i];
+        json_open_object(json, NULL);
+        json_text(json, "name", report->profile->texts.at[counter->name]);
+        json_real(json, "last", counter->values.last);
+        json_real(json, "min", counter->values.min);
+        json_real(json, "max", counter->values.max);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 bool json_report_write(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -172,16 +216,15 @@ bool json_report_write(FILE *to, const struct report *report)
     json_string(json, "clock", report->clock);
     json_figure(json, "ticks_per_second",
                 report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
-    json_number(json, "elapsed", report->whole.summary.elapsed);
+    write_sum(json, "elapsed", &report->whole.summary, report->whole.summary.elapsed);
     json_figure(json, "own_cost", report->whole.summary.own_cost);
     write_warnings(json, report);
     json_open_array(json, "processes");
     for (uint32_t i = 0; i < profile->processes.count; i++)
         write_process(json, profile, &profile->processes.at[i]);
     json_close_array(json);
-    json_open_object(json, "frames");
-    json_number(json, "count", 0);
-    json_close_object(json);
+    write_frames(json, &report->frames);
+    write_counters(json, report);
     write_table(json, report, &report->whole);
     json_open_array(json, "threads");
     for (uint32_t i = 0; i < profile->threads.count; i++)

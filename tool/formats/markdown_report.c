@@ -63,6 +63,17 @@ static bool write_table(FILE *to, FILE *escaped, const struct report_table *tabl
     return true;
 }
 
+static void write_counters(FILE *to, FILE *escaped, const struct report *report)
+{
+    for (uint32_t i = 0; i < report->counters.count; i++) {
+        const struct profile_counter *counter = &report->counters.at[i];
+        fputs(i == 0 ? "\n| last | min | max | counter |\n| ---: | ---: | ---: | :--- |\n" : "", to);
+        fprintf(to, "| %s | %s | %s | ", quantity_number(counter->values.last).text, quantity_number(counter->values.min).text, quantity_number(counter->values.max).text);
+        safe_text_print(escaped, report->profile->texts.at[counter->name]);
+        fputs(" |\n", to);
+    }
+}
+
 bool markdown_report_write(FILE *to, const struct report *report)
 {
     FILE *escaped = fopencookie(to, "w", (cookie_io_functions_t){.write = write_escaped});
@@ -86,6 +97,7 @@ bool markdown_report_write(FILE *to, const struct report *report)
         }
         succeeded = write_table(to, escaped, &tables[i]);
     }
+    write_counters(to, escaped, report);
     text_report_write_state(escaped, report);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs("\n> **Warning:** ", to);

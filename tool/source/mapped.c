@@ -75,7 +75,7 @@ bool mapped_open(struct mapped *mapped, const char *path, const char *label, str
     return false;
 }
 
-static struct reading observe_writer(const struct mapped *mapped)
+struct reading mapped_observe(const struct mapped *mapped)
 {
     const struct region_header *header = mapped_header(mapped);
     struct reading reading = {.is_running =
@@ -93,22 +93,55 @@ static void on_vanished_page(int signal)
     siglongjmp(before_reading, signal);
 }
 
-bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error)
+bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context), void *context, struct error *error)
 {
-    /* Another process may cut the file short while it is mapped. */
     struct sigaction guard = {.sa_handler = on_vanished_page};
     struct sigaction previous;
     volatile enum read_result result = READ_TRUNCATED;
-    const uint32_t processes_before = profile->processes.count;
     sigaction(SIGBUS, &guard, &previous);
-    if (sigsetjmp(before_reading, true) == 0) {
-        struct reading reading = observe_writer(mapped);
-        result = profile_read(profile, mapped->bytes, mapped->size, &reading);
-    } else {
-        profile_keep_processes(profile, processes_before);
-    }
+    if (sigsetjmp(before_reading, true) == 0)
+        result = work(context);
     sigaction(SIGBUS, &previous, NULL);
     return explain_result(mapped, result, error);
+}
+
+struct read_job {
+    const struct mapped *mapped;
+    struct profile *profile;
+};
+
+static enum read_result read_profile(void *context)
+{
+    const struct read_job *job = context;
+    struct reading reading = mapped_observe(job->mapped);
+    return profile_read(job->profile, job->mapped->bytes, job->mapped->size, &reading);
+}
+
+bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error)
+{
+    uint32_t processes_before = profile->processes.count;
+    if (mapped_guard(mapped, read_profile, &(struct read_job){mapped, profile}, error))
+        return true;
+    profile_keep_processes(profile, processes_before);
+    return false;
+}
+
+bool mapped_is_recording(const struct mapped *mapped)
+{
+    return (load_relaxed(&REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET)->control_word) & CONTROL_RECORDING) != 0;
+}
+
+void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct error *error)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", mapped->descriptor);
+    int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    void *bytes = descriptor < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        fail(error, "cannot control %s: %s.", mapped->label, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return bytes == MAP_FAILED ? NULL : bytes;
 }
 
 void mapped_close(struct mapped *mapped)

@@ -16,6 +16,14 @@ struct mapped {
 bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error);
 /* Adds its processes to the profile, as they are at this moment. */
 bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error);
+/* Runs other code that reads its bytes, and turns the file's shrinking into an error. */
+bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context), void *context, struct error *error);
+/* Whether its writer runs, and that writer's time if it can be known. */
+struct reading mapped_observe(const struct mapped *mapped);
+/* Of a live region. */
+bool mapped_is_recording(const struct mapped *mapped);
+/* Maps its start a second time, for os_release_memory to undo. Returns NULL on failure. */
+void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct error *error);
 void mapped_close(struct mapped *mapped);
 
 static inline const struct region_header *mapped_header(const struct mapped *mapped)

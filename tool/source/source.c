@@ -1,7 +1,9 @@
 #include "source/source.h"
 
+#include "os/os.h"
 #include "profile/arithmetic.h"
-#include "source/mapped.h"
+#include "profile/subtract.h"
+#include "source/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct folder_entry {
     char *path;
@@ -24,10 +27,23 @@ bool source_is_profile_name(const char *name)
     return name[0] != '.' && extension && strcasecmp(extension, ".lapse") == 0;
 }
 
-static bool read_file(const char *path, struct profile *profile, struct error *error)
+static bool is_folder(const char *source)
+{
+    struct stat entry;
+    return stat(source, &entry) == 0 && S_ISDIR(entry.st_mode);
+}
+
+/* A number is a process, unless there is a file of that name. */
+static bool open_file_or_process(const char *source, struct mapped *mapped, struct error *error)
+{
+    uint32_t pid;
+    return process_parse_id(source, &pid) && access(source, F_OK) != 0 ? process_open(mapped, pid, error) : mapped_open(mapped, source, source, error);
+}
+
+static bool read_file(const char *source, struct profile *profile, struct error *error)
 {
     struct mapped mapped;
-    if (!mapped_open(&mapped, path, path, error))
+    if (!open_file_or_process(source, &mapped, error))
         return false;
     bool succeeded = mapped_read(&mapped, profile, error);
     mapped_close(&mapped);
@@ -80,8 +96,7 @@ bool source_read_folder(const char *folder, struct profile *profile, struct erro
 
 bool source_read(const char *source, struct profile *profile, struct error *error)
 {
-    struct stat entry;
-    if (stat(source, &entry) != 0 || !S_ISDIR(entry.st_mode))
+    if (!is_folder(source))
         return read_file(source, profile, error);
     if (!source_read_folder(source, profile, error))
         return false;
@@ -90,4 +105,39 @@ bool source_read(const char *source, struct profile *profile, struct error *erro
     fail(error, "the folder %s is empty of profiles: it has no *.lapse file.", source);
     return advise(error,
                   "Run the program with LAPSE_DIR set to it; a profile appears at the first zone.");
+}
+
+bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
+{
+    mapped->bytes = NULL;
+    if (is_folder(source))
+        return true;
+    if (!open_file_or_process(source, mapped, error))
+        return false;
+    if (!mapped_observe(mapped).is_running)
+        mapped_close(mapped);
+    return true;
+}
+
+bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile, struct error *error)
+{
+    enum { LOOK_EVERY_NS = 50000000 };
+    struct mapped mapped;
+    struct profile earlier = {0};
+    if (!source_open_if_live(source, &mapped, error))
+        return false;
+    if (!mapped.bytes) {
+        fail(error, "--for watches one running process, and %s is not one.", source);
+        return advise(error, "Give a process id from `lapse ps`, or leave out --for.");
+    }
+    uint64_t end_ns = os_now_ns() + ns;
+    bool succeeded = mapped_read(&mapped, &earlier, error);
+    for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 && os_shared_is_in_use(mapped.descriptor);)
+        os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
+    succeeded = succeeded && mapped_read(&mapped, profile, error);
+    if (succeeded)
+        profile_subtract(profile, &earlier);
+    profile_free(&earlier);
+    mapped_close(&mapped);
+    return succeeded;
 }

@@ -107,6 +107,11 @@ int os_save_file(const char *path, const void *bytes, size_t size)
     return realpath(path, resolved) ? replace_file(resolved, bytes, size) : errno;
 }
 
+void os_print_line(const char *line, size_t length)
+{
+    write_all(STDERR_FILENO, line, length);
+}
+
 void os_message(const char *format, ...)
 {
     static const char prefix[] = "lapse: ";
@@ -121,7 +126,7 @@ void os_message(const char *format, ...)
         if ((unsigned char)line[length] < ' ' || line[length] == 0x7f)
             line[length] = '?';
     line[length++] = '\n';
-    write_all(STDERR_FILENO, line, length);
+    os_print_line(line, length);
 }
 
 const char *os_error_text(int error)

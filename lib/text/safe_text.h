@@ -1,21 +1,28 @@
 /* Makes users' text valid UTF-8 that cannot act on whatever shows it. */
-#ifndef LAPSE_VIEW_SAFE_TEXT_H
-#define LAPSE_VIEW_SAFE_TEXT_H
+#ifndef LAPSE_TEXT_SAFE_TEXT_H
+#define LAPSE_TEXT_SAFE_TEXT_H
 
-#include "profile/profile.h"
+#include "os/compiler.h"
 
 #include <stdio.h>
+
+struct text {
+    const char *bytes;
+    size_t length;
+};
 
 /* Which control characters stay. The rest, and bytes that are not UTF-8, become \n, \x1b and so on.
  */
 enum text_policy { KEEP_NO_CONTROLS, KEEP_LINE_BREAKS, KEEP_ALL_CONTROLS };
 
+/* Cuts it between characters if it does not fit, and calls no malloc. */
+INTERNAL void safe_text_into(char *buffer, size_t size, struct text text, enum text_policy policy);
 /* Returns a string to free, or NULL if memory runs out. A NUL is always escaped. */
 INTERNAL char *safe_text(struct text text, enum text_policy policy);
 /* Prints with no controls kept. */
 INTERNAL void safe_text_print(FILE *to, struct text text);
-/* Prints a process's arguments with spaces between them. */
-INTERNAL void safe_text_print_command(FILE *to, struct text command);
+/* A process's arguments with spaces between them, or the start of them. */
+INTERNAL void safe_text_command_into(char *buffer, size_t size, struct text command);
 INTERNAL struct text text_of_string(const char *string);
 
 #endif

@@ -1,6 +1,6 @@
 /* Figures for people: three significant digits, a unit that fits, and the same in every locale. */
-#ifndef LAPSE_VIEW_QUANTITY_H
-#define LAPSE_VIEW_QUANTITY_H
+#ifndef LAPSE_TEXT_QUANTITY_H
+#define LAPSE_TEXT_QUANTITY_H
 
 #include "os/compiler.h"
 
@@ -10,10 +10,14 @@ struct quantity {
 
 INTERNAL struct quantity quantity_time(double ns);
 INTERNAL struct quantity quantity_count(uint64_t count);
+/* A value of any size and sign, such as a counter's or an average number of calls. */
+INTERNAL struct quantity quantity_number(double value);
 INTERNAL struct quantity quantity_share(double part, double whole);
 INTERNAL struct quantity quantity_frequency(double per_second);
 /* A KB is 1024 bytes. */
 INTERNAL struct quantity quantity_bytes(double bytes);
 INTERNAL struct quantity quantity_bandwidth(double bytes_per_second);
+/* In characters. */
+INTERNAL int quantity_width(const char *text);
 
 #endif

@@ -1,4 +1,4 @@
-#include "view/safe_text.h"
+#include "text/safe_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,13 +39,14 @@ static bool character_may_stay(uint32_t character, enum text_policy policy)
     return policy == KEEP_ALL_CONTROLS && character != 0;
 }
 
-char *safe_text(struct text text, enum text_policy policy)
+enum { LONGEST_ESCAPE = 4 };
+
+void safe_text_into(char *buffer, size_t size, struct text text, enum text_policy policy)
 {
     const unsigned char *bytes = (const unsigned char *)text.bytes;
-    char *result = malloc(text.length * strlen("\\xff") + 1);
-    char *out = result;
-    for (size_t at = 0; result && at < text.length;) {
-        uint32_t character = 0;
+    char *out = buffer;
+    for (size_t at = 0; at < text.length && out + LONGEST_ESCAPE < buffer + size;) {
+uint32_t character = 0;
         size_t length = decode_utf8(bytes + at, text.length - at, &character);
         if (length > 0 && character_may_stay(character, policy)) {
             memcpy(out, bytes + at, length);
@@ -60,8 +61,15 @@ char *safe_text(struct text text, enum text_policy policy)
         else
             out += snprintf(out, sizeof "xff", "x%02x", byte);
     }
+    *out = '\0';
+}
+
+char *safe_text(struct text text, enum text_policy policy)
+{
+    size_t size = text.length * LONGEST_ESCAPE + 1;
+    char *result = malloc(size);
     if (result)
-        *out = '\0';
+        safe_text_into(result, size, text, policy);
     return result;
 }
 
@@ -72,19 +80,18 @@ void safe_text_print(FILE *to, struct text text)
     free(safe);
 }
 
-void safe_text_print_command(FILE *to, struct text command)
+void safe_text_command_into(char *buffer, size_t size, struct text command)
 {
     enum { LONGEST_SHOWN = 100 };
-    size_t shown = (size_t)smaller_of(command.length, LONGEST_SHOWN);
-    while (shown < command.length && shown > 0 && (command.bytes[shown] & 0xc0) == 0x80)
+    char joined[LONGEST_SHOWN + sizeof "…"];
+    size_t length = command.length - (command.length > 0);
+    size_t shown = (size_t)smaller_of(length, LONGEST_SHOWN);
+    while (shown < length && shown > 0 && (command.bytes[shown] & 0xc0) == 0x80)
         shown--;
-    for (size_t at = 0; at < shown;) {
-        size_t length = strnlen(command.bytes + at, shown - at);
-        fputs(at > 0 ? " " : "", to);
-        safe_text_print(to, (struct text){command.bytes + at, length});
-        at += length + 1;
-    }
-    fputs(shown + 1 < command.length ? "…" : "", to);
+    for (size_t i = 0; i < shown; i++)
+        joined[i] = (char)(command.bytes[i] ? command.bytes[i] : ' ');
+    snprintf(joined + shown, sizeof joined - shown, "%s", shown < length ? "…" : "");
+    safe_text_into(buffer, size, text_of_string(joined), KEEP_NO_CONTROLS);
 }
 
 struct text text_of_string(const char *string)

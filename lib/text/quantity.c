@@ -1,4 +1,4 @@
-#include "view/quantity.h"
+#include "text/quantity.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,4 +84,36 @@ struct quantity quantity_count(uint64_t count)
         *out++ = digits[i];
     }
     return result;
+}
+
+struct quantity quantity_number(double value)
+{
+    struct quantity result = {""};
+    double size = value < 0 ? -value : value;
+    int exponent = 0;
+    if (!__builtin_isfinite(value))
+        return result;
+    if (size >= 1e15 || (size > 0 && size < 0.1)) {
+        for (; size >= 9.995; exponent++)
+            size /= 10;
+        for (; size < 0.9995; exponent--)
+            size *= 10;
+    }
+    bool is_whole = exponent == 0 && (size >= 99.95 || size == (double)(uint64_t)size);
+    struct quantity digits = is_whole ? quantity_count((uint64_t)(size + 0.5)) : with_decimals(size, size >= 9.995 ? 1 : 2, "", "");
+    if (exponent < 0 && exponent >= -3)
+        snprintf(result.text, sizeof result.text, "%s0.%0*u", value < 0 ? "-" : "", 2 - exponent, (unsigned)(size * 100 + 0.5));
+    else if (exponent != 0)
+        snprintf(result.text, sizeof result.text, "%s%.8se%d", value < 0 ? "-" : "", digits.text, exponent);
+    else
+        snprintf(result.text, sizeof result.text, "%s%.28s", value < 0 ? "-" : "", digits.text);
+    return result;
+}
+
+int quantity_width(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
 }

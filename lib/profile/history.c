@@ -1,0 +1,35 @@
+#include "profile/history.h"
+
+#include <stdlib.h>
+
+bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries, size_t size)
+{
+    struct frame frame = {ticks, malloc(size + 1), size};
+    if (history->frames.count == REGION_FRAMES_KEPT) {
+        free(history->frames.at[0].entries);
+        memmove(history->frames.at, history->frames.at + 1, --history->frames.count * sizeof frame);
+    }
+    if (frame.entries && ARRAY_APPEND(history->frames, frame)) {
+        memcpy(frame.entries, entries, size);
+        return true;
+    }
+    free(frame.entries);
+    return false;
+}
+
+void history_free(struct history *history)
+{
+    for (uint32_t i = 0; i < history->frames.count; i++)
+        free(history->frames.at[i].entries);
+    free(history->frames.at);
+    memset(history, 0, sizeof *history);
+}
+
+uint32_t history_slowest(const struct history *history)
+{
+    uint32_t slowest = 0;
+    for (uint32_t ago = 1; ago < history->frames.count; ago++)
+        if (history_frame_ago(history, ago)->ticks > history_frame_ago(history, slowest)->ticks)
+            slowest = ago;
+    return slowest;
+}

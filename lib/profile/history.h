@@ -1,0 +1,38 @@
+/* A process's latest frames, still encoded. Their entries name steps and counters by offset. */
+#ifndef LAPSE_PROFILE_HISTORY_H
+#define LAPSE_PROFILE_HISTORY_H
+
+#include "profile/containers.h"
+#include "region/frame_codec.h"
+
+struct frame {
+    uint64_t ticks;
+    uint8_t *entries;
+    size_t size;
+};
+
+struct history {
+    ARRAY_OF(struct frame) frames; /* the oldest first */
+    uint64_t count;                /* since the start or the last clear, those no longer kept too */
+    uint64_t next_number;          /* the writer's number for the frame after the newest */
+    uint64_t clears;
+};
+
+/* Copies the entries, and forgets the oldest frame if there are too many. */
+INTERNAL bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries, size_t size);
+INTERNAL void history_free(struct history *history);
+
+static inline const struct frame *history_frame_ago(const struct history *history, uint32_t ago)
+{
+    return &history->frames.at[history->frames.count - 1 - ago];
+}
+
+static inline struct frame_decoder frame_entries(const struct frame *frame)
+{
+    return (struct frame_decoder){frame->entries, frame->entries + frame->size, 0};
+}
+
+/* How many frames ago the longest was. There must be one. */
+INTERNAL uint32_t history_slowest(const struct history *history);
+
+#endif

@@ -1,0 +1,166 @@
+/* Reads a region's sections: its frames and its counters. */
+#include "profile/reader.h"
+
+#include <stdlib.h>
+
+/* A block's header as it was read. */
+struct block_note {
+    struct region_history_block header;
+    uint32_t offset;
+};
+
+typedef ARRAY_OF(struct block_note) block_notes;
+
+/* The writer never takes back its newest block, so the serial holds if the end has not moved. */
+static bool find_newest_block(struct reader *reader, const struct region_history *record, uint64_t *end, uint64_t *serial)
+{
+    enum { ATTEMPTS = 100 };
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        uint64_t frame_count = READ_FIELD(record, frame_count);
+        *end = READ_FIELD(record, end);
+        const struct region_history_block *block = reader_peek(reader, (uint32_t)(*end >> 32), sizeof *block);
+        if (!block)
+            break;
+        *serial = READ_FIELD(block, serial);
+        if (READ_FIELD(record, end) == *end && READ_FIELD(record, frame_count) == frame_count)
+            return true;
+    }
+    return false;
+}
+
+/* Goes back from the newest block to the one in which frame `wanted` begins, or as far as it can. */
+static void list_blocks(struct reader *reader, const struct region_history *record, uint64_t wanted, block_notes *blocks)
+{
+    uint64_t end;
+    uint64_t serial;
+    if (!find_newest_block(reader, record, &end, &serial))
+        return;
+    for (uint32_t offset = (uint32_t)(end >> 32); offset != 0;) {
+        const struct region_history_block *block = reader_peek(reader, offset, sizeof *block);
+        if (!block)
+            return;
+        struct block_note note = {.offset = offset};
+        note.header.first_frame_at = READ_FIELD(block, first_frame_at);
+        note.header.first_frame = READ_FIELD(block, first_frame);
+        note.header.previous = READ_FIELD(block, previous);
+        note.header.size = blocks->count == 0 ? (uint32_t)end : READ_FIELD(block, size);
+        note.header.serial = serial--;
+        /* A block that the writer has taken back holds anything at all. */
+        uint64_t oldest_serial = READ_FIELD(record, oldest_serial);
+        if (note.header.serial < oldest_serial ||
+            !reader_visit(reader, offset, sizeof *block + note.header.size))
+            return;
+        if (!ARRAY_APPEND(*blocks, note)) {
+            reader_fail(reader, READ_NO_MEMORY);
+            return;
+        }
+        bool is_far_enough = note.header.first_frame_at != NO_FRAME_BEGINS && note.header.first_frame <= wanted;
+        offset = is_far_enough || note.header.serial == oldest_serial ? 0 : note.header.previous;
+    }
+}
+
+static void split_frames(struct reader *reader, struct frame_decoder decoder, uint64_t number, uint64_t wanted, uint64_t end, struct history *history)
+{
+    for (struct frame_entry entry; number < end && reader->result == READ_OK; number++) {
+        uint64_t ticks = decode_number(&decoder);
+        const uint8_t *entries = decoder.at;
+        while (decode_entry(&decoder, &entry))
+            continue;
+        if (!decoder.at)
+            reader_fail(reader, READ_DAMAGED);
+        else if (number >= wanted && !history_add(history, ticks, entries, (size_t)(decoder.at - entries)))
+            reader_fail(reader, READ_NO_MEMORY);
+    }
+}
+
+static void read_frames_from(struct reader *reader, const struct region_history *record, uint64_t wanted, uint64_t end, struct history *history)
+{
+    block_notes blocks = {NULL, 0, 0};
+    size_t size = 0;
+    list_blocks(reader, record, wanted, &blocks);
+    for (uint32_t i = 0; i < blocks.count; i++)
+        size += blocks.at[i].header.size;
+    uint8_t *bytes = malloc(size + 1);
+    size_t at = 0;
+    for (uint32_t i = blocks.count; bytes && i > 0; at += blocks.at[--i].header.size)
+        memcpy(bytes + at, REGION_AT(region_history_block, reader->base, blocks.at[i - 1].offset) + 1, blocks.at[i - 1].header.size);
+    if (!bytes)
+        reader_fail(reader, READ_NO_MEMORY);
+
+    /* Only what was not taken back by the end of the copying can be trusted. */
+    read_fence();
+    uint64_t oldest_serial = READ_FIELD(record, oldest_serial);
+    at = 0;
+    for (uint32_t i = blocks.count; bytes && i > 0; at += blocks.at[--i].header.size) {
+        const struct region_history_block *block = &blocks.at[i - 1].header;
+        if (block->serial >= oldest_serial && block->first_frame_at < block->size) {
+            struct frame_decoder decoder = {bytes + at + block->first_frame_at, bytes + size, 0};
+            split_frames(reader, decoder, block->first_frame, wanted, end, history);
+            break;
+        }
+    }
+    free(bytes);
+    free(blocks.at);
+}
+
+static const struct region_section *next_section(struct reader *reader, uint32_t *offset, uint32_t kind, size_t size)
+{
+    while (*offset != 0) {
+        uint32_t own = *offset;
+        const struct region_section *section = reader_peek(reader, own, sizeof *section);
+        if (!section || reader->sections_left-- == 0) {
+            reader_fail(reader, READ_DAMAGED);
+            break;
+        }
+        *offset = READ_FIELD(section, next);
+        if (READ_FIELD(section, kind) == kind)
+            return reader_visit(reader, own, size);
+    }
+    return NULL;
+}
+
+static uint32_t first_section(struct reader *reader)
+{
+    reader->sections_left = reader->size / sizeof(struct region_section);
+    return READ_FIELD(REGION_AT(region_header, reader->base, 0), first_section);
+}
+
+uint64_t read_history(struct reader *reader, struct history *history)
+{
+    uint32_t offset = first_section(reader);
+    const struct region_history *record = (const void *)next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
+    uint64_t clears = reader->control.state.clears;
+    if (history->clears != clears) {
+        history_free(history);
+        history->clears = clears;
+    }
+    if (!record || READ_FIELD(record, clears) != clears)
+        return 0;
+    uint64_t first = READ_FIELD(record, first_frame);
+    uint64_t end = READ_FIELD(record, frame_count);
+    uint64_t wanted = larger_of(larger_of(first, history->next_number), end - smaller_of(end, REGION_FRAMES_KEPT));
+    if (wanted < end && !reader->skips_frames)
+        read_frames_from(reader, record, wanted, end, history);
+    history->next_number = end;
+    history->count = end - smaller_of(first, end);
+    return READ_FIELD(record, frames_lost);
+}
+
+void read_counters(struct reader *reader, struct profile_process *process)
+{
+    const struct region_counter *record;
+    for (uint32_t offset = first_section(reader); (record = (const void *)next_section(reader, &offset, SECTION_COUNTER, sizeof *record));) {
+        if (READ_FIELD(record, clears) != reader->control.state.clears)
+            continue;
+        struct profile_counter counter = {
+            .values = {double_of_bits(READ_FIELD(record, last)), double_of_bits(READ_FIELD(record, min)), double_of_bits(READ_FIELD(record, max))},
+            .name = reader_text(reader, READ_FIELD(record, name)),
+            .offset = (uint32_t)((const char *)record - reader->base)};
+        if (counter.name == NO_INDEX)
+            reader_fail(reader, READ_DAMAGED);
+        else if (!ARRAY_APPEND(process->counters, counter))
+            reader_fail(reader, READ_NO_MEMORY);
+    }
+    /* The list has the newest first. */
+    ARRAY_REVERSE(process->counters, struct profile_counter);
+}

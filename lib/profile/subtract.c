@@ -1,0 +1,95 @@
+/* Threads, steps and tallies are only ever added, so the two readings agree on their indexes. */
+#include "profile/subtract.h"
+
+#include "region/histogram.h"
+
+#include <stdlib.h>
+
+static void subtract_tally(struct profile_thread *later, const struct profile_thread *earlier, uint32_t index)
+{
+    struct profile_tally *tally = &later->tallies.at[index];
+    const struct profile_tally *old = &earlier->tallies.at[index];
+    uint64_t shortest = UINT64_MAX;
+    uint64_t longest = 0;
+    for (uint32_t i = 0, at = 0; i < tally->bucket_count; i++) {
+        struct profile_bucket *bucket = &later->buckets.at[tally->first_bucket + i];
+        while (at < old->bucket_count && earlier->buckets.at[old->first_bucket + at].bucket < bucket->bucket)
+            at++;
+        if (at < old->bucket_count && earlier->buckets.at[old->first_bucket + at].bucket == bucket->bucket)
+            bucket->count = ticks_since(bucket->count, earlier->buckets.at[old->first_bucket + at].count);
+        if (bucket->count > 0) {
+            longest = larger_of(tally->min_ticks, smaller_of(histogram_middle(bucket->bucket), tally->max_ticks));
+            shortest = smaller_of(shortest, longest);
+        }
+    }
+    /* An extreme from before the stretch gives way to the nearest bucket's middle. */
+    tally->min_ticks = tally->min_ticks < old->min_ticks ? tally->min_ticks : shortest;
+    tally->max_ticks = tally->max_ticks > old->max_ticks ? tally->max_ticks : longest;
+    tally->instant_calls = ticks_since(tally->instant_calls, old->instant_calls);
+    tally->unbucketed_calls = ticks_since(tally->unbucketed_calls, old->unbucketed_calls);
+}
+
+static void subtract_thread(struct profile_thread *later, const struct profile_thread *earlier)
+{
+    for (uint32_t i = 0; i < later->steps.count && i < earlier->steps.count; i++) {
+        struct profile_step *step = &later->steps.at[i];
+        step->calls = ticks_since(step->calls, earlier->steps.at[i].calls);
+        step->self_ticks = ticks_since(step->self_ticks, earlier->steps.at[i].self_ticks);
+        step->bytes = ticks_since(step->bytes, earlier->steps.at[i].bytes);
+    }
+    for (uint32_t i = 0; i < later->tallies.count && i < earlier->tallies.count; i++)
+        subtract_tally(later, earlier, i);
+    profile_mark_used_steps(later);
+}
+
+static void subtract_frames(struct history *history, const struct history *earlier)
+{
+    history->count = ticks_since(history->count, earlier->count);
+    uint32_t old = history->frames.count - (uint32_t)smaller_of(history->frames.count, history->count);
+    for (uint32_t i = 0; i < history->frames.count; i++) {
+        if (i < old)
+            free(history->frames.at[i].entries);
+        else
+            history->frames.at[i - old] = history->frames.at[i];
+    }
+    history->frames.count -= old;
+}
+
+/* An extreme from before the stretch says nothing about it. */
+static void subtract_counters(struct profile_process *later, const struct profile_process *earlier)
+{
+    for (uint32_t i = 0; i < later->counters.count; i++) {
+        struct counter_values *values = &later->counters.at[i].values;
+        for (uint32_t at = 0; at < earlier->counters.count; at++) {
+            const struct profile_counter *old = &earlier->counters.at[at];
+            if (old->offset != later->counters.at[i].offset)
+                continue;
+            values->min = values->min < old->values.min ? values->min : __builtin_nan("");
+            values->max = values->max > old->values.max ? values->max : __builtin_nan("");
+        }
+    }
+}
+
+static void subtract_warnings(struct profile_process *later, const struct profile_process *earlier)
+{
+    for (uint32_t at = 0; at < earlier->warnings.count; at++) {
+        const struct profile_warning *old = &earlier->warnings.at[at];
+        for (uint32_t i = 0; i < later->warnings.count; i++)
+            if (later->warnings.at[i].offset == old->offset && later->warnings.at[i].code == old->code)
+                later->warnings.at[i].count = ticks_since(later->warnings.at[i].count, old->count);
+    }
+}
+
+void profile_subtract(struct profile *later, const struct profile *earlier)
+{
+    struct profile_process *process = &later->processes.at[0];
+    const struct profile_process *old = &earlier->processes.at[0];
+    if (process->history.clears != old->history.clears)
+        return;
+    process->elapsed_ticks = ticks_since(process->elapsed_ticks, old->elapsed_ticks);
+    for (uint32_t i = 0; i < later->threads.count && i < earlier->threads.count; i++)
+        subtract_thread(&later->threads.at[i], &earlier->threads.at[i]);
+    subtract_frames(&process->history, &old->history);
+    subtract_counters(process, old);
+    subtract_warnings(process, old);
+}

@@ -1,0 +1,12 @@
+/* Values that a program watches over time. Any thread may set one. */
+#ifndef LAPSE_RECORD_COUNTERS_H
+#define LAPSE_RECORD_COUNTERS_H
+
+#include "lapse.h"
+#include "region/frame_codec.h"
+
+INTERNAL void counters_set(lapse_site *site, double value, uintptr_t stack_pointer);
+/* Returns the values of the frame that ends. One that was not set in it keeps its last. */
+INTERNAL struct counter_values counters_close_frame(struct region_counter *counter);
+
+#endif

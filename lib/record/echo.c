@@ -1,0 +1,58 @@
+#include "record/echo.h"
+
+#include "record/timekeeper.h"
+#include "region/frame_codec.h"
+#include "text/quantity.h"
+#include "text/safe_text.h"
+
+#include <fnmatch.h>
+
+bool echo_matches(const struct anchor *anchor, const struct name *zone)
+{
+    return anchor->settings.echo[0] && fnmatch(anchor->settings.echo, zone->text, 0) == 0;
+}
+
+static double ticks_in_ns_so_far(const struct anchor *anchor, uint64_t ticks)
+{
+    const struct region_header *header = region_header(&anchor->region);
+    if (header->facts.ticks_per_second != 0)
+        return (double)ticks * (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
+    struct region_moment now = clock_moment(&anchor->clock);
+    return (double)ticks * (double)(now.os_ns - header->start.os_ns) / (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
+}
+
+/* The first call is its own average. The bits are kept inverted, so that 0 can mean none. */
+static double update_average(struct name *zone, double weight, double ns)
+{
+    uint64_t inverted = load_relaxed(&zone->average);
+    double average;
+    do
+        average = inverted ? weight * ns + (1 - weight) * double_of_bits(~inverted) : ns;
+    while (!compare_and_swap(&zone->average, &inverted, ~bits_of_double(average)));
+    return average;
+}
+
+void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, size_t depth)
+{
+    enum { DEEPEST_INDENT = 40 };
+    struct anchor *anchor = recorder->anchor;
+    char thread[REGION_THREAD_NAME_SIZE];
+    char name[512];
+    char line[1024];
+    double ns = ticks_in_ns_so_far(anchor, ticks);
+    double weight = anchor->settings.echo_weight;
+    safe_text_into(thread, sizeof thread, text_of_string(recorder->name), KEEP_NO_CONTROLS);
+    safe_text_into(name, sizeof name, (struct text){zone->text, zone->length}, KEEP_NO_CONTROLS);
+    int length = snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid, 2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
+                          quantity_time(ns).text, weight > 0 ? ", average " : "", weight > 0 ? quantity_time(update_average(zone, weight, ns)).text : "");
+    const struct echo_sink *sink = load_acquire(&anchor->sink);
+    recorder->is_printing = true;
+    if (sink) {
+        line[length - 1] = '\0';
+        sink->write(line, sink->context);
+    } else {
+        os_print_line(line, (size_t)length);
+    }
+    recorder->is_printing = false;
+    timekeeper_skip(recorder);
+}

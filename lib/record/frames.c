@@ -1,0 +1,156 @@
+#include "record/frames.h"
+
+#include "record/counters.h"
+#include "record/history.h"
+#include "record/stack.h"
+#include "record/timekeeper.h"
+#include "record/warnings.h"
+#include "region/frame_codec.h"
+
+struct frame_closer {
+    struct history_writer writer;
+    char *base;
+    const struct control *control;
+    uint64_t recorded_now;
+    bool restarts; /* there has been a clear since the frame before */
+    bool has_shared_time;
+    uint32_t previous_record;
+    uint8_t *out;
+    uint8_t buffer[1024];
+};
+
+static void flush_frame_bytes(struct frame_closer *closer)
+{
+    history_write(&closer->writer, closer->buffer, (size_t)(closer->out - closer->buffer));
+    closer->out = closer->buffer;
+}
+
+static ALWAYS_INLINE void make_room_for_entry(struct frame_closer *closer)
+{
+    if (UNLIKELY(closer->out > closer->buffer + sizeof closer->buffer - FRAME_ENTRY_MAX_SIZE))
+        flush_frame_bytes(closer);
+}
+
+/* Another thread runs on meanwhile, so its figures can be a little ahead. Later frames repay that. */
+static ALWAYS_INLINE void note_step_gain(struct frame_closer *closer, uint32_t offset, uint64_t calls, uint64_t self_ticks)
+{
+    struct region_step *step = REGION_AT(region_step, closer->base, offset);
+    if (UNLIKELY(closer->restarts)) {
+        step->framed_calls = 0;
+        step->framed_ticks = 0;
+    }
+    uint32_t new_calls = calls ? (uint32_t)calls - step->framed_calls : 0;
+    uint64_t new_ticks = ticks_since(self_ticks, step->framed_ticks);
+    if (new_calls == 0 && new_ticks == 0)
+        return;
+    step->framed_calls += new_calls;
+    step->framed_ticks += new_ticks;
+    make_room_for_entry(closer);
+    closer->out = encode_step(closer->out, &closer->previous_record, offset, new_calls, new_ticks);
+}
+
+static void note_thread_gains(struct frame_closer *closer, struct thread_record *record)
+{
+    const struct region_thread *thread = &record->shared;
+    bool is_running = load_acquire(&thread->state) == THREAD_RUNNING;
+    uint32_t endings = load_acquire(&record->endings);
+    if (!is_running && endings == record->framed_endings && !closer->restarts)
+        return;
+    record->framed_endings = is_running ? endings - 1 : endings;
+    struct thread_time time = control_thread_time(closer->control, thread, is_running && closer->has_shared_time ? &closer->recorded_now : NULL);
+    const struct region_open_zone *top = REGION_AT(region_open_zone, closer->base, load_acquire(&thread->top));
+    uint32_t innermost = (uint32_t)load_acquire(&top->step_and_flags);
+    uint64_t counts = time.is_cleared ? 0 : UINT64_MAX;
+    uint64_t others_ticks = 0;
+    for (uint32_t offset = load_acquire(&thread->first_step); offset != 0;) {
+        const struct region_step *step = REGION_AT(region_step, closer->base, offset);
+        uint64_t self_ticks = load_relaxed(&step->self_ticks) & counts;
+        uint32_t next = step->next;
+        if (offset != innermost)
+            others_ticks += self_ticks;
+        /* The root comes last, and is no zone. */
+        if (offset != innermost && next != 0)
+            note_step_gain(closer, offset, load_relaxed(&step->calls) & counts, self_ticks);
+        offset = next;
+    }
+    const struct region_step *step = REGION_AT(region_step, closer->base, innermost);
+    if (step->next != 0)
+        note_step_gain(closer, innermost, load_relaxed(&step->calls) & counts,
+                       larger_of(load_relaxed(&step->self_ticks) & counts, ticks_since(time.now - time.origin, others_ticks)));
+}
+
+static void note_counter_values(struct frame_closer *closer, const struct region_header *header)
+{
+    for (uint32_t offset = load_acquire(&header->first_section); offset != 0;) {
+        struct region_counter *counter = REGION_AT(region_counter, closer->base, offset);
+        if (counter->section.kind == SECTION_COUNTER && load_acquire(&counter->clears) == closer->control->state.clears) {
+            make_room_for_entry(closer);
+            closer->out = encode_counter(closer->out, &closer->previous_record, offset, counters_close_frame(counter));
+        }
+        offset = counter->section.next;
+    }
+}
+
+static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
+{
+    struct anchor *anchor = recorder->anchor;
+    struct frame_closer closer;
+    if (!history_begin_frame(&closer.writer, anchor))
+        return false;
+    struct region_history *history = closer.writer.history;
+    const struct region_control *state = &recorder->control.state;
+    /* Two threads may close frames at once, and the one that read the control first comes second. */
+    if (state->clears < history->clears)
+        return true;
+    closer.base = recorder->base;
+    closer.control = &recorder->control;
+    closer.recorded_now = recorded_now;
+    closer.restarts = history->clears != state->clears;
+    closer.has_shared_time = anchor->clock.kind != CLOCK_KIND_CPU;
+    closer.previous_record = 0;
+    if (closer.restarts) {
+        history->closed_recorded = state->cleared_recorded;
+        store_relaxed(&history->frames_lost, 0);
+        store_relaxed(&history->first_frame, history->frame_count);
+        store_release(&history->clears, state->clears);
+    }
+    closer.out = encode_number(closer.buffer, ticks_since(recorded_now, history->closed_recorded));
+    history->closed_recorded = recorded_now;
+    const struct region_header *header = region_header(&anchor->region);
+    for (uint32_t offset = load_acquire(&header->first_thread); offset != 0;) {
+        struct thread_record *thread = REGION_AT(thread_record, closer.base, offset);
+        note_thread_gains(&closer, thread);
+        offset = thread->shared.next;
+    }
+    note_counter_values(&closer, header);
+    make_room_for_entry(&closer);
+    closer.out = encode_number(closer.out, ENTRY_END);
+    flush_frame_bytes(&closer);
+    history_end_frame(&closer.writer);
+    store_relaxed(&anchor->unforked->history_is_least, false);
+    return true;
+}
+
+void frames_close(uintptr_t stack_pointer)
+{
+    if (this_recorder->pass == watched_word(this_recorder) + PACE_OFF)
+        return;
+    struct recorder *recorder = recorder_claim(stack_pointer, false);
+    if (!recorder)
+        return;
+    struct anchor *anchor = recorder->anchor;
+    struct os_shield shield;
+    os_raise_shield(&shield);
+    /* The time is read under the lock, so that frames close in order. */
+    bool is_locked = history_lock(anchor);
+    uint64_t now = timekeeper_settle(recorder);
+    uint64_t recorded_now = anchor->clock.kind == CLOCK_KIND_CPU ? control_recorded(&recorder->control, os_now_ns())
+                                                                 : now + recorder->thread->shared.base_ticks;
+    bool is_lost = control_is_recording(&recorder->control) && !(is_locked && write_frame(recorder, recorded_now));
+    if (is_locked)
+        history_unlock(anchor);
+    os_lower_shield(&shield);
+    if (is_lost)
+        warn_for_process(anchor, WARNING_FRAME_DROPPED);
+    recorder_release(recorder);
+}

@@ -1,0 +1,43 @@
+/* lapse ctl: switches, clears or prints a running process's profile. */
+#include "commands/commands.h"
+#include "formats/formats.h"
+#include "source/process.h"
+#include "source/steer.h"
+
+/* The first three are in the order of `changes`. */
+#define ACTIONS "on|off|clear|print"
+
+static bool print_figures(const struct mapped *mapped, struct error *error)
+{
+    struct profile profile = {0};
+    bool succeeded = mapped_read(mapped, &profile, error) &&
+                     formats_write_report(stdout, REPORT_FORMAT_TEXT, &profile, (struct report_options){0}, error);
+    profile_free(&profile);
+    return succeeded;
+}
+
+static bool control_process(struct invocation *invocation, struct error *error)
+{
+    static const enum control_change changes[] = {CONTROL_ON, CONTROL_OFF, CONTROL_CLEAR};
+    struct mapped mapped;
+    uint32_t action;
+    if (!find_choice(ACTIONS, invocation->operands[1], &action)) {
+        fail(error, "`lapse ctl` cannot '%s'.", invocation->operands[1]);
+        return advise(error, "Usage: lapse ctl PID " ACTIONS ".");
+    }
+    if (!process_open_named(&mapped, invocation->operands[0], error))
+        return false;
+    bool succeeded = action < COUNT_OF(changes) ? steer(&mapped, changes[action], error) : print_figures(&mapped, error);
+    mapped_close(&mapped);
+    return succeeded;
+}
+
+const struct command ctl_command = {
+    .name = "ctl",
+    .operands = "PID " ACTIONS,
+    .summary = "Switch a running process's recording, clear its figures, or print them here",
+    .details = "It works on a busy, hung or stopped process.",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = control_process,
+};

@@ -1,0 +1,33 @@
+/* lapse top: watches a profile in the terminal. */
+#include "tui/top.h"
+#include "commands/commands.h"
+#include "tui/picker.h"
+#include "tui/screen.h"
+
+static bool watch(struct invocation *invocation, struct error *error)
+{
+    const char *source = invocation->operands[0];
+    struct top top = {0};
+    char picked[16];
+    /* A wrong source is explained before the screen is taken over. */
+    bool succeeded = !source || top_open(&top, source, error);
+    if (succeeded && (succeeded = screen_open(error))) {
+        uint32_t pid = source ? 0 : picker_choose_process();
+        snprintf(picked, sizeof picked, "%u", pid);
+        if (source || pid != 0)
+            succeeded = (source || top_open(&top, picked, error)) && top_run(&top, error);
+        screen_close();
+    }
+    top_close(&top);
+    return succeeded;
+}
+
+const struct command top_command = {
+    .name = "top",
+    .operands = "[SOURCE]",
+    .summary = "Watch a running process, or browse a profile, in the terminal",
+    .details = "SOURCE is a process id, a .lapse file or a folder of them. Without one, it offers the\n"
+               "processes that `lapse ps` finds. Press ? for the keys.",
+    .most_operands = 1,
+    .run = watch,
+};

@@ -1,0 +1,194 @@
+#include "source/process.h"
+
+#include "os/linux/proc.h"
+#include "os/os.h"
+#include "text/quantity.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A region as /proc/PID/maps lists it. */
+struct mapping {
+    char range[40];
+    char path[OS_PATH_MAX];
+    unsigned long long inode;
+};
+
+bool process_parse_id(const char *text, uint32_t *pid)
+{
+    char *end;
+    long long number = strtoll(text, &end, 10);
+    *pid = (uint32_t)number;
+    return end != text && *end == '\0' && number > 0 && number <= INT32_MAX;
+}
+
+static bool is_region_path(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return strcmp(path, "/memfd:" OS_SHARED_NAME " (deleted)") == 0 ||
+           (extension && (strcmp(extension, ".lapse") == 0 || strcmp(extension, ".lapse (deleted)") == 0));
+}
+
+/* Returns 0 or an errno value: ENODATA if it has no region, and ESRCH if it has no memory left. */
+static int find_mapping(const char *task, struct mapping *mapping)
+{
+    char line[OS_PATH_MAX + 128];
+    snprintf(line, sizeof line, "%s/maps", task);
+    FILE *maps = fopen(line, "re");
+    int result = ESRCH;
+    if (!maps)
+        return errno;
+    while (result != 0 && fgets(line, sizeof line, maps)) {
+        char inode[24];
+        result = ENODATA;
+        /* Only a writer maps it for writing. */
+        if (sscanf(line, "%39s rw-s %*s %*s %23s %4095[^\n]", mapping->range, inode, mapping->path) == 3 && is_region_path(mapping->path)) {
+            mapping->inode = strtoull(inode, NULL, 10);
+            result = 0;
+        }
+    }
+    fclose(maps);
+    return result;
+}
+
+/* Once the main thread has ended, only the others' folders show the process's memory. */
+static int find_mapping_in_process(uint32_t pid, char task[64], struct mapping *mapping)
+{
+    snprintf(task, 64, "/proc/%u", pid);
+    int result = find_mapping(task, mapping);
+    char tasks[64];
+    snprintf(tasks, sizeof tasks, "/proc/%u/task", pid);
+    DIR *listing = result == ESRCH ? opendir(tasks) : NULL;
+    for (const struct dirent *item; listing && result == ESRCH && (item = readdir(listing));) {
+        uint32_t tid;
+        if (process_parse_id(item->d_name, &tid)) {
+            snprintf(task, 64, "/proc/%u/task/%u", pid, tid);
+            result = find_mapping(task, mapping);
+        }
+    }
+    if (listing)
+        closedir(listing);
+    return result;
+}
+
+static bool is_mapped_file(const char *path, const struct mapping *mapping)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_ino == mapping->inode;
+}
+
+/* The ways in are its file, the descriptor that it keeps, and for root the mapping itself. */
+static bool find_way_in(const char *task, const struct mapping *mapping, char *path, size_t size)
+{
+    snprintf(path, size, "%s/root%s", task, mapping->path);
+    if (is_mapped_file(path, mapping))
+        return true;
+    snprintf(path, size, "%s/fd", task);
+    DIR *listing = opendir(path);
+    bool found = false;
+    for (const struct dirent *item; listing && !found && (item = readdir(listing));) {
+        char target[sizeof OS_SHARED_NAME + 32] = "";
+        snprintf(path, size, "%s/fd/%s", task, item->d_name);
+        found = readlink(path, target, sizeof target - 1) > 0 && strcmp(target, mapping->path) == 0 && is_mapped_file(path, mapping);
+    }
+    if (listing)
+        closedir(listing);
+    if (!found)
+        snprintf(path, size, "%s/map_files/%s", task, mapping->range);
+    return found || is_mapped_file(path, mapping);
+}
+
+static bool explain_absence(uint32_t pid, const char *label, int cause, struct error *error)
+{
+    char path[32];
+    struct stat folder;
+    snprintf(path, sizeof path, "/proc/%u", pid);
+    if (cause == ENODATA) {
+        fail(error, "%s has no profile: it is not linked with lapse, or has not entered a zone yet.", label);
+        return advise(error, "`lapse ps` lists the processes that have one.");
+    }
+    if (cause == ENOENT || cause == ESRCH) {
+        fail(error, "%s is not running: it has ended, or there is no such process.", label);
+        return advise(error, "To keep a profile past its process's end, use LAPSE_DIR or `lapse run -o FILE`.");
+    }
+    if (cause != EACCES && cause != EPERM)
+        return fail(error, "cannot look into %s: %s.", label, strerror(cause));
+    if (stat(path, &folder) == 0 && folder.st_uid != geteuid()) {
+        fail(error, "%s belongs to another user, so you have no permission to read its profile.", label);
+        return advise(error, "Run lapse as that user, or as root.");
+    }
+    fail(error, "you have no permission to look into %s, perhaps because it has changed its user.", label);
+    return advise(error, "Run lapse as root, or start the program with LAPSE_DIR and name that folder.");
+}
+
+bool process_open(struct mapped *mapped, uint32_t pid, struct error *error)
+{
+    struct mapping mapping;
+    char task[64];
+    char name[32];
+    char label[64];
+    char path[OS_PATH_MAX + 128];
+    snprintf(path, sizeof path, "/proc/%u/comm", pid);
+    size_t length = read_system_file(path, name, sizeof name);
+    snprintf(label, sizeof label, "process %u%s%.*s%s", pid, length ? " (" : "", (int)length - (length > 0), name, length ? ")" : "");
+    int cause = find_mapping_in_process(pid, task, &mapping);
+    if (cause != 0)
+        return explain_absence(pid, label, cause, error);
+    if (find_way_in(task, &mapping, path, sizeof path))
+        return mapped_open(mapped, path, label, error);
+    fail(error, "%s has a profile, but has closed the descriptor or lost the file that leads to it.", label);
+    return advise(error, "Run lapse as root, or start the program with LAPSE_DIR set to a folder that stays.");
+}
+
+bool process_open_named(struct mapped *mapped, const char *text, struct error *error)
+{
+    uint32_t pid;
+    if (process_parse_id(text, &pid))
+        return process_open(mapped, pid, error);
+    fail(error, "'%s' is not a process id.", text);
+    return advise(error, "`lapse ps` lists the processes that have a profile.");
+}
+
+static void describe_process(const struct profile *profile, struct found_process *found)
+{
+    const struct profile_process *process = &profile->processes.at[0];
+    struct quantity elapsed = quantity_time((double)profile_elapsed_ns(profile));
+    uint32_t threads = 0;
+    uint32_t zones = 0;
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        threads += !profile->threads.at[i].has_ended;
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        zones += profile->zones.at[i].kind != ZONE_BUILT_IN;
+    char command[256];
+    safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
+    snprintf(found->line, sizeof found->line, "%7u  %*s%s  %7s  %7s  %9s  %-8s  %-9s  %s", found->pid, 8 - quantity_width(elapsed.text), "", elapsed.text, quantity_count(threads).text,
+            quantity_count(zones).text, quantity_count(process->history.count).text, clock_kind_name(process->facts.clock), process->is_paused ? "off" : "on", command);
+}
+
+bool process_find_all(process_list *processes, struct error *error)
+{
+    DIR *listing = opendir("/proc");
+    bool succeeded = true;
+    if (!listing)
+        return fail(error, "cannot list the processes in /proc: %s.", strerror(errno));
+    processes->count = 0;
+    for (const struct dirent *item; succeeded && (item = readdir(listing));) {
+        struct found_process found;
+        struct mapped mapped;
+        struct profile profile = {0};
+        struct error ignored;
+        if (!process_parse_id(item->d_name, &found.pid) || !process_open(&mapped, found.pid, &ignored))
+            continue;
+        if (mapped_read(&mapped, &profile, &ignored)) {
+            describe_process(&profile, &found);
+            succeeded = ARRAY_APPEND(*processes, found);
+        }
+        profile_free(&profile);
+        mapped_close(&mapped);
+    }
+    closedir(listing);
+    return succeeded || fail_for_memory(error);
+}

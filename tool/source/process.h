@@ -1,0 +1,25 @@
+/* Finds the profile of a running process through /proc, without the process taking part. */
+#ifndef LAPSE_SOURCE_PROCESS_H
+#define LAPSE_SOURCE_PROCESS_H
+
+#include "source/mapped.h"
+
+/* Returns false unless the text is a number that could be a process id. */
+bool process_parse_id(const char *text, uint32_t *pid);
+/* For commands that take nothing but a process id. */
+bool process_open_named(struct mapped *mapped, const char *text, struct error *error);
+bool process_open(struct mapped *mapped, uint32_t pid, struct error *error);
+
+struct found_process {
+    uint32_t pid;
+    char line[512]; /* under PROCESS_LIST_HEADER; safe to print */
+};
+
+#define PROCESS_LIST_HEADER "    pid   elapsed  threads    zones     frames  clock     recording  command"
+
+typedef ARRAY_OF(struct found_process) process_list;
+
+/* Replaces the list with every process whose profile this user can read. */
+bool process_find_all(process_list *processes, struct error *error);
+
+#endif

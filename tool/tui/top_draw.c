@@ -1,0 +1,210 @@
+/* Draws the main screen of `lapse top`. What does not fit goes: first the strip, then columns. */
+#include "os/os.h"
+#include "tui/screen.h"
+#include "tui/top.h"
+#include "view/columns.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STRIP_ROWS = 4, STRIP_LABEL_WIDTH = 9, ROOMY_HEIGHT = 18, NAME_WIDTH_WANTED = 18 };
+
+static void draw_process_bar(const struct top *top)
+{
+    const struct follower *follower = &top->viewer.follower;
+    const struct profile_process *process = follower_process(follower);
+    const attr_t bar = screen_style(STYLE_BAR);
+    uint64_t frameless_ns = os_now_ns() - top->newest_frame_os_ns;
+    char name[256];
+    screen_fill_row(0, bar);
+    int column = screen_print(0, 1, bar | A_BOLD, "%u", process->facts.pid);
+    column = screen_print(0, column, bar, "  %s", top->is_running ? "running" : top->mapped.bytes ? "the process has ended" : "saved");
+    if (top->is_running && top->frame_count > 0 && frameless_ns > 2 * NS_PER_SECOND)
+        column = screen_print(0, column, bar | A_BOLD, ", no frame for %u s", (unsigned)(frameless_ns / NS_PER_SECOND));
+    if (follower->thread != NO_INDEX) {
+        const struct profile_thread *thread = &follower->profile.threads.at[follower->thread];
+        safe_text_into(name, sizeof name, follower->profile.texts.at[thread->name], KEEP_NO_CONTROLS);
+        column = screen_print(0, column, bar | A_BOLD, "  thread: %s", name);
+    }
+    safe_text_command_into(name, sizeof name, follower->profile.texts.at[process->command]);
+    screen_print(0, column, bar, "  clock: %s  %s", clock_kind_name(process->facts.clock), name);
+}
+
+/* Beside frames, their length; beside seconds, how much of each was spent in zones. */
+static double strip_value_ns(const struct viewer *viewer, uint32_t ago, zone_slices *slices)
+{
+    const struct playback *playback = &viewer->follower.playback;
+    double length_ns = (double)viewer_frame_ns(viewer, ago);
+    double in_zones_ns = 0;
+    if (!playback->is_per_second)
+        return length_ns;
+    if (playback_slice_frame(playback, history_frame_ago(&viewer->follower.seconds, ago), slices))
+        for (uint32_t i = 0; i < slices->count; i++)
+            in_zones_ns += (double)slices->at[i].self_ns;
+    return length_ns > 0 ? in_zones_ns * NS_PER_SECOND / length_ns : 0;
+}
+
+static void draw_strip_bar(int row, int column, double share, attr_t attributes)
+{
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const letters[] = {" ", "_", "_", ".", ".", "=", "=", "#", "#"};
+    int eighths = (int)(share * STRIP_ROWS * 8 + 0.999);
+    for (int level = STRIP_ROWS - 1; eighths > 0 && level >= 0; level--, eighths -= 8)
+        screen_print(row + level, column, attributes, "%s", (screen_has_unicode() ? blocks : letters)[eighths < 8 ? eighths : 8]);
+}
+
+/* The newest frame is on the right, unless the chosen one would be out of sight. */
+static int draw_strip(const struct viewer *viewer, int row)
+{
+    enum { WIDEST = 512 };
+    double values[WIDEST];
+    double highest = 1;
+    zone_slices slices = {NULL, 0, 0};
+    uint32_t width = (uint32_t)smaller_of((uint64_t)(COLS - STRIP_LABEL_WIDTH - 1), WIDEST);
+    uint32_t newest = viewer->frames_ago >= width ? viewer->frames_ago - width / 2 : 0;
+    uint32_t count = (uint32_t)smaller_of(width, viewer_frame_count(viewer) - newest);
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = strip_value_ns(viewer, newest + i, &slices);
+        highest = values[i] > highest ? values[i] : highest;
+    }
+    free(slices.at);
+    struct quantity top_label = quantity_time(highest);
+    screen_print(row, STRIP_LABEL_WIDTH - 1 - quantity_width(top_label.text), screen_style(STYLE_FAINT), "%s", top_label.text);
+    screen_print(row + STRIP_ROWS - 1, STRIP_LABEL_WIDTH - 2, screen_style(STYLE_FAINT), "0");
+    for (uint32_t i = 0; i < count; i++) {
+        int column = STRIP_LABEL_WIDTH + (int)(width - 1 - i);
+        bool is_chosen = viewer->shows_one_frame && newest + i == viewer->frames_ago;
+        draw_strip_bar(row, column, values[i] / highest, screen_style(is_chosen ? STYLE_WARM : STYLE_GRAPH));
+        if (is_chosen)
+            screen_print(row + STRIP_ROWS, column, screen_style(STYLE_WARM), "^");
+    }
+    return row + STRIP_ROWS + 1;
+}
+
+static int draw_counters(const struct viewer *viewer, int row, int most_rows)
+{
+    int column = 1;
+    int rows = viewer->counters.count > 0;
+    for (uint32_t i = 0; i < viewer->counters.count; i++) {
+        const struct profile_counter *counter = &viewer->counters.at[i];
+        char name[64];
+        char range[80];
+        struct quantity last = quantity_number(counter->values.last);
+        safe_text_into(name, sizeof name, viewer->follower.profile.texts.at[counter->name], KEEP_NO_CONTROLS);
+        snprintf(range, sizeof range, " (%s to %s)", quantity_number(counter->values.min).text, quantity_number(counter->values.max).text);
+        if (column > 1 && column + (int)(strlen(name) + 1 + strlen(last.text) + strlen(range)) > COLS) {
+            if (rows == most_rows) {
+                screen_print(row + rows - 1, column, screen_style(STYLE_FAINT), "+%u", viewer->counters.count - i);
+                break;
+            }
+            column = 1;
+            rows++;
+        }
+        column = screen_print(row + rows - 1, column, screen_style(STYLE_PLAIN), "%s ", name);
+        column = screen_print(row + rows - 1, column, screen_style(STYLE_STRONG), "%s", last.text);
+        column = screen_print(row + rows - 1, column, screen_style(STYLE_FAINT), "%s   ", range);
+    }
+    return row + rows;
+}
+
+/* Widths never shrink below a full figure's, so that the table does not jitter. */
+static struct table_layout fit_columns(const struct viewer *viewer, const struct rows *visible)
+{
+    enum { STEADY_WIDTH = 7 };
+    static const char *const first_to_go[] = {"bytes", "p99", "p50", "bandwidth", "max", "depth", "%", "%", "heat", "calls", "total"};
+    struct table_layout layout = columns_lay_out(viewer->summary, visible);
+    int width = 0;
+    for (size_t at = 0; at < layout.count; at++) {
+        layout.widths[at] = (int)larger_of((uint64_t)layout.widths[at], STEADY_WIDTH) + 1;
+        width += layout.widths[at];
+    }
+    for (size_t i = 0; i < COUNT_OF(first_to_go) && width + NAME_WIDTH_WANTED > COLS; i++) {
+        size_t at = layout.count;
+        while (at > 0 && (layout.widths[at - 1] == 0 || strcmp(layout.columns[at - 1]->header, first_to_go[i]) != 0))
+            at--;
+        if (at > 0) {
+            width -= layout.widths[at - 1];
+            layout.widths[at - 1] = 0;
+        }
+    }
+    return layout;
+}
+
+/* With no row, it draws the headers. */
+static int draw_cells(const struct viewer *viewer, const struct table_layout *layout, const struct row *row, int line, attr_t attributes)
+{
+    int column = 0;
+    for (size_t at = 0; at < layout->count; at++) {
+        struct quantity cell = row ? layout->columns[at]->cell(viewer->summary, row) : (struct quantity){""};
+        const char *text = row ? cell.text : layout->columns[at]->header;
+        column += layout->widths[at];
+        if (layout->widths[at] > 0)
+            screen_print(line, column - quantity_width(text), attributes, "%s", text);
+    }
+    return column + 2;
+}
+
+static attr_t style_of_row(const struct viewer *viewer, uint32_t index)
+{
+    const struct row *row = &viewer->rows.list.at[index];
+    attr_t attributes = screen_style(row->figures.heat > 0.75 ? STYLE_HOT : row->figures.heat > 0.4 ? STYLE_WARM : STYLE_PLAIN);
+    if (viewer->mode == VIEWER_GRAPH && row->role == ROW_ZONE)
+        attributes |= screen_style(STYLE_STRONG);
+    return attributes | (index == viewer->cursor ? screen_style(STYLE_BAR) : 0);
+}
+
+static void draw_table(struct top *top, int line)
+{
+    const struct viewer *viewer = &top->viewer;
+    int room = LINES - line - 2;
+    screen_scroll_to(&top->first_row, viewer->cursor, viewer->rows.list.count, room);
+    uint32_t count = room > 0 ? (uint32_t)smaller_of((uint64_t)room, viewer->rows.list.count - top->first_row) : 0;
+    if (count == 0) {
+        screen_print(line + 1, 1, screen_style(STYLE_FAINT), "%s", room <= 0 ? "" : viewer->search[0] ? "No zone matches." : "No zone has run in this time.");
+        return;
+    }
+    struct rows visible = {{viewer->rows.list.at + top->first_row, count, count}, 0};
+    struct table_layout layout = fit_columns(viewer, &visible);
+    screen_print(line, draw_cells(viewer, &layout, NULL, line, screen_style(STYLE_FAINT)), screen_style(STYLE_FAINT), "zone");
+    for (uint32_t i = 0; i < count; i++) {
+        const struct row *row = &visible.list.at[i];
+        attr_t attributes = style_of_row(viewer, top->first_row + i);
+        screen_fill_row(++line, attributes);
+        int column = draw_cells(viewer, &layout, row, line, attributes);
+        int indent = (int)smaller_of(2 * (uint64_t)row->indent, COLS > column ? (uint64_t)(COLS - column) / 2 : 0);
+        char *label = columns_label(viewer->summary, row);
+        screen_print(line, column + indent, attributes, "%s", label ? label : "?");
+        free(label);
+    }
+}
+
+static void draw_footer(const struct top *top)
+{
+    const int row = LINES - 1;
+    if (top->message[0])
+        screen_print(row, 1, screen_style(STYLE_STRONG), "%s", top->message);
+    else if (top->is_typing || top->viewer.search[0])
+        screen_print(row, screen_print(row, 1, screen_style(STYLE_STRONG), "search: %s%s", top->viewer.search, top->is_typing ? "_" : ""), screen_style(STYLE_FAINT),
+                     "   %sescape shows all", top->is_typing ? "enter keeps it, " : "");
+    else
+        screen_print(row, 1, screen_style(STYLE_FAINT), "? help  q quit  1-4 mode  space pause  w slowest  t thread  / search  s save");
+}
+
+void top_draw(struct top *top)
+{
+    enum { MOST_WARNINGS = 2, NARROWEST_STRIP = 20 };
+    const struct viewer *viewer = &top->viewer;
+    const notice_list *notices = &viewer->follower.notices;
+    bool is_roomy = LINES >= ROOMY_HEIGHT;
+    int row = 1;
+    erase();
+    draw_process_bar(top);
+    screen_print(row++, 1, screen_style(STYLE_STRONG), "%s", viewer->title);
+    for (uint32_t i = 0; i < notices->count && i < MOST_WARNINGS; i++)
+        screen_print(row++, 1, screen_style(STYLE_WARM), "warning: %s", notices->at[i].text);
+    if (is_roomy && COLS >= NARROWEST_STRIP && viewer_frame_count(viewer) > 0)
+        row = draw_strip(viewer, row);
+    row = draw_counters(viewer, row, is_roomy ? 3 : 1);
+    draw_table(top, row + (is_roomy && viewer->counters.count > 0));
+    draw_footer(top);
+}
