@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import recording
+import watching
 from harness import Bench, Row
 
 GROUPS = {
@@ -11,6 +12,8 @@ GROUPS = {
     "threads": recording.threads,
     "start": recording.start,
     "memory": recording.memory,
+    "frames": watching.frames,
+    "top": watching.top,
 }
 
 

@@ -141,6 +141,6 @@ void overlay_draw(lapse_view *view, SDL_Renderer *renderer)
     draw_counters_and_warning(view, renderer, TOP + LINE);
     draw_table(view, renderer, TOP + 5 * LINE / 2);
     draw_graph(view, renderer, graph_bottom);
-    draw_text(renderer, grey, LEFT, graph_bottom + 18, "1-4 mode   up/down cursor   enter go in   backspace go up   tab hide");
+    draw_text(renderer, grey, LEFT, graph_bottom + 18, "1-4 mode   up/down cursor   enter in   backspace up   tab hide");
     draw_text(renderer, grey, LEFT, graph_bottom + 18 + LINE, "space pause   left/right frame   x slowest   m smoothing   wasd fly");
 }

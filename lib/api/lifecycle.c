@@ -17,6 +17,7 @@ static struct anchor *joined_anchor;
 __attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
 {
     int host_errno = errno;
+    os_note_error_stream();
     struct anchor *anchor = joined_anchor = anchor_get();
     if (anchor) {
         if (fetch_and_add(&anchor->copies, 1) == 0 && anchor_has_profile(anchor))
@@ -40,7 +41,8 @@ static void print_exit_report(const struct anchor *anchor)
         snprintf(child_path, sizeof child_path, "%s.%u", target, os_pid());
         target = child_path;
     }
-    FILE *to = stream ? stream : fopen(target, "we");
+    /* What was written since this process began is the report of a program that it started. */
+    FILE *to = stream ? stream : fopen(target, os_file_changed_ns(target) > region_header(&anchor->region)->facts.start_wall_ns ? "ae" : "we");
     int error = to ? own_profile_print(to) : errno;
     if (to && !stream) {
         struct os_shield shield;

@@ -115,6 +115,8 @@ INTERNAL uint64_t os_file_size_limit(void);
 /* Files and messages. */
 
 INTERNAL int os_rename(const char *from, const char *to);
+/* By os_wall_ns, or 0 if there is no such file. */
+INTERNAL uint64_t os_file_changed_ns(const char *path);
 INTERNAL void os_remove(const char *path);
 /* Writes a file for its owner only, whole or not at all. Returns 0 or an errno value. */
 INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
@@ -123,7 +125,9 @@ INTERNAL void os_raise_write_shield(struct os_shield *shield);
 INTERNAL void os_lower_write_shield(const struct os_shield *shield);
 /* Prints a whole line on the error stream, with one write. */
 INTERNAL void os_print_line(const char *line, size_t length);
-/* Prints "lapse: ", the text and a newline on the error stream, with one write. */
+/* Call it when the library loads, so that os_message can tell if the host replaces the stream. */
+INTERNAL void os_note_error_stream(void);
+/* Prints "lapse: " and the text as one line, unless the stream is now a file of the host's own. */
 INTERNAL void os_message(const char *format, ...) PRINTF_LIKE(1, 2);
 INTERNAL const char *os_error_text(int error);
 

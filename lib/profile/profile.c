@@ -31,13 +31,17 @@ uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t len
 
 uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
 {
-    /* A given name is one zone wherever it stands. A function is told apart by its file. */
-    uint64_t file = zone.kind == ZONE_FUNCTION ? zone.file + 1 : 0;
-    uint64_t identity = (uint64_t)zone.name << 32 | (file * ZONE_KINDS + zone.kind);
-    uint32_t *index = index_map_slot(&profile->zones_by_identity, identity);
-    if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
-        *index = profile->zones.count - 1;
-    return index ? *index : NO_INDEX;
+    /* A given name is one zone wherever it stands. A function is told apart by its place. */
+    size_t identity_size = zone.kind == ZONE_FUNCTION ? sizeof zone : offsetof(struct profile_zone, file);
+    for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
+        uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
+        if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
+            *index = profile->zones.count - 1;
+        if (!index || *index == NO_INDEX)
+            return NO_INDEX;
+        if (memcmp(&profile->zones.at[*index], &zone, identity_size) == 0)
+            return *index;
+    }
 }
 
 static void free_process(struct profile *profile, struct profile_process *process)

@@ -55,7 +55,21 @@ static void subtract_frames(struct history *history, const struct history *earli
     history->frames.count -= old;
 }
 
-/* An extreme from before the stretch says nothing about it. */
+/* A NaN, for an extreme that is not known yet, gives way to any value. */
+static void widen_by_frames(struct profile_counter *counter, const struct history *history)
+{
+    struct frame_entry entry;
+    for (uint32_t i = 0; i < history->frames.count; i++) {
+        for (struct frame_decoder decoder = frame_entries(&history->frames.at[i]); decode_entry(&decoder, &entry);) {
+            if (entry.is_counter && entry.record == counter->offset) {
+                counter->values.min = counter->values.min < entry.values.min ? counter->values.min : entry.values.min;
+                counter->values.max = counter->values.max > entry.values.max ? counter->values.max : entry.values.max;
+            }
+        }
+    }
+}
+
+/* An extreme from before the stretch says nothing about it, but its frames do if all are kept. */
 static void subtract_counters(struct profile_process *later, const struct profile_process *earlier)
 {
     for (uint32_t i = 0; i < later->counters.count; i++) {
@@ -67,6 +81,8 @@ static void subtract_counters(struct profile_process *later, const struct profil
             values->min = values->min < old->values.min ? values->min : __builtin_nan("");
             values->max = values->max > old->values.max ? values->max : __builtin_nan("");
         }
+        if (later->history.frames.count == later->history.count)
+            widen_by_frames(&later->counters.at[i], &later->history);
     }
 }
 

@@ -211,7 +211,7 @@ static uint8_t *encode_frame_anew(const struct writer *writer, const struct fram
 
 static void write_history(struct writer *writer, const struct history *history, struct region_header *header)
 {
-    /* An entry has three bytes or more, and its head grows by at most four. */
+    /* An entry has two bytes or more, and its head grows by at most four. */
     enum { MOST_GROWTH = 3 };
     size_t most = 1;
     for (uint32_t i = 0; i < history->frames.count; i++)

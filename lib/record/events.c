@@ -107,7 +107,7 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
     if (!recorder)
         return;
     struct region_open_zone *zone = innermost_zone(recorder);
-    if (!has_skipped_begins(zone) && !(open_flags(zone) & OPEN_BEGUN)) {
+    if (!has_skipped_begins(zone)) {
         close_abandoned_zones(recorder, stack_pointer, 0);
         zone = innermost_zone(recorder);
     }

@@ -123,20 +123,20 @@ static ALWAYS_INLINE bool fast_pop(struct claim claim)
     return fast_release(claim, true);
 }
 
-/* An end closes whichever begun zone is innermost. */
-static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle)
+/* An end closes the innermost begun zone, unless longjmp has left the scoped zone around that. */
+static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle, uintptr_t stack_pointer)
 {
-    return (handle.flags & OPEN_BEGUN) || zone->address == handle.address;
+    return handle.flags & OPEN_BEGUN ? zone[-1].address >= stack_pointer : zone->address == handle.address;
 }
 
-static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle)
+static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle, uintptr_t stack_pointer)
 {
     struct stack_top top = claim.top;
     const struct region_open_zone *zone = zone_at_top(top);
     uint64_t now;
     if (UNLIKELY((open_flags(zone) & ~OPEN_REENTRY) !=
                  (handle.flags | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0))) ||
-        UNLIKELY(!is_zone_of(zone, handle)))
+        UNLIKELY(!is_zone_of(zone, handle, stack_pointer)))
         return fast_release(claim, false);
     if (pace == PACE_TICK)
         return fast_pop(claim);
@@ -195,7 +195,7 @@ static ALWAYS_INLINE bool try_close_in_tick(struct recorder *recorder, uint64_t 
     struct claim claim = fast_claim(recorder, watched + PACE_TICK, stack_pointer);
     const struct region_open_zone *zone = zone_at_top(claim.top);
     if (UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)) ||
-        UNLIKELY(!is_zone_of(zone, handle)))
+        UNLIKELY(!is_zone_of(zone, handle, stack_pointer)))
         return fast_release(claim, false);
     stack_publish_pop(claim.top);
     return fast_release(claim, true);
@@ -206,10 +206,9 @@ static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handl
 {
     uint64_t watched = watched_word(recorder);
     if (holds_for(recorder, watched, PACE_COUNTER))
-        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
-                          handle);
+        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, handle, stack_pointer);
     return holds_for(recorder, watched, PACE_TICK) &&
-           fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle);
+           fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle, stack_pointer);
 }
 
 /* While recording is off, a begin and its end only count each other. */

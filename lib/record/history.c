@@ -147,9 +147,9 @@ static uint32_t take_block_for_zones(struct anchor *anchor)
         store_relaxed(&anchor->unforked->history_is_least, block == 0);
         history_unlock(anchor);
     }
-    os_lower_shield(&shield);
     if (block != 0)
         memset(block_at(anchor, block), 0, REGION_CHUNK_SIZE);
+    os_lower_shield(&shield);
     return block;
 }
 

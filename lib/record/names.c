@@ -1,5 +1,6 @@
 #include "record/names.h"
 
+#include "os/sanitizer.h"
 #include "record/history.h"
 #include "record/signature.h"
 
@@ -15,19 +16,19 @@ struct name_query {
     uint32_t line;
 };
 
-/* A given name is one zone wherever it stands. A function is told apart by its file. */
+/* A given name is one zone wherever it stands. A function is told apart by its place. */
 static bool name_matches(const struct name *name, const struct name_query *query)
 {
     return name->kind == query->kind && name->length == query->length &&
            (query->kind != ZONE_FUNCTION || name->file == query->file) &&
-           (query->kind != NAME_OF_PLACE || name->line == query->line) &&
+           ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) || name->line == query->line) &&
            memcmp(name->text, query->text, query->length) == 0;
 }
 
 static uint64_t hash_name(const struct name_query *query)
 {
     uint64_t seed = query->kind == NAME_OF_PLACE                  ? (uint64_t)query->line << 8
-                    : query->kind == ZONE_FUNCTION && query->file ? query->file->hash
+                    : query->kind == ZONE_FUNCTION && query->file ? query->file->hash + query->line
                                                                   : 0;
     return hash_bytes(seed, query->text, query->length);
 }
@@ -46,7 +47,7 @@ static struct name *make_name(struct anchor *anchor, const struct name_query *qu
     name->key = (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
                 ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
     name->length = (uint32_t)query->length;
-    memcpy(name->text, query->text, query->length);
+    copy_for_others(name->text, query->text, query->length);
     return name;
 }
 

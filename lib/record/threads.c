@@ -1,5 +1,6 @@
 #include "record/threads.h"
 
+#include "os/sanitizer.h"
 #include "record/durations.h"
 #include "record/roster.h"
 #include "record/stack.h"
@@ -40,7 +41,7 @@ void threads_set_name(struct recorder *recorder, const char *name)
     /* A long name is cut between characters. */
     for (int back = 0; back < 3 && length > 0 && (name[length] & 0xc0) == 0x80; back++)
         length--;
-    memcpy(recorder->name, name, length);
+    copy_for_others(recorder->name, name, length);
     recorder->name[length] = '\0';
     recorder->is_named = true;
 }
@@ -57,7 +58,9 @@ static void take_os_name(struct recorder *recorder)
 
 void threads_note_os_name(struct recorder *recorder)
 {
+    hide_from_sanitizer(true);
     take_os_name(recorder);
+    hide_from_sanitizer(false);
     if (recorder->thread->shared.thread_count == 1)
         name_record(&recorder->thread->shared, recorder->name);
 }

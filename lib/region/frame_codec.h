@@ -43,7 +43,9 @@ static ALWAYS_INLINE uint8_t *encode_entry_head(uint8_t *out, uint32_t *previous
 
 static ALWAYS_INLINE uint8_t *encode_step(uint8_t *out, uint32_t *previous, uint32_t step, uint64_t calls, uint64_t self_ticks)
 {
-    return encode_number(encode_number(encode_entry_head(out, previous, step, ENTRY_STEP), calls), self_ticks);
+    /* Most steps are taken once in a frame, which one bit says. */
+    out = encode_number(encode_entry_head(out, previous, step, ENTRY_STEP), self_ticks << 1 | (calls == 1));
+    return calls == 1 ? out : encode_number(out, calls);
 }
 
 static inline uint8_t *encode_counter(uint8_t *out, uint32_t *previous, uint32_t counter, struct counter_values values)
@@ -84,8 +86,9 @@ static ALWAYS_INLINE bool decode_entry(struct frame_decoder *decoder, struct fra
     entry->record = decoder->previous += head & 4 ? 0 - distance : distance;
     entry->is_counter = kind != ENTRY_STEP;
     if (kind == ENTRY_STEP) {
-        entry->calls = decode_number(decoder);
-        entry->self_ticks = decode_number(decoder);
+        uint64_t number = decode_number(decoder);
+        entry->self_ticks = number >> 1;
+        entry->calls = number & 1 ? 1 : decode_number(decoder);
     } else if (kind != ENTRY_END) {
         size_t size = kind == ENTRY_COUNTER ? sizeof entry->values : sizeof entry->values.last;
         bool fits = (size_t)(decoder->end - decoder->at) >= size;

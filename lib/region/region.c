@@ -1,5 +1,7 @@
 #include "region/region.h"
 
+#include "os/sanitizer.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -183,5 +185,5 @@ void region_add_section(struct region *region, uint32_t offset, enum section_kin
 void region_write_text(struct region_text *text, const char *bytes, size_t length)
 {
     text->length = (uint32_t)length;
-    memcpy(text + 1, bytes, length);
+    copy_for_others(text + 1, bytes, length);
 }

@@ -67,6 +67,9 @@ static void describe_report_clock(struct report *report)
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         const char *clock = clock_kind_name(process->facts.clock);
+        /* A process that left no profile has no say. */
+        if (i > 0 && process->facts.memory_limit == 0)
+            continue;
         report->clock = i == 0 || clock == report->clock ? clock : "mixed";
         lowest_rate = smaller_of(lowest_rate, process->facts.ticks_per_second);
         highest_rate = larger_of(highest_rate, process->facts.ticks_per_second);

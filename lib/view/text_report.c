@@ -100,7 +100,7 @@ static void print_process_end(FILE *to, const struct profile *profile,
     else if (process->state == PROCESS_RUNNING)
         fputs(") was still running\n", to);
     else
-        fputs(") ended without calling exit: by a signal, _exit or exec\n", to);
+        fputs(") called _exit or exec, or was killed\n", to);
 }
 
 static void print_counters(FILE *to, const struct report *report)
@@ -130,21 +130,30 @@ static void print_frame_overview(FILE *to, const struct frame_overview *frames)
             quantity_time((double)frames->slowest_ns).text, frames->slowest_ago);
 }
 
-void text_report_write_state(FILE *to, const struct report *report)
+/* The limit on rows limits these too. */
+static void print_ends_and_open_zones(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
-    const struct summary *summary = &report->whole.summary;
-    print_frame_overview(to, &report->frames);
+    uint64_t limit = report->options.query.limit ? report->options.query.limit : UINT64_MAX;
+    uint64_t count = 0;
     for (uint32_t at = 0; at < profile->processes.count; at++) {
         const struct profile_process *process = &profile->processes.at[at];
-        if (process->state != PROCESS_EXITED &&
-            (process->state != PROCESS_RUNNING || profile->processes.count > 1))
+        bool is_notable = process->state != PROCESS_EXITED && (process->state != PROCESS_RUNNING || profile->processes.count > 1);
+        if (is_notable && count++ < limit)
             print_process_end(to, profile, process);
-        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count;
-             i++)
-            if (profile->threads.at[i].open.count > 0)
+        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
+            if (profile->threads.at[i].open.count > 0 && count++ < limit)
                 print_open_zones(to, profile, &profile->threads.at[i]);
     }
+    if (count > limit)
+        fprintf(to, "\n… and %s more such notes\n", quantity_count(count - limit).text);
+}
+
+void text_report_write_state(FILE *to, const struct report *report)
+{
+    const struct summary *summary = &report->whole.summary;
+    print_frame_overview(to, &report->frames);
+    print_ends_and_open_zones(to, report);
     uint64_t in_zones = summary->nodes.at[0].figures.total;
     if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0) {
         uint64_t own_cost = smaller_of(summary->own_cost, in_zones);

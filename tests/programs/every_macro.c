@@ -1,5 +1,6 @@
 /* Uses the whole header, as C and as C++. Prints how many arguments were evaluated. */
 #include <lapse.h>
+#include <lapse_view.h>
 
 static int evaluated;
 
@@ -15,7 +16,9 @@ static inline void used_only_in_zones(const char *text, size_t length, int bytes
     /* clang-format on */
     LAPSE_ZONE_BYTES("bytes", bytes);
     LAPSE_BEGIN_NAMED(text, length);
-    LAPSE_END();
+    LAPSE_COUNTER("counter", bytes);
+    LAPSE_END_PRINT();
+    LAPSE_FRAME();
 }
 
 int main(int argc, char **argv)
@@ -35,6 +38,8 @@ int main(int argc, char **argv)
     lapse_enter(site);
     lapse_leave();
     lapse_set_recording(1);
+    lapse_set_sink(NULL, NULL);
+    lapse_view_close(lapse_view_open());
     printf("%d\n", evaluated);
     return failed;
 }

@@ -62,6 +62,35 @@ static void daemonises(char **arguments)
     exit(status != 0);
 }
 
+static void reuses_the_error_stream(char **arguments)
+{
+    close(STDERR_FILENO);
+    if (open(arguments[0], O_WRONLY | O_CREAT, 0600) != STDERR_FILENO)
+        exit(1);
+    call("zone", 0);
+}
+
+static void starts_a_program(char **arguments)
+{
+    LAPSE_ZONE("starter");
+    sleep_ms(20);
+    exit(system(arguments[0]) != 0);
+}
+
+static void forks_many(char **arguments)
+{
+    call("first", 0);
+    for (long i = 0; i < number(arguments[0]); i++) {
+        if (fork() == 0) {
+            LAPSE_ZONE("worker");
+            sleep_ms(500);
+            _exit(0);
+        }
+    }
+    while (wait(NULL) > 0)
+        continue;
+}
+
 static volatile sig_atomic_t signals_seen;
 
 static void count_signal(int signal)
@@ -181,6 +210,9 @@ static void *work_briefly(void *index)
     for (int i = 0; i < 10; i++) {
         LAPSE_ZONE("step");
     }
+    call("named", 0);
+    LAPSE_COUNTER("index", (long)index);
+    LAPSE_FRAME();
     return NULL;
 }
 
@@ -208,7 +240,7 @@ int main(int argc, char **argv)
         SCENARIO(forks),
         SCENARIO(execs),
         SCENARIO(dies),
-        SCENARIO(daemonises),
+        SCENARIO(daemonises), SCENARIO(reuses_the_error_stream), SCENARIO(starts_a_program), SCENARIO(forks_many),
         SCENARIO(counts_signals),
         SCENARIO(interrupted),
         SCENARIO(jumps_out_of_handler),

@@ -48,7 +48,8 @@ static inline void use_own_clock(void)
 static inline void call(const char *name, uint64_t ticks)
 {
     LAPSE_BEGIN_NAMED(name, strlen(name));
-    now += ticks;
+    if (ticks > 0)
+        now += ticks;
     LAPSE_END();
 }
 

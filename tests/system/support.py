@@ -13,6 +13,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BUILD"])
 LAPSE = BUILD / "bin" / "lapse"
 FIGURES = BUILD / "tests" / "figures_static"
+FRAMES = BUILD / "tests" / "frames_static"
 PROCESSES = BUILD / "tests" / "processes_static"
 MS = 1_000_000
 SANITIZED = "sanitize" in os.environ["BUILD_FLAGS"]
@@ -123,3 +124,14 @@ class Case(unittest.TestCase):
         if subprocess.run(unshare + ["true"], capture_output=True).returncode != 0:
             self.skipTest("cannot make a mount namespace")
         return unshare + ["sh", "-c", script]
+
+    def start_obeying(self, clock="own clock", **variables):
+        """Starts a program with two threads in zones, which `tell` gives orders to."""
+        self.host = self.start(FRAMES, "obeys", clock, **variables)
+        self.assertEqual(self.host.stdout.readline(), "ready\n")
+        return self.host.pid
+
+    def tell(self, *orders):
+        for order in orders:
+            print(order, file=self.host.stdin, flush=True)
+            self.assertEqual(self.host.stdout.readline(), "done\n")

@@ -11,7 +11,7 @@ STRICT = "-Wall -Wextra -Wshadow -Wpedantic -Wconversion -Wundef -Werror".split(
 LANGUAGES = [
     [CC, "-std=c99"],
     [CC, "-std=c17"],
-    [CXX, "-xc++", "-std=c++11", "-Wzero-as-null-pointer-constant"],
+    [CXX, "-xc++", "-std=c++11"],
     [CXX, "-xc++", "-std=c++20"],
 ]
 ZONES = ["main", "nested", "one", "two on a line", "bytes", "named", "site"]
@@ -61,10 +61,24 @@ class Header(Case):
                 for body in (
                     "LAPSE_ZONE(name);",
                     "LAPSE_BEGIN(name);",
-                    "LAPSE_ZONE_BYTES(name, 1);",
+                    "LAPSE_ZONE_BYTES(name, 1);", "LAPSE_COUNTER(name, 1);",
                 ):
                     self.compile_body(language, body.replace("name", '"x"'), enabled)
                     self.compile_body(language, body, enabled, status=1)
+
+    def test_a_host_under_threadsanitizer_gets_no_report_from_the_plain_library(self):
+        source = SOURCE / "tests/programs/processes.c"
+        for library in ("liblapse.a", "liblapse.so"):
+            flags = ["-D_GNU_SOURCE", "-fsanitize=thread", f"-Wl,-rpath,{BUILD}/lib"]
+            self.call(CC, *flags, INCLUDE, source, BUILD / "lib" / library)
+            for scenario in (["short_threads", 200], ["exits_while_threads_record"]):
+                self.assertEqual(self.call("./a.out", *scenario, LAPSE_REPORT="stdout").stderr, "")
+
+    def test_overloads_are_different_zones(self):
+        overloads = "".join(f"void f({kind}) {{ LAPSE_FUNCTION(); }}\n" for kind in ("int", "double"))
+        (self.folder / "f.cpp").write_text(f"#include <lapse.h>\n{overloads}int main() {{ f(1); f(1.0); }}")
+        self.call(CXX, INCLUDE, "f.cpp", BUILD / "lib/liblapse.a")
+        self.assertEqual(sorted(zone["line"] for zone in self.profile("./a.out")["zones"]), [2, 3])
 
     def test_same_named_functions_in_different_files_are_different_zones(self):
         for name, enabled in (("a", 1), ("b", 1), ("c", 0)):

@@ -63,6 +63,15 @@ class Static(Case):
         self.assertRegex(done.stdout, r"(?s) 1,000 [^\n]* child\n.* 1,000 [^\n]* parent\n")
         self.assertEqual((self.folder / "own").stat().st_size, 0)
 
+    def test_a_message_never_lands_in_a_file_of_the_host(self):
+        self.call(self.processes, "reuses_the_error_stream", "own", LAPSE_DIR="absent")
+        self.assertEqual((self.folder / "own").read_text(), "")
+
+    def test_the_report_of_a_started_program_is_kept(self):
+        (self.folder / "report").write_text("an earlier run")
+        self.call(self.processes, "starts_a_program", f"{FIGURES} known", LAPSE_REPORT="report")
+        self.assertRegex((self.folder / "report").read_text(), r"(?s)^/.* parse\n.* starter\n")
+
     def test_plugins_with_their_own_copies_share_one_tree(self):
         plugins = [program(f"libplugin_{name}.so") for name in ("first", "second", "first")]
         for clock in ("counter", "tick"):
@@ -99,7 +108,10 @@ class Static(Case):
 
     def test_short_threads_add_up_in_bounded_memory(self):
         report = self.profile(self.processes, "short_threads", 10000, LAPSE_MEMORY="4M")
-        self.assertEqual((calls(report), warnings(report)), ({"task": 10000, "step": 100000}, {}))
+        self.assertEqual(calls(report), {"task": 10000, "step": 100000, "named": 10000})
+        # Threads that close frames at once wait only briefly for each other.
+        frames = report["frames"]["count"] + warnings(report).get("frame-dropped", 0)
+        self.assertEqual((frames, set(warnings(report)) - {"frame-dropped"}), (10000, set()))
         self.assertEqual(sum(thread["count"] for thread in report["threads"]), 10000)
         self.assertLess(len(report["threads"]), 530)
 

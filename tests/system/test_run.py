@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import signal
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from support import (
     calls,
     edge_calls,
     environment,
+    limit,
     not_thread_sanitized,
     wait_until,
     warnings,
@@ -91,6 +93,16 @@ class Endings(Case):
         report = self.profile("sh", "-c", f"{PROCESSES} dies 9; exit 0")
         self.assert_shows_where_it_was(report)
         self.assertIn(report["processes"][0]["state"], ("killed", "unknown"))
+
+    def test_a_wrapper_that_is_killed_is_reported(self):
+        report = self.profile("sh", "-c", f"{FIGURES} known; kill -9 $$", status=137)
+        self.assertEqual([process["state"] for process in report["processes"]], ["exited", "killed"])
+        self.assertEqual(report["clock"], "supplied")
+
+    def test_more_processes_than_descriptors_all_have_their_end_seen(self):
+        report = self.profile(PROCESSES, "forks_many", 100, before=limit(resource.RLIMIT_NOFILE, 50))
+        self.assertGreater(zones(report)["worker"]["total"], 100 * 490 * MS)
+        self.assertLess(len(self.ran.stderr.splitlines()), 200)
 
     def test_all_children_add_up(self):
         report = self.profile("sh", "-c", f"{FIGURES} known & {FIGURES} known; wait")

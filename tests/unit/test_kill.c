@@ -42,6 +42,9 @@ static void *write_for_ever(void *unused)
             recurse(&seed, random_below(&seed, 16) ? 1 : random_below(&seed, DEEPEST));
         }
         add_alone(&progress->jobs[writer], 1);
+        LAPSE_COUNTER("seed", seed);
+        if (writer == 0)
+            LAPSE_FRAME();
     }
     return unused;
 }
@@ -91,6 +94,15 @@ static void assert_valid(const char *path, bool is_alive)
         /* Each node is rounded to whole ns on its own. */
         assert_in_range(figures.total, figures.self,
                         WRITERS * (summary.elapsed + summary.nodes.count));
+    }
+    const struct history *history = &profile.processes.at[0].history;
+    uint64_t lost = 0;
+    for (uint32_t i = 0; i < profile.processes.at[0].warnings.count; i++)
+        lost += profile.processes.at[0].warnings.at[i].count;
+    assert_in_range(history->count, 0, load_relaxed(&progress->jobs[0]));
+    if (!is_alive) {
+        assert_in_range(history->count + lost + 1, progress->jobs[0], UINT32_MAX);
+        assert_in_range(history->frames.count, smaller_of(history->count, 1), history->count);
     }
     summary_free(&summary);
     profile_free(&profile);

@@ -79,6 +79,11 @@ static void quantities_have_three_digits_and_a_unit_that_fits(void **state)
     assert_string_equal(quantity_bytes(1536).text, "1.50 KB");
     assert_string_equal(quantity_bandwidth(1 << 30).text, "1.00 GB/s");
     assert_string_equal(quantity_count(1234567).text, "1,234,567");
+    assert_string_equal(quantity_number(-1234.4).text, "-1,234");
+    assert_string_equal(quantity_number(2.5).text, "2.50");
+    assert_string_equal(quantity_number(0.0123).text, "0.0123");
+    assert_string_equal(quantity_number(3e-9).text, "3.00e-9");
+    assert_string_equal(quantity_number(1.5e300).text, "1.50e300");
     assert_string_equal(quantity_share(2, 3).text, "66.7%");
 }
 

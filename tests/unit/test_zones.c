@@ -245,6 +245,28 @@ static void zones_left_by_longjmp_do_not_pile_up(void **state)
     assert_int_equal(notices.count, 0);
 }
 
+static NEVER_INLINE void jump_past_a_begin(void)
+{
+    LAPSE_ZONE("scoped");
+    LAPSE_BEGIN("jumped past");
+    longjmp(landing, 1);
+}
+
+static void an_end_after_longjmp_closes_its_own_begin(void **state)
+{
+    for (volatile int i = 0; i < 100; i++) {
+        LAPSE_BEGIN("request");
+        if (setjmp(landing) == 0)
+            jump_past_a_begin();
+        LAPSE_END();
+        now += 10;
+    }
+    read_figures();
+    assert_zone("request", .calls = 100);
+    assert_int_equal(zone("request")->max_depth, 1);
+    assert_string_equal(notices.at[0].code, "missing-end");
+}
+
 static void one_name_is_one_zone_however_it_is_entered(void **state)
 {
     char name[] = "same, and more";
@@ -341,6 +363,7 @@ int main(void)
         TEST(a_missing_end_is_closed_by_the_scope_around_it_and_named),
         TEST(a_step_back_counts_as_no_time),
         TEST(zones_left_by_longjmp_do_not_pile_up),
+        TEST(an_end_after_longjmp_closes_its_own_begin),
         TEST(one_name_is_one_zone_however_it_is_entered),
         TEST(a_threads_open_zones_stop_when_it_ends),
         TEST(many_ended_threads_are_pooled_by_name_with_exact_sums),

@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-static uint64_t zone_id(const struct summary *summary, uint32_t zone)
+/* A zone has one id in all of a report's tables: its index in the table of all threads. */
+static uint64_t zone_id(const struct report *report, const struct summary *summary, uint32_t zone)
 {
-    return zone == 0 ? 0 : (uint64_t)summary->zones.at[zone].id + 1;
+    return index_map_get(&report->whole.summary.zones_by_id, summary->zones.at[zone].id);
 }
 
 static void write_place(struct json *json, const struct profile *profile, uint32_t file,
@@ -39,12 +40,12 @@ static void write_heat(struct json *json, const struct summary *summary, const s
         json_real(json, "heat", figures->heat);
 }
 
-static void write_zone(struct json *json, const struct summary *summary, uint32_t index)
+static void write_zone(struct json *json, const struct report *report, const struct summary *summary, uint32_t index)
 {
     const struct summary_zone *zone = &summary->zones.at[index];
     const struct profile_zone *place = &summary->profile->zones.at[zone->id];
     json_open_object(json, NULL);
-    json_number(json, "id", zone_id(summary, index));
+    json_number(json, "id", zone_id(report, summary, index));
     json_text(json, "name", summary_zone_name(summary, index));
     write_place(json, summary->profile, place->file, place->line);
     write_figures(json, summary, &zone->figures);
@@ -58,19 +59,19 @@ static void write_zone(struct json *json, const struct summary *summary, uint32_
     json_close_object(json);
 }
 
-static void write_edge(struct json *json, const struct summary *summary,
+static void write_edge(struct json *json, const struct report *report, const struct summary *summary,
                        const struct summary_edge *edge)
 {
     json_open_object(json, NULL);
     json_text(json, "caller", summary_zone_name(summary, edge->caller));
-    json_number(json, "caller_id", zone_id(summary, edge->caller));
+    json_number(json, "caller_id", zone_id(report, summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
-    json_number(json, "callee_id", zone_id(summary, edge->callee));
+    json_number(json, "callee_id", zone_id(report, summary, edge->callee));
     write_figures(json, summary, &edge->figures);
     json_close_object(json);
 }
 
-static void write_rows(struct json *json, const char *key, const struct report_table *table)
+static void write_rows(struct json *json, const struct report *report, const char *key, const struct report_table *table)
 {
     json_open_array(json, key);
     for (uint32_t i = 0; i < table->rows.list.count; i++) {
@@ -82,7 +83,7 @@ static void write_rows(struct json *json, const char *key, const struct report_t
         } else {
             json_string(json, "role", formats_role_name(row->role));
         }
-        json_number(json, "id", zone_id(&table->summary, row->zone));
+        json_number(json, "id", zone_id(report, &table->summary, row->zone));
         json_text(json, "name", summary_zone_name(&table->summary, row->zone));
         write_figures(json, &table->summary, &row->figures);
         write_heat(json, &table->summary, &row->figures);
@@ -103,18 +104,18 @@ static void write_table(struct json *json, const struct report *report,
     for (uint32_t i = 0; is_listed && i < table->rows.list.count; i++) {
         uint32_t zone = table->rows.list.at[i].zone;
         if (zone != 0 && !is_listed[zone])
-            write_zone(json, summary, zone);
+            write_zone(json, report, summary, zone);
         is_listed[zone] = true;
     }
     json_close_array(json);
     json_open_array(json, "edges");
     for (uint32_t i = 0; is_listed && i < summary->edges.count; i++)
         if (is_listed[summary->edges.at[i].callee] && rows_would_show(summary, &summary->edges.at[i].figures))
-            write_edge(json, summary, &summary->edges.at[i]);
+            write_edge(json, report, summary, &summary->edges.at[i]);
     json_close_array(json);
     free(is_listed);
     if (view != VIEW_FLAT)
-        write_rows(json, view == VIEW_TREE ? "tree" : "graph", table);
+        write_rows(json, report, view == VIEW_TREE ? "tree" : "graph", table);
 }
 
 static void write_warnings(struct json *json, const struct report *report)

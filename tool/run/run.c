@@ -55,6 +55,15 @@ static bool add_bare_process(struct profile *profile, char **command, const stru
            fail_for_memory(error);
 }
 
+/* A wrapper such as a shell is left out, unless its death is what the user needs to know. */
+static bool needs_bare_process(const struct profile *profile, const struct child *child)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].facts.pid == (uint32_t)child->pid)
+            return false;
+    return profile->processes.count == 0 || WIFSIGNALED(child->wait_status);
+}
+
 bool run_program(char **command, const char *clock, struct run_folder *folder,
                  struct profile *profile, int *status, struct error *error)
 {
@@ -75,6 +84,7 @@ bool run_program(char **command, const char *clock, struct run_folder *folder,
     uint64_t start_ns = os_now_ns();
     bool has_run = child_start(&child, command, error);
     if (has_run) {
+        watch_raise_limit(&watch);
         wait_for_child(&child, &watch);
         *status = child_exit_status(&child);
     }
@@ -82,7 +92,7 @@ bool run_program(char **command, const char *clock, struct run_folder *folder,
     if (has_run)
         watch_note_ends(&watch, &child);
     bool succeeded = has_run && source_read_folder(folder->path, profile, error) &&
-                     (profile->processes.count > 0 ||
+                     (!needs_bare_process(profile, &child) ||
                       add_bare_process(profile, command, &child, elapsed_ns, error));
     watch_stop(&watch);
     ticker_destroy(&ticker);

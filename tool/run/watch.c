@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,6 +32,16 @@ void watch_start(struct watch *watch, const struct run_folder *folder, struct ti
     inotify_add_watch(watch->events, folder->path, IN_MOVED_TO | IN_CLOSE_WRITE);
 }
 
+void watch_raise_limit(struct watch *watch)
+{
+    struct rlimit limit = {0, 0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    watch->descriptor_limit = limit.rlim_cur;
+    limit.rlim_cur = limit.rlim_max;
+    if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
+        watch->descriptor_limit = limit.rlim_cur;
+}
+
 static int open_profile(const struct watch *watch, const char *name, int access,
                         struct region_header *header)
 {
@@ -40,6 +51,17 @@ static int open_profile(const struct watch *watch, const char *name, int access,
         (pread(descriptor, header, sizeof *header, 0) == sizeof *header && header->live != 0))
         return descriptor;
     close(descriptor);
+    return -1;
+}
+
+/* Opening profiles matters more than knowing statuses, so some descriptors stay free for that. */
+static int open_process(const struct watch *watch, uint32_t pid)
+{
+    enum { DESCRIPTORS_KEPT_FREE = 16 };
+    int process = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (process < 0 || (uint64_t)process + DESCRIPTORS_KEPT_FREE < watch->descriptor_limit)
+        return process;
+    close(process);
     return -1;
 }
 
@@ -66,7 +88,7 @@ static struct watched_profile *find_profile(struct watch *watch, const char *nam
     if (profile.clock == CLOCK_KIND_TICK)
         ticker_start(watch->ticker);
     *index = watch->profiles.count - 1;
-    watch->profiles.at[*index].process = (int)syscall(SYS_pidfd_open, profile.pid, 0);
+    watch->profiles.at[*index].process = open_process(watch, profile.pid);
     return &watch->profiles.at[*index];
 }
 

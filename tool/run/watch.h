@@ -23,11 +23,14 @@ struct watch {
     struct ticker *ticker;
     int events; /* readable when a profile appears or is closed; -1 if the system has none to spare
                  */
+    uint64_t descriptor_limit;
     ARRAY_OF(struct watched_profile) profiles;
     struct index_map by_name;
 };
 
 void watch_start(struct watch *watch, const struct run_folder *folder, struct ticker *ticker);
+/* Once the program has started, which must not inherit the higher limit on descriptors. */
+void watch_raise_limit(struct watch *watch);
 void watch_handle_events(struct watch *watch);
 /* Call it a few times a second. */
 void watch_catch_up(struct watch *watch);

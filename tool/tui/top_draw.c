@@ -110,12 +110,13 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
 /* Widths never shrink below a full figure's, so that the table does not jitter. */
 static struct table_layout fit_columns(const struct viewer *viewer, const struct rows *visible)
 {
-    enum { STEADY_WIDTH = 7 };
+    enum { STEADY_WIDTH = 7, SHARE_WIDTH = 6, GAP = 2 };
     static const char *const first_to_go[] = {"bytes", "p99", "p50", "bandwidth", "max", "depth", "%", "%", "heat", "calls", "total"};
     struct table_layout layout = columns_lay_out(viewer->summary, visible);
     int width = 0;
     for (size_t at = 0; at < layout.count; at++) {
-        layout.widths[at] = (int)larger_of((uint64_t)layout.widths[at], STEADY_WIDTH) + 1;
+        bool is_share = layout.columns[at]->header[0] == '%';
+layout.widths[at] = (int)larger_of((uint64_t)layout.widths[at], is_share ? SHARE_WIDTH : STEADY_WIDTH) + GAP;
         width += layout.widths[at];
     }
     for (size_t i = 0; i < COUNT_OF(first_to_go) && width + NAME_WIDTH_WANTED > COLS; i++) {

@@ -1,5 +1,6 @@
 /* Linux: saving files and printing messages, without harm to the host. */
 #include "os/os.h"
+#include "os/sanitizer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,12 @@
 int os_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0 ? 0 : errno;
+}
+
+uint64_t os_file_changed_ns(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 ? (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec : 0;
 }
 
 void os_remove(const char *path)
@@ -31,6 +38,7 @@ void os_raise_write_shield(struct os_shield *shield)
         sigaddset(&signals, write_signals[i]);
     pthread_sigmask(SIG_BLOCK, &signals, &shield->signals);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shield->cancel_state);
+    hide_from_sanitizer(true);
 }
 
 void os_lower_write_shield(const struct os_shield *shield)
@@ -112,6 +120,23 @@ void os_print_line(const char *line, size_t length)
     write_all(STDERR_FILENO, line, length);
 }
 
+static struct stat error_stream_at_load;
+static bool knows_error_stream;
+
+void os_note_error_stream(void)
+{
+    fstat(STDERR_FILENO, &error_stream_at_load);
+    store_release(&knows_error_stream, true);
+}
+
+/* A daemon that closes every descriptor gives this number to its next data file or socket. */
+static bool error_stream_is_replaced(void)
+{
+    struct stat now;
+    return load_acquire(&knows_error_stream) && fstat(STDERR_FILENO, &now) == 0 && !S_ISFIFO(now.st_mode) && !isatty(STDERR_FILENO) &&
+           (now.st_dev != error_stream_at_load.st_dev || now.st_ino != error_stream_at_load.st_ino);
+}
+
 void os_message(const char *format, ...)
 {
     static const char prefix[] = "lapse: ";
@@ -126,7 +151,8 @@ void os_message(const char *format, ...)
         if ((unsigned char)line[length] < ' ' || line[length] == 0x7f)
             line[length] = '?';
     line[length++] = '\n';
-    os_print_line(line, length);
+    if (!error_stream_is_replaced())
+        os_print_line(line, length);
 }
 
 const char *os_error_text(int error)

@@ -1,5 +1,6 @@
 /* Linux: private, named and shared memory. */
 #include "os/os.h"
+#include "os/sanitizer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +18,10 @@
 
 static void *map_memory(void *at, size_t size, int flags, int descriptor)
 {
+    hide_from_sanitizer(true);
     void *memory =
         mmap(at, size, PROT_READ | PROT_WRITE, flags | (at ? MAP_FIXED : 0), descriptor, 0);
+    hide_from_sanitizer(false);
     return memory == MAP_FAILED ? NULL : memory;
 }
 

@@ -1,6 +1,7 @@
 /* Linux: who this process is, its threads, and their signals. */
 #include "os/linux/proc.h"
 #include "os/os.h"
+#include "os/sanitizer.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,10 +83,12 @@ void os_raise_shield(struct os_shield *shield)
     sigdelset(&all, SIGTRAP);
     pthread_sigmask(SIG_BLOCK, &all, &shield->signals);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shield->cancel_state);
+    hide_from_sanitizer(true);
 }
 
 void os_lower_shield(const struct os_shield *shield)
 {
+    hide_from_sanitizer(false);
     pthread_setcancelstate(shield->cancel_state, NULL);
     pthread_sigmask(SIG_SETMASK, &shield->signals, NULL);
 }

@@ -1,0 +1,90 @@
+"""What frames and their views cost: inside the program, and with lapse top attached."""
+
+import os
+import pty
+import signal
+import statistics
+import subprocess
+import termios
+import threading
+import time
+from collections.abc import Iterator
+
+from harness import Bench, Row, environment, median_of, median_ratio, numbers_from, ratio_row
+
+MODES = ("by self time", "by total time", "tree", "call graph")
+TURNS = 40
+TURN_SECONDS = 0.4
+# About 8 ms of work a frame.
+WORK = "16000"
+
+
+def frames(bench: Bench) -> Iterator[Row]:
+    rounds = numbers_from([bench.program("frames_static"), "costs"])
+
+    def row(what: str, column: int, limit: float, part: list[list[float]]) -> Row:
+        floors = f"{median_ratio(part, column, 0):.0f}× floor"
+        return ratio_row(what, median_of(part, column) / 1000, " µs", limit, floors)
+
+    yield row("LAPSE_FRAME, 500 paths, while the history fills", 1, 10, rounds[:1024])
+    yield row("LAPSE_FRAME, 500 paths, afterward", 1, 10, rounds[1024:])
+    for column, mode in enumerate(MODES, start=2):
+        yield row(f"building a view, 500 paths, {mode}", column, 200, rounds)
+    openings = numbers_from([bench.program("frames_static"), "open"])
+    yield ratio_row("opening a view on 1,024 such frames", median_of(openings, 0) / 1e6, " ms", None)
+
+
+def cpu_seconds(pid: int) -> float:
+    with open(f"/proc/{pid}/schedstat") as figures:
+        return int(figures.read().split()[0]) / 1e9
+
+
+def drain(terminal: int) -> None:
+    try:
+        while os.read(terminal, 65536):
+            pass
+    except OSError:
+        pass
+
+
+def top(bench: Bench) -> Iterator[Row]:
+    pipe = subprocess.PIPE
+    command = [bench.program("frames_static"), "play", WORK]
+    game = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment(), bufsize=0)
+
+    def frame_ns_over(seconds: float) -> float:
+        assert game.stdin and game.stdout
+        for wait in (0, seconds):
+            time.sleep(wait)
+            game.stdin.write(b"\n")
+            answer = game.stdout.readline()
+        return float(answer)
+
+    frame_ns_over(TURN_SECONDS)
+    terminal, screen = pty.openpty()
+    termios.tcsetwinsize(screen, (40, 120))
+    variables = environment(TERM="xterm-256color", LC_ALL="C.UTF-8")
+    viewer = subprocess.Popen([bench.lapse, "top", str(game.pid)], stdin=screen, stdout=screen, env=variables)
+    os.close(screen)
+    threading.Thread(target=drain, args=(terminal,), daemon=True).start()
+    try:
+        time.sleep(1)
+        used, start = cpu_seconds(viewer.pid), time.monotonic()
+        time.sleep(5)
+        share = (cpu_seconds(viewer.pid) - used) / (time.monotonic() - start)
+        # Stopped and running take turns, so that the machine's drift falls on both alike.
+        slowdowns = []
+        for _ in range(TURNS):
+            viewer.send_signal(signal.SIGSTOP)
+            alone = frame_ns_over(TURN_SECONDS)
+            viewer.send_signal(signal.SIGCONT)
+            slowdowns.append(100 * (frame_ns_over(TURN_SECONDS) / alone - 1))
+        if viewer.poll() is not None:
+            raise RuntimeError("lapse top ended early")
+    finally:
+        for process in (viewer, game):
+            process.kill()
+            process.wait()
+    low, middle, high = statistics.quantiles(slowdowns)
+    yield ratio_row("lapse top slows the watched game by", middle, "%", 1, f"quartiles {low:.1f}, {high:.1f}")
+    yield ratio_row("lapse top's share of a core", 100 * share, "%", 3, f"at {1e9 / alone:.0f} fps")

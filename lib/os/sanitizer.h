@@ -1,0 +1,44 @@
+/*
+ * In a host that is built with ThreadSanitizer, the sanitizer sees this library's calls to memcpy
+ * and mmap but not the atomics that order them. So the library hides what it writes that way.
+ */
+#ifndef LAPSE_OS_SANITIZER_H
+#define LAPSE_OS_SANITIZER_H
+
+#include "os/compiler.h"
+
+#include <string.h>
+
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define IS_THREAD_SANITIZED
+#endif
+#elif defined(__SANITIZE_THREAD__)
+#define IS_THREAD_SANITIZED
+#endif
+
+#ifndef IS_THREAD_SANITIZED
+__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(const char *file, int line);
+__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char *file, int line);
+#endif
+
+/* Calls with true and false pair up, and may nest. */
+static inline void hide_from_sanitizer(bool hides)
+{
+#ifdef IS_THREAD_SANITIZED
+    (void)hides;
+#else
+    if (AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd)
+        (hides ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)("", 0);
+#endif
+}
+
+/* memcpy into memory that other threads will read. */
+static inline void copy_for_others(void *to, const void *from, size_t size)
+{
+    hide_from_sanitizer(true);
+    memcpy(to, from, size);
+    hide_from_sanitizer(false);
+}
+
+#endif
