@@ -20,7 +20,7 @@ WORK = "16000"
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    rounds = numbers_from([bench.program("frames_static"), "costs"])
+    rounds = numbers_from([bench.program("game"), "costs"])
 
     def row(what: str, column: int, limit: float, part: list[list[float]]) -> Row:
         floors = f"{median_ratio(part, column, 0):.0f}× floor"
@@ -30,8 +30,10 @@ def frames(bench: Bench) -> Iterator[Row]:
     yield row("LAPSE_FRAME, 500 paths, afterward", 1, 10, rounds[1024:])
     for column, mode in enumerate(MODES, start=2):
         yield row(f"building a view, 500 paths, {mode}", column, 200, rounds)
-    openings = numbers_from([bench.program("frames_static"), "open"])
-    yield ratio_row("opening a view on 1,024 such frames", median_of(openings, 0) / 1e6, " ms", None)
+    openings = numbers_from([bench.program("game"), "open"])
+    yield ratio_row(
+        "opening a view on 1,024 such frames", median_of(openings, 0) / 1e6, " ms", None
+    )
 
 
 def cpu_seconds(pid: int) -> float:
@@ -49,7 +51,7 @@ def drain(terminal: int) -> None:
 
 def top(bench: Bench) -> Iterator[Row]:
     pipe = subprocess.PIPE
-    command = [bench.program("frames_static"), "play", WORK]
+    command = [bench.program("game"), "play", WORK]
     game = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment(), bufsize=0)
 
     def frame_ns_over(seconds: float) -> float:
@@ -64,7 +66,9 @@ def top(bench: Bench) -> Iterator[Row]:
     terminal, screen = pty.openpty()
     termios.tcsetwinsize(screen, (40, 120))
     variables = environment(TERM="xterm-256color", LC_ALL="C.UTF-8")
-    viewer = subprocess.Popen([bench.lapse, "top", str(game.pid)], stdin=screen, stdout=screen, env=variables)
+    viewer = subprocess.Popen(
+        [bench.lapse, "top", str(game.pid)], stdin=screen, stdout=screen, env=variables
+    )
     os.close(screen)
     threading.Thread(target=drain, args=(terminal,), daemon=True).start()
     try:
@@ -86,5 +90,7 @@ def top(bench: Bench) -> Iterator[Row]:
             process.kill()
             process.wait()
     low, middle, high = statistics.quantiles(slowdowns)
-    yield ratio_row("lapse top slows the watched game by", middle, "%", 1, f"quartiles {low:.1f}, {high:.1f}")
+    yield ratio_row(
+        "lapse top slows the watched game by", middle, "%", 1, f"quartiles {low:.1f}, {high:.1f}"
+    )
     yield ratio_row("lapse top's share of a core", 100 * share, "%", 3, f"at {1e9 / alone:.0f} fps")

@@ -253,10 +253,10 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_END() lapse_end(__FILE__, __LINE__)
 #define LAPSE_END_PRINT() lapse_end_print(__FILE__, __LINE__)
 #define LAPSE_FRAME() lapse_end_frame()
-#define LAPSE_COUNTER(name, value) \
-    do { \
-        LAPSE_SITE_(lapse_counter_site_, "" name "", 0u); \
-        lapse_set_counter(&lapse_counter_site_, LAPSE_AS_(double, value)); \
+#define LAPSE_COUNTER(name, value)                                                                 \
+    do {                                                                                           \
+        LAPSE_SITE_(lapse_counter_site_, "" name "", 0u);                                          \
+        lapse_set_counter(&lapse_counter_site_, LAPSE_AS_(double, value));                         \
     } while (0)
 #define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
 

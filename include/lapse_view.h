@@ -33,9 +33,18 @@ typedef enum lapse_mode {
 } lapse_mode;
 
 /* A step is 90% shown at once, after 0.8 s, or after 2.5 s. */
-typedef enum lapse_smoothing { LAPSE_SMOOTH_NONE, LAPSE_SMOOTH_FAST, LAPSE_SMOOTH_SLOW } lapse_smoothing;
+typedef enum lapse_smoothing {
+    LAPSE_SMOOTH_NONE,
+    LAPSE_SMOOTH_FAST,
+    LAPSE_SMOOTH_SLOW
+} lapse_smoothing;
 
-typedef enum lapse_role { LAPSE_ROLE_ZONE, LAPSE_ROLE_PATH, LAPSE_ROLE_CALLER, LAPSE_ROLE_CALLEE } lapse_role;
+typedef enum lapse_role {
+    LAPSE_ROLE_ZONE,
+    LAPSE_ROLE_PATH,
+    LAPSE_ROLE_CALLER,
+    LAPSE_ROLE_CALLEE
+} lapse_role;
 
 /* Figures are for one frame. In a program without frames, they are for one second. */
 typedef struct lapse_view_row {
@@ -74,7 +83,10 @@ typedef struct lapse_view_counter {
 #define LAPSE_OR_(nothing) ;
 #else
 #define LAPSE_VIEW_API LAPSE_STUB_
-#define LAPSE_OR_(nothing) { nothing; }
+#define LAPSE_OR_(nothing)                                                                         \
+    {                                                                                              \
+        nothing;                                                                                   \
+    }
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif

@@ -23,7 +23,8 @@ static float random_up_to(float limit)
 void game_start(void)
 {
     for (int i = 0; i < ROCKS; i++)
-        rocks[i] = (struct body){random_up_to(GAME_WIDTH), random_up_to(GAME_HEIGHT), random_up_to(120) - 60, random_up_to(120) - 60};
+        rocks[i] = (struct body){random_up_to(GAME_WIDTH), random_up_to(GAME_HEIGHT),
+                                 random_up_to(120) - 60, random_up_to(120) - 60};
 }
 
 static void drift(struct body *body, float seconds)
@@ -108,5 +109,6 @@ void game_draw(SDL_Renderer *renderer)
     for (int i = 0; i < ROCKS; i++)
         SDL_RenderFillRectF(renderer, &(SDL_FRect){rocks[i].x, rocks[i].y, ROCK_SIZE, ROCK_SIZE});
     SDL_SetRenderDrawColor(renderer, 90, 220, 160, 255);
-    SDL_RenderFillRectF(renderer, &(SDL_FRect){ship.x - SHIP_SIZE / 2.0f, ship.y - SHIP_SIZE / 2.0f, SHIP_SIZE, SHIP_SIZE});
+    SDL_RenderFillRectF(renderer, &(SDL_FRect){ship.x - SHIP_SIZE / 2.0f, ship.y - SHIP_SIZE / 2.0f,
+                                               SHIP_SIZE, SHIP_SIZE});
 }

@@ -8,8 +8,11 @@ enum { FRAME_MS = 16 };
 
 static void save_picture(SDL_Renderer *renderer)
 {
-    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormat(0, GAME_WIDTH, GAME_HEIGHT, 24, SDL_PIXELFORMAT_BGR24);
-    if (!picture || SDL_RenderReadPixels(renderer, NULL, SDL_PIXELFORMAT_BGR24, picture->pixels, picture->pitch) != 0 ||
+    SDL_Surface *picture =
+        SDL_CreateRGBSurfaceWithFormat(0, GAME_WIDTH, GAME_HEIGHT, 24, SDL_PIXELFORMAT_BGR24);
+    if (!picture ||
+        SDL_RenderReadPixels(renderer, NULL, SDL_PIXELFORMAT_BGR24, picture->pixels,
+                             picture->pitch) != 0 ||
         SDL_SaveBMP(picture, "overlay.bmp") != 0)
         fprintf(stderr, "overlay: cannot save overlay.bmp: %s\n", SDL_GetError());
     SDL_FreeSurface(picture);
@@ -54,7 +57,8 @@ int main(void)
 {
     SDL_Window *window;
     SDL_Renderer *renderer;
-    if (SDL_Init(SDL_INIT_VIDEO) != 0 || SDL_CreateWindowAndRenderer(GAME_WIDTH, GAME_HEIGHT, 0, &window, &renderer) != 0) {
+    if (SDL_Init(SDL_INIT_VIDEO) != 0 ||
+        SDL_CreateWindowAndRenderer(GAME_WIDTH, GAME_HEIGHT, 0, &window, &renderer) != 0) {
         fprintf(stderr, "overlay: cannot open a window: %s. It needs a display.\n", SDL_GetError());
         return 2;
     }

@@ -42,39 +42,47 @@ static int draw_text(SDL_Renderer *renderer, SDL_Color colour, int x, int y, con
     size_t length = 0;
     for (; *text && length < sizeof ascii - 1; text++)
         if ((*text & 0xc0) != 0x80)
-            ascii[length++] = (char)(!(*text & 0x80) ? *text : SDL_strncmp(text, "µ", 2) == 0 ? 'u' : '?');
+            ascii[length++] = (char)(!(*text & 0x80)                  ? *text
+                                     : SDL_strncmp(text, "µ", 2) == 0 ? 'u'
+                                                                      : '?');
     ascii[length] = '\0';
     int width = stb_easy_font_width(ascii) * TEXT_SCALE;
     int count = stb_easy_font_print(0, 0, ascii, NULL, quads, sizeof quads);
     for (int i = 0; i < count; i++) {
         const float *from = quads[i][0];
         const float *to = quads[i][2];
-        fill(renderer, colour, (x < 0 ? -x - width : x) + (int)from[0] * TEXT_SCALE, y + (int)from[1] * TEXT_SCALE,
-             (int)(to[0] - from[0]) * TEXT_SCALE, (int)(to[1] - from[1]) * TEXT_SCALE);
+        fill(renderer, colour, (x < 0 ? -x - width : x) + (int)from[0] * TEXT_SCALE,
+             y + (int)from[1] * TEXT_SCALE, (int)(to[0] - from[0]) * TEXT_SCALE,
+             (int)(to[1] - from[1]) * TEXT_SCALE);
     }
     return width;
 }
 
 static SDL_Color colour_of_zone(uint64_t id)
 {
-    return (SDL_Color){(Uint8)(70 + (id >> 40) % 180), (Uint8)(70 + (id >> 48) % 180), (Uint8)(70 + (id >> 56) % 180), 255};
+    return (SDL_Color){(Uint8)(70 + (id >> 40) % 180), (Uint8)(70 + (id >> 48) % 180),
+                       (Uint8)(70 + (id >> 56) % 180), 255};
 }
 
 /* From white, for a steady zone, to red. */
 static SDL_Color colour_of_heat(double heat)
 {
-    return (SDL_Color){(Uint8)(235 + 20 * heat), (Uint8)(235 - 165 * heat), (Uint8)(235 - 185 * heat), 255};
+    return (SDL_Color){(Uint8)(235 + 20 * heat), (Uint8)(235 - 165 * heat),
+                       (Uint8)(235 - 185 * heat), 255};
 }
 
 static void draw_table(lapse_view *view, SDL_Renderer *renderer, int y)
 {
     size_t columns = lapse_view_column_count(view);
-    size_t first = lapse_view_cursor(view) < MOST_ROWS ? 0 : lapse_view_cursor(view) - MOST_ROWS + 1;
+    size_t first =
+        lapse_view_cursor(view) < MOST_ROWS ? 0 : lapse_view_cursor(view) - MOST_ROWS + 1;
     int names = LEFT + (int)columns * COLUMN + 16;
     for (size_t column = 0; column < columns; column++)
-        draw_text(renderer, grey, -(LEFT + ((int)column + 1) * COLUMN), y, lapse_view_header(view, column));
+        draw_text(renderer, grey, -(LEFT + ((int)column + 1) * COLUMN), y,
+                  lapse_view_header(view, column));
     draw_text(renderer, grey, names, y, "zone");
-    for (size_t index = first; index < lapse_view_row_count(view) && index < first + MOST_ROWS; index++) {
+    for (size_t index = first; index < lapse_view_row_count(view) && index < first + MOST_ROWS;
+         index++) {
         const lapse_view_row *row = lapse_view_row_at(view, index);
         SDL_Color colour = colour_of_heat(row->heat);
         int x = names + row->indent * 14;
@@ -83,7 +91,8 @@ static void draw_table(lapse_view *view, SDL_Renderer *renderer, int y)
         if (index == lapse_view_cursor(view))
             fill(renderer, (SDL_Color){60, 70, 110, 255}, LEFT, y - 3, WIDTH, LINE);
         for (size_t column = 0; column < columns; column++)
-            draw_text(renderer, colour, -(LEFT + ((int)column + 1) * COLUMN), y, lapse_view_cell(view, index, column));
+            draw_text(renderer, colour, -(LEFT + ((int)column + 1) * COLUMN), y,
+                      lapse_view_cell(view, index, column));
         fill(renderer, colour_of_zone(row->id), x, y + 2, 12, 12);
         SDL_snprintf(label, sizeof label, "%s%s", row->name, row->has_children ? " +" : "");
         draw_text(renderer, colour, x + 20, y, label);
@@ -94,7 +103,8 @@ static void draw_table(lapse_view *view, SDL_Renderer *renderer, int y)
 static void draw_graph(lapse_view *view, SDL_Renderer *renderer, int bottom)
 {
     const size_t bars = WIDTH / BAR_WIDTH;
-    const size_t newest = lapse_view_frames_ago(view) < bars ? 0 : lapse_view_frames_ago(view) - bars / 2;
+    const size_t newest =
+        lapse_view_frames_ago(view) < bars ? 0 : lapse_view_frames_ago(view) - bars / 2;
     double longest_ns = 1;
     for (size_t ago = newest; ago < newest + bars; ago++)
         longest_ns = SDL_max(longest_ns, lapse_view_frame_ns(view, ago));
@@ -135,12 +145,15 @@ void overlay_draw(lapse_view *view, SDL_Renderer *renderer)
     const int graph_bottom = TOP + (MOST_ROWS + 4) * LINE + GRAPH_HEIGHT;
     lapse_view_update(view);
     SDL_SetRenderDrawBlendMode(renderer, SDL_BLENDMODE_BLEND);
-    fill(renderer, (SDL_Color){0, 0, 0, 215}, LEFT - 10, TOP - 8, WIDTH + 20, graph_bottom + 3 * LINE);
+    fill(renderer, (SDL_Color){0, 0, 0, 215}, LEFT - 10, TOP - 8, WIDTH + 20,
+         graph_bottom + 3 * LINE);
     SDL_SetRenderDrawBlendMode(renderer, SDL_BLENDMODE_NONE);
     draw_text(renderer, white, LEFT, TOP, lapse_view_title(view));
     draw_counters_and_warning(view, renderer, TOP + LINE);
     draw_table(view, renderer, TOP + 5 * LINE / 2);
     draw_graph(view, renderer, graph_bottom);
-    draw_text(renderer, grey, LEFT, graph_bottom + 18, "1-4 mode   up/down cursor   enter in   backspace up   tab hide");
-    draw_text(renderer, grey, LEFT, graph_bottom + 18 + LINE, "space pause   left/right frame   x slowest   m smoothing   wasd fly");
+    draw_text(renderer, grey, LEFT, graph_bottom + 18,
+              "1-4 mode   up/down cursor   enter in   backspace up   tab hide");
+    draw_text(renderer, grey, LEFT, graph_bottom + 18 + LINE,
+              "space pause   left/right frame   x slowest   m smoothing   wasd fly");
 }

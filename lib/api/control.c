@@ -74,7 +74,8 @@ void lapse_set_sink(void (*write)(const char *line, void *context), void *contex
     if (!anchor)
         return;
     /* A new pair each time, so that a thread that is printing never sees half of each. */
-    struct echo_sink *sink = write ? anchor_allocate(anchor, sizeof *sink, ROOM_FOR_ESSENTIALS) : NULL;
+    struct echo_sink *sink =
+        write ? anchor_allocate(anchor, sizeof *sink, ROOM_FOR_ESSENTIALS) : NULL;
     if (sink)
         *sink = (struct echo_sink){write, context};
     store_release(&anchor->sink, sink);

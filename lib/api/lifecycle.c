@@ -42,7 +42,11 @@ static void print_exit_report(const struct anchor *anchor)
         target = child_path;
     }
     /* What was written since this process began is the report of a program that it started. */
-    FILE *to = stream ? stream : fopen(target, os_file_changed_ns(target) > region_header(&anchor->region)->facts.start_wall_ns ? "ae" : "we");
+    FILE *to = stream ? stream
+                      : fopen(target, os_file_changed_ns(target) >
+                                              region_header(&anchor->region)->facts.start_wall_ns
+                                          ? "ae"
+                                          : "we");
     int error = to ? own_profile_print(to) : errno;
     if (to && !stream) {
         struct os_shield shield;

@@ -29,7 +29,8 @@ struct anchor *own_profile_settle(void)
 
 struct reading own_profile_reading(const struct anchor *anchor)
 {
-    return (struct reading){.is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+    return (struct reading){
+        .is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
 }
 
 int own_profile_read(struct profile *profile)

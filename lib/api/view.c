@@ -35,7 +35,8 @@ lapse_view *lapse_view_open(void)
     struct anchor *anchor = own_profile_settle();
     lapse_view *view = anchor ? calloc(1, sizeof *view) : NULL;
     if (view)
-        view->viewer.follower.region = (struct live_region){anchor->region.shared.memory, anchor->region.capacity, observe_own_process, anchor};
+        view->viewer.follower.region = (struct live_region){
+            anchor->region.shared.memory, anchor->region.capacity, observe_own_process, anchor};
     if (view && viewer_start(&view->viewer) != READ_OK) {
         lapse_view_close(view);
         view = NULL;
@@ -74,19 +75,23 @@ static struct shown_text shown_text(lapse_view *view, uint32_t index)
     struct shown_text *shown = &view->texts.at[index];
     struct text text = view->viewer.follower.profile.texts.at[index];
     if (!shown->safe)
-        *shown = (struct shown_text){safe_text(text, KEEP_NO_CONTROLS), hash_bytes(0, text.bytes, text.length)};
+        *shown = (struct shown_text){safe_text(text, KEEP_NO_CONTROLS),
+                                     hash_bytes(0, text.bytes, text.length)};
     return shown->safe ? *shown : (struct shown_text){unknown, shown->hash};
 }
 
 /* An id comes from what makes the zone itself: its name, and a function's file. */
-static const char *identify_zone(lapse_view *view, const struct summary *summary, uint32_t index, uint64_t *id)
+static const char *identify_zone(lapse_view *view, const struct summary *summary, uint32_t index,
+                                 uint64_t *id)
 {
     *id = 0;
     if (index == 0)
         return summary_zone_name(summary, 0).bytes;
     const struct profile_zone *zone = &summary->profile->zones.at[summary->zones.at[index].id];
     struct shown_text name = shown_text(view, zone->name);
-    *id = name.hash + (zone->kind == ZONE_FUNCTION && zone->file != NO_INDEX ? shown_text(view, zone->file).hash : 0);
+    *id = name.hash + (zone->kind == ZONE_FUNCTION && zone->file != NO_INDEX
+                           ? shown_text(view, zone->file).hash
+                           : 0);
     return name.safe;
 }
 
@@ -102,7 +107,8 @@ size_t lapse_view_warning_count(lapse_view *view)
 
 const char *lapse_view_warning(lapse_view *view, size_t index)
 {
-    return index < lapse_view_warning_count(view) ? view->viewer.follower.notices.at[index].text : "";
+    return index < lapse_view_warning_count(view) ? view->viewer.follower.notices.at[index].text
+                                                  : "";
 }
 
 size_t lapse_view_column_count(lapse_view *view)
@@ -130,7 +136,10 @@ const char *lapse_view_cell(lapse_view *view, size_t row, size_t column)
 
 const lapse_view_row *lapse_view_row_at(lapse_view *view, size_t row)
 {
-    static const lapse_role roles[] = {[ROW_ZONE] = LAPSE_ROLE_ZONE, [ROW_PATH] = LAPSE_ROLE_PATH, [ROW_CALLER] = LAPSE_ROLE_CALLER, [ROW_CALLEE] = LAPSE_ROLE_CALLEE};
+    static const lapse_role roles[] = {[ROW_ZONE] = LAPSE_ROLE_ZONE,
+                                       [ROW_PATH] = LAPSE_ROLE_PATH,
+                                       [ROW_CALLER] = LAPSE_ROLE_CALLER,
+                                       [ROW_CALLEE] = LAPSE_ROLE_CALLEE};
     if (row >= lapse_view_row_count(view))
         return NULL;
     const struct summary *summary = view->viewer.summary;
@@ -153,7 +162,8 @@ const lapse_view_counter *lapse_view_counter_at(lapse_view *view, size_t index)
     if (!view || index >= view->viewer.counters.count)
         return NULL;
     const struct profile_counter *own = &view->viewer.counters.at[index];
-    view->counter = (lapse_view_counter){sizeof view->counter, shown_text(view, own->name).safe, own->values.last, own->values.min, own->values.max};
+    view->counter = (lapse_view_counter){sizeof view->counter, shown_text(view, own->name).safe,
+                                         own->values.last, own->values.min, own->values.max};
     return &view->counter;
 }
 
@@ -249,7 +259,9 @@ size_t lapse_view_frame_count(lapse_view *view)
 
 double lapse_view_frame_ns(lapse_view *view, size_t frames_ago)
 {
-    return frames_ago < lapse_view_frame_count(view) ? (double)viewer_frame_ns(&view->viewer, (uint32_t)frames_ago) : 0;
+    return frames_ago < lapse_view_frame_count(view)
+               ? (double)viewer_frame_ns(&view->viewer, (uint32_t)frames_ago)
+               : 0;
 }
 
 const lapse_view_slice *lapse_view_slice_at(lapse_view *view, size_t frames_ago, size_t index)
@@ -257,12 +269,16 @@ const lapse_view_slice *lapse_view_slice_at(lapse_view *view, size_t frames_ago,
     if (frames_ago >= lapse_view_frame_count(view))
         return NULL;
     const struct playback *playback = &view->viewer.follower.playback;
-    const struct frame *frame = history_frame_ago(follower_history(&view->viewer.follower), (uint32_t)frames_ago);
+    const struct frame *frame =
+        history_frame_ago(follower_history(&view->viewer.follower), (uint32_t)frames_ago);
     if (view->sliced_entries != frame->entries)
-        view->sliced_entries = playback_slice_frame(playback, frame, &view->slices) ? frame->entries : NULL;
+        view->sliced_entries =
+            playback_slice_frame(playback, frame, &view->slices) ? frame->entries : NULL;
     if (!view->sliced_entries || index >= view->slices.count)
         return NULL;
-    view->slice = (lapse_view_slice){.size = sizeof view->slice, .self_ns = (double)view->slices.at[index].self_ns};
-    view->slice.name = identify_zone(view, &playback->summary, view->slices.at[index].zone, &view->slice.id);
+    view->slice = (lapse_view_slice){.size = sizeof view->slice,
+                                     .self_ns = (double)view->slices.at[index].self_ns};
+    view->slice.name =
+        identify_zone(view, &playback->summary, view->slices.at[index].zone, &view->slice.id);
     return &view->slice;
 }

@@ -18,8 +18,10 @@
 #endif
 
 #ifndef IS_THREAD_SANITIZED
-__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(const char *file, int line);
-__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char *file, int line);
+__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(const char *file,
+                                                                            int line);
+__attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char *file,
+                                                                          int line);
 #endif
 
 /* Calls with true and false pair up, and may nest. */

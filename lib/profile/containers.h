@@ -31,11 +31,11 @@
     ((array).count >= (wanted) || array_extend(&(array).at, &(array).count, &(array).capacity,     \
                                                sizeof *(array).at, (wanted) - (array).count))
 
-#define ARRAY_REVERSE(array, type) \
-    for (uint32_t low = 0; low < (array).count / 2; low++) { \
-        type swapped = (array).at[low]; \
-        (array).at[low] = (array).at[(array).count - 1 - low]; \
-        (array).at[(array).count - 1 - low] = swapped; \
+#define ARRAY_REVERSE(array, type)                                                                 \
+    for (uint32_t low = 0; low < (array).count / 2; low++) {                                       \
+        type swapped = (array).at[low];                                                            \
+        (array).at[low] = (array).at[(array).count - 1 - low];                                     \
+        (array).at[(array).count - 1 - low] = swapped;                                             \
     }
 
 INTERNAL bool array_extend(void *items, uint32_t *count, uint32_t *capacity, size_t item_size,

@@ -32,7 +32,8 @@ uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t len
 uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
 {
     /* A given name is one zone wherever it stands. A function is told apart by its place. */
-    size_t identity_size = zone.kind == ZONE_FUNCTION ? sizeof zone : offsetof(struct profile_zone, file);
+    size_t identity_size =
+        zone.kind == ZONE_FUNCTION ? sizeof zone : offsetof(struct profile_zone, file);
     for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
         uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
         if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))

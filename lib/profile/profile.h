@@ -17,8 +17,8 @@ struct profile_step {
     uint64_t self_ticks;
     uint64_t calls;
     uint64_t bytes;
-    uint32_t from;  /* an earlier step; step 0 is the root */
-    uint32_t tally; /* NO_INDEX for the root */
+    uint32_t from;   /* an earlier step; step 0 is the root */
+    uint32_t tally;  /* NO_INDEX for the root */
     uint32_t offset; /* in its region, by which frames name it */
     uint16_t flags;
     bool is_used; /* it, or a step that it leads to, has figures or is open */

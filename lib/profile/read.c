@@ -90,11 +90,13 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     process->is_paused = !control_is_recording(&reader->control);
 }
 
-static void read_process_warnings(struct reader *reader, struct profile_process *process, uint64_t frames_lost)
+static void read_process_warnings(struct reader *reader, struct profile_process *process,
+                                  uint64_t frames_lost)
 {
     const struct region_header *header = REGION_AT(region_header, reader->base, 0);
     for (uint32_t code = 0; code < COUNT_OF(header->warnings); code++) {
-        uint64_t count = READ_FIELD(header, warnings[code]) + (code == WARNING_FRAME_DROPPED ? frames_lost : 0);
+        uint64_t count =
+            READ_FIELD(header, warnings[code]) + (code == WARNING_FRAME_DROPPED ? frames_lost : 0);
         struct profile_warning warning = {count, code, NO_INDEX, NO_INDEX, 0, 0};
         if (count > 0 && !ARRAY_APPEND(process->warnings, warning))
             reader_fail(reader, READ_NO_MEMORY);

@@ -18,7 +18,7 @@ enum read_result {
 struct reading {
     bool is_running;
     bool skips_frames; /* only count them */
-    bool knows_now; /* `now` was taken from the writer's clock just before */
+    bool knows_now;    /* `now` was taken from the writer's clock just before */
     struct region_moment now;
 };
 
@@ -26,7 +26,8 @@ struct reading {
 INTERNAL enum read_result profile_read(struct profile *profile, const void *bytes, size_t size,
                                        const struct reading *reading);
 /* Adds to `history` the frames that a live region has gained, or empties it after a clear. */
-INTERNAL enum read_result profile_read_new_frames(struct history *history, const void *bytes, size_t size);
+INTERNAL enum read_result profile_read_new_frames(struct history *history, const void *bytes,
+                                                  size_t size);
 /* Checks only the first header. */
 INTERNAL enum read_result profile_check_header(const void *bytes, size_t size);
 

@@ -12,13 +12,15 @@ struct block_note {
 typedef ARRAY_OF(struct block_note) block_notes;
 
 /* The writer never takes back its newest block, so the serial holds if the end has not moved. */
-static bool find_newest_block(struct reader *reader, const struct region_history *record, uint64_t *end, uint64_t *serial)
+static bool find_newest_block(struct reader *reader, const struct region_history *record,
+                              uint64_t *end, uint64_t *serial)
 {
     enum { ATTEMPTS = 100 };
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint64_t frame_count = READ_FIELD(record, frame_count);
         *end = READ_FIELD(record, end);
-        const struct region_history_block *block = reader_peek(reader, (uint32_t)(*end >> 32), sizeof *block);
+        const struct region_history_block *block =
+            reader_peek(reader, (uint32_t)(*end >> 32), sizeof *block);
         if (!block)
             break;
         *serial = READ_FIELD(block, serial);
@@ -28,8 +30,10 @@ static bool find_newest_block(struct reader *reader, const struct region_history
     return false;
 }
 
-/* Goes back from the newest block to the one in which frame `wanted` begins, or as far as it can. */
-static void list_blocks(struct reader *reader, const struct region_history *record, uint64_t wanted, block_notes *blocks)
+/* Goes back from the newest block to the one in which frame `wanted` begins, or as far as it can.
+ */
+static void list_blocks(struct reader *reader, const struct region_history *record, uint64_t wanted,
+                        block_notes *blocks)
 {
     uint64_t end;
     uint64_t serial;
@@ -54,12 +58,14 @@ static void list_blocks(struct reader *reader, const struct region_history *reco
             reader_fail(reader, READ_NO_MEMORY);
             return;
         }
-        bool is_far_enough = note.header.first_frame_at != NO_FRAME_BEGINS && note.header.first_frame <= wanted;
+        bool is_far_enough =
+            note.header.first_frame_at != NO_FRAME_BEGINS && note.header.first_frame <= wanted;
         offset = is_far_enough || note.header.serial == oldest_serial ? 0 : note.header.previous;
     }
 }
 
-static void split_frames(struct reader *reader, struct frame_decoder decoder, uint64_t number, uint64_t wanted, uint64_t end, struct history *history)
+static void split_frames(struct reader *reader, struct frame_decoder decoder, uint64_t number,
+                         uint64_t wanted, uint64_t end, struct history *history)
 {
     for (struct frame_entry entry; number < end && reader->result == READ_OK; number++) {
         uint64_t ticks = decode_number(&decoder);
@@ -68,12 +74,14 @@ static void split_frames(struct reader *reader, struct frame_decoder decoder, ui
             continue;
         if (!decoder.at)
             reader_fail(reader, READ_DAMAGED);
-        else if (number >= wanted && !history_add(history, ticks, entries, (size_t)(decoder.at - entries)))
+        else if (number >= wanted &&
+                 !history_add(history, ticks, entries, (size_t)(decoder.at - entries)))
             reader_fail(reader, READ_NO_MEMORY);
     }
 }
 
-static void read_frames_from(struct reader *reader, const struct region_history *record, uint64_t wanted, uint64_t end, struct history *history)
+static void read_frames_from(struct reader *reader, const struct region_history *record,
+                             uint64_t wanted, uint64_t end, struct history *history)
 {
     block_notes blocks = {NULL, 0, 0};
     size_t size = 0;
@@ -83,7 +91,9 @@ static void read_frames_from(struct reader *reader, const struct region_history 
     uint8_t *bytes = malloc(size + 1);
     size_t at = 0;
     for (uint32_t i = blocks.count; bytes && i > 0; at += blocks.at[--i].header.size)
-        memcpy(bytes + at, REGION_AT(region_history_block, reader->base, blocks.at[i - 1].offset) + 1, blocks.at[i - 1].header.size);
+        memcpy(bytes + at,
+               REGION_AT(region_history_block, reader->base, blocks.at[i - 1].offset) + 1,
+               blocks.at[i - 1].header.size);
     if (!bytes)
         reader_fail(reader, READ_NO_MEMORY);
 
@@ -103,7 +113,8 @@ static void read_frames_from(struct reader *reader, const struct region_history 
     free(blocks.at);
 }
 
-static const struct region_section *next_section(struct reader *reader, uint32_t *offset, uint32_t kind, size_t size)
+static const struct region_section *next_section(struct reader *reader, uint32_t *offset,
+                                                 uint32_t kind, size_t size)
 {
     while (*offset != 0) {
         uint32_t own = *offset;
@@ -128,7 +139,8 @@ static uint32_t first_section(struct reader *reader)
 uint64_t read_history(struct reader *reader, struct history *history)
 {
     uint32_t offset = first_section(reader);
-    const struct region_history *record = (const void *)next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
+    const struct region_history *record =
+        (const void *)next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
     uint64_t clears = reader->control.state.clears;
     if (history->clears != clears) {
         history_free(history);
@@ -138,7 +150,8 @@ uint64_t read_history(struct reader *reader, struct history *history)
         return 0;
     uint64_t first = READ_FIELD(record, first_frame);
     uint64_t end = READ_FIELD(record, frame_count);
-    uint64_t wanted = larger_of(larger_of(first, history->next_number), end - smaller_of(end, REGION_FRAMES_KEPT));
+    uint64_t wanted = larger_of(larger_of(first, history->next_number),
+                                end - smaller_of(end, REGION_FRAMES_KEPT));
     if (wanted < end && !reader->skips_frames)
         read_frames_from(reader, record, wanted, end, history);
     history->next_number = end;
@@ -149,13 +162,16 @@ uint64_t read_history(struct reader *reader, struct history *history)
 void read_counters(struct reader *reader, struct profile_process *process)
 {
     const struct region_counter *record;
-    for (uint32_t offset = first_section(reader); (record = (const void *)next_section(reader, &offset, SECTION_COUNTER, sizeof *record));) {
+    for (uint32_t offset = first_section(reader);
+         (record = (const void *)next_section(reader, &offset, SECTION_COUNTER, sizeof *record));) {
         if (READ_FIELD(record, clears) != reader->control.state.clears)
             continue;
-        struct profile_counter counter = {
-            .values = {double_of_bits(READ_FIELD(record, last)), double_of_bits(READ_FIELD(record, min)), double_of_bits(READ_FIELD(record, max))},
-            .name = reader_text(reader, READ_FIELD(record, name)),
-            .offset = (uint32_t)((const char *)record - reader->base)};
+        struct profile_counter counter = {.values = {double_of_bits(READ_FIELD(record, last)),
+                                                     double_of_bits(READ_FIELD(record, min)),
+                                                     double_of_bits(READ_FIELD(record, max))},
+                                          .name = reader_text(reader, READ_FIELD(record, name)),
+                                          .offset =
+                                              (uint32_t)((const char *)record - reader->base)};
         if (counter.name == NO_INDEX)
             reader_fail(reader, READ_DAMAGED);
         else if (!ARRAY_APPEND(process->counters, counter))

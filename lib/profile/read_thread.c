@@ -74,7 +74,9 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
 {
     const struct region_step *record = REGION_AT(region_step, in->reader->base, offset);
     uint32_t index = in->thread->steps.count;
-    struct profile_step step = {.offset = offset, .flags = READ_FIELD(record, flags) & (STEP_REENTRY | STEP_OVERFLOW), .tally = NO_INDEX};
+    struct profile_step step = {.offset = offset,
+                                .flags = READ_FIELD(record, flags) & (STEP_REENTRY | STEP_OVERFLOW),
+                                .tally = NO_INDEX};
     uint32_t from = (uint32_t)(READ_FIELD(record, identity) >> 32);
     if (index > 0) {
         step.from = index_map_get(&in->steps, from);
@@ -217,12 +219,15 @@ static uint32_t read_thread_name(struct reader *reader, const struct region_thre
     return profile_add_text(reader->profile, name, length);
 }
 
-static struct thread_time read_thread_time(const struct reader *reader, const struct region_thread *record,
-                                           const struct profile_process *process, const struct profile_thread *thread)
+static struct thread_time read_thread_time(const struct reader *reader,
+                                           const struct region_thread *record,
+                                           const struct profile_process *process,
+                                           const struct profile_thread *thread)
 {
     bool goes_on = !reader->is_saved && !thread->has_ended;
     if (process->facts.clock != CLOCK_KIND_CPU)
-        return control_thread_time(&reader->control, record, goes_on ? &reader->recorded_now : NULL);
+        return control_thread_time(&reader->control, record,
+                                   goes_on ? &reader->recorded_now : NULL);
     struct thread_time time = control_thread_time(&reader->control, record, NULL);
     goes_on &= reader->is_running && !time.is_cleared && control_is_recording(&reader->control);
     uint64_t used_ns = goes_on ? os_other_thread_cpu_ns(process->facts.pid, thread->tid) : 0;

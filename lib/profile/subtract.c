@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static void subtract_tally(struct profile_thread *later, const struct profile_thread *earlier, uint32_t index)
+static void subtract_tally(struct profile_thread *later, const struct profile_thread *earlier,
+                           uint32_t index)
 {
     struct profile_tally *tally = &later->tallies.at[index];
     const struct profile_tally *old = &earlier->tallies.at[index];
@@ -13,12 +14,16 @@ static void subtract_tally(struct profile_thread *later, const struct profile_th
     uint64_t longest = 0;
     for (uint32_t i = 0, at = 0; i < tally->bucket_count; i++) {
         struct profile_bucket *bucket = &later->buckets.at[tally->first_bucket + i];
-        while (at < old->bucket_count && earlier->buckets.at[old->first_bucket + at].bucket < bucket->bucket)
+        while (at < old->bucket_count &&
+               earlier->buckets.at[old->first_bucket + at].bucket < bucket->bucket)
             at++;
-        if (at < old->bucket_count && earlier->buckets.at[old->first_bucket + at].bucket == bucket->bucket)
-            bucket->count = ticks_since(bucket->count, earlier->buckets.at[old->first_bucket + at].count);
+        if (at < old->bucket_count &&
+            earlier->buckets.at[old->first_bucket + at].bucket == bucket->bucket)
+            bucket->count =
+                ticks_since(bucket->count, earlier->buckets.at[old->first_bucket + at].count);
         if (bucket->count > 0) {
-            longest = larger_of(tally->min_ticks, smaller_of(histogram_middle(bucket->bucket), tally->max_ticks));
+            longest = larger_of(tally->min_ticks,
+                                smaller_of(histogram_middle(bucket->bucket), tally->max_ticks));
             shortest = smaller_of(shortest, longest);
         }
     }
@@ -45,7 +50,8 @@ static void subtract_thread(struct profile_thread *later, const struct profile_t
 static void subtract_frames(struct history *history, const struct history *earlier)
 {
     history->count = ticks_since(history->count, earlier->count);
-    uint32_t old = history->frames.count - (uint32_t)smaller_of(history->frames.count, history->count);
+    uint32_t old =
+        history->frames.count - (uint32_t)smaller_of(history->frames.count, history->count);
     for (uint32_t i = 0; i < history->frames.count; i++) {
         if (i < old)
             free(history->frames.at[i].entries);
@@ -60,10 +66,13 @@ static void widen_by_frames(struct profile_counter *counter, const struct histor
 {
     struct frame_entry entry;
     for (uint32_t i = 0; i < history->frames.count; i++) {
-        for (struct frame_decoder decoder = frame_entries(&history->frames.at[i]); decode_entry(&decoder, &entry);) {
+        for (struct frame_decoder decoder = frame_entries(&history->frames.at[i]);
+             decode_entry(&decoder, &entry);) {
             if (entry.is_counter && entry.record == counter->offset) {
-                counter->values.min = counter->values.min < entry.values.min ? counter->values.min : entry.values.min;
-                counter->values.max = counter->values.max > entry.values.max ? counter->values.max : entry.values.max;
+                counter->values.min =
+                    counter->values.min < entry.values.min ? counter->values.min : entry.values.min;
+                counter->values.max =
+                    counter->values.max > entry.values.max ? counter->values.max : entry.values.max;
             }
         }
     }
@@ -91,7 +100,8 @@ static void subtract_warnings(struct profile_process *later, const struct profil
     for (uint32_t at = 0; at < earlier->warnings.count; at++) {
         const struct profile_warning *old = &earlier->warnings.at[at];
         for (uint32_t i = 0; i < later->warnings.count; i++)
-            if (later->warnings.at[i].offset == old->offset && later->warnings.at[i].code == old->code)
+            if (later->warnings.at[i].offset == old->offset &&
+                later->warnings.at[i].code == old->code)
                 later->warnings.at[i].count = ticks_since(later->warnings.at[i].count, old->count);
     }
 }

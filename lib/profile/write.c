@@ -181,21 +181,25 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
     header->first_thread = write_record(writer, &record, sizeof record);
 }
 
-static void write_counters(struct writer *writer, const struct profile_process *process, struct region_header *header)
+static void write_counters(struct writer *writer, const struct profile_process *process,
+                           struct region_header *header)
 {
     for (uint32_t i = 0; i < process->counters.count; i++) {
         const struct profile_counter *counter = &process->counters.at[i];
-        struct region_counter record = {.section = {header->first_section, SECTION_COUNTER, sizeof record, 0},
-                                        .last = bits_of_double(counter->values.last),
-                                        .min = bits_of_double(counter->values.min),
-                                        .max = bits_of_double(counter->values.max),
-                                        .name = write_text(writer, counter->name)};
-        header->first_section = remember_offset(writer, WRITTEN_RECORD | counter->offset, write_record(writer, &record, sizeof record));
+        struct region_counter record = {
+            .section = {header->first_section, SECTION_COUNTER, sizeof record, 0},
+            .last = bits_of_double(counter->values.last),
+            .min = bits_of_double(counter->values.min),
+            .max = bits_of_double(counter->values.max),
+            .name = write_text(writer, counter->name)};
+        header->first_section = remember_offset(writer, WRITTEN_RECORD | counter->offset,
+                                                write_record(writer, &record, sizeof record));
     }
 }
 
 /* Its entries name records by offset, and those have moved. */
-static uint8_t *encode_frame_anew(const struct writer *writer, const struct frame *frame, uint8_t *out)
+static uint8_t *encode_frame_anew(const struct writer *writer, const struct frame *frame,
+                                  uint8_t *out)
 {
     struct frame_entry entry;
     uint32_t previous = 0;
@@ -203,13 +207,15 @@ static uint8_t *encode_frame_anew(const struct writer *writer, const struct fram
     for (struct frame_decoder decoder = frame_entries(frame); decode_entry(&decoder, &entry);) {
         uint32_t offset = index_map_get(&writer->written, WRITTEN_RECORD | entry.record);
         if (offset != NO_INDEX)
-            out = entry.is_counter ? encode_counter(out, &previous, offset, entry.values)
-                                   : encode_step(out, &previous, offset, entry.calls, entry.self_ticks);
+            out = entry.is_counter
+                      ? encode_counter(out, &previous, offset, entry.values)
+                      : encode_step(out, &previous, offset, entry.calls, entry.self_ticks);
     }
     return encode_number(out, ENTRY_END);
 }
 
-static void write_history(struct writer *writer, const struct history *history, struct region_header *header)
+static void write_history(struct writer *writer, const struct history *history,
+                          struct region_header *header)
 {
     /* An entry has two bytes or more, and its head grows by at most four. */
     enum { MOST_GROWTH = 3 };
@@ -224,12 +230,15 @@ static void write_history(struct writer *writer, const struct history *history, 
     }
     for (uint32_t i = 0; i < history->frames.count; i++)
         out = encode_frame_anew(writer, &history->frames.at[i], out);
-    struct region_history_block block = {.first_frame = history->count - history->frames.count, .size = (uint32_t)(out - bytes)};
+    struct region_history_block block = {.first_frame = history->count - history->frames.count,
+                                         .size = (uint32_t)(out - bytes)};
     uint32_t offset = write_record(writer, &block, sizeof block);
     write_record(writer, bytes, (size_t)(out - bytes));
     free(bytes);
-    struct region_history record = {.section = {header->first_section, SECTION_HISTORY, sizeof record, 0},
-                                    .frame_count = history->count, .end = (uint64_t)offset << 32 | block.size};
+    struct region_history record = {
+        .section = {header->first_section, SECTION_HISTORY, sizeof record, 0},
+        .frame_count = history->count,
+        .end = (uint64_t)offset << 32 | block.size};
     header->first_section = write_record(writer, &record, sizeof record);
 }
 

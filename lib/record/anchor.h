@@ -28,7 +28,7 @@ struct unforked {
     uint32_t history; /* its offset, once there has been a frame */
     bool history_is_locked;
     bool history_is_least; /* it has nothing to give back until the next frame */
-    bool knows_survivor; /* which of the parent's threads lives on */
+    bool knows_survivor;   /* which of the parent's threads lives on */
     bool ticker_runs;
 };
 

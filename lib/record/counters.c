@@ -15,7 +15,9 @@ static struct region_counter *find_counter(struct recorder *recorder, lapse_site
         return NULL;
     uint64_t copy = load_acquire(&name->copy);
     if (copy >> 32 != recorder->generation) {
-        uint32_t offset = recorder_allocate(recorder, sizeof(struct region_counter) + sizeof(struct region_text) + name->length, ROOM_FOR_ZONES);
+        uint32_t offset = recorder_allocate(
+            recorder, sizeof(struct region_counter) + sizeof(struct region_text) + name->length,
+            ROOM_FOR_ZONES);
         if (offset == 0)
             return NULL;
         struct region_counter *counter = REGION_AT(region_counter, recorder->base, offset);
@@ -37,7 +39,8 @@ static struct region_counter *find_counter(struct recorder *recorder, lapse_site
 static void widen_extreme(region_u64 *extreme, double value, double sign)
 {
     uint64_t bits = load_relaxed(extreme);
-    while (value * sign > double_of_bits(bits) * sign && !compare_and_swap(extreme, &bits, bits_of_double(value)))
+    while (value * sign > double_of_bits(bits) * sign &&
+           !compare_and_swap(extreme, &bits, bits_of_double(value)))
         continue;
 }
 
@@ -54,7 +57,8 @@ void counters_set(lapse_site *site, double value, uintptr_t stack_pointer)
     struct region_counter *counter = is_recording ? find_counter(recorder, site) : NULL;
     if (counter) {
         bool restarts = load_acquire(&counter->clears) != recorder->control.state.clears;
-        region_u64 *const extremes[] = {&counter->min, &counter->max, &counter->frame_min, &counter->frame_max};
+        region_u64 *const extremes[] = {&counter->min, &counter->max, &counter->frame_min,
+                                        &counter->frame_max};
         for (size_t i = 0; i < COUNT_OF(extremes); i++) {
             if (restarts)
                 store_relaxed(extremes[i], i % 2 ? NO_MAX : NO_MIN);
@@ -71,9 +75,10 @@ void counters_set(lapse_site *site, double value, uintptr_t stack_pointer)
 
 struct counter_values counters_close_frame(struct region_counter *counter)
 {
-    struct counter_values values = {double_of_bits(load_relaxed(&counter->last)),
-                                    double_of_bits(__atomic_exchange_n(&counter->frame_min, NO_MIN, __ATOMIC_RELAXED)),
-                                    double_of_bits(__atomic_exchange_n(&counter->frame_max, NO_MAX, __ATOMIC_RELAXED))};
+    struct counter_values values = {
+        double_of_bits(load_relaxed(&counter->last)),
+        double_of_bits(__atomic_exchange_n(&counter->frame_min, NO_MIN, __ATOMIC_RELAXED)),
+        double_of_bits(__atomic_exchange_n(&counter->frame_max, NO_MAX, __ATOMIC_RELAXED))};
     if (values.min > values.max)
         values.min = values.max = values.last;
     return values;

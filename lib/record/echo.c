@@ -18,7 +18,8 @@ static double ticks_in_ns_so_far(const struct anchor *anchor, uint64_t ticks)
     if (header->facts.ticks_per_second != 0)
         return (double)ticks * (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
     struct region_moment now = clock_moment(&anchor->clock);
-    return (double)ticks * (double)(now.os_ns - header->start.os_ns) / (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
+    return (double)ticks * (double)(now.os_ns - header->start.os_ns) /
+           (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
 }
 
 /* The first call is its own average. The bits are kept inverted, so that 0 can mean none. */
@@ -43,8 +44,10 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
     double weight = anchor->settings.echo_weight;
     safe_text_into(thread, sizeof thread, text_of_string(recorder->name), KEEP_NO_CONTROLS);
     safe_text_into(name, sizeof name, (struct text){zone->text, zone->length}, KEEP_NO_CONTROLS);
-    int length = snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid, 2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
-                          quantity_time(ns).text, weight > 0 ? ", average " : "", weight > 0 ? quantity_time(update_average(zone, weight, ns)).text : "");
+    int length = snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid,
+                          2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
+                          quantity_time(ns).text, weight > 0 ? ", average " : "",
+                          weight > 0 ? quantity_time(update_average(zone, weight, ns)).text : "");
     const struct echo_sink *sink = load_acquire(&anchor->sink);
     recorder->is_printing = true;
     if (sink) {

@@ -6,7 +6,8 @@
 #include "record/recorder.h"
 
 INTERNAL bool echo_matches(const struct anchor *anchor, const struct name *zone);
-/* The zone has just been closed, and `depth` others are open. No zone is charged for the printing. */
+/* The zone has just been closed, and `depth` others are open. No zone is charged for the printing.
+ */
 INTERNAL void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, size_t depth);
 
 #endif

@@ -124,12 +124,15 @@ static ALWAYS_INLINE bool fast_pop(struct claim claim)
 }
 
 /* An end closes the innermost begun zone, unless longjmp has left the scoped zone around that. */
-static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle,
+                                     uintptr_t stack_pointer)
 {
-    return handle.flags & OPEN_BEGUN ? zone[-1].address >= stack_pointer : zone->address == handle.address;
+    return handle.flags & OPEN_BEGUN ? zone[-1].address >= stack_pointer
+                                     : zone->address == handle.address;
 }
 
-static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle,
+                                     uintptr_t stack_pointer)
 {
     struct stack_top top = claim.top;
     const struct region_open_zone *zone = zone_at_top(top);
@@ -206,9 +209,11 @@ static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handl
 {
     uint64_t watched = watched_word(recorder);
     if (holds_for(recorder, watched, PACE_COUNTER))
-        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER, handle, stack_pointer);
+        return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
+                          handle, stack_pointer);
     return holds_for(recorder, watched, PACE_TICK) &&
-           fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle, stack_pointer);
+           fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle,
+                      stack_pointer);
 }
 
 /* While recording is off, a begin and its end only count each other. */

@@ -31,12 +31,17 @@ static uint8_t *flush_frame_bytes(struct frame_closer *closer, const uint8_t *ou
 
 static ALWAYS_INLINE uint8_t *room_for_entry(struct frame_closer *closer, uint8_t *out)
 {
-    return LIKELY(out <= closer->buffer + sizeof closer->buffer - FRAME_ENTRY_MAX_SIZE) ? out : flush_frame_bytes(closer, out);
+    return LIKELY(out <= closer->buffer + sizeof closer->buffer - FRAME_ENTRY_MAX_SIZE)
+               ? out
+               : flush_frame_bytes(closer, out);
 }
 
-/* Another thread runs on meanwhile, so its figures can be a little ahead. Later frames repay that. */
-static ALWAYS_INLINE struct frame_pen note_step_gain(struct frame_closer *closer, struct frame_pen pen, struct region_step *step,
-                                                     uint32_t offset, uint64_t calls, uint64_t self_ticks)
+/* Another thread runs on meanwhile, so its figures can be a little ahead. Later frames repay that.
+ */
+static ALWAYS_INLINE struct frame_pen note_step_gain(struct frame_closer *closer,
+                                                     struct frame_pen pen, struct region_step *step,
+                                                     uint32_t offset, uint64_t calls,
+                                                     uint64_t self_ticks)
 {
     if (UNLIKELY(closer->restarts)) {
         step->framed_calls = 0;
@@ -48,11 +53,13 @@ static ALWAYS_INLINE struct frame_pen note_step_gain(struct frame_closer *closer
         return pen;
     step->framed_calls += new_calls;
     step->framed_ticks += new_ticks;
-    pen.out = encode_step(room_for_entry(closer, pen.out), &pen.previous_record, offset, new_calls, new_ticks);
+    pen.out = encode_step(room_for_entry(closer, pen.out), &pen.previous_record, offset, new_calls,
+                          new_ticks);
     return pen;
 }
 
-static struct frame_pen note_thread_gains(struct frame_closer *closer, struct frame_pen pen, struct thread_record *record)
+static struct frame_pen note_thread_gains(struct frame_closer *closer, struct frame_pen pen,
+                                          struct thread_record *record)
 {
     const struct region_thread *thread = &record->shared;
     bool is_running = load_acquire(&thread->state) == THREAD_RUNNING;
@@ -60,8 +67,11 @@ static struct frame_pen note_thread_gains(struct frame_closer *closer, struct fr
     if (!is_running && endings == record->framed_endings && !closer->restarts)
         return pen;
     record->framed_endings = is_running ? endings - 1 : endings;
-    struct thread_time time = control_thread_time(closer->control, thread, is_running && closer->has_shared_time ? &closer->recorded_now : NULL);
-    const struct region_open_zone *top = REGION_AT(region_open_zone, closer->base, load_acquire(&thread->top));
+    struct thread_time time =
+        control_thread_time(closer->control, thread,
+                            is_running && closer->has_shared_time ? &closer->recorded_now : NULL);
+    const struct region_open_zone *top =
+        REGION_AT(region_open_zone, closer->base, load_acquire(&thread->top));
     uint32_t innermost = (uint32_t)load_acquire(&top->step_and_flags);
     uint64_t counts = time.is_cleared ? 0 : UINT64_MAX;
     uint64_t others_ticks = 0;
@@ -74,22 +84,27 @@ static struct frame_pen note_thread_gains(struct frame_closer *closer, struct fr
             others_ticks += self_ticks;
         /* The root comes last, and is no zone. */
         if (offset != innermost && next != 0)
-            pen = note_step_gain(closer, pen, step, offset, load_relaxed(&step->calls) & counts, self_ticks);
+            pen = note_step_gain(closer, pen, step, offset, load_relaxed(&step->calls) & counts,
+                                 self_ticks);
         offset = next;
     }
     struct region_step *step = REGION_AT(region_step, base, innermost);
     if (step->next == 0)
         return pen;
     return note_step_gain(closer, pen, step, innermost, load_relaxed(&step->calls) & counts,
-                          larger_of(load_relaxed(&step->self_ticks) & counts, ticks_since(time.now - time.origin, others_ticks)));
+                          larger_of(load_relaxed(&step->self_ticks) & counts,
+                                    ticks_since(time.now - time.origin, others_ticks)));
 }
 
-static struct frame_pen note_counter_values(struct frame_closer *closer, struct frame_pen pen, const struct region_header *header)
+static struct frame_pen note_counter_values(struct frame_closer *closer, struct frame_pen pen,
+                                            const struct region_header *header)
 {
     for (uint32_t offset = load_acquire(&header->first_section); offset != 0;) {
         struct region_counter *counter = REGION_AT(region_counter, closer->base, offset);
-        if (counter->section.kind == SECTION_COUNTER && load_acquire(&counter->clears) == closer->control->state.clears)
-            pen.out = encode_counter(room_for_entry(closer, pen.out), &pen.previous_record, offset, counters_close_frame(counter));
+        if (counter->section.kind == SECTION_COUNTER &&
+            load_acquire(&counter->clears) == closer->control->state.clears)
+            pen.out = encode_counter(room_for_entry(closer, pen.out), &pen.previous_record, offset,
+                                     counters_close_frame(counter));
         offset = counter->section.next;
     }
     return pen;
@@ -114,7 +129,8 @@ static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
         store_relaxed(&history->first_frame, history->frame_count);
         store_release(&history->clears, state->clears);
     }
-    struct frame_pen pen = {encode_number(closer.buffer, ticks_since(recorded_now, history->closed_recorded)), 0};
+    struct frame_pen pen = {
+        encode_number(closer.buffer, ticks_since(recorded_now, history->closed_recorded)), 0};
     history->closed_recorded = recorded_now;
     const struct region_header *header = region_header(&anchor->region);
     for (uint32_t offset = load_acquire(&header->first_thread); offset != 0;) {
@@ -142,9 +158,11 @@ void frames_close(uintptr_t stack_pointer)
     /* The time is read under the lock, so that frames close in order. */
     bool is_locked = history_lock(anchor);
     uint64_t now = timekeeper_settle(recorder);
-    uint64_t recorded_now = anchor->clock.kind == CLOCK_KIND_CPU ? control_recorded(&recorder->control, os_now_ns())
-                                                                 : now + recorder->thread->shared.base_ticks;
-    bool is_lost = control_is_recording(&recorder->control) && !(is_locked && write_frame(recorder, recorded_now));
+    uint64_t recorded_now = anchor->clock.kind == CLOCK_KIND_CPU
+                                ? control_recorded(&recorder->control, os_now_ns())
+                                : now + recorder->thread->shared.base_ticks;
+    bool is_lost = control_is_recording(&recorder->control) &&
+                   !(is_locked && write_frame(recorder, recorded_now));
     if (is_locked)
         history_unlock(anchor);
     os_lower_shield(&shield);

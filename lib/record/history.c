@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { FRAMES_KEPT_AT_LEAST = 128, BLOCK_BYTES = REGION_CHUNK_SIZE - sizeof(struct region_history_block) };
+enum {
+    FRAMES_KEPT_AT_LEAST = 128,
+    BLOCK_BYTES = REGION_CHUNK_SIZE - sizeof(struct region_history_block)
+};
 
 static struct region_history_block *block_at(const struct anchor *anchor, uint32_t offset)
 {
@@ -19,7 +22,9 @@ bool history_lock(struct anchor *anchor)
 {
     /* A frame takes microseconds, unless its thread has been stopped. */
     enum { WAIT_NS = 20000, WAITS = 100 };
-    for (int wait = 0; __atomic_exchange_n(&anchor->unforked->history_is_locked, true, __ATOMIC_ACQUIRE); wait++) {
+    for (int wait = 0;
+         __atomic_exchange_n(&anchor->unforked->history_is_locked, true, __ATOMIC_ACQUIRE);
+         wait++) {
         if (wait == WAITS)
             return false;
         os_sleep_ns(WAIT_NS);
@@ -33,13 +38,15 @@ void history_unlock(struct anchor *anchor)
 }
 
 /* Takes the oldest block, if `frames_kept` remain without it. It is never the one last written. */
-static uint32_t take_oldest_block(const struct anchor *anchor, struct region_history *history, uint64_t frames_kept)
+static uint32_t take_oldest_block(const struct anchor *anchor, struct region_history *history,
+                                  uint64_t frames_kept)
 {
     uint32_t oldest = history->oldest_block;
     if (history->end == 0 || oldest == (uint32_t)(history->end >> 32))
         return 0;
     const struct region_history_block *next = block_at(anchor, block_at(anchor, oldest)->next);
-    if (next->first_frame > history->first_frame && next->first_frame + frames_kept > history->frame_count)
+    if (next->first_frame > history->first_frame &&
+        next->first_frame + frames_kept > history->frame_count)
         return 0;
     history->oldest_block = block_at(anchor, oldest)->next;
     /* Announced before the block changes, so that a reader can tell what it may trust. */
@@ -52,7 +59,8 @@ static uint32_t find_room_for_block(const struct history_writer *writer)
     struct region *region = &writer->anchor->region;
     uint32_t block = take_oldest_block(writer->anchor, writer->history, REGION_FRAMES_KEPT);
     block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_LUXURIES);
-    block = block ? block : take_oldest_block(writer->anchor, writer->history, FRAMES_KEPT_AT_LEAST);
+    block =
+        block ? block : take_oldest_block(writer->anchor, writer->history, FRAMES_KEPT_AT_LEAST);
     block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_NAMES);
     return block ? block : take_oldest_block(writer->anchor, writer->history, 0);
 }
@@ -60,7 +68,8 @@ static uint32_t find_room_for_block(const struct history_writer *writer)
 static bool move_to_next_block(struct history_writer *writer, bool begins_frame)
 {
     struct region_history *history = writer->history;
-    struct region_history_block *current = writer->block ? block_at(writer->anchor, writer->block) : NULL;
+    struct region_history_block *current =
+        writer->block ? block_at(writer->anchor, writer->block) : NULL;
     /* A frame that did not fit has left its blocks linked past the end. */
     uint32_t offset = current && current->next ? current->next : find_room_for_block(writer);
     if (offset == 0)
@@ -84,7 +93,8 @@ static bool move_to_next_block(struct history_writer *writer, bool begins_frame)
 
 static struct region_history *create_history(struct anchor *anchor)
 {
-    uint32_t offset = region_allocate(&anchor->region, sizeof(struct region_history), ROOM_FOR_ESSENTIALS);
+    uint32_t offset =
+        region_allocate(&anchor->region, sizeof(struct region_history), ROOM_FOR_ESSENTIALS);
     if (offset == 0)
         return NULL;
     region_add_section(&anchor->region, offset, SECTION_HISTORY, sizeof(struct region_history));
@@ -98,7 +108,8 @@ bool history_begin_frame(struct history_writer *writer, struct anchor *anchor)
     history = history ? history : create_history(anchor);
     if (!history)
         return false;
-    *writer = (struct history_writer){anchor, history, (uint32_t)(history->end >> 32), (uint32_t)history->end, false};
+    *writer = (struct history_writer){anchor, history, (uint32_t)(history->end >> 32),
+                                      (uint32_t)history->end, false};
     if (writer->block == 0 || writer->position == BLOCK_BYTES)
         writer->has_failed = !move_to_next_block(writer, true);
     struct region_history_block *block = block_at(anchor, writer->block);
@@ -111,7 +122,8 @@ void history_write(struct history_writer *writer, const uint8_t *bytes, size_t s
 {
     while (size > 0 && !writer->has_failed) {
         size_t part = (size_t)smaller_of(size, BLOCK_BYTES - writer->position);
-        memcpy((char *)(block_at(writer->anchor, writer->block) + 1) + writer->position, bytes, part);
+        memcpy((char *)(block_at(writer->anchor, writer->block) + 1) + writer->position, bytes,
+               part);
         writer->position += (uint32_t)part;
         bytes += part;
         size -= part;
@@ -153,7 +165,8 @@ static uint32_t take_block_for_zones(struct anchor *anchor)
     return block;
 }
 
-uint32_t allocate_before_history(struct anchor *anchor, struct region_chunk *chunk, uint64_t size, enum room room)
+uint32_t allocate_before_history(struct anchor *anchor, struct region_chunk *chunk, uint64_t size,
+                                 enum room room)
 {
     uint32_t block = region_needs_chunk(chunk, size) ? take_block_for_zones(anchor) : 0;
     if (block != 0)

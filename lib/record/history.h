@@ -27,6 +27,7 @@ INTERNAL bool history_lock(struct anchor *anchor);
 INTERNAL void history_unlock(struct anchor *anchor);
 
 /* As region_allocate_from, but once room is short it takes the history's oldest block first. */
-INTERNAL uint32_t allocate_before_history(struct anchor *anchor, struct region_chunk *chunk, uint64_t size, enum room room);
+INTERNAL uint32_t allocate_before_history(struct anchor *anchor, struct region_chunk *chunk,
+                                          uint64_t size, enum room room);
 
 #endif

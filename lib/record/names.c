@@ -21,7 +21,8 @@ static bool name_matches(const struct name *name, const struct name_query *query
 {
     return name->kind == query->kind && name->length == query->length &&
            (query->kind != ZONE_FUNCTION || name->file == query->file) &&
-           ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) || name->line == query->line) &&
+           ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) ||
+            name->line == query->line) &&
            memcmp(name->text, query->text, query->length) == 0;
 }
 
@@ -172,7 +173,8 @@ static uint32_t copy_name(struct anchor *anchor, struct region_chunk *chunk,
 {
     struct region *region = &anchor->region;
     uint32_t before_text = name->kind == NAME_OF_PLACE ? 0 : sizeof(struct region_zone);
-    uint32_t offset = allocate_before_history(anchor, chunk, before_text + sizeof(struct region_text) + name->length, room);
+    uint32_t offset = allocate_before_history(
+        anchor, chunk, before_text + sizeof(struct region_text) + name->length, room);
     if (offset == 0)
         return 0;
     region_write_text(REGION_AT(region_text, region->shared.memory, offset + before_text),

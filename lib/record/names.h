@@ -1,6 +1,6 @@
 /*
- * The process's zones, counters and source places, each once. They live in private memory, so that a site's
- * key stays right in a forked child, and are copied into a region when first needed there.
+ * The process's zones, counters and source places, each once. They live in private memory, so that
+ * a site's key stays right in a forked child, and are copied into a region when first needed there.
  */
 #ifndef LAPSE_RECORD_NAMES_H
 #define LAPSE_RECORD_NAMES_H
@@ -13,11 +13,11 @@ enum { NAME_OF_PLACE = ZONE_KINDS, NAME_OF_COUNTER };
 struct name {
     struct name *branches[4]; /* of a hash trie, which grows without a lock or a rehash */
     uint64_t hash;
-    region_u64 copy;   /* a region's generation, and below it the offset of the copy there */
+    region_u64 copy;    /* a region's generation, and below it the offset of the copy there */
     region_u64 average; /* of its echoed calls */
-    struct name *file; /* a zone's source file, as a place with no line */
-    lapse_site *site;  /* from lapse_site_create */
-    uint32_t kind;     /* a zone_kind, or one of the two above */
+    struct name *file;  /* a zone's source file, as a place with no line */
+    lapse_site *site;   /* from lapse_site_create */
+    uint32_t kind;      /* a zone_kind, or one of the two above */
     uint32_t line;
     uint32_t key;
     uint32_t length;

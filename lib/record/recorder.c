@@ -51,8 +51,8 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
     enum { SMALLEST_SIGNAL_FRAME = 512 };
-    return !recorder->in_host_call && !recorder->is_printing && stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass &&
-           !os_on_signal_stack();
+    return !recorder->in_host_call && !recorder->is_printing &&
+           stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass && !os_on_signal_stack();
 }
 
 static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)

@@ -55,7 +55,7 @@ struct recorder {
     bool in_host_call; /* busy, with signals held off: a zone now comes from code that we called */
     struct thread_record *ended_thread; /* taken up again if a late destructor opens a zone */
     struct saved_stack *saved_stack;    /* to open again on the next thread record */
-    bool is_printing; /* the sink's own zones are not recorded */
+    bool is_printing;                   /* the sink's own zones are not recorded */
     bool is_forking;
     bool was_recording; /* when it forked */
     bool is_named;

@@ -140,7 +140,8 @@ static const struct setting {
     {"LAPSE_RECORD", parse_record_setting, false, "0 or 1"},
     {"LAPSE_MEMORY", parse_memory_setting, false, "a size from 64K to 4G, such as 64M"},
     {"LAPSE_ECHO", parse_echo_setting, true, "a pattern of under 1024 bytes, such as 'load*'"},
-    {"LAPSE_ECHO_SMOOTH", parse_echo_weight_setting, false, "a factor above 0 and up to 1, such as 0.1"},
+    {"LAPSE_ECHO_SMOOTH", parse_echo_weight_setting, false,
+     "a factor above 0 and up to 1, such as 0.1"},
 };
 
 static bool apply_setting(struct settings *settings, const struct setting *setting,

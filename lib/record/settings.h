@@ -14,7 +14,7 @@ struct settings {
     uint32_t set_by_environment;        /* a bit for each variable */
     uint64_t seen_values[SETTINGS_MAX]; /* hashes, so that a value is judged only once */
     char report[OS_PATH_MAX];           /* "", "stderr", "stdout" or a path */
-    double echo_weight; /* of the newest call in the average; 0 for no average */
+    double echo_weight;                 /* of the newest call in the average; 0 for no average */
     char echo[1024];
     char folder[OS_PATH_MAX];
 };

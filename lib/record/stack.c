@@ -98,7 +98,8 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
                             now - zone->start_ticks);
         stack_pop(recorder);
         if (open_flags(zone) & OPEN_ECHO)
-            echo_zone(recorder, name_of_open_zone(recorder, zone), now - zone->start_ticks, (size_t)(zone - root_zone(recorder)) - 1);
+            echo_zone(recorder, name_of_open_zone(recorder, zone), now - zone->start_ticks,
+                      (size_t)(zone - root_zone(recorder)) - 1);
     }
 }
 

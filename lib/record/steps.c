@@ -77,7 +77,8 @@ static uint32_t add_tally(struct recorder *recorder, struct name *zone, enum roo
         durations_init(tally);
         tally->zone = copy;
         tally->name = (uintptr_t)zone;
-        tally->echo_flag = zone->kind != ZONE_BUILT_IN && echo_matches(recorder->anchor, zone) ? STEP_ECHO : 0;
+        tally->echo_flag =
+            zone->kind != ZONE_BUILT_IN && echo_matches(recorder->anchor, zone) ? STEP_ECHO : 0;
     }
     return offset;
 }

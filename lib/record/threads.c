@@ -69,8 +69,8 @@ bool threads_create_unlisted(struct recorder *recorder)
 {
     struct region *region = &recorder->anchor->region;
     struct region_chunk chunk = {0, 0};
-    uint32_t offset =
-        allocate_before_history(recorder->anchor, &chunk, sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
+    uint32_t offset = allocate_before_history(recorder->anchor, &chunk,
+                                              sizeof(struct thread_record), ROOM_FOR_ESSENTIALS);
     if (offset == 0)
         return false;
     struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);

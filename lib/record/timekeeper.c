@@ -98,7 +98,8 @@ void timekeeper_skip(struct recorder *recorder)
     struct region_thread *thread = &recorder->thread->shared;
     if (!control_is_recording(&recorder->control))
         return;
-    uint64_t skipped = ticks_since(clock_read(&recorder->anchor->clock) - recorder->lag_ticks, thread->last_ticks);
+    uint64_t skipped =
+        ticks_since(clock_read(&recorder->anchor->clock) - recorder->lag_ticks, thread->last_ticks);
     store_relaxed(&thread->base_ticks, thread->base_ticks + skipped);
     recorder->lag_ticks += skipped;
 }

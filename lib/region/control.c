@@ -76,16 +76,20 @@ void control_apply(struct region_header *header, enum control_change change,
         store_relaxed(&header->warnings[code], 0);
 }
 
-struct thread_time control_thread_time(const struct control *control, const struct region_thread *thread, const uint64_t *recorded_now)
+struct thread_time control_thread_time(const struct control *control,
+                                       const struct region_thread *thread,
+                                       const uint64_t *recorded_now)
 {
-    struct thread_time time = {.is_cleared = load_acquire(&thread->clears) != control->state.clears};
+    struct thread_time time = {.is_cleared =
+                                   load_acquire(&thread->clears) != control->state.clears};
     uint64_t base = load_acquire(&thread->base_ticks);
     uint64_t last = load_acquire(&thread->last_ticks);
     time.origin = time.is_cleared ? last : load_acquire(&thread->origin_ticks);
     time.now = last;
     if (recorded_now) {
         time.now += ticks_since(*recorded_now - base, last);
-        time.origin += time.is_cleared ? ticks_since(control->state.cleared_recorded - base, last) : 0;
+        time.origin +=
+            time.is_cleared ? ticks_since(control->state.cleared_recorded - base, last) : 0;
     }
     return time;
 }

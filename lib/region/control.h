@@ -28,7 +28,9 @@ struct thread_time {
 };
 
 /* Without `recorded_now`, the thread's time stands at its last event. */
-INTERNAL struct thread_time control_thread_time(const struct control *control, const struct region_thread *thread, const uint64_t *recorded_now);
+INTERNAL struct thread_time control_thread_time(const struct control *control,
+                                                const struct region_thread *thread,
+                                                const uint64_t *recorded_now);
 
 static inline bool control_is_recording(const struct control *control)
 {

@@ -1,6 +1,6 @@
 /*
- * A frame as bytes: its duration, its entries, and a zero. Numbers take 7 bits a byte, lowest first.
- * An entry begins with its kind and the distance of its record from the entry's before it.
+ * A frame as bytes: its duration, its entries, and a zero. Numbers take 7 bits a byte, lowest
+ * first. An entry begins with its kind and the distance of its record from the entry's before it.
  */
 #ifndef LAPSE_REGION_FRAME_CODEC_H
 #define LAPSE_REGION_FRAME_CODEC_H
@@ -34,25 +34,31 @@ static ALWAYS_INLINE uint8_t *encode_number(uint8_t *out, uint64_t number)
 }
 
 /* `previous` is the last entry's record, and 0 before a frame's first. */
-static ALWAYS_INLINE uint8_t *encode_entry_head(uint8_t *out, uint32_t *previous, uint32_t record, enum frame_entry_kind kind)
+static ALWAYS_INLINE uint8_t *encode_entry_head(uint8_t *out, uint32_t *previous, uint32_t record,
+                                                enum frame_entry_kind kind)
 {
-    uint64_t distance = record < *previous ? (uint64_t)(*previous - record) / 8 * 2 + 1 : (uint64_t)(record - *previous) / 8 * 2;
+    uint64_t distance = record < *previous ? (uint64_t)(*previous - record) / 8 * 2 + 1
+                                           : (uint64_t)(record - *previous) / 8 * 2;
     *previous = record;
     return encode_number(out, distance << 2 | kind);
 }
 
-static ALWAYS_INLINE uint8_t *encode_step(uint8_t *out, uint32_t *previous, uint32_t step, uint64_t calls, uint64_t self_ticks)
+static ALWAYS_INLINE uint8_t *encode_step(uint8_t *out, uint32_t *previous, uint32_t step,
+                                          uint64_t calls, uint64_t self_ticks)
 {
     /* Most steps are taken once in a frame, which one bit says. */
-    out = encode_number(encode_entry_head(out, previous, step, ENTRY_STEP), self_ticks << 1 | (calls == 1));
+    out = encode_number(encode_entry_head(out, previous, step, ENTRY_STEP),
+                        self_ticks << 1 | (calls == 1));
     return calls == 1 ? out : encode_number(out, calls);
 }
 
-static inline uint8_t *encode_counter(uint8_t *out, uint32_t *previous, uint32_t counter, struct counter_values values)
+static inline uint8_t *encode_counter(uint8_t *out, uint32_t *previous, uint32_t counter,
+                                      struct counter_values values)
 {
     bool is_steady = values.min == values.last && values.max == values.last;
     size_t size = is_steady ? sizeof values.last : sizeof values;
-    out = encode_entry_head(out, previous, counter, is_steady ? ENTRY_STEADY_COUNTER : ENTRY_COUNTER);
+    out =
+        encode_entry_head(out, previous, counter, is_steady ? ENTRY_STEADY_COUNTER : ENTRY_COUNTER);
     memcpy(out, &values, size);
     return out + size;
 }

@@ -242,7 +242,7 @@ struct region_tally {
 
 #define STEP_REENTRY 1u  /* the zone was open already */
 #define STEP_OVERFLOW 2u /* it stands for every path to the zone that did not fit */
-#define STEP_ECHO 4u /* the writer prints its calls */
+#define STEP_ECHO 4u     /* the writer prints its calls */
 
 /*
  * Entering one zone from one node of the call tree. A node is named by the step that first led to

@@ -146,7 +146,8 @@ uint32_t region_allocate(struct region *region, uint64_t size, enum room room)
 
 bool region_needs_chunk(const struct region_chunk *chunk, uint64_t size)
 {
-    return size <= REGION_CHUNK_SIZE / 4 && chunk->next + round_up_to(size, REGION_ALIGNMENT) > chunk->end;
+    return size <= REGION_CHUNK_SIZE / 4 &&
+           chunk->next + round_up_to(size, REGION_ALIGNMENT) > chunk->end;
 }
 
 void region_give_chunk(struct region_chunk *chunk, uint32_t start)
@@ -159,12 +160,14 @@ void region_give_chunk(struct region_chunk *chunk, uint32_t start)
     chunk->end = start + REGION_CHUNK_SIZE;
 }
 
-uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk, uint64_t size, enum room room)
+uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk, uint64_t size,
+                              enum room room)
 {
     size = round_up_to(size, REGION_ALIGNMENT);
     if (!region_has_room(region, 0, room) && room != ROOM_FOR_ESSENTIALS)
         return 0;
-    uint32_t start = region_needs_chunk(chunk, size) ? region_allocate(region, REGION_CHUNK_SIZE, room) : 0;
+    uint32_t start =
+        region_needs_chunk(chunk, size) ? region_allocate(region, REGION_CHUNK_SIZE, room) : 0;
     if (start != 0)
         region_give_chunk(chunk, start);
     if (chunk->next + size > chunk->end)
@@ -173,7 +176,8 @@ uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk,
     return chunk->next - (uint32_t)size;
 }
 
-void region_add_section(struct region *region, uint32_t offset, enum section_kind kind, uint32_t size)
+void region_add_section(struct region *region, uint32_t offset, enum section_kind kind,
+                        uint32_t size)
 {
     struct region_section *section = REGION_AT(region_section, region->shared.memory, offset);
     uint32_t *first = &region_header(region)->first_section;

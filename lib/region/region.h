@@ -48,7 +48,8 @@ INTERNAL bool region_needs_chunk(const struct region_chunk *chunk, uint64_t size
 /* Replaces the chunk with REGION_CHUNK_SIZE zeroed bytes at `start`. */
 INTERNAL void region_give_chunk(struct region_chunk *chunk, uint32_t start);
 /* Lists a record that begins with a struct region_section. */
-INTERNAL void region_add_section(struct region *region, uint32_t offset, enum section_kind kind, uint32_t size);
+INTERNAL void region_add_section(struct region *region, uint32_t offset, enum section_kind kind,
+                                 uint32_t size);
 INTERNAL void region_write_text(struct region_text *text, const char *bytes, size_t length);
 
 static inline struct region_header *region_header(const struct region *region)

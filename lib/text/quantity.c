@@ -100,11 +100,14 @@ struct quantity quantity_number(double value)
             size *= 10;
     }
     bool is_whole = exponent == 0 && (size >= 99.95 || size == (double)(uint64_t)size);
-    struct quantity digits = is_whole ? quantity_count((uint64_t)(size + 0.5)) : with_decimals(size, size >= 9.995 ? 1 : 2, "", "");
+    struct quantity digits = is_whole ? quantity_count((uint64_t)(size + 0.5))
+                                      : with_decimals(size, size >= 9.995 ? 1 : 2, "", "");
     if (exponent < 0 && exponent >= -3)
-        snprintf(result.text, sizeof result.text, "%s0.%0*u", value < 0 ? "-" : "", 2 - exponent, (unsigned)(size * 100 + 0.5));
+        snprintf(result.text, sizeof result.text, "%s0.%0*u", value < 0 ? "-" : "", 2 - exponent,
+                 (unsigned)(size * 100 + 0.5));
     else if (exponent != 0)
-        snprintf(result.text, sizeof result.text, "%s%.8se%d", value < 0 ? "-" : "", digits.text, exponent);
+        snprintf(result.text, sizeof result.text, "%s%.8se%d", value < 0 ? "-" : "", digits.text,
+                 exponent);
     else
         snprintf(result.text, sizeof result.text, "%s%.28s", value < 0 ? "-" : "", digits.text);
     return result;

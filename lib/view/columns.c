@@ -28,7 +28,8 @@ static struct quantity total_share_cell(const struct summary *summary, const str
 
 static struct quantity calls_cell(const struct summary *summary, const struct row *row)
 {
-    return summary->parts == 1 ? quantity_count(row->figures.calls) : quantity_number(summary_value(summary, row->figures.calls));
+    return summary->parts == 1 ? quantity_count(row->figures.calls)
+                               : quantity_number(summary_value(summary, row->figures.calls));
 }
 
 /* Single calls are known for a zone, not for a path or an edge. */
@@ -78,18 +79,12 @@ static struct quantity heat_cell(const struct summary *summary, const struct row
 }
 
 static const struct column all_columns[] = {
-    {"self", self_cell, false},
-    {"%", self_share_cell, true},
-    {"total", total_cell, false},
-    {"%", total_share_cell, true},
-    {"calls", calls_cell, false},
-    {"heat", heat_cell, true},
-    {"p50", p50_cell, true},
-    {"p99", p99_cell, true},
-    {"max", max_cell, true},
-    {"depth", depth_cell, true},
-    {"bytes", bytes_cell, true},
-    {"bandwidth", bandwidth_cell, true},
+    {"self", self_cell, false},   {"%", self_share_cell, true},
+    {"total", total_cell, false}, {"%", total_share_cell, true},
+    {"calls", calls_cell, false}, {"heat", heat_cell, true},
+    {"p50", p50_cell, true},      {"p99", p99_cell, true},
+    {"max", max_cell, true},      {"depth", depth_cell, true},
+    {"bytes", bytes_cell, true},  {"bandwidth", bandwidth_cell, true},
 };
 
 const struct column *columns_at(size_t index)

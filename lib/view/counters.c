@@ -29,7 +29,8 @@ bool counters_of_profile(counter_list *counters, const struct profile *profile)
     return succeeded;
 }
 
-bool counters_of_frame(counter_list *counters, const struct profile_process *process, const struct frame *frame, bool *knows_all)
+bool counters_of_frame(counter_list *counters, const struct profile_process *process,
+                       const struct frame *frame, bool *knows_all)
 {
     struct frame_entry entry;
     /* A frame has the newest counter first, and the process has it last. */
@@ -43,7 +44,8 @@ bool counters_of_frame(counter_list *counters, const struct profile_process *pro
         if (!entry.is_counter || at == 0)
             continue;
         unmatched = at - 1;
-        struct profile_counter counter = {entry.values, process->counters.at[unmatched].name, entry.record};
+        struct profile_counter counter = {entry.values, process->counters.at[unmatched].name,
+                                          entry.record};
         if (!ARRAY_APPEND(*counters, counter))
             return false;
     }

@@ -13,7 +13,8 @@ static enum read_result read_whole_profile(struct follower *follower)
     follower->read_os_ns = os_now_ns();
     /* The old reading goes only once there is a new one to show. */
     uint32_t old_processes = profile->processes.count;
-    enum read_result result = profile_read(profile, follower->region.bytes, follower->region.size, &reading);
+    enum read_result result =
+        profile_read(profile, follower->region.bytes, follower->region.size, &reading);
     if (result != READ_OK)
         return result;
     profile_drop_first_processes(profile, old_processes);
@@ -40,7 +41,8 @@ static enum read_result start_from_region(struct follower *follower)
     enum read_result result = read_whole_profile(follower);
     if (result != READ_OK)
         return result;
-    if (follower->frames.count == 0 && !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
+    if (follower->frames.count == 0 &&
+        !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
         return READ_NO_MEMORY;
     return follower_restart(follower);
 }
@@ -50,20 +52,23 @@ enum read_result follower_start(struct follower *follower)
     follower->smoothing = SMOOTHING_FAST;
     follower->thread = NO_INDEX;
     if (follower->region.bytes) {
-        enum read_result result = profile_read_new_frames(&follower->frames, follower->region.bytes, follower->region.size);
+        enum read_result result = profile_read_new_frames(&follower->frames, follower->region.bytes,
+                                                          follower->region.size);
         return result == READ_OK ? start_from_region(follower) : result;
     }
     follower->playback.process = profile_process_with_frames(&follower->profile);
     struct history *own = &follower->profile.processes.at[follower->playback.process].history;
     follower->frames = *own;
     *own = (struct history){.count = own->count};
-    return notices_collect(&follower->notices, &follower->profile) ? follower_restart(follower) : READ_NO_MEMORY;
+    return notices_collect(&follower->notices, &follower->profile) ? follower_restart(follower)
+                                                                   : READ_NO_MEMORY;
 }
 
 static enum read_result learn_whole_profile(struct follower *follower)
 {
     enum read_result result = read_whole_profile(follower);
-    return result == READ_OK && !playback_learn_steps(&follower->playback) ? READ_NO_MEMORY : result;
+    return result == READ_OK && !playback_learn_steps(&follower->playback) ? READ_NO_MEMORY
+                                                                           : result;
 }
 
 static bool knows_counters_of(const struct follower *follower, const struct frame *frame)
@@ -75,12 +80,14 @@ static bool knows_counters_of(const struct follower *follower, const struct fram
     return knows_all;
 }
 
-static enum read_result average_new_frames(struct follower *follower, uint64_t count, bool has_read_all)
+static enum read_result average_new_frames(struct follower *follower, uint64_t count,
+                                           bool has_read_all)
 {
     const struct history *history = follower_history(follower);
     for (uint32_t left = (uint32_t)smaller_of(count, history->frames.count); left > 0; left--) {
         const struct frame *frame = history_frame_ago(history, left - 1);
-        bool knows_all = playback_show_frame(&follower->playback, frame) && (left > 1 || knows_counters_of(follower, frame));
+        bool knows_all = playback_show_frame(&follower->playback, frame) &&
+                         (left > 1 || knows_counters_of(follower, frame));
         if (!knows_all && !has_read_all) {
             enum read_result result = learn_whole_profile(follower);
             if (result != READ_OK)
@@ -100,7 +107,8 @@ enum read_result follower_catch_up(struct follower *follower, bool reads_all)
     uint64_t clears = follower->frames.clears;
     uint64_t count = follower_history(follower)->count;
     bool had_frames = follower->frames.count > 0;
-    enum read_result result = profile_read_new_frames(&follower->frames, follower->region.bytes, follower->region.size);
+    enum read_result result =
+        profile_read_new_frames(&follower->frames, follower->region.bytes, follower->region.size);
     if (result != READ_OK)
         return result;
     if (follower->frames.clears != clears || (follower->frames.count > 0) != had_frames)
@@ -108,10 +116,15 @@ enum read_result follower_catch_up(struct follower *follower, bool reads_all)
     bool is_due = os_now_ns() - follower->read_os_ns >= NS_PER_SECOND;
     if (reads_all || is_due)
         result = learn_whole_profile(follower);
-    bool ends_second = is_due && !had_frames && result == READ_OK && !follower_process(follower)->is_paused;
-    if (ends_second && !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
+    bool ends_second =
+        is_due && !had_frames && result == READ_OK && !follower_process(follower)->is_paused;
+    if (ends_second &&
+        !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
         result = READ_NO_MEMORY;
-    return result == READ_OK ? average_new_frames(follower, follower_history(follower)->count - count, reads_all || is_due) : result;
+    return result == READ_OK
+               ? average_new_frames(follower, follower_history(follower)->count - count,
+                                    reads_all || is_due)
+               : result;
 }
 
 void follower_free(struct follower *follower)

@@ -57,8 +57,12 @@ static const struct warning_wording {
     [WARNING_DROPPED_NO_MEMORY] = {"dropped-no-memory", "a zone",
                                    "was dropped because the profile had no room for its thread or "
                                    "its depth. Raise LAPSE_MEMORY."},
-    [WARNING_FRAME_DROPPED] = {"frame-dropped", "a frame", "is missing from the history, because it had no room or another thread was closing one. Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
-    [WARNING_COUNTER_DROPPED] = {"counter-dropped", "a counter's value", "was dropped because the profile is full. Raise LAPSE_MEMORY."},
+    [WARNING_FRAME_DROPPED] =
+        {"frame-dropped", "a frame",
+         "is missing from the history, because it had no room or another thread was closing one. "
+         "Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
+    [WARNING_COUNTER_DROPPED] = {"counter-dropped", "a counter's value",
+                                 "was dropped because the profile is full. Raise LAPSE_MEMORY."},
 };
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)

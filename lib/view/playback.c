@@ -48,10 +48,12 @@ bool playback_learn_steps(struct playback *playback)
         if (!learn_thread_steps(playback, process->first_thread + i))
             return false;
     return summary_link(summary) && ARRAY_FILL(playback->zones, summary->zones.count) &&
-           ARRAY_FILL(playback->edges, summary->edges.count) && ARRAY_FILL(playback->nodes, summary->nodes.count);
+           ARRAY_FILL(playback->edges, summary->edges.count) &&
+           ARRAY_FILL(playback->nodes, summary->nodes.count);
 }
 
-bool playback_start(struct playback *playback, const struct profile *profile, uint32_t process, uint32_t thread)
+bool playback_start(struct playback *playback, const struct profile *profile, uint32_t process,
+                    uint32_t thread)
 {
     *playback = (struct playback){.process = process, .thread = thread};
     bool succeeded = summary_start(&playback->summary, profile) && playback_learn_steps(playback);
@@ -79,7 +81,8 @@ static uint64_t parts_of(double value)
 
 static uint64_t frame_length_ns(const struct playback *playback, const struct frame *frame)
 {
-    return profile_ticks_to_ns(&playback->summary.profile->processes.at[playback->process], frame->ticks);
+    return profile_ticks_to_ns(&playback->summary.profile->processes.at[playback->process],
+                               frame->ticks);
 }
 
 bool playback_show_frame(struct playback *playback, const struct frame *frame)
@@ -101,9 +104,11 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
         if (!place || (entry.calls > 0 && place->edge == NO_INDEX)) {
             knows_all = false;
         } else if (place->node != 0) {
-            struct figures gain = {.calls = entry.calls, .self = profile_ticks_to_ns(process, entry.self_ticks)};
+            struct figures gain = {.calls = entry.calls,
+                                   .self = profile_ticks_to_ns(process, entry.self_ticks)};
             if (playback->is_per_second)
-                gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second), .self = parts_of((double)gain.self * frames_in_a_second)};
+                gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second),
+                                        .self = parts_of((double)gain.self * frames_in_a_second)};
             summary_add(summary, *place, gain);
         }
     }
@@ -111,7 +116,8 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
     return knows_all;
 }
 
-static ALWAYS_INLINE void move_average(struct moving_average *average, const struct figures *figures, double kept, double part)
+static ALWAYS_INLINE void move_average(struct moving_average *average,
+                                       const struct figures *figures, double kept, double part)
 {
     const uint64_t values[AVERAGE_FIGURES] = {figures->calls, figures->self, figures->total};
     for (int i = 0; i < AVERAGE_FIGURES; i++) {
@@ -124,16 +130,19 @@ static ALWAYS_INLINE void move_average(struct moving_average *average, const str
     }
 }
 
-void playback_average_frame(struct playback *playback, const struct frame *frame, enum smoothing smoothing)
+void playback_average_frame(struct playback *playback, const struct frame *frame,
+                            enum smoothing smoothing)
 {
     /* The first frames are mostly loading, and would linger. */
     enum { FRAMES_THAT_REPLACE = 3 };
     const struct summary *summary = &playback->summary;
     double length_ns = (double)frame_length_ns(playback, frame);
-    bool replaces = playback->frames_averaged++ < FRAMES_THAT_REPLACE || smoothing == SMOOTHING_NONE;
+    bool replaces =
+        playback->frames_averaged++ < FRAMES_THAT_REPLACE || smoothing == SMOOTHING_NONE;
     double kept = replaces ? 0 : tenth_to_the(length_ns / smoothing_table[smoothing].settling_ns);
     double part = 1 / (double)summary->parts;
-    playback->average_frame_ns = kept * playback->average_frame_ns + (1 - kept) * (double)summary->elapsed * part;
+    playback->average_frame_ns =
+        kept * playback->average_frame_ns + (1 - kept) * (double)summary->elapsed * part;
     for (uint32_t i = 0; i < summary->zones.count; i++)
         move_average(&playback->zones.at[i], &summary->zones.at[i].figures, kept, part);
     for (uint32_t i = 0; i < summary->edges.count; i++)
@@ -142,7 +151,8 @@ void playback_average_frame(struct playback *playback, const struct frame *frame
         move_average(&playback->nodes.at[i], &summary->nodes.at[i].figures, kept, part);
 }
 
-void playback_average_history(struct playback *playback, const struct history *history, enum smoothing smoothing)
+void playback_average_history(struct playback *playback, const struct history *history,
+                              enum smoothing smoothing)
 {
     playback->frames_averaged = 0;
     for (uint32_t i = 0; i < history->frames.count; i++) {
@@ -157,27 +167,34 @@ static struct figures figures_of_average(const struct moving_average *average, i
     double variance = mean > 0 ? average->squares[heated] - mean * mean : 0;
     /* Below this, a variance is only the rounding of the two averages. */
     double heat = variance > mean * mean * 1e-12 ? 2 * square_root(variance) / mean : 0;
-    return (struct figures){.calls = parts_of(average->means[AVERAGE_CALLS]), .self = parts_of(average->means[AVERAGE_SELF]),
-                            .total = parts_of(average->means[AVERAGE_TOTAL]), .heat = heat < 1 ? heat : 1};
+    return (struct figures){.calls = parts_of(average->means[AVERAGE_CALLS]),
+                            .self = parts_of(average->means[AVERAGE_SELF]),
+                            .total = parts_of(average->means[AVERAGE_TOTAL]),
+                            .heat = heat < 1 ? heat : 1};
 }
 
 void playback_show_average(struct playback *playback, const struct row_query *query)
 {
     struct summary *summary = &playback->summary;
     enum sort_key sort = rows_sort_key(query);
-    int heated = sort == SORT_CALLS ? AVERAGE_CALLS : sort == SORT_SELF ? AVERAGE_SELF : AVERAGE_TOTAL;
+    int heated = sort == SORT_CALLS  ? AVERAGE_CALLS
+                 : sort == SORT_SELF ? AVERAGE_SELF
+                                     : AVERAGE_TOTAL;
     summary->parts = PARTS_OF_A_FIGURE;
     summary->elapsed = parts_of(playback->average_frame_ns);
     /* Roots take time, so heat is worked out only for what the view can show. */
     for (uint32_t i = 0; i < summary->zones.count; i++)
         summary->zones.at[i].figures = figures_of_average(&playback->zones.at[i], heated);
     for (uint32_t i = 0; i < summary->edges.count; i++)
-        summary->edges.at[i].figures = figures_of_average(&playback->edges.at[i], query->view == VIEW_GRAPH ? heated : AVERAGE_FIGURES);
+        summary->edges.at[i].figures = figures_of_average(
+            &playback->edges.at[i], query->view == VIEW_GRAPH ? heated : AVERAGE_FIGURES);
     for (uint32_t i = 0; i < summary->nodes.count; i++)
-        summary->nodes.at[i].figures = figures_of_average(&playback->nodes.at[i], query->view == VIEW_TREE ? heated : AVERAGE_FIGURES);
+        summary->nodes.at[i].figures = figures_of_average(
+            &playback->nodes.at[i], query->view == VIEW_TREE ? heated : AVERAGE_FIGURES);
 }
 
-bool playback_slice_frame(const struct playback *playback, const struct frame *frame, zone_slices *slices)
+bool playback_slice_frame(const struct playback *playback, const struct frame *frame,
+                          zone_slices *slices)
 {
     const struct summary *summary = &playback->summary;
     const struct profile_process *process = &summary->profile->processes.at[playback->process];
@@ -186,9 +203,11 @@ bool playback_slice_frame(const struct playback *playback, const struct frame *f
     if (!ARRAY_FILL(*slices, summary->zones.count))
         return false;
     for (struct frame_decoder decoder = frame_entries(frame); decode_entry(&decoder, &entry);) {
-        uint32_t index = entry.is_counter ? NO_INDEX : index_map_get(&playback->steps_by_offset, entry.record);
+        uint32_t index =
+            entry.is_counter ? NO_INDEX : index_map_get(&playback->steps_by_offset, entry.record);
         if (index != NO_INDEX)
-            slices->at[summary->nodes.at[playback->steps.at[index].node].zone].self_ns += profile_ticks_to_ns(process, entry.self_ticks);
+            slices->at[summary->nodes.at[playback->steps.at[index].node].zone].self_ns +=
+                profile_ticks_to_ns(process, entry.self_ticks);
     }
     slices->count = 0;
     for (uint32_t zone = 1; zone < summary->zones.count; zone++)

@@ -17,8 +17,8 @@ typedef ARRAY_OF(struct moving_average) moving_averages;
 struct playback {
     struct summary summary;
     uint32_t process;
-    uint32_t thread; /* only this one of the profile's counts; NO_INDEX is all */
-    bool is_per_second; /* frames are stretches of any length, shown as rates */
+    uint32_t thread;                   /* only this one of the profile's counts; NO_INDEX is all */
+    bool is_per_second;                /* frames are stretches of any length, shown as rates */
     ARRAY_OF(struct step_place) steps; /* the root, for those of a thread that does not count */
     struct index_map steps_by_offset;
     moving_averages zones, edges, nodes;
@@ -26,8 +26,10 @@ struct playback {
     uint64_t frames_averaged;
 };
 
-/* Zones, nodes and edges keep their indexes until it is freed. These return false without memory. */
-INTERNAL bool playback_start(struct playback *playback, const struct profile *profile, uint32_t process, uint32_t thread);
+/* Zones, nodes and edges keep their indexes until it is freed. These return false without memory.
+ */
+INTERNAL bool playback_start(struct playback *playback, const struct profile *profile,
+                             uint32_t process, uint32_t thread);
 /* Takes in the steps that the profile has gained since it was last read. */
 INTERNAL bool playback_learn_steps(struct playback *playback);
 INTERNAL void playback_free(struct playback *playback);
@@ -35,8 +37,10 @@ INTERNAL void playback_free(struct playback *playback);
 /* Returns false if the frame has steps that are not learnt yet, which are left out. */
 INTERNAL bool playback_show_frame(struct playback *playback, const struct frame *frame);
 /* Adds the frame that is shown to the averages. */
-INTERNAL void playback_average_frame(struct playback *playback, const struct frame *frame, enum smoothing smoothing);
-INTERNAL void playback_average_history(struct playback *playback, const struct history *history, enum smoothing smoothing);
+INTERNAL void playback_average_frame(struct playback *playback, const struct frame *frame,
+                                     enum smoothing smoothing);
+INTERNAL void playback_average_history(struct playback *playback, const struct history *history,
+                                       enum smoothing smoothing);
 /* Heat is that of the figure that `query` sorts by. */
 INTERNAL void playback_show_average(struct playback *playback, const struct row_query *query);
 
@@ -50,6 +54,7 @@ struct zone_slice {
 typedef ARRAY_OF(struct zone_slice) zone_slices;
 
 /* Lists the zones with self time in the frame, in the summary's order, and leaves that as it is. */
-INTERNAL bool playback_slice_frame(const struct playback *playback, const struct frame *frame, zone_slices *slices);
+INTERNAL bool playback_slice_frame(const struct playback *playback, const struct frame *frame,
+                                   zone_slices *slices);
 
 #endif

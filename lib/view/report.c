@@ -25,12 +25,15 @@ static bool summarise_frames(struct summary *summary, const struct report *repor
 }
 
 /* NO_INDEX is all threads. */
-static bool build_report_table(struct report_table *table, const struct report *report, uint32_t thread)
+static bool build_report_table(struct report_table *table, const struct report *report,
+                               uint32_t thread)
 {
     const struct profile *profile = report->profile;
     bool is_all = thread == NO_INDEX;
-    bool succeeded = report->options.span == SPAN_WHOLE_RUN ? summary_build(&table->summary, profile, is_all ? 0 : thread, is_all ? profile->threads.count : 1)
-                                                            : summarise_frames(&table->summary, report, thread);
+    bool succeeded = report->options.span == SPAN_WHOLE_RUN
+                         ? summary_build(&table->summary, profile, is_all ? 0 : thread,
+                                         is_all ? profile->threads.count : 1)
+                         : summarise_frames(&table->summary, report, thread);
     table->thread = is_all ? NULL : &profile->threads.at[thread];
     return succeeded && rows_build(&table->rows, &table->summary, &report->options.query);
 }
@@ -38,7 +41,8 @@ static bool build_report_table(struct report_table *table, const struct report *
 static bool describe_report_frames(struct report *report)
 {
     const struct profile *profile = report->profile;
-    const struct profile_process *process = &profile->processes.at[profile_process_with_frames(profile)];
+    const struct profile_process *process =
+        &profile->processes.at[profile_process_with_frames(profile)];
     const struct history *history = &process->history;
     struct frame_overview *frames = &report->frames;
     uint64_t ticks = 0;
@@ -49,11 +53,14 @@ static bool describe_report_frames(struct report *report)
         ticks += history->frames.at[frames->kept].ticks;
     if (frames->kept > 0) {
         frames->slowest_ago = history_slowest(history);
-        frames->slowest_ns = profile_ticks_to_ns(process, history_frame_ago(history, frames->slowest_ago)->ticks);
+        frames->slowest_ns =
+            profile_ticks_to_ns(process, history_frame_ago(history, frames->slowest_ago)->ticks);
         frames->mean_ns = profile_ticks_to_ns(process, ticks) / frames->kept;
     }
     if (report->options.span == SPAN_ONE_FRAME)
-        return counters_of_frame(&report->counters, process, history_frame_ago(history, report->options.frames_ago), &knows_all);
+        return counters_of_frame(&report->counters, process,
+                                 history_frame_ago(history, report->options.frames_ago),
+                                 &knows_all);
     return counters_of_profile(&report->counters, profile);
 }
 
@@ -88,8 +95,8 @@ bool report_build(struct report *report, const struct profile *profile,
 {
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
-    bool succeeded = build_report_table(&report->whole, report, NO_INDEX) && describe_report_frames(report) &&
-                     notices_collect(&report->notices, profile);
+    bool succeeded = build_report_table(&report->whole, report, NO_INDEX) &&
+                     describe_report_frames(report) && notices_collect(&report->notices, profile);
     for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
         struct report_table *table = ARRAY_ADD(report->threads);
         succeeded = table && build_report_table(table, report, i);
@@ -138,7 +145,9 @@ void report_print_title(FILE *to, const struct report *report)
     char command[256];
     safe_text_command_into(command, sizeof command, profile->texts.at[first->command]);
     fputs(command, to);
-    fprintf(to, "    %s", quantity_time(summary_value(&report->whole.summary, report->whole.summary.elapsed)).text);
+    fprintf(
+        to, "    %s",
+        quantity_time(summary_value(&report->whole.summary, report->whole.summary.elapsed)).text);
     if (report->options.span == SPAN_ONE_FRAME)
         fprintf(to, " in the frame %u ago", report->options.frames_ago);
     else if (report->options.span == SPAN_AVERAGE_FRAME)

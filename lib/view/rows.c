@@ -13,13 +13,16 @@ struct row_builder {
 
 enum sort_key rows_sort_key(const struct row_query *query)
 {
-    return query->sort != SORT_DEFAULT ? query->sort : query->view == VIEW_FLAT ? SORT_SELF : SORT_TOTAL;
+    return query->sort != SORT_DEFAULT ? query->sort
+           : query->view == VIEW_FLAT  ? SORT_SELF
+                                       : SORT_TOTAL;
 }
 
 bool rows_would_show(const struct summary *summary, const struct figures *figures)
 {
     /* An average only fades, so it goes once it is under a ns and a hundredth of a call. */
-    return !summary->is_of_frames || figures->total >= summary->parts || figures->calls * 100 >= summary->parts;
+    return !summary->is_of_frames || figures->total >= summary->parts ||
+           figures->calls * 100 >= summary->parts;
 }
 
 static uint64_t sort_weight(const struct row_query *query, const struct figures *figures)
@@ -49,7 +52,8 @@ static void add_row(struct row_builder *builder, struct rows *rows, struct row r
     row.weight = sort_weight(builder->query, &row.figures);
     if (row.role != ROW_PATH)
         row.has_children = builder->summary->zones.at[row.zone].has_children;
-    bool is_centre = row.role == ROW_ZONE && builder->query->view == VIEW_GRAPH && builder->query->chosen;
+    bool is_centre =
+        row.role == ROW_ZONE && builder->query->view == VIEW_GRAPH && builder->query->chosen;
     if (is_centre || rows_would_show(builder->summary, &row.figures))
         builder->failed |= !ARRAY_APPEND(rows->list, row);
 }

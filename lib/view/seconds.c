@@ -11,14 +11,16 @@ static struct step_so_far *find_step_so_far(struct seconds *seconds, uint32_t of
 }
 
 /* Returns NULL if memory runs out. */
-static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profile_thread *thread, uint32_t *previous, uint8_t *out)
+static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profile_thread *thread,
+                                    uint32_t *previous, uint8_t *out)
 {
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         struct step_so_far *so_far = find_step_so_far(seconds, step->offset);
         if (!so_far)
             return NULL;
-        struct step_so_far gain = {ticks_since(step->calls, so_far->calls), ticks_since(step->self_ticks, so_far->self_ticks)};
+        struct step_so_far gain = {ticks_since(step->calls, so_far->calls),
+                                   ticks_since(step->self_ticks, so_far->self_ticks)};
         so_far->calls += gain.calls;
         so_far->self_ticks += gain.self_ticks;
         if (gain.calls > 0 || gain.self_ticks > 0)
@@ -27,7 +29,8 @@ static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profil
     return out;
 }
 
-bool seconds_add_frame(struct seconds *seconds, const struct profile *profile, struct history *history)
+bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
+                       struct history *history)
 {
     const struct profile_process *process = &profile->processes.at[0];
     uint64_t ticks = ticks_since(process->elapsed_ticks, seconds->elapsed_ticks);
@@ -43,8 +46,10 @@ bool seconds_add_frame(struct seconds *seconds, const struct profile *profile, s
     for (uint32_t i = 0; out && i < process->thread_count; i++)
         out = encode_thread_gains(seconds, &profile->threads.at[i], &previous, out);
     for (uint32_t i = process->counters.count; out && i > 0; i--)
-        out = encode_counter(out, &previous, process->counters.at[i - 1].offset, process->counters.at[i - 1].values);
-    bool succeeded = out && history_add(history, ticks, bytes, (size_t)(encode_number(out, ENTRY_END) - bytes));
+        out = encode_counter(out, &previous, process->counters.at[i - 1].offset,
+                             process->counters.at[i - 1].values);
+    bool succeeded =
+        out && history_add(history, ticks, bytes, (size_t)(encode_number(out, ENTRY_END) - bytes));
     history->count += succeeded;
     free(bytes);
     return succeeded;

@@ -16,8 +16,10 @@ struct seconds {
     struct index_map steps_by_offset;
 };
 
-/* Adds a frame for the profile's first process, if time has passed. Returns false without memory. */
-INTERNAL bool seconds_add_frame(struct seconds *seconds, const struct profile *profile, struct history *history);
+/* Adds a frame for the profile's first process, if time has passed. Returns false without memory.
+ */
+INTERNAL bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
+                                struct history *history);
 INTERNAL void seconds_free(struct seconds *seconds);
 
 #endif

@@ -80,7 +80,10 @@ static bool add_thread_to_summary(struct summary *summary, const struct profile_
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         if (step->is_used)
-            summary_add(summary, places[i], (struct figures){.calls = step->calls, .self = profile_ticks_to_ns(process, step->self_ticks), .bytes = step->bytes});
+            summary_add(summary, places[i],
+                        (struct figures){.calls = step->calls,
+                                         .self = profile_ticks_to_ns(process, step->self_ticks),
+                                         .bytes = step->bytes});
         calls += step->calls;
     }
     free(places);
@@ -180,7 +183,8 @@ bool summary_start(struct summary *summary, const struct profile *profile)
     return summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
 }
 
-bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first, uint32_t count)
+bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
+                   uint32_t count)
 {
     bool succeeded = summary_start(summary, profile);
     summary->elapsed = profile_elapsed_ns(profile);

@@ -48,7 +48,7 @@ struct summary_node {
 
 struct summary {
     const struct profile *profile;
-    uint64_t parts; /* elapsed time and all figures count this many to the ns, or to the call */
+    uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
     uint64_t elapsed;
     uint64_t own_cost; /* an estimate of the time that lapse itself took, or NO_FIGURE */
@@ -81,14 +81,16 @@ struct step_place {
 
 INTERNAL bool summary_start(struct summary *summary, const struct profile *profile);
 /* Adds what the tree lacks. Returns a place for each step, to be freed, or NULL without memory. */
-INTERNAL struct step_place *summary_place_steps(struct summary *summary, const struct profile_thread *thread);
+INTERNAL struct step_place *summary_place_steps(struct summary *summary,
+                                                const struct profile_thread *thread);
 /* After placing steps. */
 INTERNAL bool summary_link(struct summary *summary);
 INTERNAL void summary_zero(struct summary *summary);
 /* After adding the steps' calls, self time and bytes. */
 INTERNAL void summary_add_up(struct summary *summary);
 
-static inline void summary_add(struct summary *summary, struct step_place place, struct figures gain)
+static inline void summary_add(struct summary *summary, struct step_place place,
+                               struct figures gain)
 {
     struct figures *figures = &summary->nodes.at[place.node].figures;
     figures->calls += gain.calls;

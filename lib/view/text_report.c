@@ -1,7 +1,7 @@
 #include "view/text_report.h"
 
-#include "view/columns.h"
 #include "text/safe_text.h"
+#include "view/columns.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,7 +110,8 @@ static void print_counters(FILE *to, const struct report *report)
         const struct profile_counter *counter = &report->counters.at[i];
         const double values[] = {counter->values.last, counter->values.min, counter->values.max};
         if (i == 0)
-            fprintf(to, "\n  %*s  %*s  %*s  counter\n", VALUE_WIDTH, "last", VALUE_WIDTH, "min", VALUE_WIDTH, "max");
+            fprintf(to, "\n  %*s  %*s  %*s  counter\n", VALUE_WIDTH, "last", VALUE_WIDTH, "min",
+                    VALUE_WIDTH, "max");
         for (size_t at = 0; at < COUNT_OF(values); at++)
             fprintf(to, "  %*s", VALUE_WIDTH, quantity_number(values[at]).text);
         fputs("  ", to);
@@ -126,7 +127,8 @@ static void print_frame_overview(FILE *to, const struct frame_overview *frames)
     fprintf(to, "\n%s frame%s", quantity_count(frames->count).text, frames->count == 1 ? "" : "s");
     if (frames->kept < frames->count)
         fprintf(to, "; of the last %s", quantity_count(frames->kept).text);
-    fprintf(to, ": %s on average, and %s the slowest (--frame %u)\n", quantity_time((double)frames->mean_ns).text,
+    fprintf(to, ": %s on average, and %s the slowest (--frame %u)\n",
+            quantity_time((double)frames->mean_ns).text,
             quantity_time((double)frames->slowest_ns).text, frames->slowest_ago);
 }
 
@@ -138,10 +140,12 @@ static void print_ends_and_open_zones(FILE *to, const struct report *report)
     uint64_t count = 0;
     for (uint32_t at = 0; at < profile->processes.count; at++) {
         const struct profile_process *process = &profile->processes.at[at];
-        bool is_notable = process->state != PROCESS_EXITED && (process->state != PROCESS_RUNNING || profile->processes.count > 1);
+        bool is_notable = process->state != PROCESS_EXITED &&
+                          (process->state != PROCESS_RUNNING || profile->processes.count > 1);
         if (is_notable && count++ < limit)
             print_process_end(to, profile, process);
-        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
+        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count;
+             i++)
             if (profile->threads.at[i].open.count > 0 && count++ < limit)
                 print_open_zones(to, profile, &profile->threads.at[i]);
     }

@@ -24,7 +24,8 @@ uint32_t viewer_frame_count(const struct viewer *viewer)
 uint64_t viewer_frame_ns(const struct viewer *viewer, uint32_t frames_ago)
 {
     const struct follower *follower = &viewer->follower;
-    return profile_ticks_to_ns(follower_process(follower), history_frame_ago(follower_history(follower), frames_ago)->ticks);
+    return profile_ticks_to_ns(follower_process(follower),
+                               history_frame_ago(follower_history(follower), frames_ago)->ticks);
 }
 
 static bool is_showing_whole_run(const struct viewer *viewer)
@@ -43,13 +44,19 @@ static void write_viewer_title(struct viewer *viewer)
     else if (follower->playback.is_per_second)
         snprintf(span, sizeof span, "for each second");
     else
-        snprintf(span, sizeof span, "%.16s ms/frame   %.16s fps", quantity_number(elapsed_ns / 1e6).text, quantity_number(elapsed_ns > 0 ? NS_PER_SECOND / elapsed_ns : 0).text);
+        snprintf(span, sizeof span, "%.16s ms/frame   %.16s fps",
+                 quantity_number(elapsed_ns / 1e6).text,
+                 quantity_number(elapsed_ns > 0 ? NS_PER_SECOND / elapsed_ns : 0).text);
     if (viewer->shows_one_frame)
-        snprintf(moment, sizeof moment, "   %u %s%s ago", viewer->frames_ago, follower->playback.is_per_second ? "second" : "frame", viewer->frames_ago == 1 ? "" : "s");
+        snprintf(moment, sizeof moment, "   %u %s%s ago", viewer->frames_ago,
+                 follower->playback.is_per_second ? "second" : "frame",
+                 viewer->frames_ago == 1 ? "" : "s");
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
-    snprintf(viewer->title, sizeof viewer->title, "%.60s   %s%s%s%s", span, viewer_modes[viewer->mode].name, is_showing_whole_run(viewer) ? "" : moment,
-             viewer->is_paused ? "   paused" : "", follower_process(follower)->is_paused ? "   recording is off" : "");
+    snprintf(viewer->title, sizeof viewer->title, "%.60s   %s%s%s%s", span,
+             viewer_modes[viewer->mode].name, is_showing_whole_run(viewer) ? "" : moment,
+             viewer->is_paused ? "   paused" : "",
+             follower_process(follower)->is_paused ? "   recording is off" : "");
 }
 
 static bool fill_viewer_figures(struct viewer *viewer, const struct row_query *query)
@@ -60,7 +67,8 @@ static bool fill_viewer_figures(struct viewer *viewer, const struct row_query *q
     if (is_showing_whole_run(viewer)) {
         bool is_all = follower->thread == NO_INDEX;
         viewer->summary = &viewer->whole_run;
-        return summary_build(&viewer->whole_run, &follower->profile, is_all ? 0 : follower->thread, is_all ? follower->profile.threads.count : 1) &&
+        return summary_build(&viewer->whole_run, &follower->profile, is_all ? 0 : follower->thread,
+                             is_all ? follower->profile.threads.count : 1) &&
                counters_of_profile(&viewer->counters, &follower->profile);
     }
     const struct frame *frame = history_frame_ago(follower_history(follower), viewer->frames_ago);
@@ -82,7 +90,9 @@ static bool *choose_viewer_zones(const struct viewer *viewer)
     const struct profile *profile = &viewer->follower.profile;
     bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
     for (uint32_t i = 0; chosen && i < profile->zones.count; i++)
-        chosen[i] = viewer->mode == VIEWER_GRAPH ? i == viewer->chosen_zone : strcasestr(profile_zone_name(profile, i).bytes, viewer->search) != NULL;
+        chosen[i] = viewer->mode == VIEWER_GRAPH
+                        ? i == viewer->chosen_zone
+                        : strcasestr(profile_zone_name(profile, i).bytes, viewer->search) != NULL;
     return chosen;
 }
 
@@ -92,13 +102,16 @@ static void keep_cursor_on(struct viewer *viewer, const struct row *held)
     for (uint32_t i = 0; held && i < rows->list.count; i++)
         if (rows->list.at[i].role == held->role && rows->list.at[i].source == held->source)
             viewer->cursor = i;
-    viewer->cursor = (uint32_t)smaller_of(viewer->cursor, rows->list.count ? rows->list.count - 1 : 0);
+    viewer->cursor =
+        (uint32_t)smaller_of(viewer->cursor, rows->list.count ? rows->list.count - 1 : 0);
 }
 
 void viewer_build(struct viewer *viewer)
 {
-    struct row_query query = {.view = viewer_modes[viewer->mode].view, .sort = viewer_modes[viewer->mode].sort};
-    bool narrows = viewer->mode == VIEWER_GRAPH ? viewer->chosen_zone != NO_INDEX : viewer->search[0] != '\0';
+    struct row_query query = {.view = viewer_modes[viewer->mode].view,
+                              .sort = viewer_modes[viewer->mode].sort};
+    bool narrows =
+        viewer->mode == VIEWER_GRAPH ? viewer->chosen_zone != NO_INDEX : viewer->search[0] != '\0';
     bool *chosen = narrows ? choose_viewer_zones(viewer) : NULL;
     bool holds = viewer->cursor_is_held && viewer->cursor < viewer->rows.list.count;
     struct row held = holds ? viewer->rows.list.at[viewer->cursor] : (struct row){.source = 0};
@@ -122,7 +135,8 @@ enum read_result viewer_start(struct viewer *viewer)
 
 enum read_result viewer_update(struct viewer *viewer, bool reads_all)
 {
-    enum read_result result = viewer->is_paused ? READ_OK : follower_catch_up(&viewer->follower, reads_all);
+    enum read_result result =
+        viewer->is_paused ? READ_OK : follower_catch_up(&viewer->follower, reads_all);
     if (result == READ_OK)
         viewer_build(viewer);
     else
@@ -166,7 +180,8 @@ void viewer_go_to_parent(struct viewer *viewer)
         zone = viewer->rows.list.at[i].role == ROW_ZONE ? viewer->rows.list.at[i].zone : zone;
     for (uint32_t i = 0; i < summary->edges.count; i++) {
         const struct summary_edge *edge = &summary->edges.at[i];
-        if (edge->callee == zone && edge->caller != zone && (!heaviest || edge->figures.total > heaviest->figures.total))
+        if (edge->callee == zone && edge->caller != zone &&
+            (!heaviest || edge->figures.total > heaviest->figures.total))
             heaviest = edge;
     }
     if (heaviest && heaviest->caller != 0)

@@ -27,13 +27,15 @@ struct viewer {
     char title[160];
 };
 
-/* Set up the follower as follower_start says, and leave the rest zero. It must not move afterward. */
+/* Set up the follower as follower_start says, and leave the rest zero. It must not move afterward.
+ */
 INTERNAL enum read_result viewer_start(struct viewer *viewer);
 INTERNAL void viewer_free(struct viewer *viewer);
 /* Catches up unless it is paused, and builds. */
 INTERNAL enum read_result viewer_update(struct viewer *viewer, bool reads_all);
 
-/* Each of the following leaves the rows and the title up to date. Without memory there are no rows. */
+/* Each of the following leaves the rows and the title up to date. Without memory there are no rows.
+ */
 INTERNAL void viewer_build(struct viewer *viewer);
 INTERNAL void viewer_set_mode(struct viewer *viewer, enum viewer_mode mode);
 INTERNAL void viewer_set_smoothing(struct viewer *viewer, enum smoothing smoothing);

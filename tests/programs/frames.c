@@ -111,6 +111,7 @@ static void echoes(char **arguments)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(known), SCENARIO(crowded), SCENARIO(obeys), SCENARIO(serves), SCENARIO(echoes)};
+    static const struct scenario scenarios[] = {SCENARIO(known), SCENARIO(crowded), SCENARIO(obeys),
+                                                SCENARIO(serves), SCENARIO(echoes)};
     return RUN_SCENARIO(scenarios, argv);
 }

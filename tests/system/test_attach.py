@@ -7,7 +7,19 @@ import time
 import unittest
 from pathlib import Path
 
-from support import FRAMES, LAPSE, MS, SANITIZED, Case, calls, not_sanitized, sums, wait_until, warnings, zones
+from support import (
+    FRAMES,
+    LAPSE,
+    MS,
+    SANITIZED,
+    Case,
+    calls,
+    not_sanitized,
+    sums,
+    wait_until,
+    warnings,
+    zones,
+)
 
 NOBODY = 65534
 as_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as two users")
@@ -20,7 +32,9 @@ class Attaching(Case):
         reader = self.start(LAPSE, "report", pid, "--for", "1h")
         time.sleep(0.1)
         listing = self.call(LAPSE, "ps").stdout
-        self.assertRegex(listing, rf"(?m)^ *{pid} +10.0 ms +2 +5 +1  supplied  on +\S+ obeys own clock$")
+        self.assertRegex(
+            listing, rf"(?m)^ *{pid} +10.0 ms +2 +5 +1  supplied  on +\S+ obeys own clock$"
+        )
         self.assertNotIn(f" {reader.pid} ", listing)
 
     def test_a_hung_process_shows_where_it_is_and_for_how_long(self):
@@ -30,9 +44,14 @@ class Attaching(Case):
             time.sleep(0.1)
             report = self.report(pid)
             self.assertEqual(report["processes"][0]["state"], "running")
-            self.assertEqual([t["open"] for t in report["threads"]], [["session"], ["wait for disk"]])
+            self.assertEqual(
+                [t["open"] for t in report["threads"]], [["session"], ["wait for disk"]]
+            )
             self.assertTrue(100 * MS < report["threads"][1]["open_for"][0] <= report["elapsed"])
-        self.assertRegex(self.call(LAPSE, "report", pid).stdout, r'"loader", and for how long:\n +\S+ m?s  wait for disk')
+        self.assertRegex(
+            self.call(LAPSE, "report", pid).stdout,
+            r'"loader", and for how long:\n +\S+ m?s  wait for disk',
+        )
 
     def test_the_process_needs_no_thread_or_socket(self):
         pid = self.start_obeying("real clock")
@@ -40,7 +59,9 @@ class Attaching(Case):
         self.assertEqual(calls(self.report(pid)), {"session": 0, "wait for disk": 0})
         self.assertLessEqual(len(os.listdir(f"/proc/{pid}/task")), 3 if SANITIZED else 2)
         targets = [os.readlink(entry) for entry in os.scandir(f"/proc/{pid}/fd")]
-        self.assertEqual([t for t in targets if "pipe" not in t], ["/memfd:lapse-profile (deleted)"])
+        self.assertEqual(
+            [t for t in targets if "pipe" not in t], ["/memfd:lapse-profile (deleted)"]
+        )
 
     def test_save_and_print_give_the_same_figures(self):
         pid = self.start_obeying()
@@ -48,25 +69,40 @@ class Attaching(Case):
         self.call(LAPSE, "save", pid, "-o", "run.lapse")
         self.assertEqual(self.report(), self.report(pid))
         self.assertEqual(self.report("run.lapse", "--frame=1"), self.report(pid, "--frame=1"))
-        self.assertEqual(self.call(LAPSE, "ctl", pid, "print").stdout, self.call(LAPSE, "report", pid).stdout)
+        self.assertEqual(
+            self.call(LAPSE, "ctl", pid, "print").stdout, self.call(LAPSE, "report", pid).stdout
+        )
         self.assertIn("-o FILE", self.refusal("save", pid))
 
     def test_off_on_and_clear(self):
-        for clock, variables in (("own clock", {}), ("real clock", {}), ("real clock", {"LAPSE_CLOCK": "tick"})):
+        for clock, variables in (
+            ("own clock", {}),
+            ("real clock", {}),
+            ("real clock", {"LAPSE_CLOCK": "tick"}),
+        ):
             pid = self.start_obeying(clock, **variables)
-            for order, action in (("call before", "off"), ("call during", "on"), ("call after", "print")):
+            for order, action in (
+                ("call before", "off"),
+                ("call during", "on"),
+                ("call after", "print"),
+            ):
                 self.tell(order, "frame 1")
                 self.call(LAPSE, "ctl", pid, action)
                 # With the tick clock, the process notices at the next tick.
                 time.sleep(0.05)
             report = self.report(pid)
-            self.assertEqual([calls(report).get(name) for name in ("before", "during", "after")], [1, None, 1])
+            self.assertEqual(
+                [calls(report).get(name) for name in ("before", "during", "after")], [1, None, 1]
+            )
             self.assertEqual(report["frames"]["count"], 2)
             self.call(LAPSE, "ctl", pid, "clear")
             time.sleep(0.05)
             self.tell("call anew")
             report = self.report(pid)
-            self.assertEqual((calls(report), report["frames"]["count"]), ({"session": 0, "wait for disk": 0, "anew": 1}, 0))
+            self.assertEqual(
+                (calls(report), report["frames"]["count"]),
+                ({"session": 0, "wait for disk": 0, "anew": 1}, 0),
+            )
 
     def test_time_while_off_goes_to_no_zone_even_with_a_supplied_clock(self):
         pid = self.start_obeying()
@@ -82,7 +118,9 @@ class Attaching(Case):
         self.host.send_signal(signal.SIGSTOP)
         self.call(LAPSE, "ctl", pid, "off")
         first, second = self.report(pid), self.report(pid)
-        self.assertAlmostEqual(zones(first)["session"]["self"] / zones(second)["session"]["self"], 1, delta=0.001)
+        self.assertAlmostEqual(
+            zones(first)["session"]["self"] / zones(second)["session"]["self"], 1, delta=0.001
+        )
         self.assertFalse(second["processes"][0]["recording"])
 
     def test_for_reports_only_that_stretch_and_clears_nothing(self):
@@ -92,8 +130,12 @@ class Attaching(Case):
         report = self.report(server.pid, "--for", "200ms")
         request = zones(report)["request"]
         self.assertEqual((list(zones(report)), warnings(report)), (["request"], {}))
-        self.assertTrue(200 * MS <= report["elapsed"] < self.report(server.pid)["elapsed"] - 300 * MS)
-        self.assertTrue(0 < request["calls"] <= report["elapsed"] / (2 * MS) + 1 and request["p50"] > 1.9 * MS)
+        self.assertTrue(
+            200 * MS <= report["elapsed"] < self.report(server.pid)["elapsed"] - 300 * MS
+        )
+        self.assertTrue(
+            0 < request["calls"] <= report["elapsed"] / (2 * MS) + 1 and request["p50"] > 1.9 * MS
+        )
         self.assertEqual(calls(self.report(server.pid))["start-up"], 1000)
 
     def test_a_reader_that_stops_or_dies_changes_nothing(self):
@@ -109,7 +151,12 @@ class Attaching(Case):
 class Refusals(Case):
     def test_a_process_without_lapse_and_a_dead_one(self):
         other = self.start("sleep", "60")
-        commands = (["report", other.pid], ["ctl", other.pid, "on"], ["save", other.pid, "-o", "x"], ["top", other.pid])
+        commands = (
+            ["report", other.pid],
+            ["ctl", other.pid, "on"],
+            ["save", other.pid, "-o", "x"],
+            ["top", other.pid],
+        )
         for command in commands:
             self.assertRegex(self.refusal(*command), r"\(sleep\) has no profile.*\n.*lapse ps")
         other.kill()

@@ -61,7 +61,8 @@ class Header(Case):
                 for body in (
                     "LAPSE_ZONE(name);",
                     "LAPSE_BEGIN(name);",
-                    "LAPSE_ZONE_BYTES(name, 1);", "LAPSE_COUNTER(name, 1);",
+                    "LAPSE_ZONE_BYTES(name, 1);",
+                    "LAPSE_COUNTER(name, 1);",
                 ):
                     self.compile_body(language, body.replace("name", '"x"'), enabled)
                     self.compile_body(language, body, enabled, status=1)
@@ -75,8 +76,12 @@ class Header(Case):
                 self.assertEqual(self.call("./a.out", *scenario, LAPSE_REPORT="stdout").stderr, "")
 
     def test_overloads_are_different_zones(self):
-        overloads = "".join(f"void f({kind}) {{ LAPSE_FUNCTION(); }}\n" for kind in ("int", "double"))
-        (self.folder / "f.cpp").write_text(f"#include <lapse.h>\n{overloads}int main() {{ f(1); f(1.0); }}")
+        overloads = "".join(
+            f"void f({kind}) {{ LAPSE_FUNCTION(); }}\n" for kind in ("int", "double")
+        )
+        (self.folder / "f.cpp").write_text(
+            f"#include <lapse.h>\n{overloads}int main() {{ f(1); f(1.0); }}"
+        )
         self.call(CXX, INCLUDE, "f.cpp", BUILD / "lib/liblapse.a")
         self.assertEqual(sorted(zone["line"] for zone in self.profile("./a.out")["zones"]), [2, 3])
 

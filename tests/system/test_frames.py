@@ -5,9 +5,26 @@ import io
 import re
 from collections import Counter
 
-from support import FIGURES, FRAMES, LAPSE, MS, PROCESSES, SOURCE, Case, calls, program, sums, warnings, zones
+from support import (
+    FIGURES,
+    FRAMES,
+    LAPSE,
+    MS,
+    PROCESSES,
+    SOURCE,
+    Case,
+    calls,
+    program,
+    sums,
+    warnings,
+    zones,
+)
 
-SLOW_FRAME = {"ai": (1, 40 * MS, 40 * MS), "update": (1, MS, 41 * MS), "描画 draw": (1, 7 * MS, 7 * MS)}
+SLOW_FRAME = {
+    "ai": (1, 40 * MS, 40 * MS),
+    "update": (1, MS, 41 * MS),
+    "描画 draw": (1, 7 * MS, 7 * MS),
+}
 
 
 class KnownFrames(Case):
@@ -18,8 +35,12 @@ class KnownFrames(Case):
     def test_the_report_points_to_the_slowest_frame_and_shows_counters(self):
         frames = {"count": 10, "kept": 10, "mean": 13_800_000, "max": 48 * MS, "slowest": 3}
         self.assertEqual(self.json["frames"], frames)
-        self.assertEqual(self.json["counters"], [{"name": "enemies", "last": 20, "min": 20, "max": 400}])
-        self.assertIn("10 frames: 13.8 ms on average, and 48.0 ms the slowest (--frame 3)", self.ran.stderr)
+        self.assertEqual(
+            self.json["counters"], [{"name": "enemies", "last": 20, "min": 20, "max": 400}]
+        )
+        self.assertIn(
+            "10 frames: 13.8 ms on average, and 48.0 ms the slowest (--frame 3)", self.ran.stderr
+        )
         self.assertRegex(self.ran.stderr, r" 20 +20 +400  enemies\n")
         markdown = self.call(LAPSE, "report", "run.lapse", "--format", "markdown").stdout
         self.assertIn("| 20 | 20 | 400 | enemies |", markdown)
@@ -28,7 +49,9 @@ class KnownFrames(Case):
         for source in ("run.lapse", SOURCE / "tests/samples/v1-frames.lapse"):
             report = self.report(source, "--frame", "3")
             self.assertEqual((sums(report), report["elapsed"]), (SLOW_FRAME, 48 * MS))
-            self.assertEqual((report["counters"][0]["last"], zones(report)["ai"]["p50"]), (400, None))
+            self.assertEqual(
+                (report["counters"][0]["last"], zones(report)["ai"]["p50"]), (400, None)
+            )
         self.assertEqual(sums(self.report("run.lapse", "--frame", "0"))["ai"], (1, 2 * MS, 2 * MS))
 
     def test_smoothing_follows_the_formula(self):
@@ -39,9 +62,13 @@ class KnownFrames(Case):
                 mean, square = kept * mean + (1 - kept) * ai, kept * square + (1 - kept) * ai**2
             found = zones(self.report("run.lapse", "--smooth", smoothing))
             self.assertAlmostEqual(found["ai"]["self"], mean * MS, places=3)
-            self.assertAlmostEqual(found["ai"]["heat"], min(1, 2 * (square - mean**2) ** 0.5 / mean))
+            self.assertAlmostEqual(
+                found["ai"]["heat"], min(1, 2 * (square - mean**2) ** 0.5 / mean)
+            )
             self.assertEqual((found["update"]["heat"], found["update"]["calls"]), (0, 1))
-            table = self.call(LAPSE, "report", "run.lapse", "--smooth", smoothing, "--format=csv").stdout
+            table = self.call(
+                LAPSE, "report", "run.lapse", "--smooth", smoothing, "--format=csv"
+            ).stdout
             row = next(row for row in csv.DictReader(io.StringIO(table)) if row["name"] == "ai")
             self.assertAlmostEqual(float(row["self"]), mean * MS, places=3)
 

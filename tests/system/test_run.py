@@ -96,11 +96,15 @@ class Endings(Case):
 
     def test_a_wrapper_that_is_killed_is_reported(self):
         report = self.profile("sh", "-c", f"{FIGURES} known; kill -9 $$", status=137)
-        self.assertEqual([process["state"] for process in report["processes"]], ["exited", "killed"])
+        self.assertEqual(
+            [process["state"] for process in report["processes"]], ["exited", "killed"]
+        )
         self.assertEqual(report["clock"], "supplied")
 
     def test_more_processes_than_descriptors_all_have_their_end_seen(self):
-        report = self.profile(PROCESSES, "forks_many", 100, before=limit(resource.RLIMIT_NOFILE, 50))
+        report = self.profile(
+            PROCESSES, "forks_many", 100, before=limit(resource.RLIMIT_NOFILE, 50)
+        )
         self.assertGreater(zones(report)["worker"]["total"], 100 * 490 * MS)
         self.assertLess(len(self.ran.stderr.splitlines()), 200)
 

@@ -9,7 +9,9 @@ from support import BUILD, FIGURES, FRAMES, LAPSE, MS, Case, calls, not_sanitize
 
 class Top(Case):
     def tmux(self, *arguments):
-        return self.call("tmux", "-u", "-f", "/dev/null", "-S", self.folder / "tmux", *arguments).stdout
+        return self.call(
+            "tmux", "-u", "-f", "/dev/null", "-S", self.folder / "tmux", *arguments
+        ).stdout
 
     def open(self, source, variables="", size=(100, 30)):
         script = f"LANG=C.UTF-8 {variables} {LAPSE} top {source}; echo status $?; sleep 60"
@@ -82,13 +84,21 @@ class Top(Case):
         self.watch_game()
         for width, height in ((40, 12), (16, 8), (1, 1), (100, 30)):
             self.tmux("resize-window", "-x", width, "-y", height)
-            screen = self.see({40: r"total[^%\n]*zone.*描画 draw", 16: r"ms  描画", 1: "", 100: "heat.*描画 draw"}[width])
+            screen = self.see(
+                {40: r"total[^%\n]*zone.*描画 draw", 16: r"ms  描画", 1: "", 100: "heat.*描画 draw"}[
+                    width
+                ]
+            )
             for line in screen.splitlines():
-                self.assertLessEqual(sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line), width)
+                self.assertLessEqual(
+                    sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line), width
+                )
 
     def test_heat_is_coloured(self):
         self.watch_game()
-        self.see(r"\x1b\[31m[^\n]* ai", styled=True)
+        screen = self.see(r"\x1b\[31m[^\n]* ai", styled=True)
+        # Only the top bar and the cursor's row are in reverse, each from end to end.
+        self.assertEqual(len(re.findall(r"\x1b\[(?:\d+;)*7m[^\n]*\n", screen)), 2)
 
     def test_no_color_and_a_terminal_without_unicode(self):
         self.watch_game(variables="NO_COLOR=1 LC_ALL=C")
@@ -106,7 +116,9 @@ class Top(Case):
         pid = self.start_obeying()
         self.open("")
         listed = re.findall(r"(?m)^ *(\d+) ", self.see(rf"choose a process.* {pid} "))
-        self.see(r"\A *\d+  (running|the process)|status 2", *["Down"] * listed.index(str(pid)), "Enter")
+        self.see(
+            r"\A *\d+  (running|the process)|status 2", *["Down"] * listed.index(str(pid)), "Enter"
+        )
 
     def test_a_file_with_awkward_names_and_a_warning(self):
         self.profile(FIGURES, "names", "\x1b[2Jclear", "two\nlines")
@@ -126,9 +138,14 @@ class Top(Case):
 @not_sanitized
 class Overlay(Case):
     def test_the_game_draws_its_own_profile_and_obeys_keys(self):
-        server = self.start("Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "1024x640x24")
+        server = self.start(
+            "Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "1024x640x24"
+        )
         self.addCleanup(lambda: (server.terminate(), server.wait()))
-        display = {"DISPLAY": ":" + server.stdout.readline().strip(), "SDL_RENDER_DRIVER": "software"}
+        display = {
+            "DISPLAY": ":" + server.stdout.readline().strip(),
+            "SDL_RENDER_DRIVER": "software",
+        }
         game = self.start(BUILD / "bin" / "overlay", LAPSE_DIR=".", **display)
 
         def see(title, *keys):
@@ -155,4 +172,6 @@ class Overlay(Case):
         # The autosave is unsteady, so its row is red. Zones have one colour in the table and the graph.
         table, graph = colours(90, 330), colours(370, 486)
         self.assertIn((255, 70, 50), table)
-        self.assertGreaterEqual(len({colour for colour in table & graph if min(colour) >= 70} - {(140, 130, 120)}), 2)
+        self.assertGreaterEqual(
+            len({colour for colour in table & graph if min(colour) >= 70} - {(140, 130, 120)}), 2
+        )

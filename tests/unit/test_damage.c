@@ -31,10 +31,10 @@ static int make_samples(void **state)
     LAPSE_BEGIN("outer");
     walk(3);
     for (int frame = 0; frame < 20; frame++) {
- walk(frame % 2);
- LAPSE_COUNTER("frame", frame);
- LAPSE_FRAME();
-}
+        walk(frame % 2);
+        LAPSE_COUNTER("frame", frame);
+        LAPSE_FRAME();
+    }
     close(mkstemp(path));
     if (lapse_save(path) != 0)
         return -1;
@@ -65,7 +65,9 @@ static enum read_result read_and_report(struct bytes sample, uint64_t *seed, uin
     for (int view = VIEW_FLAT; result == READ_OK && view <= VIEW_GRAPH; view++) {
         struct report report;
         bool has_frames = profile.processes.at[0].history.frames.count > 0;
-        struct report_options options = {.query.view = view, .span = has_frames ? view : SPAN_WHOLE_RUN, .smoothing = SMOOTHING_FAST};
+        struct report_options options = {.query.view = view,
+                                         .span = has_frames ? view : SPAN_WHOLE_RUN,
+                                         .smoothing = SMOOTHING_FAST};
         assert_true(report_build(&report, &profile, &options));
         assert_true(text_report_write(nowhere, &report));
         report_free(&report);

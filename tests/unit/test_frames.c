@@ -60,7 +60,8 @@ static void read_frame(uint32_t ago)
 
 static void read_average(enum smoothing smoothing, enum sort_key sort)
 {
-    read_report((struct report_options){.span = SPAN_AVERAGE_FRAME, .smoothing = smoothing, .query.sort = sort});
+    read_report((struct report_options){
+        .span = SPAN_AVERAGE_FRAME, .smoothing = smoothing, .query.sort = sort});
 }
 
 static struct figures figures_of(const char *name)
@@ -74,7 +75,8 @@ static double average_self(const char *name)
     return summary_value(&report.whole.summary, figures_of(name).self);
 }
 
-#define assert_zone(name, ...) assert_figures_equal(figures_of(name), ((struct figures){__VA_ARGS__}))
+#define assert_zone(name, ...)                                                                     \
+    assert_figures_equal(figures_of(name), ((struct figures){__VA_ARGS__}))
 #define assert_near(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-4)
 
 static void a_zone_that_spans_frames_is_split_between_them(void **state)
@@ -237,7 +239,8 @@ static void heat_is_that_of_the_sorted_column(void **state)
 static void assert_counter(double last, double min, double max)
 {
     assert_int_equal(report.counters.count, 1);
-    assert_memory_equal(&report.counters.at[0].values, (&(struct counter_values){last, min, max}), sizeof(struct counter_values));
+    assert_memory_equal(&report.counters.at[0].values, (&(struct counter_values){last, min, max}),
+                        sizeof(struct counter_values));
 }
 
 static void a_counter_has_its_last_min_and_max_for_the_run_and_for_each_frame(void **state)
@@ -281,7 +284,8 @@ static void zones_print_as_they_end_and_no_zone_pays_for_it(void **state)
     call("quiet", 1);
     call("echo\n", 300);
     LAPSE_END_PRINT();
-    assert_string_equal(printed, "  echo\\n: 100 ns, average 100 ns|  echo\\n: 300 ns, average 150 ns|printed: 401 ns, average 401 ns|");
+    assert_string_equal(printed, "  echo\\n: 100 ns, average 100 ns|  echo\\n: 300 ns, average 150 "
+                                 "ns|printed: 401 ns, average 401 ns|");
     read_report((struct report_options){0});
     assert_zone("printed", .calls = 1, .total = 401);
     assert_zone("sink", .calls = 0);

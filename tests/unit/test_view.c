@@ -21,13 +21,20 @@ static void enter(const char *name, uint64_t self_ms)
     now += self_ms * MS;
 }
 
-/* A frame of 20 ms when `ai` takes 4: update 1 { ai { math 2 } }, draw 7 { math 3 }, and 3 in no zone. */
+/* A frame of 20 ms when `ai` takes 4: update 1 { ai { math 2 } }, draw 7 { math 3 }, and 3 in no
+ * zone. */
 static void play_frame(uint64_t ai_ms)
 {
-    enter("update", 1); enter("ai", ai_ms); enter("math", 2);
-    lapse_leave(); lapse_leave(); lapse_leave();
-    enter("draw", 7); enter("math", 3);
-    lapse_leave(); lapse_leave();
+    enter("update", 1);
+    enter("ai", ai_ms);
+    enter("math", 2);
+    lapse_leave();
+    lapse_leave();
+    lapse_leave();
+    enter("draw", 7);
+    enter("math", 3);
+    lapse_leave();
+    lapse_leave();
     now += 3 * MS;
     LAPSE_COUNTER("ai", ai_ms);
     LAPSE_FRAME();
@@ -54,7 +61,8 @@ static void assert_rows(const char *expected)
     char rows[256] = "";
     for (size_t i = 0; i < lapse_view_row_count(view); i++) {
         const lapse_view_row *row = lapse_view_row_at(view, i);
-        snprintf(rows + strlen(rows), sizeof rows - strlen(rows), "%s%.*s%s%s", i ? " " : "", row->indent, "....", row->name, i == lapse_view_cursor(view) ? "*" : "");
+        snprintf(rows + strlen(rows), sizeof rows - strlen(rows), "%s%.*s%s%s", i ? " " : "",
+                 row->indent, "....", row->name, i == lapse_view_cursor(view) ? "*" : "");
     }
     assert_string_equal(rows, expected);
 }
@@ -69,7 +77,8 @@ static lapse_view_row row_named(lapse_view *from, const char *name)
 
 static void it_starts_from_the_history_with_a_title_headers_and_rows(void **state)
 {
-    assert_string_equal(lapse_view_title(view), "20 ms/frame   50 fps   by self time   smoothing: fast");
+    assert_string_equal(lapse_view_title(view),
+                        "20 ms/frame   50 fps   by self time   smoothing: fast");
     assert_rows("draw* math ai update");
     assert_string_equal(lapse_view_header(view, 2), "total");
     assert_string_equal(lapse_view_cell(view, 0, 2), "10.0 ms");
@@ -124,8 +133,10 @@ static void a_paused_view_keeps_its_frames_and_steps_through_them(void **state)
     for (int i = 0; i < 3000; i++)
         play_frame(1);
     lapse_view_update(view);
-    assert_string_equal(lapse_view_title(view), "40 ms/frame   25 fps   by self time   2 frames ago   paused");
-    assert_true(row_named(view, "ai").self_ns == 24 * MS && lapse_view_counter_at(view, 0)->last == 24);
+    assert_string_equal(lapse_view_title(view),
+                        "40 ms/frame   25 fps   by self time   2 frames ago   paused");
+    assert_true(row_named(view, "ai").self_ns == 24 * MS &&
+                lapse_view_counter_at(view, 0)->last == 24);
     lapse_view_step(view, 1);
     assert_true(row_named(view, "ai").self_ns == 5 * MS);
     lapse_view_step(view, -1000);
@@ -155,8 +166,10 @@ static void views_keep_their_own_averages_and_agree_with_a_new_one(void **state)
 
 static void new_zones_and_clears_show_at_the_next_update(void **state)
 {
-    enter("walk", 1); enter("walk", 100);
-    lapse_leave(); lapse_leave();
+    enter("walk", 1);
+    enter("walk", 100);
+    lapse_leave();
+    lapse_leave();
     LAPSE_COUNTER("late", 8);
     LAPSE_FRAME();
     lapse_view_update(view);
@@ -193,7 +206,8 @@ static void without_frames_it_shows_figures_for_each_second(void **state)
     now += 1500 * MS;
     lapse_view_update(view);
     assert_non_null(strstr(lapse_view_title(view), "for each second"));
-    assert_true(row_named(view, "serve").self_ns == 250 * MS && row_named(view, "serve").calls == 0.5);
+    assert_true(row_named(view, "serve").self_ns == 250 * MS &&
+                row_named(view, "serve").calls == 0.5);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_after_five_frames, close_view)

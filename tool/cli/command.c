@@ -10,8 +10,8 @@ enum { FIRST_OPTION_CODE = 256 };
 
 static bool point_to_help(const struct command *command, struct error *error)
 {
-    return advise(error, "Usage: lapse %s%s%s. `lapse %s --help` says more.", command->name, command->operands[0] ? " " : "",
-                  command->operands, command->name);
+    return advise(error, "Usage: lapse %s%s%s. `lapse %s --help` says more.", command->name,
+                  command->operands[0] ? " " : "", command->operands, command->name);
 }
 
 static bool refuse_option(const struct command *command, const char *argument, struct error *error)
@@ -88,7 +88,8 @@ bool command_parse(const struct command *command, int count, char **arguments,
 void command_print_help(FILE *to, const struct command *command)
 {
     enum { HELP_COLUMN = 24 };
-    fprintf(to, "Usage: lapse %s%s%s\n\n%s.\n", command->name, command->operands[0] ? " " : "", command->operands, command->summary);
+    fprintf(to, "Usage: lapse %s%s%s\n\n%s.\n", command->name, command->operands[0] ? " " : "",
+            command->operands, command->summary);
     if (command->details)
         fprintf(to, "\n%s\n", command->details);
     fputs("\nOptions:\n", to);
@@ -144,12 +145,18 @@ bool option_number(const struct invocation *invocation, size_t option, uint32_t 
     return advise(error, "Give a whole number, %u or more.", smallest);
 }
 
-bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns, struct error *error)
+bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns,
+                     struct error *error)
 {
     static const struct {
         const char *names;
         double ns;
-    } units[] = {{"ns", 1}, {"us|µs", 1e3}, {"ms", 1e6}, {"|s|sec|second|seconds", 1e9}, {"m|min|minute|minutes", 60e9}, {"h|hour|hours", 3600e9}};
+    } units[] = {{"ns", 1},
+                 {"us|µs", 1e3},
+                 {"ms", 1e6},
+                 {"|s|sec|second|seconds", 1e9},
+                 {"m|min|minute|minutes", 60e9},
+                 {"h|hour|hours", 3600e9}};
     const char *value = invocation->values[option];
     if (!value)
         return true;
@@ -158,7 +165,8 @@ bool option_duration(const struct invocation *invocation, size_t option, uint64_
     uint32_t position;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         double length = number * units[i].ns;
-        if (length >= 1 && length < 1e18 && find_choice(units[i].names, unit + strspn(unit, " "), &position)) {
+        if (length >= 1 && length < 1e18 &&
+            find_choice(units[i].names, unit + strspn(unit, " "), &position)) {
             *ns = (uint64_t)length;
             return true;
         }

@@ -49,7 +49,8 @@ bool option_choice(const struct invocation *invocation, size_t option, uint32_t 
 bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest,
                    uint32_t *number, struct error *error);
 /* Such as 10s, 250ms or 1.5min; a bare number is seconds. */
-bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns, struct error *error);
+bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns,
+                     struct error *error);
 
 /* Finds `word`, in any letter case, among words with | between them. */
 bool find_choice(const char *choices, const char *word, uint32_t *position);

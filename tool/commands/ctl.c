@@ -11,7 +11,8 @@ static bool print_figures(const struct mapped *mapped, struct error *error)
 {
     struct profile profile = {0};
     bool succeeded = mapped_read(mapped, &profile, error) &&
-                     formats_write_report(stdout, REPORT_FORMAT_TEXT, &profile, (struct report_options){0}, error);
+                     formats_write_report(stdout, REPORT_FORMAT_TEXT, &profile,
+                                          (struct report_options){0}, error);
     profile_free(&profile);
     return succeeded;
 }
@@ -27,7 +28,8 @@ static bool control_process(struct invocation *invocation, struct error *error)
     }
     if (!process_open_named(&mapped, invocation->operands[0], error))
         return false;
-    bool succeeded = action < COUNT_OF(changes) ? steer(&mapped, changes[action], error) : print_figures(&mapped, error);
+    bool succeeded = action < COUNT_OF(changes) ? steer(&mapped, changes[action], error)
+                                                : print_figures(&mapped, error);
     mapped_close(&mapped);
     return succeeded;
 }

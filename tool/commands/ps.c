@@ -10,7 +10,9 @@ static bool list_processes(struct invocation *invocation, struct error *error)
     process_list processes = {NULL, 0, 0};
     bool succeeded = process_find_all(&processes, error);
     if (succeeded && processes.count == 0)
-        fputs("No process that you may read has a profile. One appears when a program that is linked\nwith lapse enters its first zone.\n", stderr);
+        fputs("No process that you may read has a profile. One appears when a program that is "
+              "linked\nwith lapse enters its first zone.\n",
+              stderr);
     for (uint32_t i = 0; succeeded && i < processes.count; i++)
         printf("%s%s\n", i == 0 ? PROCESS_LIST_HEADER "\n" : "", processes.at[i].line);
     free(processes.at);

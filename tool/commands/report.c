@@ -7,7 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_VIEW, OPTION_ZONE, OPTION_SORT, OPTION_TOP, OPTION_THREADS, OPTION_FRAME, OPTION_SMOOTH, OPTION_FOR, OPTION_FORMAT };
+enum {
+    OPTION_VIEW,
+    OPTION_ZONE,
+    OPTION_SORT,
+    OPTION_TOP,
+    OPTION_THREADS,
+    OPTION_FRAME,
+    OPTION_SMOOTH,
+    OPTION_FOR,
+    OPTION_FORMAT
+};
 
 static const struct command_option options[] = {
     [OPTION_VIEW] = {"view", 0, "flat|tree|graph",
@@ -18,8 +28,10 @@ static const struct command_option options[] = {
     [OPTION_TOP] = {"top", 0, "N", "only the N largest rows"},
     [OPTION_THREADS] = {"threads", 0, NULL, "a table for each thread"},
     [OPTION_FRAME] = {"frame", 0, "N", "one finished frame, N frames ago; 0 is the newest"},
-    [OPTION_SMOOTH] = {"smooth", 0, "none|fast|slow", "the moving average of a frame, with each zone's heat"},
-    [OPTION_FOR] = {"for", 0, "DURATION", "watch a running process this long, such as 10s, and report only that"},
+    [OPTION_SMOOTH] = {"smooth", 0, "none|fast|slow",
+                       "the moving average of a frame, with each zone's heat"},
+    [OPTION_FOR] = {"for", 0, "DURATION",
+                    "watch a running process this long, such as 10s, and report only that"},
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
 
@@ -46,29 +58,38 @@ static bool *choose_zones(const struct profile *profile, const char *name, struc
     return NULL;
 }
 
-static bool parse_span(const struct invocation *invocation, struct report_options *report, uint64_t *stretch_ns, struct error *error)
+static bool parse_span(const struct invocation *invocation, struct report_options *report,
+                       uint64_t *stretch_ns, struct error *error)
 {
     const char *const *values = invocation->values;
     uint32_t smoothing = SMOOTHING_NONE;
-    if ((values[OPTION_FRAME] != NULL) + (values[OPTION_SMOOTH] != NULL) + (values[OPTION_FOR] != NULL) > 1) {
+    if ((values[OPTION_FRAME] != NULL) + (values[OPTION_SMOOTH] != NULL) +
+            (values[OPTION_FOR] != NULL) >
+        1) {
         fail(error, "--frame, --smooth and --for each choose what to report on.");
         return advise(error, "Give only one of them.");
     }
     bool succeeded = option_number(invocation, OPTION_FRAME, 0, &report->frames_ago, error) &&
-                     option_choice(invocation, OPTION_SMOOTH, &smoothing, error) && option_duration(invocation, OPTION_FOR, stretch_ns, error);
-    report->span = values[OPTION_FRAME] ? SPAN_ONE_FRAME : values[OPTION_SMOOTH] ? SPAN_AVERAGE_FRAME : SPAN_WHOLE_RUN;
+                     option_choice(invocation, OPTION_SMOOTH, &smoothing, error) &&
+                     option_duration(invocation, OPTION_FOR, stretch_ns, error);
+    report->span = values[OPTION_FRAME]    ? SPAN_ONE_FRAME
+                   : values[OPTION_SMOOTH] ? SPAN_AVERAGE_FRAME
+                                           : SPAN_WHOLE_RUN;
     report->smoothing = (enum smoothing)smoothing;
     return succeeded;
 }
 
-static bool check_frames(const struct profile *profile, const struct report_options *report, struct error *error)
+static bool check_frames(const struct profile *profile, const struct report_options *report,
+                         struct error *error)
 {
-    uint32_t kept = profile->processes.at[profile_process_with_frames(profile)].history.frames.count;
+    uint32_t kept =
+        profile->processes.at[profile_process_with_frames(profile)].history.frames.count;
     if (report->span == SPAN_WHOLE_RUN || report->frames_ago < kept)
         return true;
     if (kept == 0) {
         fail(error, "the profile has no frames.");
-        return advise(error, "End each frame with LAPSE_FRAME(), or watch a running process with --for 10s.");
+        return advise(
+            error, "End each frame with LAPSE_FRAME(), or watch a running process with --for 10s.");
     }
     fail(error, "there is no frame %u ago: the profile keeps %u.", report->frames_ago, kept);
     return advise(error, "Give --frame a number from 0 to %u.", kept - 1);
@@ -86,7 +107,7 @@ static bool run_report(struct invocation *invocation, struct error *error)
         !option_choice(invocation, OPTION_SORT, &sort, error) ||
         !option_choice(invocation, OPTION_FORMAT, &format, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
- !parse_span(invocation, &report, &stretch_ns, error))
+        !parse_span(invocation, &report, &stretch_ns, error))
         return false;
     report.query.view = (enum view_kind)view;
     report.query.sort =
@@ -95,7 +116,8 @@ static bool run_report(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     bool *chosen = NULL;
     const char *source = invocation->operands[0];
-    bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error) : source_read(source, &profile, error)) &&
+    bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error)
+                                 : source_read(source, &profile, error)) &&
                      check_frames(&profile, &report, error);
     if (succeeded && zone) {
         report.query.chosen = chosen = choose_zones(&profile, zone, error);

@@ -17,7 +17,8 @@ static bool save_profile(struct invocation *invocation, struct error *error)
         fail(error, "`lapse save` needs a file to save in.");
         return advise(error, "Add -o FILE.");
     }
-    bool succeeded = source_read(invocation->operands[0], &profile, error) && output_save(&profile, output, error);
+    bool succeeded = source_read(invocation->operands[0], &profile, error) &&
+                     output_save(&profile, output, error);
     profile_free(&profile);
     return succeeded;
 }
@@ -26,7 +27,8 @@ const struct command save_command = {
     .name = "save",
     .operands = "PID -o FILE",
     .summary = "Save a running process's profile as it is now",
-    .details = "The process goes on undisturbed. Given a file or a folder, it saves a compact copy.",
+    .details =
+        "The process goes on undisturbed. Given a file or a folder, it saves a compact copy.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -26,8 +26,9 @@ const struct command top_command = {
     .name = "top",
     .operands = "[SOURCE]",
     .summary = "Watch a running process, or browse a profile, in the terminal",
-    .details = "SOURCE is a process id, a .lapse file or a folder of them. Without one, it offers the\n"
-               "processes that `lapse ps` finds. Press ? for the keys.",
+    .details =
+        "SOURCE is a process id, a .lapse file or a folder of them. Without one, it offers the\n"
+        "processes that `lapse ps` finds. Press ? for the keys.",
     .most_operands = 1,
     .run = watch,
 };

@@ -48,13 +48,15 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     const struct summary *summary = &table->summary;
     const uint64_t line = has_place ? place->line : NO_FIGURE;
     const uint64_t sums[] = {row->figures.calls, row->figures.self, row->figures.total};
-    const uint64_t singles[] = {zone->max_depth, zone->single.min, zone->single.max, zone->single.p50, zone->single.p90, zone->single.p99};
+    const uint64_t singles[] = {zone->max_depth,  zone->single.min, zone->single.max,
+                                zone->single.p50, zone->single.p90, zone->single.p99};
     write_figure_fields(to, &line, 1, true);
     for (size_t i = 0; summary->parts > 1 && i < COUNT_OF(sums); i++)
         fprintf(to, ",%.15g", summary_value(summary, sums[i]));
     write_figure_fields(to, sums, summary->parts > 1 ? 0 : COUNT_OF(sums), true);
     write_figure_fields(to, &row->figures.bytes, 1, !summary->is_of_frames);
-    write_figure_fields(to, singles, COUNT_OF(singles), row->role == ROW_ZONE && !summary->is_of_frames);
+    write_figure_fields(to, singles, COUNT_OF(singles),
+                        row->role == ROW_ZONE && !summary->is_of_frames);
     fputs(",ns", to);
     if (summary->parts > 1)
         fprintf(to, ",%.4f", row->figures.heat);
@@ -78,7 +80,8 @@ bool csv_report_write(FILE *to, const struct report *report)
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     bool succeeded = true;
-    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s\n", report->whole.summary.parts > 1 ? ",heat" : "",
+    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s\n",
+            report->whole.summary.parts > 1 ? ",heat" : "",
             view_columns[report->options.query.view],
             report->options.by_thread ? ",pid,tid,thread" : "");
     for (uint32_t at = 0; at < count; at++)

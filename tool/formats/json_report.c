@@ -18,7 +18,8 @@ static void write_place(struct json *json, const struct profile *profile, uint32
     json_figure(json, "line", file == NO_INDEX ? NO_FIGURE : line);
 }
 
-static void write_sum(struct json *json, const char *key, const struct summary *summary, uint64_t sum)
+static void write_sum(struct json *json, const char *key, const struct summary *summary,
+                      uint64_t sum)
 {
     if (summary->parts == 1)
         json_number(json, key, sum);
@@ -26,7 +27,8 @@ static void write_sum(struct json *json, const char *key, const struct summary *
         json_real(json, key, summary_value(summary, sum));
 }
 
-static void write_figures(struct json *json, const struct summary *summary, const struct figures *figures)
+static void write_figures(struct json *json, const struct summary *summary,
+                          const struct figures *figures)
 {
     write_sum(json, "calls", summary, figures->calls);
     write_sum(json, "self", summary, figures->self);
@@ -34,13 +36,15 @@ static void write_figures(struct json *json, const struct summary *summary, cons
     json_figure(json, "bytes", summary->is_of_frames ? NO_FIGURE : figures->bytes);
 }
 
-static void write_heat(struct json *json, const struct summary *summary, const struct figures *figures)
+static void write_heat(struct json *json, const struct summary *summary,
+                       const struct figures *figures)
 {
     if (summary->parts > 1)
         json_real(json, "heat", figures->heat);
 }
 
-static void write_zone(struct json *json, const struct report *report, const struct summary *summary, uint32_t index)
+static void write_zone(struct json *json, const struct report *report,
+                       const struct summary *summary, uint32_t index)
 {
     const struct summary_zone *zone = &summary->zones.at[index];
     const struct profile_zone *place = &summary->profile->zones.at[zone->id];
@@ -59,8 +63,8 @@ static void write_zone(struct json *json, const struct report *report, const str
     json_close_object(json);
 }
 
-static void write_edge(struct json *json, const struct report *report, const struct summary *summary,
-                       const struct summary_edge *edge)
+static void write_edge(struct json *json, const struct report *report,
+                       const struct summary *summary, const struct summary_edge *edge)
 {
     json_open_object(json, NULL);
     json_text(json, "caller", summary_zone_name(summary, edge->caller));
@@ -71,7 +75,8 @@ static void write_edge(struct json *json, const struct report *report, const str
     json_close_object(json);
 }
 
-static void write_rows(struct json *json, const struct report *report, const char *key, const struct report_table *table)
+static void write_rows(struct json *json, const struct report *report, const char *key,
+                       const struct report_table *table)
 {
     json_open_array(json, key);
     for (uint32_t i = 0; i < table->rows.list.count; i++) {
@@ -110,7 +115,8 @@ static void write_table(struct json *json, const struct report *report,
     json_close_array(json);
     json_open_array(json, "edges");
     for (uint32_t i = 0; is_listed && i < summary->edges.count; i++)
-        if (is_listed[summary->edges.at[i].callee] && rows_would_show(summary, &summary->edges.at[i].figures))
+        if (is_listed[summary->edges.at[i].callee] &&
+            rows_would_show(summary, &summary->edges.at[i].figures))
             write_edge(json, report, summary, &summary->edges.at[i]);
     json_close_array(json);
     free(is_listed);

@@ -67,8 +67,11 @@ static void write_counters(FILE *to, FILE *escaped, const struct report *report)
 {
     for (uint32_t i = 0; i < report->counters.count; i++) {
         const struct profile_counter *counter = &report->counters.at[i];
-        fputs(i == 0 ? "\n| last | min | max | counter |\n| ---: | ---: | ---: | :--- |\n" : "", to);
-        fprintf(to, "| %s | %s | %s | ", quantity_number(counter->values.last).text, quantity_number(counter->values.min).text, quantity_number(counter->values.max).text);
+        fputs(i == 0 ? "\n| last | min | max | counter |\n| ---: | ---: | ---: | :--- |\n" : "",
+              to);
+        fprintf(to, "| %s | %s | %s | ", quantity_number(counter->values.last).text,
+                quantity_number(counter->values.min).text,
+                quantity_number(counter->values.max).text);
         safe_text_print(escaped, report->profile->texts.at[counter->name]);
         fputs(" |\n", to);
     }

@@ -43,7 +43,7 @@ static bool add_bare_process(struct profile *profile, char **command, const stru
                   .clock = CLOCK_KIND_OS,
                   .wanted_clock = CLOCK_KIND_OS},
         .elapsed_ticks = elapsed_ns,
-.first_thread = profile->threads.count,
+        .first_thread = profile->threads.count,
         /* The arguments lie one after another in memory, each ending in NUL. */
         .command =
             profile_add_text(profile, command[0], (size_t)(*last - command[0]) + strlen(*last) + 1),

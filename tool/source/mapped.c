@@ -93,7 +93,8 @@ static void on_vanished_page(int signal)
     siglongjmp(before_reading, signal);
 }
 
-bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context), void *context, struct error *error)
+bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context),
+                  void *context, struct error *error)
 {
     struct sigaction guard = {.sa_handler = on_vanished_page};
     struct sigaction previous;
@@ -128,7 +129,8 @@ bool mapped_read(const struct mapped *mapped, struct profile *profile, struct er
 
 bool mapped_is_recording(const struct mapped *mapped)
 {
-    return (load_relaxed(&REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET)->control_word) & CONTROL_RECORDING) != 0;
+    return (load_relaxed(&REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET)->control_word) &
+            CONTROL_RECORDING) != 0;
 }
 
 void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct error *error)
@@ -136,7 +138,9 @@ void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct e
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", mapped->descriptor);
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    void *bytes = descriptor < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *bytes = descriptor < 0
+                      ? MAP_FAILED
+                      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (bytes == MAP_FAILED)
         fail(error, "cannot control %s: %s.", mapped->label, strerror(errno));
     if (descriptor >= 0)

@@ -17,7 +17,8 @@ bool mapped_open(struct mapped *mapped, const char *path, const char *label, str
 /* Adds its processes to the profile, as they are at this moment. */
 bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error);
 /* Runs other code that reads its bytes, and turns the file's shrinking into an error. */
-bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context), void *context, struct error *error);
+bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context),
+                  void *context, struct error *error);
 /* Whether its writer runs, and that writer's time if it can be known. */
 struct reading mapped_observe(const struct mapped *mapped);
 /* Of a live region. */

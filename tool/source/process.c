@@ -29,7 +29,8 @@ static bool is_region_path(const char *path)
 {
     const char *extension = strrchr(path, '.');
     return strcmp(path, "/memfd:" OS_SHARED_NAME " (deleted)") == 0 ||
-           (extension && (strcmp(extension, ".lapse") == 0 || strcmp(extension, ".lapse (deleted)") == 0));
+           (extension &&
+            (strcmp(extension, ".lapse") == 0 || strcmp(extension, ".lapse (deleted)") == 0));
 }
 
 /* Returns 0 or an errno value: ENODATA if it has no region, and ESRCH if it has no memory left. */
@@ -45,7 +46,9 @@ static int find_mapping(const char *task, struct mapping *mapping)
         char inode[24];
         result = ENODATA;
         /* Only a writer maps it for writing. */
-        if (sscanf(line, "%39s rw-s %*s %*s %23s %4095[^\n]", mapping->range, inode, mapping->path) == 3 && is_region_path(mapping->path)) {
+        if (sscanf(line, "%39s rw-s %*s %*s %23s %4095[^\n]", mapping->range, inode,
+                   mapping->path) == 3 &&
+            is_region_path(mapping->path)) {
             mapping->inode = strtoull(inode, NULL, 10);
             result = 0;
         }
@@ -92,7 +95,8 @@ static bool find_way_in(const char *task, const struct mapping *mapping, char *p
     for (const struct dirent *item; listing && !found && (item = readdir(listing));) {
         char target[sizeof OS_SHARED_NAME + 32] = "";
         snprintf(path, size, "%s/fd/%s", task, item->d_name);
-        found = readlink(path, target, sizeof target - 1) > 0 && strcmp(target, mapping->path) == 0 && is_mapped_file(path, mapping);
+        found = readlink(path, target, sizeof target - 1) > 0 &&
+                strcmp(target, mapping->path) == 0 && is_mapped_file(path, mapping);
     }
     if (listing)
         closedir(listing);
@@ -107,21 +111,28 @@ static bool explain_absence(uint32_t pid, const char *label, int cause, struct e
     struct stat folder;
     snprintf(path, sizeof path, "/proc/%u", pid);
     if (cause == ENODATA) {
-        fail(error, "%s has no profile: it is not linked with lapse, or has not entered a zone yet.", label);
+        fail(error,
+             "%s has no profile: it is not linked with lapse, or has not entered a zone yet.",
+             label);
         return advise(error, "`lapse ps` lists the processes that have one.");
     }
     if (cause == ENOENT || cause == ESRCH) {
         fail(error, "%s is not running: it has ended, or there is no such process.", label);
-        return advise(error, "To keep a profile past its process's end, use LAPSE_DIR or `lapse run -o FILE`.");
+        return advise(
+            error,
+            "To keep a profile past its process's end, use LAPSE_DIR or `lapse run -o FILE`.");
     }
     if (cause != EACCES && cause != EPERM)
         return fail(error, "cannot look into %s: %s.", label, strerror(cause));
     if (stat(path, &folder) == 0 && folder.st_uid != geteuid()) {
-        fail(error, "%s belongs to another user, so you have no permission to read its profile.", label);
+        fail(error, "%s belongs to another user, so you have no permission to read its profile.",
+             label);
         return advise(error, "Run lapse as that user, or as root.");
     }
-    fail(error, "you have no permission to look into %s, perhaps because it has changed its user.", label);
-    return advise(error, "Run lapse as root, or start the program with LAPSE_DIR and name that folder.");
+    fail(error, "you have no permission to look into %s, perhaps because it has changed its user.",
+         label);
+    return advise(error,
+                  "Run lapse as root, or start the program with LAPSE_DIR and name that folder.");
 }
 
 bool process_open(struct mapped *mapped, uint32_t pid, struct error *error)
@@ -133,14 +144,19 @@ bool process_open(struct mapped *mapped, uint32_t pid, struct error *error)
     char path[OS_PATH_MAX + 128];
     snprintf(path, sizeof path, "/proc/%u/comm", pid);
     size_t length = read_system_file(path, name, sizeof name);
-    snprintf(label, sizeof label, "process %u%s%.*s%s", pid, length ? " (" : "", (int)length - (length > 0), name, length ? ")" : "");
+    snprintf(label, sizeof label, "process %u%s%.*s%s", pid, length ? " (" : "",
+             (int)length - (length > 0), name, length ? ")" : "");
     int cause = find_mapping_in_process(pid, task, &mapping);
     if (cause != 0)
         return explain_absence(pid, label, cause, error);
     if (find_way_in(task, &mapping, path, sizeof path))
         return mapped_open(mapped, path, label, error);
-    fail(error, "%s has a profile, but has closed the descriptor or lost the file that leads to it.", label);
-    return advise(error, "Run lapse as root, or start the program with LAPSE_DIR set to a folder that stays.");
+    fail(error,
+         "%s has a profile, but has closed the descriptor or lost the file that leads to it.",
+         label);
+    return advise(
+        error,
+        "Run lapse as root, or start the program with LAPSE_DIR set to a folder that stays.");
 }
 
 bool process_open_named(struct mapped *mapped, const char *text, struct error *error)
@@ -164,8 +180,11 @@ static void describe_process(const struct profile *profile, struct found_process
         zones += profile->zones.at[i].kind != ZONE_BUILT_IN;
     char command[256];
     safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
-    snprintf(found->line, sizeof found->line, "%7u  %*s%s  %7s  %7s  %9s  %-8s  %-9s  %s", found->pid, 8 - quantity_width(elapsed.text), "", elapsed.text, quantity_count(threads).text,
-            quantity_count(zones).text, quantity_count(process->history.count).text, clock_kind_name(process->facts.clock), process->is_paused ? "off" : "on", command);
+    snprintf(found->line, sizeof found->line, "%7u  %*s%s  %7s  %7s  %9s  %-8s  %-9s  %s",
+             found->pid, 8 - quantity_width(elapsed.text), "", elapsed.text,
+             quantity_count(threads).text, quantity_count(zones).text,
+             quantity_count(process->history.count).text, clock_kind_name(process->facts.clock),
+             process->is_paused ? "off" : "on", command);
 }
 
 bool process_find_all(process_list *processes, struct error *error)
@@ -180,7 +199,8 @@ bool process_find_all(process_list *processes, struct error *error)
         struct mapped mapped;
         struct profile profile = {0};
         struct error ignored;
-        if (!process_parse_id(item->d_name, &found.pid) || !process_open(&mapped, found.pid, &ignored))
+        if (!process_parse_id(item->d_name, &found.pid) ||
+            !process_open(&mapped, found.pid, &ignored))
             continue;
         if (mapped_read(&mapped, &profile, &ignored)) {
             describe_process(&profile, &found);

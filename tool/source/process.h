@@ -15,7 +15,8 @@ struct found_process {
     char line[512]; /* under PROCESS_LIST_HEADER; safe to print */
 };
 
-#define PROCESS_LIST_HEADER "    pid   elapsed  threads    zones     frames  clock     recording  command"
+#define PROCESS_LIST_HEADER                                                                        \
+    "    pid   elapsed  threads    zones     frames  clock     recording  command"
 
 typedef ARRAY_OF(struct found_process) process_list;
 

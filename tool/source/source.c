@@ -37,7 +37,9 @@ static bool is_folder(const char *source)
 static bool open_file_or_process(const char *source, struct mapped *mapped, struct error *error)
 {
     uint32_t pid;
-    return process_parse_id(source, &pid) && access(source, F_OK) != 0 ? process_open(mapped, pid, error) : mapped_open(mapped, source, source, error);
+    return process_parse_id(source, &pid) && access(source, F_OK) != 0
+               ? process_open(mapped, pid, error)
+               : mapped_open(mapped, source, source, error);
 }
 
 static bool read_file(const char *source, struct profile *profile, struct error *error)
@@ -119,7 +121,8 @@ bool source_open_if_live(const char *source, struct mapped *mapped, struct error
     return true;
 }
 
-bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile, struct error *error)
+bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile,
+                         struct error *error)
 {
     enum { LOOK_EVERY_NS = 50000000 };
     struct mapped mapped;
@@ -132,7 +135,8 @@ bool source_read_stretch(const char *source, uint64_t ns, struct profile *profil
     }
     uint64_t end_ns = os_now_ns() + ns;
     bool succeeded = mapped_read(&mapped, &earlier, error);
-    for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 && os_shared_is_in_use(mapped.descriptor);)
+    for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 &&
+                        os_shared_is_in_use(mapped.descriptor);)
         os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
     succeeded = succeeded && mapped_read(&mapped, profile, error);
     if (succeeded)

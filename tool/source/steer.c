@@ -3,13 +3,16 @@
 #include "os/os.h"
 
 /* Only the process can read a supplied clock, so the change dates from its last event. */
-static bool find_last_event(const struct mapped *mapped, struct region_moment *now, struct error *error)
+static bool find_last_event(const struct mapped *mapped, struct region_moment *now,
+                            struct error *error)
 {
     struct profile profile = {0};
     bool succeeded = mapped_read(mapped, &profile, error);
     if (succeeded) {
-        struct control control = control_read(REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET));
-        *now = (struct region_moment){control.state.cleared_ticks + profile.processes.at[0].elapsed_ticks, os_now_ns()};
+        struct control control =
+            control_read(REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET));
+        *now = (struct region_moment){
+            control.state.cleared_ticks + profile.processes.at[0].elapsed_ticks, os_now_ns()};
     }
     profile_free(&profile);
     return succeeded;

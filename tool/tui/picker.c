@@ -37,7 +37,9 @@ static enum pick show_picker(struct picker *picker)
     int key = screen_wait_for_key(PICKER_REFRESH_MS);
     int64_t moved = (int64_t)picker->cursor + screen_cursor_move(key);
     picker->cursor = moved > 0 ? (uint32_t)moved : 0;
-    return key == '\n' && picker->count > 0 ? PICKED : key == 'q' || key == ESCAPE || key == HUNG_UP ? LEFT : STILL_PICKING;
+    return key == '\n' && picker->count > 0                ? PICKED
+           : key == 'q' || key == ESCAPE || key == HUNG_UP ? LEFT
+                                                           : STILL_PICKING;
 }
 
 static void draw_process(const void *items, uint32_t index, int row, attr_t attributes)
@@ -48,7 +50,8 @@ static void draw_process(const void *items, uint32_t index, int row, attr_t attr
 uint32_t picker_choose_process(void)
 {
     process_list processes = {NULL, 0, 0};
-    struct picker picker = {.title = "lapse top: choose a process", .draw_item = draw_process, .items = &processes};
+    struct picker picker = {
+        .title = "lapse top: choose a process", .draw_item = draw_process, .items = &processes};
     struct error ignored;
     enum pick pick = STILL_PICKING;
     while (pick == STILL_PICKING) {
@@ -58,7 +61,9 @@ uint32_t picker_choose_process(void)
         for (uint32_t i = 0; i < processes.count; i++)
             picker.cursor = processes.at[i].pid == pid ? i : picker.cursor;
         picker.count = processes.count;
-        picker.header = processes.count ? PROCESS_LIST_HEADER : " No process that you may read has a profile yet. Waiting for one.";
+        picker.header = processes.count
+                            ? PROCESS_LIST_HEADER
+                            : " No process that you may read has a profile yet. Waiting for one.";
         pick = show_picker(&picker);
     }
     uint32_t pid = pick == PICKED ? processes.at[picker.cursor].pid : 0;
@@ -76,20 +81,29 @@ static void draw_thread(const void *items, uint32_t index, int row, attr_t attri
     }
     const struct profile_thread *thread = &profile->threads.at[index - 1];
     safe_text_into(name, sizeof name, profile->texts.at[thread->name], KEEP_NO_CONTROLS);
-    int column = screen_print(row, 0, attributes, "%7u  %s%s", thread->tid, name, thread->has_ended ? " (ended)" : "");
+    int column = screen_print(row, 0, attributes, "%7u  %s%s", thread->tid, name,
+                              thread->has_ended ? " (ended)" : "");
     if (thread->open.count == 0)
         return;
     const struct profile_open_zone *innermost = &thread->open.at[thread->open.count - 1];
-    uint64_t open_ns = profile_ticks_to_ns(&profile->processes.at[thread->process], innermost->open_ticks);
-    safe_text_into(name, sizeof name, profile_zone_name(profile, profile_zone_of_step(thread, innermost->step)), KEEP_NO_CONTROLS);
-    screen_print(row, column < 30 ? 30 : column + 2, attributes, "%s, for %s", name, quantity_time((double)open_ns).text);
+    uint64_t open_ns =
+        profile_ticks_to_ns(&profile->processes.at[thread->process], innermost->open_ticks);
+    safe_text_into(name, sizeof name,
+                   profile_zone_name(profile, profile_zone_of_step(thread, innermost->step)),
+                   KEEP_NO_CONTROLS);
+    screen_print(row, column < 30 ? 30 : column + 2, attributes, "%s, for %s", name,
+                 quantity_time((double)open_ns).text);
 }
 
 uint32_t picker_choose_thread(const struct profile *profile, uint32_t current)
 {
     /* The first item is all threads, so NO_INDEX wraps round to it and back. */
-    struct picker picker = {.title = "lapse top: choose a thread", .header = "    tid  thread               innermost open zone",
-                            .draw_item = draw_thread, .items = profile, .count = profile->threads.count + 1, .cursor = current + 1};
+    struct picker picker = {.title = "lapse top: choose a thread",
+                            .header = "    tid  thread               innermost open zone",
+                            .draw_item = draw_thread,
+                            .items = profile,
+                            .count = profile->threads.count + 1,
+                            .cursor = current + 1};
     enum pick pick;
     while ((pick = show_picker(&picker)) == STILL_PICKING)
         continue;

@@ -38,11 +38,13 @@ bool screen_open(struct error *error)
         return advise(error, "In a script or a pipe, use `lapse report`.");
     }
     /* Containers and remote shells often name no locale, or one that is not installed. */
-    if (!setlocale(LC_CTYPE, "") || (!screen_has_unicode() && !getenv("LC_ALL") && !getenv("LC_CTYPE") && !getenv("LANG")))
+    if (!setlocale(LC_CTYPE, "") ||
+        (!screen_has_unicode() && !getenv("LC_ALL") && !getenv("LC_CTYPE") && !getenv("LANG")))
         setlocale(LC_CTYPE, "C.UTF-8");
     terminal = newterm(NULL, stdout, stdin);
     if (!terminal) {
-        fail(error, "the terminal type '%s' is unknown here.", getenv("TERM") ? getenv("TERM") : "");
+        fail(error, "the terminal type '%s' is unknown here.",
+             getenv("TERM") ? getenv("TERM") : "");
         return advise(error, "Set TERM, for example to xterm.");
     }
     cbreak();
@@ -68,7 +70,8 @@ attr_t screen_style(enum style style)
 {
     if (!styles[style].colour)
         return styles[style].attributes;
-    return styles[style].attributes | (has_colour ? (attr_t)COLOR_PAIR(style) : styles[style].in_place_of_colour);
+    return styles[style].attributes |
+           (has_colour ? (attr_t)COLOR_PAIR(style) : styles[style].in_place_of_colour);
 }
 
 int screen_wait_for_key(int milliseconds)
@@ -88,7 +91,9 @@ int screen_wait_for_key(int milliseconds)
 static size_t next_character(const char *text, size_t length, wchar_t *character)
 {
     mbstate_t state = {0};
-    size_t used = (unsigned char)*text < 0x80 || screen_has_unicode() ? mbrtowc(character, text, length, &state) : 0;
+    size_t used = (unsigned char)*text < 0x80 || screen_has_unicode()
+                      ? mbrtowc(character, text, length, &state)
+                      : 0;
     if (used > 0 && used <= length && wcwidth(*character) >= 0)
         return used;
     *character = strncmp(text, "µ", strlen("µ")) == 0 ? L'u' : L'?';
@@ -121,7 +126,8 @@ int screen_print(int row, int column, attr_t attributes, const char *format, ...
 
 void screen_fill_row(int row, attr_t attributes)
 {
-    mvhline(row, 0, ' ' | attributes, COLS);
+    attrset((int)attributes);
+    mvhline(row, 0, ' ', COLS);
 }
 
 void screen_scroll_to(uint32_t *first, uint32_t cursor, uint32_t count, int visible)
@@ -136,8 +142,14 @@ int screen_cursor_move(int key)
 {
     const int page = LINES > 12 ? LINES - 10 : 2;
     const int moves[][2] = {
-        {SPECIAL(KEY_UP), -1}, {SPECIAL(KEY_DOWN), 1}, {'k', -1}, {'j', 1}, {SPECIAL(KEY_PPAGE), -page}, {SPECIAL(KEY_NPAGE), page},
-        {SPECIAL(KEY_HOME), -INT32_MAX}, {SPECIAL(KEY_END), INT32_MAX},
+        {SPECIAL(KEY_UP), -1},
+        {SPECIAL(KEY_DOWN), 1},
+        {'k', -1},
+        {'j', 1},
+        {SPECIAL(KEY_PPAGE), -page},
+        {SPECIAL(KEY_NPAGE), page},
+        {SPECIAL(KEY_HOME), -INT32_MAX},
+        {SPECIAL(KEY_END), INT32_MAX},
     };
     for (size_t i = 0; i < COUNT_OF(moves); i++)
         if (moves[i][0] == key)

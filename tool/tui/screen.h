@@ -6,7 +6,16 @@
 
 #include <curses.h>
 
-enum style { STYLE_PLAIN, STYLE_BAR, STYLE_STRONG, STYLE_FAINT, STYLE_GRAPH, STYLE_WARM, STYLE_HOT, STYLES };
+enum style {
+    STYLE_PLAIN,
+    STYLE_BAR,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_GRAPH,
+    STYLE_WARM,
+    STYLE_HOT,
+    STYLES
+};
 
 /* A key is a character, or SPECIAL plus one of ncurses' KEY_ codes. */
 #define SPECIAL(code) (0x200000 + (code))

@@ -24,10 +24,12 @@ bool top_open(struct top *top, const char *source, struct error *error)
     top->is_running = top->mapped.bytes != NULL;
     top->newest_frame_os_ns = os_now_ns();
     if (top->is_running) {
-        top->viewer.follower.region = (struct live_region){top->mapped.bytes, top->mapped.size, observe_source, &top->mapped};
+        top->viewer.follower.region =
+            (struct live_region){top->mapped.bytes, top->mapped.size, observe_source, &top->mapped};
         return mapped_guard(&top->mapped, start_viewer, top, error);
     }
-    return source_read(source, &top->viewer.follower.profile, error) && (start_viewer(top) == READ_OK || fail_for_memory(error));
+    return source_read(source, &top->viewer.follower.profile, error) &&
+           (start_viewer(top) == READ_OK || fail_for_memory(error));
 }
 
 void top_close(struct top *top)
@@ -58,7 +60,8 @@ bool top_run(struct top *top, struct error *error)
     for (uint64_t due_ns = 0; !top->is_done;) {
         if (os_now_ns() >= due_ns) {
             due_ns = os_now_ns() + REFRESH_NS;
-            if (top->viewer.follower.region.bytes && !mapped_guard(&top->mapped, refresh_figures, top, error))
+            if (top->viewer.follower.region.bytes &&
+                !mapped_guard(&top->mapped, refresh_figures, top, error))
                 return false;
         }
         top_draw(top);

@@ -18,12 +18,17 @@ static void draw_process_bar(const struct top *top)
     char name[256];
     screen_fill_row(0, bar);
     int column = screen_print(0, 1, bar | A_BOLD, "%u", process->facts.pid);
-    column = screen_print(0, column, bar, "  %s", top->is_running ? "running" : top->mapped.bytes ? "the process has ended" : "saved");
+    column = screen_print(0, column, bar, "  %s",
+                          top->is_running     ? "running"
+                          : top->mapped.bytes ? "the process has ended"
+                                              : "saved");
     if (top->is_running && top->frame_count > 0 && frameless_ns > 2 * NS_PER_SECOND)
-        column = screen_print(0, column, bar | A_BOLD, ", no frame for %u s", (unsigned)(frameless_ns / NS_PER_SECOND));
+        column = screen_print(0, column, bar | A_BOLD, ", no frame for %u s",
+                              (unsigned)(frameless_ns / NS_PER_SECOND));
     if (follower->thread != NO_INDEX) {
         const struct profile_thread *thread = &follower->profile.threads.at[follower->thread];
-        safe_text_into(name, sizeof name, follower->profile.texts.at[thread->name], KEEP_NO_CONTROLS);
+        safe_text_into(name, sizeof name, follower->profile.texts.at[thread->name],
+                       KEEP_NO_CONTROLS);
         column = screen_print(0, column, bar | A_BOLD, "  thread: %s", name);
     }
     safe_text_command_into(name, sizeof name, follower->profile.texts.at[process->command]);
@@ -50,7 +55,8 @@ static void draw_strip_bar(int row, int column, double share, attr_t attributes)
     static const char *const letters[] = {" ", "_", "_", ".", ".", "=", "=", "#", "#"};
     int eighths = (int)(share * STRIP_ROWS * 8 + 0.999);
     for (int level = STRIP_ROWS - 1; eighths > 0 && level >= 0; level--, eighths -= 8)
-        screen_print(row + level, column, attributes, "%s", (screen_has_unicode() ? blocks : letters)[eighths < 8 ? eighths : 8]);
+        screen_print(row + level, column, attributes, "%s",
+                     (screen_has_unicode() ? blocks : letters)[eighths < 8 ? eighths : 8]);
 }
 
 /* The newest frame is on the right, unless the chosen one would be out of sight. */
@@ -69,12 +75,14 @@ static int draw_strip(const struct viewer *viewer, int row)
     }
     free(slices.at);
     struct quantity top_label = quantity_time(highest);
-    screen_print(row, STRIP_LABEL_WIDTH - 1 - quantity_width(top_label.text), screen_style(STYLE_FAINT), "%s", top_label.text);
+    screen_print(row, STRIP_LABEL_WIDTH - 1 - quantity_width(top_label.text),
+                 screen_style(STYLE_FAINT), "%s", top_label.text);
     screen_print(row + STRIP_ROWS - 1, STRIP_LABEL_WIDTH - 2, screen_style(STYLE_FAINT), "0");
     for (uint32_t i = 0; i < count; i++) {
         int column = STRIP_LABEL_WIDTH + (int)(width - 1 - i);
         bool is_chosen = viewer->shows_one_frame && newest + i == viewer->frames_ago;
-        draw_strip_bar(row, column, values[i] / highest, screen_style(is_chosen ? STYLE_WARM : STYLE_GRAPH));
+        draw_strip_bar(row, column, values[i] / highest,
+                       screen_style(is_chosen ? STYLE_WARM : STYLE_GRAPH));
         if (is_chosen)
             screen_print(row + STRIP_ROWS, column, screen_style(STYLE_WARM), "^");
     }
@@ -90,11 +98,15 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
         char name[64];
         char range[80];
         struct quantity last = quantity_number(counter->values.last);
-        safe_text_into(name, sizeof name, viewer->follower.profile.texts.at[counter->name], KEEP_NO_CONTROLS);
-        snprintf(range, sizeof range, " (%s to %s)", quantity_number(counter->values.min).text, quantity_number(counter->values.max).text);
-        if (column > 1 && column + (int)(strlen(name) + 1 + strlen(last.text) + strlen(range)) > COLS) {
+        safe_text_into(name, sizeof name, viewer->follower.profile.texts.at[counter->name],
+                       KEEP_NO_CONTROLS);
+        snprintf(range, sizeof range, " (%s to %s)", quantity_number(counter->values.min).text,
+                 quantity_number(counter->values.max).text);
+        if (column > 1 &&
+            column + (int)(strlen(name) + 1 + strlen(last.text) + strlen(range)) > COLS) {
             if (rows == most_rows) {
-                screen_print(row + rows - 1, column, screen_style(STYLE_FAINT), "+%u", viewer->counters.count - i);
+                screen_print(row + rows - 1, column, screen_style(STYLE_FAINT), "+%u",
+                             viewer->counters.count - i);
                 break;
             }
             column = 1;
@@ -111,17 +123,21 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
 static struct table_layout fit_columns(const struct viewer *viewer, const struct rows *visible)
 {
     enum { STEADY_WIDTH = 7, SHARE_WIDTH = 6, GAP = 2 };
-    static const char *const first_to_go[] = {"bytes", "p99", "p50", "bandwidth", "max", "depth", "%", "%", "heat", "calls", "total"};
+    static const char *const first_to_go[] = {"bytes", "p99", "p50",  "bandwidth", "max",  "depth",
+                                              "%",     "%",   "heat", "calls",     "total"};
     struct table_layout layout = columns_lay_out(viewer->summary, visible);
     int width = 0;
     for (size_t at = 0; at < layout.count; at++) {
         bool is_share = layout.columns[at]->header[0] == '%';
-layout.widths[at] = (int)larger_of((uint64_t)layout.widths[at], is_share ? SHARE_WIDTH : STEADY_WIDTH) + GAP;
+        layout.widths[at] =
+            (int)larger_of((uint64_t)layout.widths[at], is_share ? SHARE_WIDTH : STEADY_WIDTH) +
+            GAP;
         width += layout.widths[at];
     }
     for (size_t i = 0; i < COUNT_OF(first_to_go) && width + NAME_WIDTH_WANTED > COLS; i++) {
         size_t at = layout.count;
-        while (at > 0 && (layout.widths[at - 1] == 0 || strcmp(layout.columns[at - 1]->header, first_to_go[i]) != 0))
+        while (at > 0 && (layout.widths[at - 1] == 0 ||
+                          strcmp(layout.columns[at - 1]->header, first_to_go[i]) != 0))
             at--;
         if (at > 0) {
             width -= layout.widths[at - 1];
@@ -132,11 +148,13 @@ layout.widths[at] = (int)larger_of((uint64_t)layout.widths[at], is_share ? SHARE
 }
 
 /* With no row, it draws the headers. */
-static int draw_cells(const struct viewer *viewer, const struct table_layout *layout, const struct row *row, int line, attr_t attributes)
+static int draw_cells(const struct viewer *viewer, const struct table_layout *layout,
+                      const struct row *row, int line, attr_t attributes)
 {
     int column = 0;
     for (size_t at = 0; at < layout->count; at++) {
-        struct quantity cell = row ? layout->columns[at]->cell(viewer->summary, row) : (struct quantity){""};
+        struct quantity cell =
+            row ? layout->columns[at]->cell(viewer->summary, row) : (struct quantity){""};
         const char *text = row ? cell.text : layout->columns[at]->header;
         column += layout->widths[at];
         if (layout->widths[at] > 0)
@@ -148,10 +166,12 @@ static int draw_cells(const struct viewer *viewer, const struct table_layout *la
 static attr_t style_of_row(const struct viewer *viewer, uint32_t index)
 {
     const struct row *row = &viewer->rows.list.at[index];
-    attr_t attributes = screen_style(row->figures.heat > 0.75 ? STYLE_HOT : row->figures.heat > 0.4 ? STYLE_WARM : STYLE_PLAIN);
+    attr_t attributes = screen_style(row->figures.heat > 0.75  ? STYLE_HOT
+                                     : row->figures.heat > 0.4 ? STYLE_WARM
+                                                               : STYLE_PLAIN);
     if (viewer->mode == VIEWER_GRAPH && row->role == ROW_ZONE)
         attributes |= screen_style(STYLE_STRONG);
-    return attributes | (index == viewer->cursor ? screen_style(STYLE_BAR) : 0);
+    return index == viewer->cursor ? screen_style(STYLE_BAR) : attributes;
 }
 
 static void draw_table(struct top *top, int line)
@@ -159,20 +179,27 @@ static void draw_table(struct top *top, int line)
     const struct viewer *viewer = &top->viewer;
     int room = LINES - line - 2;
     screen_scroll_to(&top->first_row, viewer->cursor, viewer->rows.list.count, room);
-    uint32_t count = room > 0 ? (uint32_t)smaller_of((uint64_t)room, viewer->rows.list.count - top->first_row) : 0;
+    uint32_t count =
+        room > 0 ? (uint32_t)smaller_of((uint64_t)room, viewer->rows.list.count - top->first_row)
+                 : 0;
     if (count == 0) {
-        screen_print(line + 1, 1, screen_style(STYLE_FAINT), "%s", room <= 0 ? "" : viewer->search[0] ? "No zone matches." : "No zone has run in this time.");
+        screen_print(line + 1, 1, screen_style(STYLE_FAINT), "%s",
+                     room <= 0           ? ""
+                     : viewer->search[0] ? "No zone matches."
+                                         : "No zone has run in this time.");
         return;
     }
     struct rows visible = {{viewer->rows.list.at + top->first_row, count, count}, 0};
     struct table_layout layout = fit_columns(viewer, &visible);
-    screen_print(line, draw_cells(viewer, &layout, NULL, line, screen_style(STYLE_FAINT)), screen_style(STYLE_FAINT), "zone");
+    screen_print(line, draw_cells(viewer, &layout, NULL, line, screen_style(STYLE_FAINT)),
+                 screen_style(STYLE_FAINT), "zone");
     for (uint32_t i = 0; i < count; i++) {
         const struct row *row = &visible.list.at[i];
         attr_t attributes = style_of_row(viewer, top->first_row + i);
         screen_fill_row(++line, attributes);
         int column = draw_cells(viewer, &layout, row, line, attributes);
-        int indent = (int)smaller_of(2 * (uint64_t)row->indent, COLS > column ? (uint64_t)(COLS - column) / 2 : 0);
+        int indent = (int)smaller_of(2 * (uint64_t)row->indent,
+                                     COLS > column ? (uint64_t)(COLS - column) / 2 : 0);
         char *label = columns_label(viewer->summary, row);
         screen_print(line, column + indent, attributes, "%s", label ? label : "?");
         free(label);
@@ -185,10 +212,15 @@ static void draw_footer(const struct top *top)
     if (top->message[0])
         screen_print(row, 1, screen_style(STYLE_STRONG), "%s", top->message);
     else if (top->is_typing || top->viewer.search[0])
-        screen_print(row, screen_print(row, 1, screen_style(STYLE_STRONG), "search: %s%s", top->viewer.search, top->is_typing ? "_" : ""), screen_style(STYLE_FAINT),
-                     "   %sescape shows all", top->is_typing ? "enter keeps it, " : "");
+        screen_print(row,
+                     screen_print(row, 1, screen_style(STYLE_STRONG), "search: %s%s",
+                                  top->viewer.search, top->is_typing ? "_" : ""),
+                     screen_style(STYLE_FAINT), "   %sescape shows all",
+                     top->is_typing ? "enter keeps it, " : "");
     else
-        screen_print(row, 1, screen_style(STYLE_FAINT), "? help  q quit  1-4 mode  space pause  w slowest  t thread  / search  s save");
+        screen_print(
+            row, 1, screen_style(STYLE_FAINT),
+            "? help  q quit  1-4 mode  space pause  w slowest  t thread  / search  s save");
 }
 
 void top_draw(struct top *top)

@@ -57,14 +57,16 @@ static void toggle_whole_run(struct top *top, int unused)
 static void choose_thread(struct top *top, int unused)
 {
     (void)unused;
-    viewer_set_thread(&top->viewer, picker_choose_thread(&top->viewer.follower.profile, top->viewer.follower.thread));
+    viewer_set_thread(&top->viewer, picker_choose_thread(&top->viewer.follower.profile,
+                                                         top->viewer.follower.thread));
 }
 
 static void begin_search(struct top *top, int is_typing)
 {
     top->is_typing = is_typing;
     top->viewer.search[0] = '\0';
-    viewer_set_mode(&top->viewer, is_typing && top->viewer.mode == VIEWER_GRAPH ? VIEWER_SELF : top->viewer.mode);
+    viewer_set_mode(&top->viewer,
+                    is_typing && top->viewer.mode == VIEWER_GRAPH ? VIEWER_SELF : top->viewer.mode);
 }
 
 static void show_outcome(struct top *top, const char *text)
@@ -78,7 +80,8 @@ static void toggle_recording(struct top *top, int unused)
     struct error error;
     if (!top->is_running)
         show_outcome(top, "Only a running process can be switched.");
-    else if (!steer(&top->mapped, mapped_is_recording(&top->mapped) ? CONTROL_OFF : CONTROL_ON, &error))
+    else if (!steer(&top->mapped, mapped_is_recording(&top->mapped) ? CONTROL_OFF : CONTROL_ON,
+                    &error))
         show_outcome(top, error.cause);
 }
 
@@ -94,10 +97,14 @@ static void save_profile(struct top *top, int unused)
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime(&now));
     uint32_t pid = follower_process(&top->viewer.follower)->facts.pid;
     snprintf(path, sizeof path, "lapse-%u-%s.lapse", pid, moment);
-    bool succeeded = top->mapped.bytes ? mapped_read(&top->mapped, &profile, &error) : source_read(top->source, &profile, &error);
-    /* A paused view may hold the very frame that the user wants, which the process has forgotten. */
+    bool succeeded = top->mapped.bytes ? mapped_read(&top->mapped, &profile, &error)
+                                       : source_read(top->source, &profile, &error);
+    /* A paused view may hold the very frame that the user wants, which the process has forgotten.
+     */
     struct history *frames = &top->viewer.follower.frames;
-    struct history *own = succeeded && top->mapped.bytes && top->viewer.is_paused ? &profile.processes.at[0].history : NULL;
+    struct history *own = succeeded && top->mapped.bytes && top->viewer.is_paused
+                              ? &profile.processes.at[0].history
+                              : NULL;
     struct history newer = own ? *own : (struct history){0};
     if (own && own->clears == frames->clears)
         *own = *frames;
@@ -162,7 +169,8 @@ static void show_help(struct top *top, int unused)
     (void)top;
     (void)unused;
     int key = NO_KEY;
-    for (int first = 0; key == NO_KEY || key == SPECIAL(KEY_RESIZE) || screen_cursor_move(key) != 0;) {
+    for (int first = 0;
+         key == NO_KEY || key == SPECIAL(KEY_RESIZE) || screen_cursor_move(key) != 0;) {
         int row = 2 - first;
         erase();
         screen_fill_row(0, screen_style(STYLE_BAR));
@@ -172,9 +180,12 @@ static void show_help(struct top *top, int unused)
             if (bindings[i].name)
                 draw_help_line(row++, bindings[i].name, bindings[i].help);
         draw_help_line(++row, "heat", "how unsteady a zone is; hot rows are yellow or red");
-        screen_print(LINES - 1, 1, screen_style(STYLE_FAINT), "%sany other key goes back", first > 0 || row >= LINES - 1 ? "up/down scroll   " : "");
+        screen_print(LINES - 1, 1, screen_style(STYLE_FAINT), "%sany other key goes back",
+                     first > 0 || row >= LINES - 1 ? "up/down scroll   " : "");
         key = screen_wait_for_key(-1);
-        first += screen_cursor_move(key) > 0 ? row >= LINES - 1 : screen_cursor_move(key) < 0 ? -(first > 0) : 0;
+        first += screen_cursor_move(key) > 0   ? row >= LINES - 1
+                 : screen_cursor_move(key) < 0 ? -(first > 0)
+                                               : 0;
     }
 }
 

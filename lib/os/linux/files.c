@@ -20,7 +20,9 @@ int os_rename(const char *from, const char *to)
 uint64_t os_file_changed_ns(const char *path)
 {
     struct stat file;
-    return stat(path, &file) == 0 ? (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec : 0;
+    return stat(path, &file) == 0
+               ? (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec
+               : 0;
 }
 
 void os_remove(const char *path)
@@ -133,7 +135,8 @@ void os_note_error_stream(void)
 static bool error_stream_is_replaced(void)
 {
     struct stat now;
-    return load_acquire(&knows_error_stream) && fstat(STDERR_FILENO, &now) == 0 && !S_ISFIFO(now.st_mode) && !isatty(STDERR_FILENO) &&
+    return load_acquire(&knows_error_stream) && fstat(STDERR_FILENO, &now) == 0 &&
+           !S_ISFIFO(now.st_mode) && !isatty(STDERR_FILENO) &&
            (now.st_dev != error_stream_at_load.st_dev || now.st_ino != error_stream_at_load.st_ino);
 }
 

@@ -1,8 +1,8 @@
 /*
  * A game with 500 call paths, each a zone of its own.
- *   frames costs      prints, for each frame, the ns of: the floor, LAPSE_FRAME, and each mode's update
- *   frames open       prints the ns of opening a view on a full history
- *   frames play WORK  never rests, and answers each line of input with its ns a frame since the last
+ *   game costs      prints, for each frame, the ns of: the floor, LAPSE_FRAME, and each mode's
+ * update frames open       prints the ns of opening a view on a full history frames play WORK never
+ * rests, and answers each line of input with its ns a frame since the last
  */
 #include "timing.h"
 
@@ -107,7 +107,8 @@ int main(int argc, char **argv)
     for (int system = 0; system < SYSTEMS; system++) {
         for (int part = 0; part <= PARTS; part++) {
             char name[32];
-            sites[system][part] = lapse_site_create(name, (size_t)snprintf(name, sizeof name, "zone %d.%d", system, part));
+            sites[system][part] = lapse_site_create(
+                name, (size_t)snprintf(name, sizeof name, "zone %d.%d", system, part));
         }
     }
     if (argc > 2)
