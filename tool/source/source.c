@@ -133,8 +133,8 @@ bool source_read_stretch(const char *source, uint64_t ns, struct profile *profil
         fail(error, "--for watches one running process, and %s is not one.", source);
         return advise(error, "Give a process id from `lapse ps`, or leave out --for.");
     }
-    uint64_t end_ns = os_now_ns() + ns;
     bool succeeded = mapped_read(&mapped, &earlier, error);
+    uint64_t end_ns = os_now_ns() + ns;
     for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 &&
                         os_shared_is_in_use(mapped.descriptor);)
         os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
