@@ -214,8 +214,10 @@ lapse_smoothing lapse_view_smoothing(lapse_view *view)
 
 void lapse_view_set_smoothing(lapse_view *view, lapse_smoothing smoothing)
 {
-    if (view && (unsigned)smoothing < SMOOTHINGS)
-        viewer_set_smoothing(&view->viewer, (enum smoothing)smoothing);
+    if (!view || (unsigned)smoothing >= SMOOTHINGS)
+        return;
+    view->sliced_entries = NULL;
+    viewer_set_smoothing(&view->viewer, (enum smoothing)smoothing);
 }
 
 int lapse_view_is_paused(lapse_view *view)

@@ -2,13 +2,18 @@
 
 #include <stdlib.h>
 
+void history_drop_oldest(struct history *history)
+{
+    free(history->frames.at[0].entries);
+    memmove(history->frames.at, history->frames.at + 1,
+            --history->frames.count * sizeof *history->frames.at);
+}
+
 bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries, size_t size)
 {
     struct frame frame = {ticks, malloc(size + 1), size};
-    if (history->frames.count == REGION_FRAMES_KEPT) {
-        free(history->frames.at[0].entries);
-        memmove(history->frames.at, history->frames.at + 1, --history->frames.count * sizeof frame);
-    }
+    if (history->frames.count == REGION_FRAMES_KEPT)
+        history_drop_oldest(history);
     if (frame.entries && ARRAY_APPEND(history->frames, frame)) {
         memcpy(frame.entries, entries, size);
         return true;

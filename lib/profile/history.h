@@ -21,6 +21,7 @@ struct history {
 /* Copies the entries, and forgets the oldest frame if there are too many. */
 INTERNAL bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries,
                           size_t size);
+INTERNAL void history_drop_oldest(struct history *history);
 INTERNAL void history_free(struct history *history);
 
 static inline const struct frame *history_frame_ago(const struct history *history, uint32_t ago)

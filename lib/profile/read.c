@@ -86,6 +86,7 @@ static void read_live_times(struct reader *reader, const struct reading *reading
                                             reader->recorded_now);
     process->elapsed_ticks =
         ticks_since(now + (reader->recorded_now - recorded), control->cleared_ticks);
+    process->recorded_ticks = ticks_since(reader->recorded_now, control->cleared_recorded);
     process->facts.start_wall_ns += control->cleared_os_ns - header->start.os_ns;
     process->is_paused = !control_is_recording(&reader->control);
 }

@@ -3,8 +3,6 @@
 
 #include "region/histogram.h"
 
-#include <stdlib.h>
-
 static void subtract_tally(struct profile_thread *later, const struct profile_thread *earlier,
                            uint32_t index)
 {
@@ -50,15 +48,8 @@ static void subtract_thread(struct profile_thread *later, const struct profile_t
 static void subtract_frames(struct history *history, const struct history *earlier)
 {
     history->count = ticks_since(history->count, earlier->count);
-    uint32_t old =
-        history->frames.count - (uint32_t)smaller_of(history->frames.count, history->count);
-    for (uint32_t i = 0; i < history->frames.count; i++) {
-        if (i < old)
-            free(history->frames.at[i].entries);
-        else
-            history->frames.at[i - old] = history->frames.at[i];
-    }
-    history->frames.count -= old;
+    while (history->frames.count > history->count)
+        history_drop_oldest(history);
 }
 
 /* A NaN, for an extreme that is not known yet, gives way to any value. */

@@ -61,8 +61,10 @@ static uint32_t find_room_for_block(const struct history_writer *writer)
     block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_LUXURIES);
     block =
         block ? block : take_oldest_block(writer->anchor, writer->history, FRAMES_KEPT_AT_LEAST);
-    block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_NAMES);
-    return block ? block : take_oldest_block(writer->anchor, writer->history, 0);
+    block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_PATHS);
+    block = block ? block : take_oldest_block(writer->anchor, writer->history, 0);
+    /* Even where paths have filled the profile, the newest frames are kept if they can be. */
+    return block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_ZONES);
 }
 
 static bool move_to_next_block(struct history_writer *writer, bool begins_frame)

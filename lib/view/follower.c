@@ -5,12 +5,18 @@
 
 #include <stdlib.h>
 
+static uint32_t region_control_word(const struct follower *follower)
+{
+    return load_acquire(
+        &REGION_AT(region_live, follower->region.bytes, REGION_LIVE_OFFSET)->control_word);
+}
+
 static enum read_result read_whole_profile(struct follower *follower)
 {
     struct profile *profile = &follower->profile;
     struct reading reading = follower->region.observe(follower->region.context);
     reading.skips_frames = true;
-    follower->read_os_ns = os_now_ns();
+    follower->control_word = region_control_word(follower);
     /* The old reading goes only once there is a new one to show. */
     uint32_t old_processes = profile->processes.count;
     enum read_result result =
@@ -38,6 +44,7 @@ static enum read_result start_from_region(struct follower *follower)
 {
     history_free(&follower->seconds);
     seconds_free(&follower->second_maker);
+    follower->second_os_ns = os_now_ns();
     enum read_result result = read_whole_profile(follower);
     if (result != READ_OK)
         return result;
@@ -100,31 +107,48 @@ static enum read_result average_new_frames(struct follower *follower, uint64_t c
     return READ_OK;
 }
 
+/* Until a second has been watched, the run so far stands in for one. */
+static enum read_result end_second(struct follower *follower)
+{
+    bool is_first = !follower->second_maker.has_watched;
+    uint64_t count = follower->seconds.count;
+    if (!seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
+        return READ_NO_MEMORY;
+    if (follower->seconds.count == count)
+        return READ_OK;
+    follower->second_maker.has_watched = true;
+    if (!is_first || count == 0)
+        return average_new_frames(follower, 1, true);
+    history_drop_oldest(&follower->seconds);
+    follower->seconds.count--;
+    return follower_restart(follower);
+}
+
 enum read_result follower_catch_up(struct follower *follower, bool reads_all)
 {
     if (!follower->region.bytes)
         return READ_OK;
-    uint64_t clears = follower->frames.clears;
-    uint64_t count = follower_history(follower)->count;
-    bool had_frames = follower->frames.count > 0;
+    /* In a forked child, another region has taken the place of the one that was followed. */
+    bool is_replaced = REGION_AT(region_header, follower->region.bytes, 0)->facts.identity !=
+                       follower_process(follower)->facts.identity;
+    if (is_replaced)
+        history_free(&follower->frames);
+    struct history before = follower->frames;
     enum read_result result =
         profile_read_new_frames(&follower->frames, follower->region.bytes, follower->region.size);
+    bool has_frames = follower->frames.count > 0;
     if (result != READ_OK)
         return result;
-    if (follower->frames.clears != clears || (follower->frames.count > 0) != had_frames)
+    if (is_replaced || follower->frames.clears != before.clears || has_frames != (before.count > 0))
         return start_from_region(follower);
-    bool is_due = os_now_ns() - follower->read_os_ns >= NS_PER_SECOND;
-    if (reads_all || is_due)
-        result = learn_whole_profile(follower);
-    bool ends_second =
-        is_due && !had_frames && result == READ_OK && !follower_process(follower)->is_paused;
-    if (ends_second &&
-        !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
-        result = READ_NO_MEMORY;
-    return result == READ_OK
-               ? average_new_frames(follower, follower_history(follower)->count - count,
-                                    reads_all || is_due)
-               : result;
+    uint64_t os_ns = os_now_ns();
+    bool is_due = os_ns - follower->second_os_ns >= NS_PER_SECOND;
+    reads_all |= is_due || region_control_word(follower) != follower->control_word;
+    follower->second_os_ns = is_due ? os_ns : follower->second_os_ns;
+    result = reads_all ? learn_whole_profile(follower) : READ_OK;
+    if (result != READ_OK || !has_frames)
+        return result == READ_OK && is_due ? end_second(follower) : result;
+    return average_new_frames(follower, follower->frames.count - before.count, reads_all);
 }
 
 void follower_free(struct follower *follower)

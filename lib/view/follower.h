@@ -24,8 +24,9 @@ struct follower {
     struct seconds second_maker;
     struct playback playback;
     enum smoothing smoothing;
-    uint32_t thread;     /* NO_INDEX is all */
-    uint64_t read_os_ns; /* when the whole profile was last read */
+    uint32_t thread;       /* NO_INDEX is all */
+    uint32_t control_word; /* when the whole profile was last read */
+    uint64_t second_os_ns; /* when the current second began */
 };
 
 /* Set `region`, or else `profile`, and leave the rest zero. It must not move afterward. */

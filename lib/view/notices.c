@@ -216,7 +216,8 @@ static void notice_no_zones(struct notice_collector *collector)
     }
     add_notice(
         collector, "no-zones", 1, "no zones were recorded: %s",
-        any_paused ? "recording is off. Unset LAPSE_RECORD, or call lapse_set_recording(1)."
+        any_paused ? "recording is off. Use `lapse ctl PID on` or lapse_set_recording(1), or unset "
+                     "LAPSE_RECORD."
         : any_recorded
             ? "none was entered since the start or the last clear."
             : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered "

@@ -130,16 +130,9 @@ static ALWAYS_INLINE void move_average(struct moving_average *average,
     }
 }
 
-void playback_average_frame(struct playback *playback, const struct frame *frame,
-                            enum smoothing smoothing)
+static void move_averages(struct playback *playback, double kept)
 {
-    /* The first frames are mostly loading, and would linger. */
-    enum { FRAMES_THAT_REPLACE = 3 };
     const struct summary *summary = &playback->summary;
-    double length_ns = (double)frame_length_ns(playback, frame);
-    bool replaces =
-        playback->frames_averaged++ < FRAMES_THAT_REPLACE || smoothing == SMOOTHING_NONE;
-    double kept = replaces ? 0 : tenth_to_the(length_ns / smoothing_table[smoothing].settling_ns);
     double part = 1 / (double)summary->parts;
     playback->average_frame_ns =
         kept * playback->average_frame_ns + (1 - kept) * (double)summary->elapsed * part;
@@ -151,10 +144,57 @@ void playback_average_frame(struct playback *playback, const struct frame *frame
         move_average(&playback->nodes.at[i], &summary->nodes.at[i].figures, kept, part);
 }
 
+/* By the tick clock, most very short frames take no time and would get no weight. */
+static double weighing_length_ns(struct playback *playback, const struct frame *frame)
+{
+    enum { FRAMES_REMEMBERED = 256, TICKS_IN_A_SHORT_FRAME = 4 };
+    double length_ns = (double)frame_length_ns(playback, frame);
+    playback->usual_frame_ns += (length_ns - playback->usual_frame_ns) /
+                                (double)smaller_of(playback->frames_averaged, FRAMES_REMEMBERED);
+    bool is_ticked =
+        playback->summary.profile->processes.at[playback->process].facts.clock == CLOCK_KIND_TICK;
+    return is_ticked && playback->usual_frame_ns < TICKS_IN_A_SHORT_FRAME * TICK_PERIOD_NS
+               ? playback->usual_frame_ns
+               : length_ns;
+}
+
+void playback_average_frame(struct playback *playback, const struct frame *frame,
+                            enum smoothing smoothing)
+{
+    /* The first frames are mostly loading, and would linger. */
+    enum { FRAMES_THAT_REPLACE = 3 };
+    bool replaces =
+        ++playback->frames_averaged <= FRAMES_THAT_REPLACE || smoothing == SMOOTHING_NONE;
+    double length_ns = weighing_length_ns(playback, frame);
+    move_averages(playback,
+                  replaces ? 0 : tenth_to_the(length_ns / smoothing_table[smoothing].settling_ns));
+}
+
+/* Whether frames that are no longer kept would still have a share in the average. */
+static bool lacks_frames_that_count(const struct playback *playback, const struct history *history,
+                                    enum smoothing smoothing)
+{
+    enum { SETTLINGS_UNTIL_FORGOTTEN = 6 };
+    double span_ns = 0;
+    for (uint32_t i = 0; i < history->frames.count; i++)
+        span_ns += (double)frame_length_ns(playback, &history->frames.at[i]);
+    return history->count > history->frames.count &&
+           span_ns < SETTLINGS_UNTIL_FORGOTTEN * smoothing_table[smoothing].settling_ns;
+}
+
 void playback_average_history(struct playback *playback, const struct history *history,
                               enum smoothing smoothing)
 {
-    playback->frames_averaged = 0;
+    /* The mean of the kept frames then stands in for them, in place of one frame taken by chance.
+     */
+    uint32_t in_mean =
+        lacks_frames_that_count(playback, history, smoothing) ? history->frames.count : 0;
+    for (uint32_t i = 0; i < in_mean; i++) {
+        playback_show_frame(playback, &history->frames.at[i]);
+        move_averages(playback, i / (i + 1.0));
+    }
+    playback->frames_averaged = in_mean;
+    playback->usual_frame_ns = playback->average_frame_ns;
     for (uint32_t i = 0; i < history->frames.count; i++) {
         playback_show_frame(playback, &history->frames.at[i]);
         playback_average_frame(playback, &history->frames.at[i], smoothing);

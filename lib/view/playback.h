@@ -23,6 +23,7 @@ struct playback {
     struct index_map steps_by_offset;
     moving_averages zones, edges, nodes;
     double average_frame_ns;
+    double usual_frame_ns; /* the plain mean of the last few hundred */
     uint64_t frames_averaged;
 };
 

@@ -33,12 +33,12 @@ bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
                        struct history *history)
 {
     const struct profile_process *process = &profile->processes.at[0];
-    uint64_t ticks = ticks_since(process->elapsed_ticks, seconds->elapsed_ticks);
+    uint64_t ticks = ticks_since(process->recorded_ticks, seconds->recorded_ticks);
     size_t entries = process->counters.count + 1;
     uint32_t previous = 0;
     if (ticks == 0)
         return true;
-    seconds->elapsed_ticks += ticks;
+    seconds->recorded_ticks += ticks;
     for (uint32_t i = 0; i < process->thread_count; i++)
         entries += profile->threads.at[i].steps.count;
     uint8_t *bytes = malloc(entries * FRAME_ENTRY_MAX_SIZE);

@@ -11,12 +11,14 @@ struct step_so_far {
 
 /* Zero is one that has seen nothing, so that its first frame is the whole run. */
 struct seconds {
-    uint64_t elapsed_ticks;
+    uint64_t recorded_ticks;
+    bool has_watched; /* a frame has been made of two readings */
     ARRAY_OF(struct step_so_far) steps;
     struct index_map steps_by_offset;
 };
 
-/* Adds a frame for the profile's first process, if time has passed. Returns false without memory.
+/* Adds a frame for the profile's first process, if it has recorded time. Returns false without
+ * memory.
  */
 INTERNAL bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
                                 struct history *history);

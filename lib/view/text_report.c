@@ -71,7 +71,10 @@ static void print_open_zones(FILE *to, const struct profile *profile,
     enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
     const struct profile_process *process = &profile->processes.at[thread->process];
     fputs("\nopen in ", to);
-    report_print_thread_title(to, profile, thread);
+    /* In a pool's record, the open zones are those of the one thread that has it now. */
+    struct profile_thread current = *thread;
+    current.thread_count = 1;
+    report_print_thread_title(to, profile, &current);
     fputs(", and for how long:\n", to);
     for (uint32_t i = 0, indent = 0; i < thread->open.count; i++, indent++) {
         if (i == SHOWN_AT_EACH_END && thread->open.count > 2 * SHOWN_AT_EACH_END + 1) {

@@ -28,6 +28,22 @@ uint64_t viewer_frame_ns(const struct viewer *viewer, uint32_t frames_ago)
                                history_frame_ago(follower_history(follower), frames_ago)->ticks);
 }
 
+double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago)
+{
+    const struct playback *playback = &viewer->follower.playback;
+    double length_ns = (double)viewer_frame_ns(viewer, frames_ago);
+    double in_zones_ns = 0;
+    zone_slices slices = {NULL, 0, 0};
+    if (!playback->is_per_second || length_ns == 0)
+        return length_ns;
+    if (playback_slice_frame(playback, history_frame_ago(&viewer->follower.seconds, frames_ago),
+                             &slices))
+        for (uint32_t i = 0; i < slices.count; i++)
+            in_zones_ns += (double)slices.at[i].self_ns;
+    free(slices.at);
+    return in_zones_ns * NS_PER_SECOND / length_ns;
+}
+
 static bool is_showing_whole_run(const struct viewer *viewer)
 {
     return viewer->shows_whole_run || viewer_frame_count(viewer) == 0;
@@ -96,12 +112,20 @@ static bool *choose_viewer_zones(const struct viewer *viewer)
     return chosen;
 }
 
-static void keep_cursor_on(struct viewer *viewer, const struct row *held)
+/* Of several paths to the zone, the one with the same place in the summary wins. */
+static void follow_held_row(struct viewer *viewer)
 {
     const struct rows *rows = &viewer->rows;
-    for (uint32_t i = 0; held && i < rows->list.count; i++)
-        if (rows->list.at[i].role == held->role && rows->list.at[i].source == held->source)
-            viewer->cursor = i;
+    const struct row *held = &viewer->held_row;
+    for (uint32_t i = 0; viewer->cursor_is_held && i < rows->list.count; i++) {
+        const struct row *row = &rows->list.at[i];
+        if (row->role != held->role || row->indent != held->indent ||
+            viewer->summary->zones.at[row->zone].id != held->zone)
+            continue;
+        viewer->cursor = i;
+        if (row->source == held->source)
+            break;
+    }
     viewer->cursor =
         (uint32_t)smaller_of(viewer->cursor, rows->list.count ? rows->list.count - 1 : 0);
 }
@@ -113,14 +137,17 @@ void viewer_build(struct viewer *viewer)
     bool narrows =
         viewer->mode == VIEWER_GRAPH ? viewer->chosen_zone != NO_INDEX : viewer->search[0] != '\0';
     bool *chosen = narrows ? choose_viewer_zones(viewer) : NULL;
-    bool holds = viewer->cursor_is_held && viewer->cursor < viewer->rows.list.count;
-    struct row held = holds ? viewer->rows.list.at[viewer->cursor] : (struct row){.source = 0};
     query.chosen = chosen;
     viewer->frames_ago = viewer->frames_ago < viewer_frame_count(viewer) ? viewer->frames_ago : 0;
     if (!fill_viewer_figures(viewer, &query) || !rows_build(&viewer->rows, viewer->summary, &query))
         viewer->rows.list.count = 0;
     free(chosen);
-    keep_cursor_on(viewer, holds ? &held : NULL);
+    /* A clear has taken the graph's zone away. */
+    if (viewer->mode == VIEWER_GRAPH && narrows && viewer->rows.list.count == 0) {
+        viewer->chosen_zone = NO_INDEX;
+        viewer_build(viewer);
+    }
+    follow_held_row(viewer);
     write_viewer_title(viewer);
 }
 
@@ -239,7 +266,11 @@ static uint32_t clamp_to_index(int64_t wanted, uint32_t count)
 void viewer_set_cursor(struct viewer *viewer, int64_t row)
 {
     viewer->cursor = clamp_to_index(row, viewer->rows.list.count);
-    viewer->cursor_is_held = true;
+    viewer->cursor_is_held = viewer->rows.list.count > 0;
+    if (viewer->cursor_is_held) {
+        viewer->held_row = viewer->rows.list.at[viewer->cursor];
+        viewer->held_row.zone = viewer->summary->zones.at[viewer->held_row.zone].id;
+    }
 }
 
 void viewer_go_to_frame(struct viewer *viewer, int64_t frames_ago)
@@ -254,5 +285,12 @@ void viewer_go_to_frame(struct viewer *viewer, int64_t frames_ago)
 
 void viewer_go_to_slowest(struct viewer *viewer)
 {
-    viewer_go_to_frame(viewer, history_slowest(follower_history(&viewer->follower)));
+    uint32_t slowest = 0;
+    double heaviest_ns = 0;
+    for (uint32_t ago = 0; ago < viewer_frame_count(viewer); ago++) {
+        double weight_ns = viewer_frame_weight_ns(viewer, ago);
+        slowest = weight_ns > heaviest_ns ? ago : slowest;
+        heaviest_ns = weight_ns > heaviest_ns ? weight_ns : heaviest_ns;
+    }
+    viewer_go_to_frame(viewer, slowest);
 }

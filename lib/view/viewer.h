@@ -20,6 +20,7 @@ struct viewer {
     uint32_t chosen_zone; /* of the profile, for the graph; NO_INDEX is the heaviest */
     uint32_t cursor;
     bool cursor_is_held; /* it stays with its row when rows change places */
+    struct row held_row; /* with the zone's index in the profile, which outlasts any summary */
     struct summary whole_run;
     const struct summary *summary; /* that the rows are of */
     struct rows rows;
@@ -52,5 +53,8 @@ INTERNAL void viewer_go_to_slowest(struct viewer *viewer);
 
 INTERNAL uint32_t viewer_frame_count(const struct viewer *viewer);
 INTERNAL uint64_t viewer_frame_ns(const struct viewer *viewer, uint32_t frames_ago);
+/* What a graph of the history shows: a frame's length, or how much of a second was spent in zones.
+ */
+INTERNAL double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago);
 
 #endif

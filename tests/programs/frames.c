@@ -43,6 +43,21 @@ static void crowded(char **arguments)
     }
 }
 
+static void full_before_frames(char **arguments)
+{
+    char name[32];
+    use_own_clock();
+    for (int i = 0; i < 20000; i++) {
+        snprintf(name, sizeof name, "name %d", i);
+        call(name, 0);
+    }
+    lapse_clear();
+    for (int frame = 0; frame < 300; frame++) {
+        call("name 0", 5);
+        LAPSE_FRAME();
+    }
+}
+
 static void *wait_in_a_zone(void *unused)
 {
     LAPSE_THREAD_NAME("loader");
@@ -111,7 +126,8 @@ static void echoes(char **arguments)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(known), SCENARIO(crowded), SCENARIO(obeys),
-                                                SCENARIO(serves), SCENARIO(echoes)};
+    static const struct scenario scenarios[] = {
+        SCENARIO(known), SCENARIO(crowded), SCENARIO(full_before_frames),
+        SCENARIO(obeys), SCENARIO(serves),  SCENARIO(echoes)};
     return RUN_SCENARIO(scenarios, argv);
 }

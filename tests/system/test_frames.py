@@ -92,6 +92,11 @@ class TightMemory(Case):
             figures = sums(self.report("run.lapse", "--frame", ago))
             self.assertEqual(set(figures.values()), {(1, 101499 - ago, 101499 - ago)})
 
+    def test_frames_are_kept_even_if_names_have_filled_the_profile(self):
+        report = self.profile(FRAMES, "full_before_frames", LAPSE_MEMORY="1M")
+        self.assertEqual((report["frames"]["count"], warnings(report)), (300, {}))
+        self.assertGreaterEqual(report["frames"]["kept"], 128)
+
 
 class Printing(Case):
     def printed(self, *command, **variables):

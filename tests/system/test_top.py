@@ -127,8 +127,8 @@ class Top(Case):
 
     def test_it_warns_of_an_unsteady_clock(self):
         self.profile(FIGURES, "unsteady_rate")
-        self.open("run.lapse", size=(140, 30))
-        self.see("warning: .* unreliable")
+        self.open("run.lapse", size=(60, 30))
+        self.see(r"warning: .*unreliable.*LAPSE_CLOCK=os")
 
     def test_it_needs_a_terminal(self):
         self.profile(FRAMES, "known")

@@ -220,6 +220,30 @@ static void each_of_the_first_three_frames_replaces_the_average(void **state)
     assert_near(average_self("work"), 1100);
 }
 
+static void no_one_old_frame_stands_in_for_the_forgotten_ones(void **state)
+{
+    for (int ago = 5000; ago >= 0; ago--)
+        frame_of(ago == 1021 ? 1000000 : 10000, 1);
+    read_average(SMOOTHING_FAST, SORT_DEFAULT);
+    /* With every frame kept, the formula gives 12.8 µs. */
+    assert_in_range((uint64_t)summary_value(&report.whole.summary, report.whole.summary.elapsed),
+                    12000, 14000);
+}
+
+static void frames_shorter_than_a_tick_average_to_their_true_length(void **state)
+{
+    for (int frame = 1; frame <= 2000; frame++)
+        frame_of(frame % 10 ? 0 : TICK_PERIOD_NS, 0);
+    read_report((struct report_options){0});
+    report_free(&report);
+    profile.processes.at[0].facts.clock = CLOCK_KIND_TICK;
+    assert_true(report_build(
+        &report, &profile,
+        &(struct report_options){.span = SPAN_AVERAGE_FRAME, .smoothing = SMOOTHING_FAST}));
+    assert_in_range((uint64_t)summary_value(&report.whole.summary, report.whole.summary.elapsed),
+                    9800, 10200);
+}
+
 static void heat_is_that_of_the_sorted_column(void **state)
 {
     for (int frame = 0; frame < 50; frame++) {
@@ -303,6 +327,8 @@ int main(void)
         TEST(the_last_1024_frames_are_kept_in_memory_that_stops_growing),
         TEST(a_step_is_90_percent_shown_after_the_settling_time_at_any_frame_rate),
         TEST(each_of_the_first_three_frames_replaces_the_average),
+        TEST(no_one_old_frame_stands_in_for_the_forgotten_ones),
+        TEST(frames_shorter_than_a_tick_average_to_their_true_length),
         TEST(heat_is_that_of_the_sorted_column),
         TEST(a_counter_has_its_last_min_and_max_for_the_run_and_for_each_frame),
         TEST(zones_print_as_they_end_and_no_zone_pays_for_it),

@@ -4,6 +4,9 @@
 #include "lapse_view.h"
 
 #include <math.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MS UINT64_C(1000000)
 
@@ -208,6 +211,73 @@ static void without_frames_it_shows_figures_for_each_second(void **state)
     assert_non_null(strstr(lapse_view_title(view), "for each second"));
     assert_true(row_named(view, "serve").self_ns == 250 * MS &&
                 row_named(view, "serve").calls == 0.5);
+
+    /* A watched second takes the place of the run so far, and leaves out time with recording off.
+     */
+    lapse_set_recording(0);
+    lapse_view_update(view);
+    assert_non_null(strstr(lapse_view_title(view), "recording is off"));
+    now += 9000 * MS;
+    lapse_set_recording(1);
+    enter("serve", 800);
+    lapse_leave();
+    now += 200 * MS;
+    sleep(1);
+    lapse_view_update(view);
+    assert_true(lapse_view_frame_count(view) == 1 && row_named(view, "serve").self_ns == 800 * MS);
+}
+
+static void *work_on_a_thread(void *unused)
+{
+    enter("worker", 90);
+    lapse_leave();
+    return unused;
+}
+
+static void a_change_of_smoothing_moves_neither_the_cursor_nor_names(void **state)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, work_on_a_thread, NULL);
+    pthread_join(thread, NULL);
+    LAPSE_FRAME();
+    lapse_view_update(view);
+    enter("latecomer", 900);
+    lapse_leave();
+    LAPSE_FRAME();
+    lapse_view_update(view);
+    lapse_view_set_cursor(view, 0);
+    assert_string_equal(lapse_view_slice_at(view, 0, 0)->name, "latecomer");
+    lapse_view_set_smoothing(view, LAPSE_SMOOTH_SLOW);
+    assert_string_equal(lapse_view_slice_at(view, 0, 0)->name, "latecomer");
+    assert_string_equal(lapse_view_row_at(view, lapse_view_cursor(view))->name, "latecomer");
+}
+
+static void a_graph_whose_zone_is_cleared_away_shows_the_heaviest(void **state)
+{
+    lapse_view_select(view);
+    lapse_clear();
+    enter("menu", 5);
+    lapse_leave();
+    LAPSE_FRAME();
+    lapse_view_update(view);
+    assert_rows(".(root) menu*");
+}
+
+static void in_a_forked_child_it_shows_the_childs_frames(void **state)
+{
+    int status;
+    if (fork() == 0) {
+        for (int i = 0; i < 9; i++) {
+            enter("child", 7);
+            lapse_leave();
+            LAPSE_FRAME();
+        }
+        lapse_view_update(view);
+        _exit(lapse_view_row_count(view) != 1 || lapse_view_frame_count(view) != 9 ||
+              row_named(view, "child").self_ns != 7 * MS);
+    }
+    wait(&status);
+    assert_int_equal(status, 0);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_after_five_frames, close_view)
@@ -224,6 +294,9 @@ int main(void)
         TEST(new_zones_and_clears_show_at_the_next_update),
         TEST(the_history_has_each_zones_self_time_under_a_lasting_id),
         TEST(without_frames_it_shows_figures_for_each_second),
+        TEST(a_change_of_smoothing_moves_neither_the_cursor_nor_names),
+        TEST(a_graph_whose_zone_is_cleared_away_shows_the_heaviest),
+        TEST(in_a_forked_child_it_shows_the_childs_frames),
     };
     lapse_use_clock(read_now, 1000000000);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,8 +88,8 @@ static bool check_frames(const struct profile *profile, const struct report_opti
         return true;
     if (kept == 0) {
         fail(error, "the profile has no frames.");
-        return advise(
-            error, "End each frame with LAPSE_FRAME(), or watch a running process with --for 10s.");
+        return advise(error, "End each frame with LAPSE_FRAME(); if the program does, and the "
+                             "report warns of dropped frames, raise LAPSE_MEMORY.");
     }
     fail(error, "there is no frame %u ago: the profile keeps %u.", report->frames_ago, kept);
     return advise(error, "Give --frame a number from 0 to %u.", kept - 1);

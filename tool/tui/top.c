@@ -45,8 +45,7 @@ static enum read_result refresh_figures(void *context)
     struct top *top = context;
     struct follower *follower = &top->viewer.follower;
     top->is_running = os_shared_is_in_use(top->mapped.descriptor);
-    bool has_switched = mapped_is_recording(&top->mapped) == follower_process(follower)->is_paused;
-    enum read_result result = viewer_update(&top->viewer, !top->is_running || has_switched);
+    enum read_result result = viewer_update(&top->viewer, !top->is_running);
     if (!top->is_running && !top->viewer.is_paused)
         follower->region.bytes = NULL;
     if (follower->frames.count != top->frame_count || top->viewer.is_paused)

@@ -35,20 +35,6 @@ static void draw_process_bar(const struct top *top)
     screen_print(0, column, bar, "  clock: %s  %s", clock_kind_name(process->facts.clock), name);
 }
 
-/* Beside frames, their length; beside seconds, how much of each was spent in zones. */
-static double strip_value_ns(const struct viewer *viewer, uint32_t ago, zone_slices *slices)
-{
-    const struct playback *playback = &viewer->follower.playback;
-    double length_ns = (double)viewer_frame_ns(viewer, ago);
-    double in_zones_ns = 0;
-    if (!playback->is_per_second)
-        return length_ns;
-    if (playback_slice_frame(playback, history_frame_ago(&viewer->follower.seconds, ago), slices))
-        for (uint32_t i = 0; i < slices->count; i++)
-            in_zones_ns += (double)slices->at[i].self_ns;
-    return length_ns > 0 ? in_zones_ns * NS_PER_SECOND / length_ns : 0;
-}
-
 static void draw_strip_bar(int row, int column, double share, attr_t attributes)
 {
     static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -65,15 +51,13 @@ static int draw_strip(const struct viewer *viewer, int row)
     enum { WIDEST = 512 };
     double values[WIDEST];
     double highest = 1;
-    zone_slices slices = {NULL, 0, 0};
     uint32_t width = (uint32_t)smaller_of((uint64_t)(COLS - STRIP_LABEL_WIDTH - 1), WIDEST);
     uint32_t newest = viewer->frames_ago >= width ? viewer->frames_ago - width / 2 : 0;
     uint32_t count = (uint32_t)smaller_of(width, viewer_frame_count(viewer) - newest);
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = strip_value_ns(viewer, newest + i, &slices);
+        values[i] = viewer_frame_weight_ns(viewer, newest + i);
         highest = values[i] > highest ? values[i] : highest;
     }
-    free(slices.at);
     struct quantity top_label = quantity_time(highest);
     screen_print(row, STRIP_LABEL_WIDTH - 1 - quantity_width(top_label.text),
                  screen_style(STYLE_FAINT), "%s", top_label.text);
@@ -223,6 +207,21 @@ static void draw_footer(const struct top *top)
             "? help  q quit  1-4 mode  space pause  w slowest  t thread  / search  s save");
 }
 
+/* It is wrapped between words, so that the advice at its end is seen too. Returns the next row. */
+static int draw_warning(const char *text, int row, int most_rows)
+{
+    int column = screen_print(row, 1, screen_style(STYLE_WARM), "warning:");
+    for (int length; *text; text += length + (text[length] == ' ')) {
+        length = (int)strcspn(text, " ");
+        if (column + 1 + length > COLS && --most_rows > 0) {
+            row++;
+            column = 0;
+        }
+        column = screen_print(row, column + 1, screen_style(STYLE_WARM), "%.*s", length, text);
+    }
+    return row + 1;
+}
+
 void top_draw(struct top *top)
 {
     enum { MOST_WARNINGS = 2, NARROWEST_STRIP = 20 };
@@ -234,7 +233,7 @@ void top_draw(struct top *top)
     draw_process_bar(top);
     screen_print(row++, 1, screen_style(STYLE_STRONG), "%s", viewer->title);
     for (uint32_t i = 0; i < notices->count && i < MOST_WARNINGS; i++)
-        screen_print(row++, 1, screen_style(STYLE_WARM), "warning: %s", notices->at[i].text);
+        row = draw_warning(notices->at[i].text, row, is_roomy ? 3 : 1);
     if (is_roomy && COLS >= NARROWEST_STRIP && viewer_frame_count(viewer) > 0)
         row = draw_strip(viewer, row);
     row = draw_counters(viewer, row, is_roomy ? 3 : 1);

@@ -83,6 +83,9 @@ static void toggle_recording(struct top *top, int unused)
     else if (!steer(&top->mapped, mapped_is_recording(&top->mapped) ? CONTROL_OFF : CONTROL_ON,
                     &error))
         show_outcome(top, error.cause);
+    else
+        show_outcome(top, mapped_is_recording(&top->mapped) ? "Switched recording on."
+                                                            : "Switched recording off.");
 }
 
 static void save_profile(struct top *top, int unused)
