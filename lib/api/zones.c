@@ -8,17 +8,17 @@
 
 #include <errno.h>
 
-NEVER_INLINE int lapse_scope_enter(lapse_site *site, uintptr_t scope)
+HOT_FUNCTION int lapse_scope_enter(lapse_site *site, uintptr_t scope)
 {
     return record_scope_enter(site, scope, CALLER_STACK());
 }
 
-NEVER_INLINE void lapse_scope_leave(uintptr_t scope)
+HOT_FUNCTION void lapse_scope_leave(uintptr_t scope)
 {
     record_scope_leave(scope, CALLER_STACK());
 }
 
-NEVER_INLINE void lapse_enter(lapse_site *site)
+HOT_FUNCTION void lapse_enter(lapse_site *site)
 {
     record_begin(site, CALLER_STACK());
 }
@@ -28,7 +28,7 @@ NEVER_INLINE void lapse_begin_named(lapse_site *site, const char *text, size_t l
     record_begin_named(site, text, length, CALLER_STACK());
 }
 
-NEVER_INLINE void lapse_end(const char *file, int line)
+HOT_FUNCTION void lapse_end(const char *file, int line)
 {
     record_end(file, line, CALLER_STACK());
 }
@@ -38,7 +38,7 @@ NEVER_INLINE void lapse_end_print(const char *file, int line)
     event_end(file, line, true, CALLER_STACK());
 }
 
-NEVER_INLINE void lapse_leave(void)
+HOT_FUNCTION void lapse_leave(void)
 {
     record_end(NULL, 0, CALLER_STACK());
 }

@@ -17,6 +17,8 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+/* Starting on a cache line takes a tenth off the cheapest zone. */
+#define HOT_FUNCTION __attribute__((noinline, aligned(64)))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

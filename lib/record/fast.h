@@ -65,8 +65,8 @@ static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key,
         UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
-    uint32_t node = REGION_AT(region_step, top.base, open_step(zone - 1))->node;
-    if (UNLIKELY(step->identity != step_identity(node, load_relaxed(key))))
+    const struct region_step *from = REGION_AT(region_step, top.base, open_step(zone - 1));
+    if (UNLIKELY(step->identity != step_identity(from->node, load_relaxed(key))))
         return fast_release(claim, false);
     /* Loaded anew, which spares two saved registers. */
     struct region_thread *thread = &load_relaxed(&claim.recorder->thread)->shared;
@@ -229,10 +229,20 @@ static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, 
     return fast_release(claim, can_skip);
 }
 
-static NEVER_INLINE int enter_any_scope(lapse_site *site, uintptr_t scope,
+static HOT_FUNCTION int enter_any_scope(lapse_site *site, uintptr_t scope,
                                         struct recorder *recorder, uintptr_t stack_pointer)
 {
     if (LIKELY(try_open(recorder, load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
+        return 1;
+    return event_scope_enter(site, scope, stack_pointer);
+}
+
+static HOT_FUNCTION int enter_scope_by_counter(lapse_site *site, uintptr_t scope,
+                                               struct recorder *recorder, uintptr_t stack_pointer,
+                                               uint64_t pass)
+{
+    if (LIKELY(fast_open(fast_claim(recorder, pass, stack_pointer), PACE_COUNTER,
+                         load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
         return 1;
     return event_scope_enter(site, scope, stack_pointer);
 }
@@ -241,28 +251,42 @@ static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope,
                                             uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (LIKELY(try_repeat(recorder, watched_word(recorder), &site->key, scope_handle(scope),
-                          stack_pointer)))
+    uint64_t watched = watched_word(recorder);
+    if (LIKELY(try_repeat(recorder, watched, &site->key, scope_handle(scope), stack_pointer)))
         return 1;
+    if (holds_for(recorder, watched, PACE_COUNTER))
+        return enter_scope_by_counter(site, scope, recorder, stack_pointer, watched + PACE_COUNTER);
     return enter_any_scope(site, scope, recorder, stack_pointer);
 }
 
-static NEVER_INLINE void leave_any_scope(uintptr_t scope, struct recorder *recorder,
+static HOT_FUNCTION void leave_any_scope(uintptr_t scope, struct recorder *recorder,
                                          uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, scope_handle(scope), stack_pointer)))
         event_scope_leave(scope, stack_pointer);
 }
 
+static HOT_FUNCTION void leave_scope_by_counter(uintptr_t scope, struct recorder *recorder,
+                                                uintptr_t stack_pointer, uint64_t pass)
+{
+    if (UNLIKELY(!fast_close(fast_claim(recorder, pass, stack_pointer), PACE_COUNTER,
+                             scope_handle(scope), stack_pointer)))
+        event_scope_leave(scope, stack_pointer);
+}
+
 static ALWAYS_INLINE void record_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
 {
     struct recorder *recorder = this_recorder;
-    if (UNLIKELY(!try_close_in_tick(recorder, watched_word(recorder), scope_handle(scope),
-                                    stack_pointer)))
+    uint64_t watched = watched_word(recorder);
+    if (LIKELY(try_close_in_tick(recorder, watched, scope_handle(scope), stack_pointer)))
+        return;
+    if (holds_for(recorder, watched, PACE_COUNTER))
+        leave_scope_by_counter(scope, recorder, stack_pointer, watched + PACE_COUNTER);
+    else
         leave_any_scope(scope, recorder, stack_pointer);
 }
 
-static NEVER_INLINE void begin_any_zone(lapse_site *site, struct recorder *recorder,
+static HOT_FUNCTION void begin_any_zone(lapse_site *site, struct recorder *recorder,
                                         uintptr_t stack_pointer)
 {
     uint32_t key = site ? load_acquire(&site->key) : 0;
@@ -294,7 +318,7 @@ static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text,
         event_begin_named(site, text, length, stack_pointer);
 }
 
-static NEVER_INLINE void end_any_zone(const char *file, int line, struct recorder *recorder,
+static HOT_FUNCTION void end_any_zone(const char *file, int line, struct recorder *recorder,
                                       uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
