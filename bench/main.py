@@ -19,7 +19,7 @@ GROUPS = {
 
 def print_row(row: Row) -> None:
     verdict = {None: "", True: "met", False: "MISSED"}[row.met]
-    print(f"{row.what:58}{row.result:42}{row.target:14}{verdict}".rstrip(), flush=True)
+    print(f"{row.what:58}{row.result:52}{row.target:14}{verdict}".rstrip(), flush=True)
 
 
 def main(build: str, *names: str) -> int:

@@ -20,6 +20,8 @@ from harness import (
 # Tracy listens on a port and announces itself, so it gets a network of its own.
 OWN_NETWORK = ["unshare", "--net"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
 TURNS = 9
+# Arithmetic takes about 1.7 times as long while the core's other hardware thread is busy.
+UNSHARED = 1.25
 TRACY = "Tracy 0.13.1, shared, no viewer"
 
 
@@ -39,9 +41,11 @@ class Case:
     variables: dict[str, str] = field(default_factory=dict)
     rounds: list[list[float]] = field(default_factory=list)
 
-    def row(self) -> Row:
-        best = min(zone for _, zone in self.rounds) / min(floor for floor, _ in self.rounds)
-        detail = f"{median_of(self.rounds, 1):.1f} ns; best {best:.2f}×"
+    def row(self, fastest_arithmetic: float) -> Row:
+        detail = f"{median_of(self.rounds, 1):.1f} ns"
+        unshared = [times for times in self.rounds if times[2] < UNSHARED * fastest_arithmetic]
+        if unshared:
+            detail += f"; own core {median_ratio(unshared, 1, 0):.2f}×"
         return ratio_row(self.what, median_ratio(self.rounds, 1, 0), "× floor", self.limit, detail)
 
 
@@ -74,7 +78,11 @@ def zones(bench: Bench) -> Iterator[Row]:
     slow = Case("empty zone, cpu", [bench.program("zones_static")])
     slow.rounds = numbers_from(slow.command, LAPSE_CLOCK="cpu")
     yield Row("floor: two counter reads", f"{median_of(cases[0].rounds, 0):.1f} ns")
-    yield from (case.row() for case in cases + [slow])
+    arithmetic = [times[2] for case in cases for times in case.rounds]
+    fastest = min(arithmetic)
+    shared = sum(time >= UNSHARED * fastest for time in arithmetic) / len(arithmetic)
+    yield Row("rounds in which the core was shared with a neighbour", f"{shared:.0%}")
+    yield from (case.row(fastest) for case in cases + [slow])
     if tracy_is_skipped:
         yield Row(f"empty zone, {TRACY}", tracy_is_skipped)
 
@@ -84,6 +92,9 @@ def threads(bench: Bench) -> Iterator[Row]:
         command = [bench.program(f"zones_{linking}"), "threads"]
         rounds = [numbers for _ in range(3) for numbers in numbers_from(command)]
         control = f"arithmetic: {median_ratio(rounds, 1, 0):.2f}×"
+        fastest = min(times[0] for times in rounds)
+        if unshared := [times for times in rounds if max(times[:2]) < UNSHARED * fastest]:
+            control += f"; own cores {median_ratio(unshared, 3, 2):.2f}×"
         what = f"two threads at once, each, {linking}"
         yield ratio_row(what, median_ratio(rounds, 3, 2), "× one", 1.1, control)
 

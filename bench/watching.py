@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from harness import Bench, Row, environment, median_of, median_ratio, numbers_from, ratio_row
+from harness import Bench, Row, environment, median_of, numbers_from, ratio_row
 
 MODES = ("by self time", "by total time", "tree", "call graph")
 TURNS = 40
@@ -22,9 +22,12 @@ WORK = "16000"
 def frames(bench: Bench) -> Iterator[Row]:
     rounds = numbers_from([bench.program("game"), "costs"])
 
+    # Means, because only some frames touch a new page, and a median would hide or exaggerate them.
     def row(what: str, column: int, limit: float, part: list[list[float]]) -> Row:
-        floors = f"{median_ratio(part, column, 0):.0f}× floor"
-        return ratio_row(what, median_of(part, column) / 1000, " µs", limit, floors)
+        micros = [times[column] / 1000 for times in part]
+        floors = statistics.mean(micros) * 1000 / median_of(part, 0)
+        detail = f"{floors:.0f}× floor; p90 {statistics.quantiles(micros, n=10)[-1]:.1f} µs"
+        return ratio_row(what, statistics.mean(micros), " µs", limit, detail)
 
     yield row("LAPSE_FRAME, 500 paths, while the history fills", 1, 10, rounds[:1024])
     yield row("LAPSE_FRAME, 500 paths, afterward", 1, 10, rounds[1024:])

@@ -1,7 +1,7 @@
 /*
- * Times empty zones and the floor in alternating rounds, and prints "floor zone" in ns for each.
- * Usage: zones scoped|siblings|begin|named|threads. With threads, a line is one thread alone and
- * then the slower of two at once, for plain arithmetic and then for zones.
+ * Times empty zones. Usage: zones scoped|siblings|begin|named|threads. Each round prints the ns of
+ * the floor, of a zone, and of plain arithmetic just before or after, whichever was slower. With
+ * threads, it prints one thread alone and the slower of two at once, for arithmetic and for zones.
  */
 #include "timing.h"
 
@@ -59,7 +59,7 @@ static __attribute__((noinline)) void named_zones(long times)
 }
 #endif
 
-/* It shares no memory, so it shows how much two threads slow each other on this machine. */
+/* It touches no memory, so it slows only when something else runs on the same physical core. */
 static __attribute__((noinline)) void arithmetic(long times)
 {
     long sums[4] = {0, 0, 0, 0};
@@ -113,7 +113,10 @@ int main(int argc, char **argv)
             print_alone_and_together(loop);
         } else {
             printf("%f ", ns_for_each(two_counter_reads, TIMES));
-            printf("%f", ns_for_each(loop, TIMES));
+            double before = ns_for_each(arithmetic, TIMES / 10);
+            double zone = ns_for_each(loop, TIMES);
+            double after = ns_for_each(arithmetic, TIMES / 10);
+            printf("%f %f", zone, before > after ? before : after);
         }
         putchar('\n');
     }
