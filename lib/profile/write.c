@@ -44,6 +44,14 @@ static uint32_t write_record(struct writer *writer, const void *record, size_t s
     return offset;
 }
 
+/* For the records that frames name. */
+static uint32_t write_aligned_record(struct writer *writer, const void *record, size_t size)
+{
+    uint32_t end = reserve_record(writer, 0);
+    reserve_record(writer, (size_t)(round_up_to(end, FRAME_RECORD_ALIGNMENT) - end));
+    return write_record(writer, record, size);
+}
+
 static uint32_t remember_offset(struct writer *writer, uint64_t key, uint32_t offset)
 {
     uint32_t *slot = index_map_slot(&writer->written, key);
@@ -123,7 +131,7 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                                      .tally = i > 0 ? tallies[step->tally] : 0,
                                      .next = owner->first_step,
                                      .flags = step->flags};
-        owner->first_step = offsets[i] = write_record(writer, &record, sizeof record);
+        owner->first_step = offsets[i] = write_aligned_record(writer, &record, sizeof record);
         if (has_frames)
             remember_offset(writer, WRITTEN_RECORD | step->offset, offsets[i]);
         owner->last_ticks += step->self_ticks;
@@ -192,8 +200,9 @@ static void write_counters(struct writer *writer, const struct profile_process *
             .min = bits_of_double(counter->values.min),
             .max = bits_of_double(counter->values.max),
             .name = write_text(writer, counter->name)};
-        header->first_section = remember_offset(writer, WRITTEN_RECORD | counter->offset,
-                                                write_record(writer, &record, sizeof record));
+        header->first_section =
+            remember_offset(writer, WRITTEN_RECORD | counter->offset,
+                            write_aligned_record(writer, &record, sizeof record));
     }
 }
 

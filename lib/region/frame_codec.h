@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-enum { FRAME_ENTRY_MAX_SIZE = 40 };
+/* Steps and counters are aligned to this, so that most distances fit in one byte. */
+enum { FRAME_RECORD_ALIGNMENT = 64, FRAME_ENTRY_MAX_SIZE = 40 };
 
 enum frame_entry_kind { ENTRY_END, ENTRY_STEP, ENTRY_STEADY_COUNTER, ENTRY_COUNTER };
 
@@ -37,8 +38,9 @@ static ALWAYS_INLINE uint8_t *encode_number(uint8_t *out, uint64_t number)
 static ALWAYS_INLINE uint8_t *encode_entry_head(uint8_t *out, uint32_t *previous, uint32_t record,
                                                 enum frame_entry_kind kind)
 {
-    uint64_t distance = record < *previous ? (uint64_t)(*previous - record) / 8 * 2 + 1
-                                           : (uint64_t)(record - *previous) / 8 * 2;
+    uint64_t distance = record < *previous
+                            ? (uint64_t)(*previous - record) / FRAME_RECORD_ALIGNMENT * 2 + 1
+                            : (uint64_t)(record - *previous) / FRAME_RECORD_ALIGNMENT * 2;
     *previous = record;
     return encode_number(out, distance << 2 | kind);
 }
@@ -88,7 +90,7 @@ static ALWAYS_INLINE bool decode_entry(struct frame_decoder *decoder, struct fra
 {
     uint64_t head = decode_number(decoder);
     uint32_t kind = head & 3;
-    uint32_t distance = (uint32_t)(head >> 3) * 8;
+    uint32_t distance = (uint32_t)(head >> 3) * FRAME_RECORD_ALIGNMENT;
     entry->record = decoder->previous += head & 4 ? 0 - distance : distance;
     entry->is_counter = kind != ENTRY_STEP;
     if (kind == ENTRY_STEP) {
