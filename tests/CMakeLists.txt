@@ -37,8 +37,9 @@ foreach(name first second)
     target_link_libraries(plugin_${name} PRIVATE lapse::static)
     target_link_options(plugin_${name} PRIVATE LINKER:--exclude-libs,ALL)
 endforeach()
-add_library(every_macro OBJECT programs/every_macro.c)
-target_link_libraries(every_macro PRIVATE lapse::static)
+# The tests compile these themselves. They are built here so that the linter knows their flags.
+add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp)
+target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(path IN LISTS system_tests)

@@ -1,10 +1,11 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw)
+    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw)
 endif()
 if(NOT TOOL_LIBRARIES_FOUND)
-    message(FATAL_ERROR "The lapse command needs pkg-config, yajl and ncursesw. Run scripts/setup to "
-                        "install them, or build only the library with -DLAPSE_TOOL=OFF.")
+    message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw and libdw. Run "
+                        "scripts/setup to install them, or build only the library with "
+                        "-DLAPSE_TOOL=OFF.")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

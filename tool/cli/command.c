@@ -174,3 +174,17 @@ bool option_duration(const struct invocation *invocation, size_t option, uint64_
     fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
     return advise(error, "Give a duration, such as 10s, 250ms or 1.5min.");
 }
+
+bool option_percent(const struct invocation *invocation, size_t option, double *percent,
+                    struct error *error)
+{
+    const char *value = invocation->values[option];
+    if (!value)
+        return true;
+    char *end;
+    *percent = strtod(value, &end);
+    if (end != value && *percent >= 0 && end[strspn(end, " %")] == '\0')
+        return true;
+    fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
+    return advise(error, "Give a percentage of 0 or more, such as 5 or 2.5.");
+}

@@ -48,6 +48,8 @@ bool option_choice(const struct invocation *invocation, size_t option, uint32_t 
                    struct error *error);
 bool option_number(const struct invocation *invocation, size_t option, uint32_t smallest,
                    uint32_t *number, struct error *error);
+bool option_percent(const struct invocation *invocation, size_t option, double *percent,
+                    struct error *error);
 /* Such as 10s, 250ms or 1.5min; a bare number is seconds. */
 bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns,
                      struct error *error);

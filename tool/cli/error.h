@@ -4,7 +4,7 @@
 
 #include "os/compiler.h"
 
-enum { STATUS_SUCCESS = 0, STATUS_BAD_INPUT = 2 };
+enum { STATUS_SUCCESS = 0, STATUS_FAILED_GATE = 1, STATUS_BAD_INPUT = 2 };
 
 struct error {
     char cause[1024];

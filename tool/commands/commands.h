@@ -10,5 +10,6 @@ extern const struct command top_command;
 extern const struct command ps_command;
 extern const struct command ctl_command;
 extern const struct command save_command;
+extern const struct command structs_command;
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Quotes do not stop a spreadsheet from running a formula; a leading apostrophe does. */
-static bool write_text_field(FILE *to, struct text text)
+bool csv_write_text(FILE *to, struct text text)
 {
     char *safe = safe_text(text, KEEP_LINE_BREAKS);
     if (!safe)
@@ -42,9 +42,9 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     const struct summary_zone *zone = &table->summary.zones.at[row->zone];
     const struct profile_zone *place = row->zone == 0 ? NULL : &profile->zones.at[zone->id];
     bool has_place = place && place->file != NO_INDEX;
-    bool succeeded = write_text_field(to, summary_zone_name(&table->summary, row->zone));
+    bool succeeded = csv_write_text(to, summary_zone_name(&table->summary, row->zone));
     fputc(',', to);
-    succeeded &= !has_place || write_text_field(to, profile->texts.at[place->file]);
+    succeeded &= !has_place || csv_write_text(to, profile->texts.at[place->file]);
     const struct summary *summary = &table->summary;
     const uint64_t line = has_place ? place->line : NO_FIGURE;
     const uint64_t sums[] = {row->figures.calls, row->figures.self, row->figures.total};
@@ -67,7 +67,7 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     if (table->thread) {
         fprintf(to, ",%u,%u,", profile->processes.at[table->thread->process].facts.pid,
                 table->thread->tid);
-        succeeded &= write_text_field(to, profile->texts.at[table->thread->name]);
+        succeeded &= csv_write_text(to, profile->texts.at[table->thread->name]);
     }
     fputc('\n', to);
     return succeeded;

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 static bool (*const report_writers[])(FILE *to, const struct report *report) = {
-    text_report_write,
-    json_report_write,
-    csv_report_write,
-    markdown_report_write,
+    [REPORT_FORMAT_TEXT] = text_report_write,
+    [REPORT_FORMAT_JSON] = json_report_write,
+    [REPORT_FORMAT_CSV] = csv_report_write,
+    [REPORT_FORMAT_MARKDOWN] = markdown_report_write,
 };
 
 static bool wants_colour(FILE *to)

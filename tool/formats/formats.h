@@ -5,9 +5,8 @@
 #include "cli/error.h"
 #include "view/report.h"
 
-/* In the order of the table in formats.c. */
 #define REPORT_FORMATS "text|json|csv|markdown"
-enum { REPORT_FORMAT_TEXT };
+enum { REPORT_FORMAT_TEXT, REPORT_FORMAT_JSON, REPORT_FORMAT_CSV, REPORT_FORMAT_MARKDOWN };
 
 /* Builds the report and writes it, in colour if that suits the stream. */
 bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
@@ -17,6 +16,11 @@ bool formats_write_report(FILE *to, uint32_t format, const struct profile *profi
 bool json_report_write(FILE *to, const struct report *report);
 bool csv_report_write(FILE *to, const struct report *report);
 bool markdown_report_write(FILE *to, const struct report *report);
+
+/* Writes one field, so that a spreadsheet takes it for text. Returns false if memory runs out. */
+bool csv_write_text(FILE *to, struct text text);
+/* What is written to the new stream reaches `to` as plain text. Returns NULL if memory runs out. */
+FILE *markdown_open_escaped(FILE *to);
 
 const char *formats_role_name(enum row_role role);
 

@@ -16,7 +16,6 @@ static bool needs_backslash(const char *text, size_t at, size_t size)
     return strchr("\\`*[]|~$#", text[at]) != NULL;
 }
 
-/* What is written to this stream reaches the real one as plain text. */
 static ssize_t write_escaped(void *to, const char *text, size_t size)
 {
     for (size_t at = 0; at < size; at++) {
@@ -32,6 +31,14 @@ static ssize_t write_escaped(void *to, const char *text, size_t size)
             fprintf(to, "%s%c", needs_backslash(text, at, size) ? "\\" : "", text[at]);
     }
     return (ssize_t)size;
+}
+
+FILE *markdown_open_escaped(FILE *to)
+{
+    FILE *escaped = fopencookie(to, "w", (cookie_io_functions_t){.write = write_escaped});
+    if (escaped)
+        setvbuf(escaped, NULL, _IONBF, 0);
+    return escaped;
 }
 
 static bool write_table(FILE *to, FILE *escaped, const struct report_table *table)
@@ -79,10 +86,9 @@ static void write_counters(FILE *to, FILE *escaped, const struct report *report)
 
 bool markdown_report_write(FILE *to, const struct report *report)
 {
-    FILE *escaped = fopencookie(to, "w", (cookie_io_functions_t){.write = write_escaped});
+    FILE *escaped = markdown_open_escaped(to);
     if (!escaped)
         return false;
-    setvbuf(escaped, NULL, _IONBF, 0);
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     bool succeeded = true;

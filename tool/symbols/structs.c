@@ -1,0 +1,201 @@
+#include "symbols/structs.h"
+
+#include "profile/arithmetic.h"
+
+#include <dwarf.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEEPEST_SCOPE = 64 };
+
+struct struct_finder {
+    struct struct_table *table;
+    uint32_t binary;
+    struct index_map seen;     /* every unit that uses a type repeats it */
+    struct index_map nameless; /* types that a typedef has named already */
+    bool failed;
+};
+
+static bool is_struct(Dwarf_Die *entry)
+{
+    int tag = dwarf_tag(entry);
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+static bool is_system_file(const char *file)
+{
+    return file[0] == '\0' || strstr(file, "<built-in>") ||
+           strncmp(file, "/usr/lib/", strlen("/usr/lib/")) == 0 ||
+           (strncmp(file, "/usr/", strlen("/usr/")) == 0 &&
+            strncmp(file, "/usr/src/", strlen("/usr/src/")) != 0 && strstr(file, "/include/"));
+}
+
+/* Returns false if it was there already. */
+static bool add_new_key(struct struct_finder *finder, struct index_map *set, uint64_t key)
+{
+    uint32_t *slot = index_map_slot(set, key);
+    bool is_new = slot && *slot == NO_INDEX;
+    finder->failed |= !slot;
+    if (is_new)
+        *slot = 0;
+    return is_new;
+}
+
+/* `named` is the type itself, or the typedef that gives it its only name. */
+static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die *named,
+                       const char *name)
+{
+    struct struct_table *table = finder->table;
+    struct found_struct found = {.file = binary_declaring_file(named), .binary = finder->binary};
+    int line = 0;
+    if (dwarf_hasattr(type, DW_AT_declaration) ||
+        (!table->wants_system_types && is_system_file(found.file)) ||
+        (table->glob && strcmp(table->glob, name) != 0 && fnmatch(table->glob, name, 0) != 0))
+        return;
+    dwarf_decl_line(named, &line);
+    found.line = (uint32_t)line;
+    const char *file = basename(found.file);
+    uint64_t place =
+        hash_bytes((uint64_t)line << 32 | (uint32_t)dwarf_bytesize(type), file, strlen(file));
+    if (!add_new_key(finder, &finder->seen, hash_bytes(place, name, strlen(name))))
+        return;
+    found.name = strdup(name);
+    if (found.name && layout_read(&found.layout, type) && ARRAY_APPEND(table->found, found))
+        return;
+    finder->failed = true;
+    free(found.name);
+    free(found.layout.members.at);
+}
+
+static void consider_typedef(struct struct_finder *finder, Dwarf_Die *entry, const char *name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (dwarf_formref_die(dwarf_attr(entry, DW_AT_type, &attribute), &type) &&
+        dwarf_tag(&type) != DW_TAG_typedef && dwarf_peel_type(&type, &type) == 0 &&
+        is_struct(&type) && !dwarf_diename(&type) &&
+        add_new_key(finder, &finder->nameless, (uintptr_t)type.addr))
+        add_struct(finder, &type, entry, name);
+}
+
+static void search_scope(struct struct_finder *finder, Dwarf_Die *scope, const char *prefix,
+                         int depth)
+{
+    Dwarf_Die entry;
+    for (bool has_more = depth < DEEPEST_SCOPE && dwarf_child(scope, &entry) == 0;
+         has_more && !finder->failed; has_more = dwarf_siblingof(&entry, &entry) == 0) {
+        int tag = dwarf_tag(&entry);
+        bool names_scope = tag == DW_TAG_namespace || is_struct(&entry);
+        const char *own = names_scope || tag == DW_TAG_typedef ? dwarf_diename(&entry) : NULL;
+        char *name = NULL;
+        if (own && asprintf(&name, "%s%s%s", prefix, prefix[0] ? "::" : "", own) < 0) {
+            finder->failed = true;
+            return;
+        }
+        if (name && is_struct(&entry))
+            add_struct(finder, &entry, &entry, name);
+        else if (name && tag == DW_TAG_typedef)
+            consider_typedef(finder, &entry, name);
+        if (names_scope || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block)
+            search_scope(finder, &entry, name ? name : prefix, depth + 1);
+        free(name);
+    }
+}
+
+static void search_unit(Dwarf_Die *unit, void *finder)
+{
+    search_scope(finder, unit, "", 0);
+}
+
+static bool search_binary(struct struct_table *table, uint32_t index, struct error *error)
+{
+    struct struct_finder finder = {.table = table, .binary = index};
+    table->binaries[index] = binary_open(table->paths[index], error);
+    if (!table->binaries[index])
+        return false;
+    size_t units = binary_visit_units(table->binaries[index], search_unit, &finder);
+    index_map_free(&finder.seen);
+    index_map_free(&finder.nameless);
+    if (units > 0)
+        return !finder.failed || fail_for_memory(error);
+    fail(error, "%s has no debug info.", table->paths[index]);
+    return advise(error, "Build it with -g, and do not strip it, or put its debug file beside it.");
+}
+
+static int by_name_and_file(const void *left, const void *right)
+{
+    const struct found_struct *a = left;
+    const struct found_struct *b = right;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(basename(a->file), basename(b->file));
+    order = order ? order : compare_numbers(a->line, b->line);
+    return order ? order : compare_numbers(a->layout.size, b->layout.size);
+}
+
+/* Types of one name are told apart by their file only where a binary has more than one. */
+static bool add_rows_for_name(struct struct_table *table, const struct found_struct *types,
+                              uint32_t count)
+{
+    uint32_t in_binary[STRUCT_BINARIES_MAX] = {0};
+    bool is_shared = false;
+    for (uint32_t i = 0; i < count; i++)
+        is_shared |= ++in_binary[types[i].binary] > 1;
+    uint32_t first_row = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 ||
+            (is_shared && strcmp(basename(types[i].file), basename(types[i - 1].file)) != 0)) {
+            first_row = table->rows.count;
+            memset(in_binary, 0, sizeof in_binary);
+        }
+        uint32_t index = first_row + in_binary[types[i].binary]++;
+        if (!ARRAY_FILL(table->rows, index + 1))
+            return false;
+        struct struct_row *row = &table->rows.at[index];
+        row->in[types[i].binary] = &types[i];
+        row->newest =
+            row->newest && row->newest->binary > types[i].binary ? row->newest : &types[i];
+        row->shares_name = is_shared;
+    }
+    return true;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct found_struct *a = ((const struct struct_row *)left)->newest;
+    const struct found_struct *b = ((const struct struct_row *)right)->newest;
+    return a->layout.size != b->layout.size ? compare_numbers(b->layout.size, a->layout.size)
+                                            : by_name_and_file(a, b);
+}
+
+bool struct_table_read(struct struct_table *table, struct error *error)
+{
+    for (uint32_t i = 0; i < table->binary_count; i++)
+        if (!search_binary(table, i, error))
+            return false;
+    struct found_struct *found = table->found.at;
+    if (table->found.count == 0)
+        return true;
+    qsort(found, table->found.count, sizeof *found, by_name_and_file);
+    for (uint32_t first = 0, end = 0; first < table->found.count; first = end) {
+        while (end < table->found.count && strcmp(found[end].name, found[first].name) == 0)
+            end++;
+        if (!add_rows_for_name(table, &found[first], end - first))
+            return fail_for_memory(error);
+        table->shows_members = table->glob && first == 0;
+    }
+    qsort(table->rows.at, table->rows.count, sizeof *table->rows.at, largest_first);
+    return true;
+}
+
+void struct_table_free(struct struct_table *table)
+{
+    for (uint32_t i = 0; i < table->found.count; i++) {
+        free(table->found.at[i].name);
+        free(table->found.at[i].layout.members.at);
+    }
+    free(table->found.at);
+    free(table->rows.at);
+    for (uint32_t i = 0; i < table->binary_count; i++)
+        dwfl_end(table->binaries[i]);
+}
