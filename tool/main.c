@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command,    &report_command, &top_command,
-                                                 &ps_command,     &ctl_command,    &save_command,
-                                                 &structs_command};
+static const struct command *const commands[] = {&run_command,   &report_command, &top_command,
+                                                 &ps_command,    &ctl_command,    &save_command,
+                                                 &graph_command, &structs_command};
 
 static void print_overview(FILE *to)
 {

@@ -85,6 +85,17 @@ static void many_paths(char **arguments)
     permute(0);
 }
 
+static void chain(char **arguments)
+{
+    use_own_clock();
+    for (long i = 0; i < number(arguments[0]); i++) {
+        char name[32];
+        LAPSE_BEGIN_NAMED(name, (size_t)snprintf(name, sizeof name, "link %ld", i));
+        now++;
+    }
+    call("end", now);
+}
+
 static uint64_t clock_ns(clockid_t clock)
 {
     struct timespec time;
@@ -163,10 +174,11 @@ static void nothing(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(known),         SCENARIO(print_and_save),    SCENARIO(names),
-        SCENARIO(many_names),    SCENARIO(many_paths),        SCENARIO(sleep_and_spin),
-        SCENARIO(measured_rate), SCENARIO(stated_rate),       SCENARIO(unsteady_rate),
-        SCENARIO(configure),     SCENARIO(switched_on_later), SCENARIO(nothing),
+        SCENARIO(known),          SCENARIO(print_and_save), SCENARIO(names),
+        SCENARIO(many_names),     SCENARIO(many_paths),     SCENARIO(chain),
+        SCENARIO(sleep_and_spin), SCENARIO(measured_rate),  SCENARIO(stated_rate),
+        SCENARIO(unsteady_rate),  SCENARIO(configure),      SCENARIO(switched_on_later),
+        SCENARIO(nothing),
     };
     return RUN_SCENARIO(scenarios, argv);
 }

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "os/os.h"
 #include "profile/write.h"
 
 #include <errno.h>
@@ -7,12 +8,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static bool refuse_output(const char *path, int cause, struct error *error)
 {
-    fail(error, "cannot save the profile as '%s': %s.", path, strerror(cause));
+    fail(error, "cannot save '%s': %s.", path, strerror(cause));
     return advise(error,
                   "Give -o a file in a folder that exists, has room, and that you can write to.");
 }
@@ -35,5 +37,16 @@ bool output_check(const char *path, struct error *error)
 bool output_save(const struct profile *profile, const char *path, struct error *error)
 {
     int cause = profile_save(profile, path);
+    return cause == 0 || refuse_output(path, cause, error);
+}
+
+bool output_save_copy(FILE *file, const char *path, struct error *error)
+{
+    struct stat status;
+    size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    int cause = bytes == MAP_FAILED ? errno : os_save_file(path, bytes, size);
+    if (bytes != MAP_FAILED)
+        munmap(bytes, size);
     return cause == 0 || refuse_output(path, cause, error);
 }

@@ -1,4 +1,4 @@
-/* Saves a profile where the user asked for it. */
+/* Saves a command's result where the user asked for it, whole or not at all. */
 #ifndef LAPSE_CLI_OUTPUT_H
 #define LAPSE_CLI_OUTPUT_H
 
@@ -8,5 +8,7 @@
 /* Fails now for what would fail after a long run. */
 bool output_check(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
+/* The file must be flushed. */
+bool output_save_copy(FILE *file, const char *path, struct error *error);
 
 #endif
