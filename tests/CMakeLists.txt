@@ -40,6 +40,7 @@ endforeach()
 # The tests compile these themselves. They are built here so that the linter knows their flags.
 add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
+target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(path IN LISTS system_tests)

@@ -44,7 +44,9 @@ class Shape : Empty
 {
 public:
     virtual ~Shape() = default;
-    char kind = 0;
+
+private:
+    [[maybe_unused]] char kind = 0;
 };
 
 namespace geometry

@@ -13,7 +13,7 @@ LAYOUTS = SOURCE / "tests" / "programs" / "layouts.cpp"
 
 class Structs(Case):
     def build(self, name="app", *flags):
-        self.call(CXX, "-g", *flags, LAYOUTS, "-o", name)
+        self.call(CXX, "-g", "-std=c++17", *flags, LAYOUTS, "-o", name)
 
     def structs(self, *arguments):
         return json.loads(self.call(LAPSE, "structs", *arguments, "--format=json").stdout)[
