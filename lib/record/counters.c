@@ -46,13 +46,12 @@ static void widen_extreme(region_u64 *extreme, double value, double sign)
 
 void counters_set(lapse_site *site, double value, uintptr_t stack_pointer)
 {
-    if (this_recorder->pass == watched_word(this_recorder) + PACE_OFF)
+    if (holds_for(this_recorder, watched_word(this_recorder), PACE_OFF))
         return;
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)
         return;
-    if (current_control_word(recorder) != recorder->control.word)
-        timekeeper_settle(recorder);
+    timekeeper_catch_up(recorder);
     bool is_recording = control_is_recording(&recorder->control);
     struct region_counter *counter = is_recording ? find_counter(recorder, site) : NULL;
     if (counter) {

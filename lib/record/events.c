@@ -116,13 +116,13 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
     } else {
         /* Before the warning too, lest a clear that is still to be acted on erases it. */
         uint64_t now = timekeeper_settle(recorder);
-        if (prints && (open_flags(zone) & OPEN_BEGUN))
-            set_open_zone(zone, open_step(zone), open_flags(zone) | OPEN_ECHO);
-        if (open_flags(zone) & OPEN_BEGUN)
+        if (open_flags(zone) & OPEN_BEGUN) {
+            set_open_zone(zone, open_step(zone), open_flags(zone) | (prints ? OPEN_ECHO : 0));
             stack_close_through(recorder, zone, now);
-        else
+        } else {
             warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL,
                             names_place(recorder->anchor, file, (uint32_t)line));
+        }
     }
     recorder_release(recorder);
 }
@@ -140,8 +140,7 @@ NEVER_INLINE void event_bytes(uint64_t bytes, uintptr_t stack_pointer)
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)
         return;
-    if (current_control_word(recorder) != recorder->control.word)
-        timekeeper_settle(recorder);
+    timekeeper_catch_up(recorder);
     close_abandoned_zones(recorder, stack_pointer, 0);
     const struct region_open_zone *zone = innermost_zone(recorder);
     if (control_is_recording(&recorder->control) && !has_skipped_begins(zone))

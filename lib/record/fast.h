@@ -163,12 +163,6 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     return fast_pop(claim);
 }
 
-static ALWAYS_INLINE bool holds_for(const struct recorder *recorder, uint64_t watched,
-                                    uint64_t pace)
-{
-    return recorder->pass == watched + pace;
-}
-
 static ALWAYS_INLINE bool try_repeat(struct recorder *recorder, uint64_t watched,
                                      const uint32_t *key, struct zone_handle handle,
                                      uintptr_t stack_pointer)

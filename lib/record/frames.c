@@ -147,7 +147,7 @@ static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
 
 void frames_close(uintptr_t stack_pointer)
 {
-    if (this_recorder->pass == watched_word(this_recorder) + PACE_OFF)
+    if (holds_for(this_recorder, watched_word(this_recorder), PACE_OFF))
         return;
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)

@@ -100,9 +100,15 @@ static ALWAYS_INLINE uint64_t watched_word(const struct recorder *recorder)
                                              (uintptr_t)load_relaxed(&unforked->watch_distance)));
 }
 
+static ALWAYS_INLINE bool holds_for(const struct recorder *recorder, uint64_t watched,
+                                    uint64_t pace)
+{
+    return recorder->pass == watched + pace;
+}
+
 static inline uint32_t current_control_word(const struct recorder *recorder)
 {
-    return load_acquire(&region_live(&recorder->anchor->region)->control_word);
+    return control_word_of(recorder->anchor->region.shared.memory);
 }
 
 static inline bool recorder_is_bound(const struct recorder *recorder)

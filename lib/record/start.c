@@ -64,8 +64,7 @@ static bool leave_parent(struct anchor *anchor, struct recorder *recorder)
 {
     bool recording = recorder->was_recording;
     if (!recorder->is_forking && anchor->region.shared.memory)
-        recording =
-            (load_relaxed(&region_live(&anchor->region)->control_word) & CONTROL_RECORDING) != 0;
+        recording = (control_word_of(anchor->region.shared.memory) & CONTROL_RECORDING) != 0;
     recorder->is_forking = false;
     roster_after_fork(anchor, recorder);
     anchor_mark_start(anchor);

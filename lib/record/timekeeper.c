@@ -93,6 +93,12 @@ uint64_t timekeeper_settle(struct recorder *recorder)
     return now;
 }
 
+void timekeeper_catch_up(struct recorder *recorder)
+{
+    if (current_control_word(recorder) != recorder->control.word)
+        timekeeper_settle(recorder);
+}
+
 void timekeeper_skip(struct recorder *recorder)
 {
     struct region_thread *thread = &recorder->thread->shared;

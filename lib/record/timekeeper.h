@@ -6,6 +6,8 @@
 
 /* Reads the clock once, acts on the control word, charges the time, and returns the thread's. */
 INTERNAL uint64_t timekeeper_settle(struct recorder *recorder);
+/* For an event that needs no time: reads the clock only if the control has changed. */
+INTERNAL void timekeeper_catch_up(struct recorder *recorder);
 /* Leaves the time since the last event out of every zone. */
 INTERNAL void timekeeper_skip(struct recorder *recorder);
 /* Stores a pair of the clock's and the OS's time, from which readers derive the rate. */

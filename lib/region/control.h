@@ -32,6 +32,12 @@ INTERNAL struct thread_time control_thread_time(const struct control *control,
                                                 const struct region_thread *thread,
                                                 const uint64_t *recorded_now);
 
+/* Of the live region that begins at `base`. */
+static inline uint32_t control_word_of(const void *base)
+{
+    return load_acquire(&REGION_AT(region_live, base, REGION_LIVE_OFFSET)->control_word);
+}
+
 static inline bool control_is_recording(const struct control *control)
 {
     return (control->word & CONTROL_RECORDING) != 0;

@@ -1,22 +1,17 @@
 #include "view/follower.h"
 
 #include "os/os.h"
+#include "region/control.h"
 #include "view/counters.h"
 
 #include <stdlib.h>
-
-static uint32_t region_control_word(const struct follower *follower)
-{
-    return load_acquire(
-        &REGION_AT(region_live, follower->region.bytes, REGION_LIVE_OFFSET)->control_word);
-}
 
 static enum read_result read_whole_profile(struct follower *follower)
 {
     struct profile *profile = &follower->profile;
     struct reading reading = follower->region.observe(follower->region.context);
     reading.skips_frames = true;
-    follower->control_word = region_control_word(follower);
+    follower->control_word = control_word_of(follower->region.bytes);
     /* The old reading goes only once there is a new one to show. */
     uint32_t old_processes = profile->processes.count;
     enum read_result result =
@@ -143,7 +138,7 @@ enum read_result follower_catch_up(struct follower *follower, bool reads_all)
         return start_from_region(follower);
     uint64_t os_ns = os_now_ns();
     bool is_due = os_ns - follower->second_os_ns >= NS_PER_SECOND;
-    reads_all |= is_due || region_control_word(follower) != follower->control_word;
+    reads_all |= is_due || control_word_of(follower->region.bytes) != follower->control_word;
     follower->second_os_ns = is_due ? os_ns : follower->second_os_ns;
     result = reads_all ? learn_whole_profile(follower) : READ_OK;
     if (result != READ_OK || !has_frames)

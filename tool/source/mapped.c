@@ -3,6 +3,7 @@
 #include "clock/clock.h"
 #include "lapse.h"
 #include "os/os.h"
+#include "region/control.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -129,8 +130,7 @@ bool mapped_read(const struct mapped *mapped, struct profile *profile, struct er
 
 bool mapped_is_recording(const struct mapped *mapped)
 {
-    return (load_relaxed(&REGION_AT(region_live, mapped->bytes, REGION_LIVE_OFFSET)->control_word) &
-            CONTROL_RECORDING) != 0;
+    return (control_word_of(mapped->bytes) & CONTROL_RECORDING) != 0;
 }
 
 void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct error *error)
