@@ -5,10 +5,15 @@
 
 #include <strings.h>
 
+static bool is_built_in_clock(uint32_t kind)
+{
+    return kind < CLOCK_KINDS && kind != CLOCK_KIND_SUPPLIED && kind != CLOCK_KIND_CALLGRIND;
+}
+
 bool clock_find(const char *name, enum clock_kind *kind)
 {
     for (uint32_t candidate = 0; candidate < CLOCK_KINDS; candidate++) {
-        if (candidate != CLOCK_KIND_SUPPLIED && strcasecmp(name, clock_kind_name(candidate)) == 0) {
+        if (is_built_in_clock(candidate) && strcasecmp(name, clock_kind_name(candidate)) == 0) {
             *kind = (enum clock_kind)candidate;
             return true;
         }
@@ -69,5 +74,5 @@ bool clock_moment_from_outside(uint32_t kind, struct region_moment *moment)
     const struct clock same = {.kind =
                                    kind == CLOCK_KIND_COUNTER ? CLOCK_KIND_COUNTER : CLOCK_KIND_OS};
     *moment = clock_moment(&same);
-    return kind < CLOCK_KINDS && kind != CLOCK_KIND_SUPPLIED;
+    return is_built_in_clock(kind);
 }

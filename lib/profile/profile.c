@@ -32,8 +32,13 @@ uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t len
 uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
 {
     /* A given name is one zone wherever it stands. A function is told apart by its place. */
-    size_t identity_size =
-        zone.kind == ZONE_FUNCTION ? sizeof zone : offsetof(struct profile_zone, file);
+    static const size_t identity_sizes[ZONE_KINDS] = {
+        [ZONE_NAMED] = offsetof(struct profile_zone, file),
+        [ZONE_BUILT_IN] = offsetof(struct profile_zone, file),
+        [ZONE_SYMBOL] = offsetof(struct profile_zone, line),
+        [ZONE_FUNCTION] = offsetof(struct profile_zone, module),
+        [ZONE_CODE] = sizeof zone};
+    size_t identity_size = identity_sizes[zone.kind];
     for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
         uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
         if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
@@ -56,6 +61,8 @@ static void free_process(struct profile *profile, struct profile_process *proces
     }
     free(process->warnings.at);
     free(process->counters.at);
+    free(process->edges.at);
+    free(process->costs.at);
     history_free(&process->history);
 }
 
@@ -94,6 +101,8 @@ void profile_free(struct profile *profile)
     free(profile->threads.at);
     free(profile->zones.at);
     free(profile->texts.at);
+    free(profile->faulty_binaries.at);
+    index_map_free(&profile->zones_by_code);
     index_map_free(&profile->zones_by_identity);
     index_map_free(&profile->texts_by_hash);
     memset(profile, 0, sizeof *profile);
@@ -120,10 +129,26 @@ uint32_t profile_process_with_frames(const struct profile *profile)
     return most;
 }
 
+const char *profile_unit(const struct profile *profile)
+{
+    return profile->processes.count > 0 ? profile->processes.at[0].facts.unit : "";
+}
+
+void profile_clean_unit(struct region_facts *facts)
+{
+    facts->unit[sizeof facts->unit - 1] = '\0';
+    for (char *at = facts->unit; *at; at++) {
+        char lower = (char)(*at | 0x20);
+        bool is_plain = (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9');
+        if (!is_plain && (at == facts->unit || !strchr(" -.", *at)))
+            *at = '_';
+    }
+}
+
 uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks)
 {
     uint64_t rate = process->facts.ticks_per_second;
-    if (rate == NS_PER_SECOND || rate == 0 || ticks == 0)
+    if (rate == NS_PER_SECOND || rate == 0 || ticks == 0 || process->facts.unit[0])
         return ticks;
     /* Whole seconds apart, so that neither part overflows or loses digits. */
     double fraction_ns = (double)(ticks % rate) * (double)NS_PER_SECOND / (double)rate;
@@ -138,8 +163,9 @@ uint64_t profile_elapsed_ns(const struct profile *profile)
         first_start = smaller_of(first_start, profile->processes.at[i].facts.start_wall_ns);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
-        /* A supplied clock need not keep pace with the wall clock. */
-        uint64_t delay = process->facts.clock == CLOCK_KIND_SUPPLIED
+        /* A supplied clock need not keep pace with the wall clock. Counted events add up. */
+        uint64_t delay = process->facts.clock == CLOCK_KIND_CALLGRIND ? elapsed
+                         : process->facts.clock == CLOCK_KIND_SUPPLIED
                              ? 0
                              : process->facts.start_wall_ns - first_start;
         elapsed = larger_of(elapsed, delay + profile_ticks_to_ns(process, process->elapsed_ticks));

@@ -6,11 +6,15 @@
 #include "profile/history.h"
 #include "text/safe_text.h"
 
+/* The fields that tell zones apart come first. */
 struct profile_zone {
     uint32_t kind;
-    uint32_t name; /* texts are indexes into the profile's */
-    uint32_t file; /* or NO_INDEX */
+    uint32_t name; /* texts are indexes into the profile's; all but this may be NO_INDEX */
+    uint32_t file;
+    uint32_t full_name;
     uint32_t line;
+    uint32_t module; /* with `offset`, as in struct region_code_zone */
+    uint32_t offset;
 };
 
 struct profile_step {
@@ -74,6 +78,24 @@ struct profile_counter {
     uint32_t offset;
 };
 
+/* A callgrind file has these in place of call paths, which are then only an estimate. */
+struct profile_edge {
+    uint64_t calls;
+    uint64_t total_ticks;
+    uint32_t caller; /* a zone, or NO_INDEX for the root */
+    uint32_t callee;
+};
+
+/* What one line or instruction of a function cost. */
+struct profile_cost {
+    uint64_t ticks;
+    uint64_t address; /* as the binary itself numbers it; 0 if unknown */
+    uint32_t zone;
+    uint32_t file; /* or NO_INDEX */
+    uint32_t line;
+    bool is_of_call; /* it was spent in what is called from there */
+};
+
 struct profile_process {
     struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
     struct region_ticker ticker;
@@ -88,7 +110,17 @@ struct profile_process {
     uint32_t thread_count;
     ARRAY_OF(struct profile_warning) warnings;
     ARRAY_OF(struct profile_counter) counters;
+    ARRAY_OF(struct profile_edge) edges;
+    ARRAY_OF(struct profile_cost) costs;
     struct history history;
+};
+
+enum binary_fault { BINARY_MISSING, BINARY_CHANGED, BINARY_STRIPPED };
+
+/* A module whose functions could not be named. */
+struct faulty_binary {
+    uint32_t module;
+    enum binary_fault fault;
 };
 
 /* Zero is an empty profile. */
@@ -97,6 +129,8 @@ struct profile {
     ARRAY_OF(struct profile_thread) threads;
     ARRAY_OF(struct profile_zone) zones;
     ARRAY_OF(struct text) texts;
+    ARRAY_OF(struct faulty_binary) faulty_binaries;
+    struct index_map zones_by_code; /* by module and offset, so that each is named once */
     struct index_map zones_by_identity;
     struct index_map texts_by_hash;
 };
@@ -113,6 +147,10 @@ INTERNAL void profile_mark_used_steps(struct profile_thread *thread);
 /* The process that has had the most frames. There must be a process. */
 INTERNAL uint32_t profile_process_with_frames(const struct profile *profile);
 
+/* Empty for time. Otherwise, wherever a figure is said to be in ns, it is in this unit. */
+INTERNAL const char *profile_unit(const struct profile *profile);
+/* Makes it fit for every format as it stands. */
+INTERNAL void profile_clean_unit(struct region_facts *facts);
 INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks);
 /* From the first process's start to the last one's end. */
 INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
@@ -120,6 +158,18 @@ INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
 static inline struct text profile_zone_name(const struct profile *profile, uint32_t zone)
 {
     return profile->texts.at[profile->zones.at[zone].name];
+}
+
+static inline struct text profile_zone_full_name(const struct profile *profile, uint32_t zone)
+{
+    const struct profile_zone *named = &profile->zones.at[zone];
+    return profile->texts.at[named->full_name == NO_INDEX ? named->name : named->full_name];
+}
+
+static inline bool profile_is_of_edges(const struct profile *profile)
+{
+    return profile->processes.count > 0 &&
+           profile->processes.at[0].facts.clock == CLOCK_KIND_CALLGRIND;
 }
 
 static inline uint32_t profile_zone_of_step(const struct profile_thread *thread, uint32_t step)

@@ -115,7 +115,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     }
     process->facts = header->facts;
     process->facts.host[sizeof process->facts.host - 1] = '\0';
-    process->facts.unit[sizeof process->facts.unit - 1] = '\0';
+    profile_clean_unit(&process->facts);
     process->first_thread = profile->threads.count;
     process->command =
         header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
@@ -131,6 +131,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     reader->skips_frames = reading->skips_frames;
     read_process_warnings(reader, process, read_history(reader, &process->history));
     read_counters(reader, process);
+    read_edges_and_costs(reader, process);
 
     thread_records threads = {NULL, 0, 0};
     list_threads(reader, READ_FIELD(header, first_thread), &threads);
@@ -156,8 +157,12 @@ static enum read_result read_region(struct profile *profile, const char *base, u
     if (!is_saved && size < REGION_LIVE_OFFSET + sizeof *live)
         return READ_DAMAGED;
     for (int attempt = 1;; attempt++) {
-        struct reader reader = {
-            .profile = profile, .base = base, .size = size, .budget = size, .is_saved = is_saved};
+        struct reader reader = {.profile = profile,
+                                .base = base,
+                                .size = size,
+                                .budget = size,
+                                .is_saved = is_saved,
+                                .name_code = reading->name_code};
         if (!is_saved)
             reader.control = control_read(live);
         read_process(&reader, reading);

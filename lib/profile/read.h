@@ -20,6 +20,8 @@ struct reading {
     bool skips_frames; /* only count them */
     bool knows_now;    /* `now` was taken from the writer's clock just before */
     struct region_moment now;
+    /* May give a ZONE_CODE of the profile's last process a name, or make it a ZONE_SYMBOL. */
+    void (*name_code)(struct profile *profile, struct profile_zone *zone);
 };
 
 /* Adds each process in `bytes`, which must be aligned to 8. After an error, it has added none. */

@@ -1,5 +1,8 @@
 #include "profile/reader.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 bool reader_fail(struct reader *reader, enum read_result result)
 {
     if (reader->result == READ_OK)
@@ -46,6 +49,29 @@ uint32_t reader_text(struct reader *reader, uint32_t offset)
                           profile_add_text(reader->profile, (const char *)(text + 1), length));
 }
 
+static uint32_t name_by_offset(struct profile *profile, const struct profile_zone *zone)
+{
+    char name[128];
+    const char *path = profile->texts.at[zone->module].bytes;
+    const char *slash = strrchr(path, '/');
+    snprintf(name, sizeof name, "%.100s+0x%" PRIx32, slash ? slash + 1 : path, zone->offset);
+    return profile_add_text(profile, name, strlen(name));
+}
+
+static uint32_t add_code_zone(const struct reader *reader, struct profile_zone zone)
+{
+    struct profile *profile = reader->profile;
+    uint32_t *index =
+        index_map_slot(&profile->zones_by_code, (uint64_t)zone.module << 32 | zone.offset);
+    if (!index || *index != NO_INDEX)
+        return index ? *index : NO_INDEX;
+    if (reader->name_code)
+        reader->name_code(profile, &zone);
+    if (zone.name != NO_INDEX && profile->texts.at[zone.name].length == 0)
+        zone.name = name_by_offset(profile, &zone);
+    return zone.name == NO_INDEX ? NO_INDEX : (*index = profile_add_zone(profile, zone));
+}
+
 uint32_t reader_zone(struct reader *reader, uint32_t offset)
 {
     uint64_t key = UINT64_C(1) << 32 | offset;
@@ -55,12 +81,25 @@ uint32_t reader_zone(struct reader *reader, uint32_t offset)
     const struct region_zone *record = reader_visit(reader, offset, sizeof *record);
     if (!record)
         return NO_INDEX;
-    struct profile_zone zone = {.kind = READ_FIELD(record, kind), .line = READ_FIELD(record, line)};
+    struct profile_zone zone = {.kind = READ_FIELD(record, kind),
+                                .full_name = NO_INDEX,
+                                .line = READ_FIELD(record, line),
+                                .module = NO_INDEX};
     zone.name = reader_text(reader, READ_FIELD(record, name));
     zone.file = reader_text(reader, READ_FIELD(record, file));
-    if (zone.kind >= ZONE_KINDS || zone.name == NO_INDEX)
+    const struct region_code_zone *code =
+        zone_kind_has_code(zone.kind) ? reader_peek(reader, offset, sizeof *code) : NULL;
+    if (code) {
+        zone.full_name = reader_text(reader, READ_FIELD(code, full_name));
+        zone.module = reader_text(reader, READ_FIELD(code, module));
+        zone.offset = READ_FIELD(code, offset);
+    }
+    if (zone.kind >= ZONE_KINDS || zone.name == NO_INDEX ||
+        (zone.kind == ZONE_CODE && zone.module == NO_INDEX))
         reader_fail(reader, READ_DAMAGED);
     if (reader->result != READ_OK)
         return NO_INDEX;
-    return remember_index(reader, key, profile_add_zone(reader->profile, zone));
+    return remember_index(reader, key,
+                          zone.kind == ZONE_CODE ? add_code_zone(reader, zone)
+                                                 : profile_add_zone(reader->profile, zone));
 }

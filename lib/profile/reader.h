@@ -12,6 +12,7 @@ struct reader {
     uint64_t budget; /* bytes that may still be visited: records that loop or overlap use it up */
     enum read_result result;
     struct index_map known; /* zones and texts, by offset */
+    void (*name_code)(struct profile *profile, struct profile_zone *zone);
 
     uint32_t sections_left; /* a list that loops uses these up */
     bool skips_frames;
@@ -36,6 +37,7 @@ INTERNAL bool read_thread(struct reader *reader, const struct region_thread *rec
 /* Adds the frames that `history` lacks, and returns how many the writer had no room for. */
 INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
 INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
+INTERNAL void read_edges_and_costs(struct reader *reader, struct profile_process *process);
 
 /* A field is read exactly once, as the writer may change it between a check and a use. */
 #define READ_FIELD(record, field) load_acquire(&(record)->field)

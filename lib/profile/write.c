@@ -82,10 +82,14 @@ static uint32_t write_zone(struct writer *writer, uint32_t index)
     if (offset != NO_INDEX)
         return offset;
     const struct profile_zone *zone = &writer->profile->zones.at[index];
-    struct region_zone record = {.kind = zone->kind, .line = zone->line};
-    record.name = write_text(writer, zone->name);
-    record.file = write_text(writer, zone->file);
-    return remember_offset(writer, key, write_record(writer, &record, sizeof record));
+    struct region_code_zone record = {.zone = {.kind = zone->kind, .line = zone->line},
+                                      .offset = zone->offset};
+    record.zone.name = write_text(writer, zone->name);
+    record.zone.file = write_text(writer, zone->file);
+    record.full_name = write_text(writer, zone->full_name);
+    record.module = write_text(writer, zone->module);
+    size_t size = zone_kind_has_code(zone->kind) ? sizeof record : sizeof record.zone;
+    return remember_offset(writer, key, write_record(writer, &record, size));
 }
 
 static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread,
@@ -251,6 +255,60 @@ static void write_history(struct writer *writer, const struct history *history,
     header->first_section = write_record(writer, &record, sizeof record);
 }
 
+typedef ARRAY_OF(uint8_t) encoded_numbers;
+
+static void encode_numbers(struct writer *writer, encoded_numbers *bytes, const uint64_t *numbers,
+                           size_t count)
+{
+    enum { LONGEST_NUMBER = 10 };
+    uint32_t used = bytes->count;
+    if (!ARRAY_FILL(*bytes, used + (uint32_t)count * LONGEST_NUMBER)) {
+        writer->error = ENOMEM;
+        return;
+    }
+    uint8_t *out = bytes->at + used;
+    for (size_t i = 0; i < count; i++)
+        out = encode_number(out, numbers[i]);
+    bytes->count = (uint32_t)(out - bytes->at);
+}
+
+/* Empties `bytes`. */
+static void write_numbers_section(struct writer *writer, enum section_kind kind,
+                                  encoded_numbers *bytes, struct region_header *header)
+{
+    struct region_section section = {header->first_section, kind,
+                                     (uint32_t)sizeof section + bytes->count, 0};
+    if (bytes->count == 0)
+        return;
+    header->first_section = write_record(writer, &section, sizeof section);
+    write_record(writer, bytes->at, bytes->count);
+    bytes->count = 0;
+}
+
+static void write_edges_and_costs(struct writer *writer, const struct profile_process *process,
+                                  struct region_header *header)
+{
+    encoded_numbers bytes = {NULL, 0, 0};
+    for (uint32_t i = 0; i < process->edges.count; i++) {
+        const struct profile_edge *edge = &process->edges.at[i];
+        uint32_t caller = write_zone(writer, edge->caller);
+        const uint64_t numbers[] = {caller, write_zone(writer, edge->callee), edge->calls,
+                                    edge->total_ticks};
+        encode_numbers(writer, &bytes, numbers, COUNT_OF(numbers));
+    }
+    write_numbers_section(writer, SECTION_EDGES, &bytes, header);
+    for (uint32_t i = 0; i < process->costs.count; i++) {
+        const struct profile_cost *cost = &process->costs.at[i];
+        uint32_t zone = write_zone(writer, cost->zone);
+        const uint64_t numbers[] = {zone, write_text(writer, cost->file),
+                                    (uint64_t)cost->line << 1 | cost->is_of_call, cost->address,
+                                    cost->ticks};
+        encode_numbers(writer, &bytes, numbers, COUNT_OF(numbers));
+    }
+    write_numbers_section(writer, SECTION_COSTS, &bytes, header);
+    free(bytes.at);
+}
+
 static void write_process(struct writer *writer, uint32_t index)
 {
     const struct profile *profile = writer->profile;
@@ -275,6 +333,7 @@ static void write_process(struct writer *writer, uint32_t index)
         write_thread(writer, &profile->threads.at[process->first_thread + i],
                      i == 0 ? first_warning : 0, &header);
     write_counters(writer, process, &header);
+    write_edges_and_costs(writer, process, &header);
     if (process->history.count > 0)
         write_history(writer, &process->history, &header);
     header.size = header.used = reserve_record(writer, 0);

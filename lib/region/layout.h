@@ -21,7 +21,7 @@
 typedef uint64_t region_u64 __attribute__((aligned(8)));
 
 enum {
-    REGION_VERSION = 1,
+    REGION_VERSION = 2,
     REGION_LIVE_OFFSET = 512,
     REGION_TEXT_MAX = 65535,
     REGION_THREAD_NAME_SIZE = 128,
@@ -38,12 +38,14 @@ enum clock_kind {
     CLOCK_KIND_CPU,
     CLOCK_KIND_TICK,
     CLOCK_KIND_SUPPLIED,
+    CLOCK_KIND_CALLGRIND, /* saved only: the figures come from a callgrind file */
     CLOCK_KINDS
 };
 
 static inline const char *clock_kind_name(uint32_t kind)
 {
-    static const char *const names[CLOCK_KINDS] = {"counter", "os", "cpu", "tick", "supplied"};
+    static const char *const names[CLOCK_KINDS] = {"counter", "os",       "cpu",
+                                                   "tick",    "supplied", "callgrind"};
     return kind < CLOCK_KINDS ? names[kind] : "unknown";
 }
 
@@ -63,6 +65,8 @@ enum warning_code {
     WARNING_DROPPED_NO_MEMORY,
     WARNING_FRAME_DROPPED,
     WARNING_COUNTER_DROPPED,
+    WARNING_INCOMPLETE_FILE,
+    WARNING_TOTAL_ESTIMATED,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -142,7 +146,7 @@ struct region_section {
     uint32_t reserved;
 };
 
-enum section_kind { SECTION_HISTORY = 1, SECTION_COUNTER };
+enum section_kind { SECTION_HISTORY = 1, SECTION_COUNTER, SECTION_EDGES, SECTION_COSTS };
 
 /* The latest frames, in a queue of blocks. Frames are numbered from the start, across clears. */
 struct region_history {
@@ -214,7 +218,14 @@ struct region_text {
     uint32_t length; /* the bytes follow */
 };
 
-enum zone_kind { ZONE_NAMED, ZONE_FUNCTION, ZONE_BUILT_IN, ZONE_KINDS };
+enum zone_kind {
+    ZONE_NAMED,
+    ZONE_FUNCTION,
+    ZONE_BUILT_IN,
+    ZONE_CODE,   /* a function that is known only by its address */
+    ZONE_SYMBOL, /* one that has been named from its binary */
+    ZONE_KINDS
+};
 
 struct region_zone {
     uint32_t kind;
@@ -222,6 +233,20 @@ struct region_zone {
     uint32_t file; /* struct region_text, or 0 */
     uint32_t line;
 };
+
+/* The record of a ZONE_CODE or ZONE_SYMBOL. */
+struct region_code_zone {
+    struct region_zone zone;
+    uint32_t full_name; /* struct region_text, or 0 if it is the same as the name */
+    uint32_t module;    /* struct region_text: a path, then perhaps NUL and a build id in hex */
+    uint32_t offset;    /* of a byte of its code, from the module's first mapped page */
+    uint32_t reserved;
+};
+
+static inline bool zone_kind_has_code(uint32_t kind)
+{
+    return kind == ZONE_CODE || kind == ZONE_SYMBOL;
+}
 
 /* One zone's single calls on one thread. */
 struct region_tally {
@@ -270,6 +295,8 @@ struct region_step {
 #define OPEN_UNTIMED 8u   /* it was entered before the profile's start, or the last clear */
 #define OPEN_ROOT 16u
 #define OPEN_ECHO 32u
+#define OPEN_FUNCTION 64u   /* a compiler's hook opened it */
+#define OPEN_JUMPED_TO 128u /* by a tail call, so its return ends the function before it too */
 /* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
 #define OPEN_SKIPPED_BEGIN 256u
 

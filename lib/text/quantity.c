@@ -36,7 +36,7 @@ static struct quantity in_fitting_unit(double value, const struct quantity_unit 
                          is_whole || shown >= 99.95 ? 0
                          : shown >= 9.995           ? 1
                                                     : 2,
-                         " ", units[at].name);
+                         units[at].name[0] ? " " : "", units[at].name);
 }
 
 struct quantity quantity_time(double ns)
@@ -44,6 +44,13 @@ struct quantity quantity_time(double ns)
     static const struct quantity_unit units[] = {{"ns", 1},  {"µs", 1e3},   {"ms", 1e6},
                                                  {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
     return in_fitting_unit(ns, units, COUNT_OF(units));
+}
+
+struct quantity quantity_cost(double cost, const char *unit)
+{
+    static const struct quantity_unit units[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},
+                                                 {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
+    return unit[0] ? in_fitting_unit(cost, units, COUNT_OF(units)) : quantity_time(cost);
 }
 
 struct quantity quantity_frequency(double per_second)

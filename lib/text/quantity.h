@@ -9,6 +9,8 @@ struct quantity {
 };
 
 INTERNAL struct quantity quantity_time(double ns);
+/* A time if `unit` is empty, and otherwise a number such as "1.23 G", without the unit. */
+INTERNAL struct quantity quantity_cost(double cost, const char *unit);
 INTERNAL struct quantity quantity_count(uint64_t count);
 /* A value of any size and sign, such as a counter's or an average number of calls. */
 INTERNAL struct quantity quantity_number(double value);

@@ -3,22 +3,25 @@
 #include "text/safe_text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const struct quantity empty_cell = {""};
 
 static struct quantity self_cell(const struct summary *summary, const struct row *row)
 {
-    return quantity_time(summary_value(summary, row->figures.self));
+    return row_has_self(summary, row) ? summary_cost(summary, row->figures.self) : empty_cell;
 }
 
 static struct quantity self_share_cell(const struct summary *summary, const struct row *row)
 {
-    return quantity_share((double)row->figures.self, (double)summary->elapsed);
+    return row_has_self(summary, row)
+               ? quantity_share((double)row->figures.self, (double)summary->elapsed)
+               : empty_cell;
 }
 
 static struct quantity total_cell(const struct summary *summary, const struct row *row)
 {
-    return quantity_time(summary_value(summary, row->figures.total));
+    return summary_cost(summary, row->figures.total);
 }
 
 static struct quantity total_share_cell(const struct summary *summary, const struct row *row)
@@ -33,24 +36,27 @@ static struct quantity calls_cell(const struct summary *summary, const struct ro
 }
 
 /* Single calls are known for a zone, not for a path or an edge. */
-static struct quantity single_call_cell(const struct row *row, uint64_t ns)
+static struct quantity single_call_cell(const struct summary *summary, const struct row *row,
+                                        uint64_t ns)
 {
-    return row->role == ROW_ZONE && ns != NO_FIGURE ? quantity_time((double)ns) : empty_cell;
+    return row->role == ROW_ZONE && ns != NO_FIGURE
+               ? quantity_cost((double)ns, profile_unit(summary->profile))
+               : empty_cell;
 }
 
 static struct quantity p50_cell(const struct summary *summary, const struct row *row)
 {
-    return single_call_cell(row, summary->zones.at[row->zone].single.p50);
+    return single_call_cell(summary, row, summary->zones.at[row->zone].single.p50);
 }
 
 static struct quantity p99_cell(const struct summary *summary, const struct row *row)
 {
-    return single_call_cell(row, summary->zones.at[row->zone].single.p99);
+    return single_call_cell(summary, row, summary->zones.at[row->zone].single.p99);
 }
 
 static struct quantity max_cell(const struct summary *summary, const struct row *row)
 {
-    return single_call_cell(row, summary->zones.at[row->zone].single.max);
+    return single_call_cell(summary, row, summary->zones.at[row->zone].single.max);
 }
 
 static struct quantity depth_cell(const struct summary *summary, const struct row *row)
@@ -67,8 +73,7 @@ static struct quantity bytes_cell(const struct summary *summary, const struct ro
 
 static struct quantity bandwidth_cell(const struct summary *summary, const struct row *row)
 {
-    (void)summary;
-    if (row->figures.bytes == 0 || row->figures.total == 0)
+    if (row->figures.bytes == 0 || row->figures.total == 0 || profile_unit(summary->profile)[0])
         return empty_cell;
     return quantity_bandwidth((double)row->figures.bytes * 1e9 / (double)row->figures.total);
 }
@@ -123,9 +128,14 @@ char *columns_label(const struct summary *summary, const struct row *row)
     safe_text_print(to, summary_zone_name(summary, row->zone));
     if (zone->shares_name && summary->profile->zones.at[zone->id].file != NO_INDEX) {
         const struct profile_zone *place = &summary->profile->zones.at[zone->id];
+        const char *file = summary->profile->texts.at[place->file].bytes;
+        /* Debug info has absolute paths. */
+        const char *slash = place->kind == ZONE_SYMBOL ? strrchr(file, '/') : NULL;
         fputs(" (", to);
-        safe_text_print(to, summary->profile->texts.at[place->file]);
-        fprintf(to, ":%u)", place->line);
+        safe_text_print(to, text_of_string(slash ? slash + 1 : file));
+        if (place->line > 0)
+            fprintf(to, ":%u", place->line);
+        fputc(')', to);
     }
     fputs(row->is_reentry ? " (again)" : "", to);
     fclose(to);

@@ -63,6 +63,12 @@ static const struct warning_wording {
          "Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
     [WARNING_COUNTER_DROPPED] = {"counter-dropped", "a counter's value",
                                  "was dropped because the profile is full. Raise LAPSE_MEMORY."},
+    [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
+                                 "does not end with the totals of its lines, so it was cut short "
+                                 "or edited, and figures may be too low. Record it again."},
+    [WARNING_TOTAL_ESTIMATED] = {"total-estimated", "a function's total",
+                                 "is only an upper bound, because the file does not tell recursive "
+                                 "calls from others. With valgrind, leave --separate-recs at 2."},
 };
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)
@@ -216,12 +222,49 @@ static void notice_no_zones(struct notice_collector *collector)
     }
     add_notice(
         collector, "no-zones", 1, "no zones were recorded: %s",
-        any_paused ? "recording is off. Use `lapse ctl PID on` or lapse_set_recording(1), or unset "
-                     "LAPSE_RECORD."
+        profile_is_of_edges(profile) ? "the callgrind file holds no costs."
+        : any_paused
+            ? "recording is off. Use `lapse ctl PID on` or lapse_set_recording(1), or unset "
+              "LAPSE_RECORD."
         : any_recorded
             ? "none was entered since the start or the last clear."
             : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered "
-              "none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse.");
+              "none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse; or "
+              "build with `lapse cc`; or use `lapse hotspots`.");
+}
+
+static void notice_faulty_binaries(struct notice_collector *collector)
+{
+    static const struct warning_wording wordings[] = {
+        [BINARY_MISSING] = {"binary-missing", "cannot be read here",
+                            "Put it back, or use `lapse save` where the program ran: a saved "
+                            "profile carries its names."},
+        [BINARY_CHANGED] = {"binary-changed", "has been rebuilt since the run",
+                            "Put the old build back, or record again."},
+        [BINARY_STRIPPED] =
+            {"binary-stripped", "has no symbols",
+             "Do not strip it, or keep its debug file beside it or under /usr/lib/debug."},
+    };
+    const struct profile *profile = collector->profile;
+    for (uint32_t i = 0; i < profile->faulty_binaries.count; i++) {
+        const struct faulty_binary *binary = &profile->faulty_binaries.at[i];
+        const struct warning_wording *wording = &wordings[binary->fault];
+        add_notice(collector, wording->code, 1,
+                   "%s %s, so its functions are shown by their offsets. %s",
+                   profile->texts.at[binary->module].bytes, wording->subject, wording->rest);
+    }
+}
+
+bool notices_add_for_paths(notice_list *notices, const struct profile *profile)
+{
+    struct notice_collector collector = {notices, profile, false};
+    if (profile_is_of_edges(profile))
+        add_notice(
+            &collector, "paths-estimated", 1,
+            "these call paths are an estimate: callgrind records only who calls whom, so each "
+            "function's cost is shared among its callers in proportion. `lapse cc` records true "
+            "paths.");
+    return !collector.failed;
 }
 
 bool notices_collect(notice_list *notices, const struct profile *profile)
@@ -230,6 +273,7 @@ bool notices_collect(notice_list *notices, const struct profile *profile)
     notice_no_zones(&collector);
     notice_clock_trouble(&collector);
     notice_full_memory(&collector);
+    notice_faulty_binaries(&collector);
     word_recorded_warnings(&collector);
     return !collector.failed;
 }

@@ -16,6 +16,8 @@ typedef ARRAY_OF(struct notice) notice_list;
 
 /* Returns false if memory runs out. */
 INTERNAL bool notices_collect(notice_list *notices, const struct profile *profile);
+/* Adds what must be said wherever call paths are shown. */
+INTERNAL bool notices_add_for_paths(notice_list *notices, const struct profile *profile);
 INTERNAL void notices_free(notice_list *notices);
 
 #endif

@@ -95,8 +95,10 @@ bool report_build(struct report *report, const struct profile *profile,
 {
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
-    bool succeeded = build_report_table(&report->whole, report, NO_INDEX) &&
-                     describe_report_frames(report) && notices_collect(&report->notices, profile);
+    bool succeeded =
+        build_report_table(&report->whole, report, NO_INDEX) && describe_report_frames(report) &&
+        notices_collect(&report->notices, profile) &&
+        (options->query.view != VIEW_TREE || notices_add_for_paths(&report->notices, profile));
     for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
         struct report_table *table = ARRAY_ADD(report->threads);
         succeeded = table && build_report_table(table, report, i);
@@ -126,6 +128,12 @@ const struct report_table *report_tables(const struct report *report, uint32_t *
     return report->options.by_thread ? report->threads.at : &report->whole;
 }
 
+const char *report_unit_name(const struct report *report)
+{
+    const char *unit = profile_unit(report->profile);
+    return unit[0] ? unit : "ns";
+}
+
 const char *report_state_name(uint32_t state)
 {
     static const char *const names[PROCESS_STATES] = {"unknown", "running", "exited", "killed"};
@@ -145,15 +153,20 @@ void report_print_title(FILE *to, const struct report *report)
     char command[256];
     safe_text_command_into(command, sizeof command, profile->texts.at[first->command]);
     fputs(command, to);
-    fprintf(
-        to, "    %s",
-        quantity_time(summary_value(&report->whole.summary, report->whole.summary.elapsed)).text);
+    const char *unit = profile_unit(profile);
+    fprintf(to, "%s%s%s%s", command[0] ? "    " : "",
+            summary_cost(&report->whole.summary, report->whole.summary.elapsed).text,
+            unit[0] ? " " : "", unit);
     if (report->options.span == SPAN_ONE_FRAME)
         fprintf(to, " in the frame %u ago", report->options.frames_ago);
     else if (report->options.span == SPAN_AVERAGE_FRAME)
         fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
     if (profile->processes.count > 1)
         fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
+    if (profile_is_of_edges(profile)) {
+        fputs("    engine: callgrind", to);
+        return;
+    }
     if (threads > 0)
         fprintf(to, "    %s thread%s", quantity_count(threads).text, threads == 1 ? "" : "s");
     fprintf(to, "    clock: %s", report->clock);

@@ -41,4 +41,9 @@ INTERNAL enum sort_key rows_sort_key(const struct row_query *query);
 INTERNAL bool rows_would_show(const struct summary *summary, const struct figures *figures);
 INTERNAL void rows_free(struct rows *rows);
 
+static inline bool row_has_self(const struct summary *summary, const struct row *row)
+{
+    return !summary->is_of_edges || row->role == ROW_ZONE || row->role == ROW_PATH;
+}
+
 #endif

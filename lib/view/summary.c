@@ -183,6 +183,38 @@ bool summary_start(struct summary *summary, const struct profile *profile)
     return summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
 }
 
+/* Only the self time of an estimated tree is exact. The rest is known from the edges. */
+static bool take_figures_from_edges(struct summary *summary, uint32_t first, uint32_t count)
+{
+    const struct profile *profile = summary->profile;
+    for (uint32_t i = 0; i < summary->zones.count; i++)
+        summary->zones.at[i].figures = (struct figures){.self = summary->zones.at[i].figures.self};
+    summary->edges.count = 0;
+    index_map_free(&summary->edges_by_ends);
+    for (uint32_t at = first; at < first + count; at++) {
+        const struct profile_process *process =
+            &profile->processes.at[profile->threads.at[at].process];
+        for (uint32_t i = 0; i < process->edges.count; i++) {
+            const struct profile_edge *known = &process->edges.at[i];
+            uint32_t caller = summary_zone_for(summary, known->caller);
+            uint32_t callee = summary_zone_for(summary, known->callee);
+            uint32_t edge = caller == NO_INDEX || callee == NO_INDEX
+                                ? NO_INDEX
+                                : summary_edge_for(summary, caller, callee);
+            if (edge == NO_INDEX)
+                return false;
+            summary->zones.at[caller].has_children = true;
+            struct figures *sums[] = {&summary->edges.at[edge].figures,
+                                      &summary->zones.at[callee].figures};
+            for (size_t sum = 0; sum < COUNT_OF(sums); sum++) {
+                sums[sum]->calls += known->calls;
+                sums[sum]->total += known->total_ticks;
+            }
+        }
+    }
+    return true;
+}
+
 bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
                    uint32_t count)
 {
@@ -193,7 +225,8 @@ bool summary_build(struct summary *summary, const struct profile *profile, uint3
     succeeded = succeeded && summary_link(summary) && percentiles_fill(summary, first, count);
     if (succeeded)
         summary_add_up(summary);
-    return succeeded;
+    summary->is_of_edges = profile_is_of_edges(profile);
+    return succeeded && (!summary->is_of_edges || take_figures_from_edges(summary, first, count));
 }
 
 void summary_free(struct summary *summary)

@@ -3,6 +3,7 @@
 #define LAPSE_VIEW_SUMMARY_H
 
 #include "profile/profile.h"
+#include "text/quantity.h"
 
 #define NO_FIGURE UINT64_MAX
 
@@ -50,6 +51,7 @@ struct summary {
     const struct profile *profile;
     uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
+    bool is_of_edges;  /* which have neither, and no depth or self time; the tree is an estimate */
     uint64_t elapsed;
     uint64_t own_cost; /* an estimate of the time that lapse itself took, or NO_FIGURE */
     ARRAY_OF(struct summary_zone) zones;
@@ -68,6 +70,16 @@ INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t z
 static inline double summary_value(const struct summary *summary, uint64_t figure)
 {
     return (double)figure / (double)summary->parts;
+}
+
+static inline struct quantity summary_cost(const struct summary *summary, uint64_t figure)
+{
+    return quantity_cost(summary_value(summary, figure), profile_unit(summary->profile));
+}
+
+static inline bool summary_has_calls_in_detail(const struct summary *summary)
+{
+    return !summary->is_of_frames && !summary->is_of_edges;
 }
 
 /* The stages of summary_build, for filling one tree again and again. */

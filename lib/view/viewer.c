@@ -53,10 +53,12 @@ static void write_viewer_title(struct viewer *viewer)
 {
     const struct follower *follower = &viewer->follower;
     double elapsed_ns = summary_value(viewer->summary, viewer->summary->elapsed);
+    const char *unit = profile_unit(&follower->profile);
     char span[96];
     char moment[40];
     if (is_showing_whole_run(viewer))
-        snprintf(span, sizeof span, "whole run of %s", quantity_time(elapsed_ns).text);
+        snprintf(span, sizeof span, "whole run of %s%s%s", quantity_cost(elapsed_ns, unit).text,
+                 unit[0] ? " " : "", unit);
     else if (follower->playback.is_per_second)
         snprintf(span, sizeof span, "for each second");
     else
@@ -70,8 +72,10 @@ static void write_viewer_title(struct viewer *viewer)
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
     snprintf(viewer->title, sizeof viewer->title, "%.60s   %s%s%s%s", span,
-             viewer_modes[viewer->mode].name, is_showing_whole_run(viewer) ? "" : moment,
-             viewer->is_paused ? "   paused" : "",
+             viewer->summary->is_of_edges && viewer_modes[viewer->mode].view == VIEW_TREE
+                 ? "tree (an estimate)"
+                 : viewer_modes[viewer->mode].name,
+             is_showing_whole_run(viewer) ? "" : moment, viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");
 }
 

@@ -42,7 +42,8 @@ static bool *choose_zones(const struct profile *profile, const char *name, struc
     bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
     bool found = false;
     for (uint32_t i = 0; chosen && i < profile->zones.count; i++)
-        found |= chosen[i] = strcmp(profile_zone_name(profile, i).bytes, name) == 0;
+        found |= chosen[i] = strcmp(profile_zone_name(profile, i).bytes, name) == 0 ||
+                             strcmp(profile_zone_full_name(profile, i).bytes, name) == 0;
     if (found)
         return chosen;
     for (uint32_t i = 0; i < profile->zones.count; i++)

@@ -46,18 +46,20 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     fputc(',', to);
     succeeded &= !has_place || csv_write_text(to, profile->texts.at[place->file]);
     const struct summary *summary = &table->summary;
-    const uint64_t line = has_place ? place->line : NO_FIGURE;
-    const uint64_t sums[] = {row->figures.calls, row->figures.self, row->figures.total};
+    const uint64_t line = has_place && place->line > 0 ? place->line : NO_FIGURE;
+    const uint64_t sums[] = {row->figures.calls,
+                             row_has_self(summary, row) ? row->figures.self : NO_FIGURE,
+                             row->figures.total};
     const uint64_t singles[] = {zone->max_depth,  zone->single.min, zone->single.max,
                                 zone->single.p50, zone->single.p90, zone->single.p99};
     write_figure_fields(to, &line, 1, true);
     for (size_t i = 0; summary->parts > 1 && i < COUNT_OF(sums); i++)
         fprintf(to, ",%.15g", summary_value(summary, sums[i]));
     write_figure_fields(to, sums, summary->parts > 1 ? 0 : COUNT_OF(sums), true);
-    write_figure_fields(to, &row->figures.bytes, 1, !summary->is_of_frames);
+    write_figure_fields(to, &row->figures.bytes, 1, summary_has_calls_in_detail(summary));
     write_figure_fields(to, singles, COUNT_OF(singles),
-                        row->role == ROW_ZONE && !summary->is_of_frames);
-    fputs(",ns", to);
+                        row->role == ROW_ZONE && summary_has_calls_in_detail(summary));
+    fprintf(to, ",%s", report_unit_name(report));
     if (summary->parts > 1)
         fprintf(to, ",%.4f", row->figures.heat);
     if (report->options.query.view == VIEW_TREE)

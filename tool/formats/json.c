@@ -104,5 +104,5 @@ void json_text(struct json *json, const char *key, struct text text)
 
 void json_string(struct json *json, const char *key, const char *string)
 {
-    json_text(json, key, text_of_string(string));
+    json_text(json, key, string ? text_of_string(string) : (struct text){NULL, 0});
 }

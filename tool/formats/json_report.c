@@ -15,7 +15,7 @@ static void write_place(struct json *json, const struct profile *profile, uint32
                         uint32_t line)
 {
     json_text(json, "file", file == NO_INDEX ? (struct text){NULL, 0} : profile->texts.at[file]);
-    json_figure(json, "line", file == NO_INDEX ? NO_FIGURE : line);
+    json_figure(json, "line", file == NO_INDEX || line == 0 ? NO_FIGURE : line);
 }
 
 static void write_sum(struct json *json, const char *key, const struct summary *summary,
@@ -28,12 +28,15 @@ static void write_sum(struct json *json, const char *key, const struct summary *
 }
 
 static void write_figures(struct json *json, const struct summary *summary,
-                          const struct figures *figures)
+                          const struct figures *figures, bool has_self)
 {
     write_sum(json, "calls", summary, figures->calls);
-    write_sum(json, "self", summary, figures->self);
+    if (has_self)
+        write_sum(json, "self", summary, figures->self);
+    else
+        json_null(json, "self");
     write_sum(json, "total", summary, figures->total);
-    json_figure(json, "bytes", summary->is_of_frames ? NO_FIGURE : figures->bytes);
+    json_figure(json, "bytes", summary_has_calls_in_detail(summary) ? figures->bytes : NO_FIGURE);
 }
 
 static void write_heat(struct json *json, const struct summary *summary,
@@ -51,10 +54,14 @@ static void write_zone(struct json *json, const struct report *report,
     json_open_object(json, NULL);
     json_number(json, "id", zone_id(report, summary, index));
     json_text(json, "name", summary_zone_name(summary, index));
+    json_text(json, "full_name", profile_zone_full_name(summary->profile, zone->id));
     write_place(json, summary->profile, place->file, place->line);
-    write_figures(json, summary, &zone->figures);
+    json_string(json, "binary",
+                place->module == NO_INDEX ? NULL : summary->profile->texts.at[place->module].bytes);
+    write_figures(json, summary, &zone->figures, true);
     write_heat(json, summary, &zone->figures);
-    json_figure(json, "max_depth", summary->is_of_frames ? NO_FIGURE : zone->max_depth);
+    json_figure(json, "max_depth",
+                summary_has_calls_in_detail(summary) ? zone->max_depth : NO_FIGURE);
     json_figure(json, "min", zone->single.min);
     json_figure(json, "max", zone->single.max);
     json_figure(json, "p50", zone->single.p50);
@@ -71,7 +78,7 @@ static void write_edge(struct json *json, const struct report *report,
     json_number(json, "caller_id", zone_id(report, summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
     json_number(json, "callee_id", zone_id(report, summary, edge->callee));
-    write_figures(json, summary, &edge->figures);
+    write_figures(json, summary, &edge->figures, !summary->is_of_edges);
     json_close_object(json);
 }
 
@@ -90,7 +97,7 @@ static void write_rows(struct json *json, const struct report *report, const cha
         }
         json_number(json, "id", zone_id(report, &table->summary, row->zone));
         json_text(json, "name", summary_zone_name(&table->summary, row->zone));
-        write_figures(json, &table->summary, &row->figures);
+        write_figures(json, &table->summary, &row->figures, row_has_self(&table->summary, row));
         write_heat(json, &table->summary, &row->figures);
         json_close_object(json);
     }
@@ -219,7 +226,8 @@ bool json_report_write(FILE *to, const struct report *report)
     if (!json_start(json, to))
         return false;
     json_open_object(json, NULL);
-    json_string(json, "unit", "ns");
+    json_string(json, "unit", report_unit_name(report));
+    json_string(json, "engine", profile_is_of_edges(profile) ? "callgrind" : "zones");
     json_string(json, "clock", report->clock);
     json_figure(json, "ticks_per_second",
                 report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
