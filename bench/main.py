@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import callgrind
 import recording
 import watching
 from harness import Bench, Row
@@ -14,6 +15,7 @@ GROUPS = {
     "memory": recording.memory,
     "frames": watching.frames,
     "top": watching.top,
+    "callgrind": callgrind.reading,
 }
 
 

@@ -16,6 +16,7 @@ enum {
     OPTION_FRAME,
     OPTION_SMOOTH,
     OPTION_FOR,
+    OPTION_EVENT,
     OPTION_FORMAT
 };
 
@@ -32,6 +33,7 @@ static const struct command_option options[] = {
                        "the moving average of a frame, with each zone's heat"},
     [OPTION_FOR] = {"for", 0, "DURATION",
                     "watch a running process this long, such as 10s, and report only that"},
+    [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
 
@@ -68,6 +70,10 @@ static bool parse_span(const struct invocation *invocation, struct report_option
             (values[OPTION_FOR] != NULL) >
         1) {
         fail(error, "--frame, --smooth and --for each choose what to report on.");
+        return advise(error, "Give only one of them.");
+    }
+    if (values[OPTION_FOR] && values[OPTION_EVENT]) {
+        fail(error, "--for watches a running process, and --event is for a callgrind file.");
         return advise(error, "Give only one of them.");
     }
     bool succeeded = option_number(invocation, OPTION_FRAME, 0, &report->frames_ago, error) &&
@@ -117,8 +123,9 @@ static bool run_report(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     bool *chosen = NULL;
     const char *source = invocation->operands[0];
+    const char *event = invocation->values[OPTION_EVENT];
     bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error)
-                                 : source_read(source, &profile, error)) &&
+                                 : source_read_event(source, event, &profile, error)) &&
                      check_frames(&profile, &report, error);
     if (succeeded && zone) {
         report.query.chosen = chosen = choose_zones(&profile, zone, error);
@@ -134,7 +141,7 @@ const struct command report_command = {
     .name = "report",
     .operands = "SOURCE [OPTIONS]",
     .summary = "Print a profile",
-    .details = "SOURCE is a process id, a .lapse file, or a folder of them.",
+    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -3,10 +3,11 @@
 #include "commands/commands.h"
 #include "source/source.h"
 
-enum { OPTION_OUTPUT };
+enum { OPTION_OUTPUT, OPTION_EVENT };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it"},
+    [OPTION_EVENT] = EVENT_OPTION,
 };
 
 static bool save_profile(struct invocation *invocation, struct error *error)
@@ -17,7 +18,8 @@ static bool save_profile(struct invocation *invocation, struct error *error)
         fail(error, "`lapse save` needs a file to save in.");
         return advise(error, "Add -o FILE.");
     }
-    bool succeeded = source_read(invocation->operands[0], &profile, error) &&
+    bool succeeded = source_read_with_costs(invocation->operands[0],
+                                            invocation->values[OPTION_EVENT], &profile, error) &&
                      output_save(&profile, output, error);
     profile_free(&profile);
     return succeeded;
@@ -28,7 +30,8 @@ const struct command save_command = {
     .operands = "PID -o FILE",
     .summary = "Save a running process's profile as it is now",
     .details =
-        "The process goes on undisturbed. Given a file or a folder, it saves a compact copy.",
+        "The process goes on undisturbed. Given a .lapse file, a callgrind file or a folder, it\n"
+        "saves a compact copy.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -1,13 +1,20 @@
 /* lapse top: watches a profile in the terminal. */
 #include "tui/top.h"
 #include "commands/commands.h"
+#include "source/source.h"
 #include "tui/picker.h"
 #include "tui/screen.h"
+
+enum { OPTION_EVENT };
+
+static const struct command_option options[] = {
+    [OPTION_EVENT] = EVENT_OPTION,
+};
 
 static bool watch(struct invocation *invocation, struct error *error)
 {
     const char *source = invocation->operands[0];
-    struct top top = {0};
+    struct top top = {.event = invocation->values[OPTION_EVENT]};
     char picked[16];
     /* A wrong source is explained before the screen is taken over. */
     bool succeeded = !source || top_open(&top, source, error);
@@ -26,9 +33,11 @@ const struct command top_command = {
     .name = "top",
     .operands = "[SOURCE]",
     .summary = "Watch a running process, or browse a profile, in the terminal",
-    .details =
-        "SOURCE is a process id, a .lapse file or a folder of them. Without one, it offers the\n"
-        "processes that `lapse ps` finds. Press ? for the keys.",
+    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them. "
+               "Without one,\n"
+               "it offers the processes that `lapse ps` finds. Press ? for the keys.",
+    .options = options,
+    .option_count = COUNT_OF(options),
     .most_operands = 1,
     .run = watch,
 };

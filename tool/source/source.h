@@ -1,10 +1,22 @@
-/* Reads what a user names as a SOURCE: a process id, a profile file, or a folder of them. */
+/* Reads what a user names as a SOURCE: a process id, a profile, a callgrind file, or a folder. */
 #ifndef LAPSE_SOURCE_SOURCE_H
 #define LAPSE_SOURCE_SOURCE_H
 
 #include "source/mapped.h"
 
+/* The row of a command's options whose value is the `event` below. */
+#define EVENT_OPTION                                                                               \
+    {                                                                                              \
+        "event", 0, "NAME", "which event of a callgrind file; Ir, or its first, by default"        \
+    }
+
 bool source_read(const char *source, struct profile *profile, struct error *error);
+/* `event` chooses among a callgrind file's, and NULL is the usual one. */
+bool source_read_event(const char *source, const char *event, struct profile *profile,
+                       struct error *error);
+/* The same, and keeps a callgrind file's cost of each line and instruction. */
+bool source_read_with_costs(const char *source, const char *event, struct profile *profile,
+                            struct error *error);
 /* Opens a process, or a file that a running process writes. For any other source, `bytes` is NULL.
  */
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error);

@@ -19,7 +19,7 @@ static enum read_result start_viewer(void *top)
 bool top_open(struct top *top, const char *source, struct error *error)
 {
     top->source = source;
-    if (!source_open_if_live(source, &top->mapped, error))
+    if (!top->event && !source_open_if_live(source, &top->mapped, error))
         return false;
     top->is_running = top->mapped.bytes != NULL;
     top->newest_frame_os_ns = os_now_ns();
@@ -28,7 +28,7 @@ bool top_open(struct top *top, const char *source, struct error *error)
             (struct live_region){top->mapped.bytes, top->mapped.size, observe_source, &top->mapped};
         return mapped_guard(&top->mapped, start_viewer, top, error);
     }
-    return source_read(source, &top->viewer.follower.profile, error) &&
+    return source_read_event(source, top->event, &top->viewer.follower.profile, error) &&
            (start_viewer(top) == READ_OK || fail_for_memory(error));
 }
 

@@ -7,6 +7,7 @@
 
 /* Zero is one that is not open. */
 struct top {
+    const char *event; /* of a callgrind file, or NULL */
     const char *source;
     struct mapped mapped; /* only while it has a live region */
     struct viewer viewer;

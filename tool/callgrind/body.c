@@ -1,0 +1,209 @@
+/* Reads the lines that say where the costs were spent, and enters those in the ledger. */
+#include "callgrind/parser.h"
+
+enum name_role { ROLE_CURRENT, ROLE_CALLED, ROLE_JUMPED_TO };
+
+static const struct name_key {
+    const char *key;
+    enum name_kind kind;
+    enum name_role role;
+} name_keys[] = {
+    {"cfn", NAME_FUNCTION, ROLE_CALLED},    {"fn", NAME_FUNCTION, ROLE_CURRENT},
+    {"fi", NAME_FILE, ROLE_CURRENT},        {"fe", NAME_FILE, ROLE_CURRENT},
+    {"fl", NAME_FILE, ROLE_CURRENT},        {"cfi", NAME_FILE, ROLE_CALLED},
+    {"cfl", NAME_FILE, ROLE_CALLED},        {"ob", NAME_OBJECT, ROLE_CURRENT},
+    {"cob", NAME_OBJECT, ROLE_CALLED},      {"jfi", NAME_FILE, ROLE_JUMPED_TO},
+    {"jfn", NAME_FUNCTION, ROLE_JUMPED_TO},
+};
+
+static bool parse_named_place(struct parser *parser, const struct name_key *key,
+                              struct scanner value)
+{
+    struct name name;
+    if (!parse_name(parser, key->kind, value, &name))
+        return false;
+    if (key->role == ROLE_CALLED) {
+        parser->called[key->kind] = name;
+        parser->is_called_given[key->kind] = true;
+    } else if (key->role == ROLE_CURRENT) {
+        parser->current[key->kind] = name;
+    }
+    /* The function keeps this file, whichever inlined ones follow. */
+    if (key->role == ROLE_CURRENT && key->kind == NAME_FUNCTION) {
+        memcpy(parser->function.names, parser->current, sizeof parser->current);
+        parser->function.level = NO_INDEX;
+    }
+    return true;
+}
+
+/* Moves `position`, which may wrap around: writers are careless, and no figure depends on it. */
+static bool scan_position(struct scanner *line, uint64_t *position)
+{
+    uint64_t number;
+    if (scan_literal(line, "*"))
+        return scan_gap(line);
+    bool goes_back = scan_literal(line, "-");
+    bool is_relative = goes_back || scan_literal(line, "+");
+    if (!scan_number(line, &number))
+        return false;
+    *position = goes_back ? *position - number : is_relative ? *position + number : number;
+    return true;
+}
+
+/* The place that a call or jump goes to is not needed, and later positions do not count from it. */
+static bool scan_target(struct scanner *line)
+{
+    for (uint64_t ignored = 0; !scan_is_done(line);)
+        if (!scan_position(line, &ignored))
+            return false;
+    return true;
+}
+
+static bool parse_calls(struct parser *parser, struct scanner value)
+{
+    bool *is_given = parser->is_called_given;
+    if (!scan_number(&value, &parser->call_count) || !scan_target(&value))
+        return parser_refuse(parser, "`calls=` needs a count and a position");
+    if (parser->called[NAME_FUNCTION].text == NO_INDEX)
+        return parser_refuse(parser, "`calls=` comes before any `cfn=`");
+    parser->call_line_number = parser->line_number;
+    if (!is_given[NAME_OBJECT] && !is_given[NAME_FILE] && !is_given[NAME_FUNCTION])
+        return true;
+    parser->callee.level = NO_INDEX;
+    for (int kind = 0; kind < NAME_KINDS; kind++) {
+        parser->callee.names[kind] =
+            is_given[kind] || kind == NAME_FUNCTION ? parser->called[kind] : parser->current[kind];
+        is_given[kind] = false;
+    }
+    return true;
+}
+
+/* Callgrind writes a conditional jump's two counts as a/b, where its manual has a space. */
+static bool parse_jump(struct parser *parser, struct scanner value)
+{
+    uint64_t count;
+    return (scan_digits(&value, &count) && (scan_literal(&value, "/") || scan_gap(&value)) &&
+            scan_target(&value)) ||
+           parser_refuse(parser, "a jump needs a count and a position");
+}
+
+bool parse_specification(struct parser *parser, struct text key, struct scanner value)
+{
+    if (text_equals(key, "calls"))
+        return parse_calls(parser, value);
+    if (text_equals(key, "jcnd") || text_equals(key, "jump"))
+        return parse_jump(parser, value);
+    for (size_t i = 0; i < COUNT_OF(name_keys); i++)
+        if (text_equals(key, name_keys[i].key))
+            return parse_named_place(parser, &name_keys[i], value);
+    return parser_refuse(parser, "the callgrind format has no such key before `=`");
+}
+
+bool parse_costs(struct parser *parser, struct scanner costs, uint64_t *ticks)
+{
+    *ticks = 0;
+    if (parser->event == NO_INDEX)
+        return parser_refuse(parser, "costs come before the `events:` line that names them");
+    for (uint32_t column = 0; !scan_is_done(&costs); column++) {
+        uint64_t cost;
+        if (!scan_number(&costs, &cost))
+            return parser_refuse(parser, "a cost must be a whole number from 0 to 2^64 - 1");
+        if (column == parser->part.event_count)
+            return parser_refuse(parser, "there are more costs than `events:` names");
+        if (column == parser->part.event_column)
+            *ticks = cost;
+    }
+    return true;
+}
+
+static uint32_t current_line(const struct parser *parser)
+{
+    uint64_t line = parser->position[POSITION_LINE];
+    return line <= UINT32_MAX && parser->current[NAME_FILE].text != NO_INDEX ? (uint32_t)line : 0;
+}
+
+/* Without debug info, functions of one name are told apart by their objects. */
+static bool find_level(struct parser *parser, struct party *party)
+{
+    const struct name *names = party->names;
+    uint32_t file = names[NAME_FILE].text;
+    struct profile_zone zone = {.kind = ZONE_SYMBOL,
+                                .name = names[NAME_FUNCTION].text,
+                                .file = file == NO_INDEX ? names[NAME_OBJECT].text : file,
+                                .full_name = names[NAME_FUNCTION].long_text,
+                                .module = names[NAME_OBJECT].long_text};
+    uint32_t index = profile_add_zone(parser->profile, zone);
+    party->level = index == NO_INDEX
+                       ? NO_INDEX
+                       : ledger_level(&parser->ledger, index, names[NAME_FUNCTION].is_reentry);
+    return party->level != NO_INDEX || fail_for_memory(parser->error);
+}
+
+static uint32_t current_zone(const struct parser *parser)
+{
+    return parser->ledger.functions.at[function_of(parser->function.level)].zone;
+}
+
+/* The first cost of a function is that of its entry. */
+static bool enter_function(struct parser *parser)
+{
+    if (parser->function.names[NAME_FUNCTION].text == NO_INDEX)
+        return parser_refuse(parser, "a cost comes before any `fn=`");
+    if (!find_level(parser, &parser->function))
+        return false;
+    struct profile_zone *zone = &parser->profile->zones.at[current_zone(parser)];
+    if (zone->line == 0 && zone->file == parser->current[NAME_FILE].text)
+        zone->line = current_line(parser);
+    if (zone->module == NO_INDEX)
+        zone->module = parser->current[NAME_OBJECT].long_text;
+    return true;
+}
+
+static bool keep_cost(struct parser *parser, uint64_t ticks, bool is_of_call)
+{
+    if (!parser->options->keeps_costs || ticks == 0)
+        return true;
+    uint32_t zone = current_zone(parser);
+    bool is_in_module =
+        parser->profile->zones.at[zone].module == parser->current[NAME_OBJECT].long_text;
+    struct profile_cost cost = {.ticks = ticks,
+                                .address = is_in_module ? parser->position[POSITION_ADDRESS] : 0,
+                                .zone = zone,
+                                .file = parser->current[NAME_FILE].text,
+                                .line = current_line(parser),
+                                .is_of_call = is_of_call};
+    return ledger_add_cost(&parser->ledger, cost) || fail_for_memory(parser->error);
+}
+
+static bool enter_calls(struct parser *parser, uint64_t ticks)
+{
+    parser->call_line_number = 0;
+    if (parser->callee.level == NO_INDEX && !find_level(parser, &parser->callee))
+        return false;
+    const struct name *name = &parser->callee.names[NAME_FUNCTION];
+    struct arc arc = {parser->call_count, ticks, parser->function.level, parser->callee.level};
+    if (name->is_piece && function_of(arc.from) == function_of(arc.to) &&
+        name->clone != parser->function.names[NAME_FUNCTION].clone)
+        arc.calls = 0;
+    if (!ledger_add_calls(&parser->ledger, arc, name->clone))
+        return fail_for_memory(parser->error);
+    return !arc_opens_callee(&arc) || keep_cost(parser, ticks, true);
+}
+
+bool parse_cost_line(struct parser *parser, struct scanner line)
+{
+    uint64_t ticks;
+    for (int kind = 0; kind < POSITION_KINDS; kind++)
+        if (parser->has_position[kind] && !scan_position(&line, &parser->position[kind]))
+            return parser_refuse(parser, "a position must be a number, +number, -number or *");
+    if (!parse_costs(parser, line, &ticks) ||
+        (parser->function.level == NO_INDEX && !enter_function(parser)))
+        return false;
+    if (parser->call_line_number != 0)
+        return enter_calls(parser, ticks);
+    if (__builtin_add_overflow(parser->profile_ticks, ticks, &parser->profile_ticks))
+        return parser_refuse(parser, "the costs add up to more than 2^64 - 1");
+    parser->part.self_ticks += ticks;
+    ledger_add_self(&parser->ledger, parser->function.level, ticks);
+    return keep_cost(parser, ticks, false);
+}

@@ -1,0 +1,137 @@
+#include "callgrind/digraph.h"
+
+#include "callgrind/shares.h"
+#include "profile/arithmetic.h"
+
+#include <stdlib.h>
+
+bool arc_set_add(struct arc_set *set, struct arc arc)
+{
+    uint32_t *index = index_map_slot(&set->by_ends, (uint64_t)arc.from << 32 | arc.to);
+    if (index && *index == NO_INDEX &&
+        ARRAY_APPEND(set->list, (struct arc){0, 0, arc.from, arc.to}))
+        *index = set->list.count - 1;
+    if (!index || *index == NO_INDEX)
+        return false;
+    struct arc *sum = &set->list.at[*index];
+    sum->calls = capped_sum(sum->calls, arc.calls);
+    sum->ticks = capped_sum(sum->ticks, arc.ticks);
+    return true;
+}
+
+void arc_set_free(struct arc_set *set)
+{
+    free(set->list.at);
+    index_map_free(&set->by_ends);
+}
+
+static uint32_t near_end(const struct arc *arc, enum direction direction)
+{
+    return direction == OUTGOING ? arc->from : arc->to;
+}
+
+static uint32_t far_end(const struct arc *arc, enum direction direction)
+{
+    return direction == OUTGOING ? arc->to : arc->from;
+}
+
+static int by_node_and_weight(const void *left, const void *right, void *context)
+{
+    const struct arc *a = left;
+    const struct arc *b = right;
+    enum direction direction = *(const enum direction *)context;
+    int order = compare_numbers(near_end(a, direction), near_end(b, direction));
+    order = order ? order : compare_numbers(b->ticks, a->ticks);
+    return order ? order : compare_numbers(far_end(a, direction), far_end(b, direction));
+}
+
+bool digraph_build(struct digraph *graph, const struct arc_set *set, uint32_t node_count)
+{
+    *graph = (struct digraph){.node_count = node_count};
+    for (enum direction direction = OUTGOING; direction < DIRECTIONS; direction++) {
+        uint32_t *first = graph->first[direction] = calloc((size_t)node_count + 1, sizeof *first);
+        struct arc *arcs = graph->arcs[direction] =
+            calloc((size_t)set->list.count + 1, sizeof *arcs);
+        if (!first || !arcs)
+            return false;
+        for (uint32_t i = 0; i < set->list.count; i++) {
+            arcs[i] = set->list.at[i];
+            first[near_end(&arcs[i], direction) + 1]++;
+        }
+        for (uint32_t node = 0; node < node_count; node++)
+            first[node + 1] += first[node];
+        qsort_r(arcs, set->list.count, sizeof *arcs, by_node_and_weight, &direction);
+    }
+    return true;
+}
+
+void digraph_free(struct digraph *graph)
+{
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        free(graph->first[direction]);
+        free(graph->arcs[direction]);
+    }
+}
+
+struct walk {
+    uint32_t *order;  /* the node that was left last comes first */
+    uint32_t *origin; /* the start from which each node was reached */
+};
+
+static struct walk walk_depth_first(const struct digraph *graph, enum direction direction,
+                                    const uint32_t *starts)
+{
+    const uint32_t *first = graph->first[direction];
+    const size_t room = (size_t)graph->node_count + 1;
+    struct visit {
+        uint32_t node, next_arc;
+    } *stack = calloc(room, sizeof *stack);
+    struct walk walk = {calloc(room, sizeof *walk.order), calloc(room, sizeof *walk.origin)};
+    if (!stack || !walk.order || !walk.origin) {
+        free(stack);
+        free(walk.order);
+        free(walk.origin);
+        return (struct walk){NULL, NULL};
+    }
+    memset(walk.origin, 0xff, room * sizeof *walk.origin);
+    for (uint32_t i = 0, unplaced = graph->node_count; i < graph->node_count; i++) {
+        uint32_t start = starts ? starts[i] : i;
+        if (walk.origin[start] != NO_INDEX)
+            continue;
+        walk.origin[start] = start;
+        stack[0] = (struct visit){start, first[start]};
+        for (uint32_t depth = 1; depth > 0;) {
+            struct visit *top = &stack[depth - 1];
+            if (top->next_arc == first[top->node + 1]) {
+                walk.order[--unplaced] = stack[--depth].node;
+                continue;
+            }
+            uint32_t next = far_end(&graph->arcs[direction][top->next_arc++], direction);
+            if (walk.origin[next] == NO_INDEX) {
+                walk.origin[next] = start;
+                stack[depth++] = (struct visit){next, first[next]};
+            }
+        }
+    }
+    free(stack);
+    return walk;
+}
+
+uint32_t *digraph_order(const struct digraph *graph, const uint32_t *starts)
+{
+    struct walk walk = walk_depth_first(graph, OUTGOING, starts);
+    free(walk.origin);
+    return walk.order;
+}
+
+/* Kosaraju's way: taken in this order, a node reaches backward only its own component. */
+uint32_t *digraph_components(const struct digraph *graph)
+{
+    uint32_t *order = digraph_order(graph, NULL);
+    if (!order)
+        return NULL;
+    struct walk walk = walk_depth_first(graph, INCOMING, order);
+    free(order);
+    free(walk.order);
+    return walk.origin;
+}

@@ -1,0 +1,117 @@
+/* Sorts a callgrind file's lines by kind, and begins and ends the reading. */
+#include "callgrind/parser.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void forget_functions(struct parser *parser)
+{
+    parser->ledger = (struct ledger){.command = NO_INDEX};
+    parser->function = parser->callee = (struct party){{NO_NAME, NO_NAME, NO_NAME}, NO_INDEX};
+    for (int kind = 0; kind < NAME_KINDS; kind++) {
+        parser->current[kind] = parser->called[kind] = NO_NAME;
+        parser->is_called_given[kind] = false;
+    }
+}
+
+struct parser parser_start(const char *label, const struct callgrind_options *options,
+                           struct profile *profile, struct error *error)
+{
+    struct parser parser = {.label = label,
+                            .options = options,
+                            .profile = profile,
+                            .error = error,
+                            .processes_before = profile->processes.count,
+                            .profile_ticks = profile_elapsed_ns(profile),
+                            .event = NO_INDEX,
+                            .has_position = {[POSITION_LINE] = true}};
+    forget_functions(&parser);
+    return parser;
+}
+
+bool parser_refuse(struct parser *parser, const char *cause)
+{
+    fail(parser->error, "%s, line %" PRIu64 ": %s.", parser->label, parser->line_number, cause);
+    return advise(parser->error,
+                  "Correct the line, or record the file again with `valgrind --tool=callgrind`.");
+}
+
+static bool refuse_call_without_cost(struct parser *parser)
+{
+    parser->line_number = parser->call_line_number;
+    return parser_refuse(parser, "`calls=` is not followed by a line with the cost of the calls");
+}
+
+static bool parse_line(struct parser *parser, struct scanner line)
+{
+    if (scan_is_done(&line) || *line.at == '#')
+        return true;
+    if (is_digit(*line.at) || *line.at == '+' || *line.at == '-' || *line.at == '*')
+        return parse_cost_line(parser, line);
+    if (parser->call_line_number != 0)
+        return refuse_call_without_cost(parser);
+    struct text key = {line.at, 0};
+    for (; !scan_is_done(&line) && *line.at >= 'a' && *line.at <= 'z'; line.at++)
+        key.length++;
+    bool is_header = scan_literal(&line, ":");
+    if (key.length == 0 || !(is_header || scan_literal(&line, "=")))
+        return parser_refuse(parser, "this is not a line of the callgrind format");
+    scan_blanks(&line);
+    return is_header ? parse_header(parser, key, line) : parse_specification(parser, key, line);
+}
+
+bool parser_feed(struct parser *parser, struct scanner lines)
+{
+    if (parser->line_number == 0)
+        scan_literal(&lines, BYTE_ORDER_MARK);
+    while (!scan_is_done(&lines)) {
+        parser->line_number++;
+        bool is_understood = parse_line(parser, scan_line(&lines));
+        /* Half a line, at the end of a file that is known to be cut short, is no mistake. */
+        bool is_cut = scan_is_done(&lines) && lines.end[-1] != '\n' && parser->part.lacks_totals;
+        if (!is_understood && !is_cut)
+            return false;
+    }
+    return true;
+}
+
+bool parser_end_process(struct parser *parser)
+{
+    struct text event = parser->profile->texts.at[parser->event];
+    end_part(parser);
+    bool succeeded = ledger_add_process(&parser->ledger, parser->profile,
+                                        text_equals(event, "Ir") ? "instructions" : event.bytes);
+    ledger_free(&parser->ledger);
+    forget_functions(parser);
+    return succeeded || fail_for_memory(parser->error);
+}
+
+static bool check_whole_file(struct parser *parser)
+{
+    if (parser->call_line_number != 0 && !parser->part.lacks_totals)
+        return refuse_call_without_cost(parser);
+    if (parser->event == NO_INDEX) {
+        fail(parser->error, "%s %s.", parser->label,
+             parser->line_number == 0 ? "is empty"
+                                      : "has no `events:` line, which a callgrind file needs");
+        return advise(parser->error, "Valgrind writes the file as the program ends; let it end.");
+    }
+    if (!parser->has_event) {
+        fail(parser->error, "%s has no event '%s'.", parser->label, parser->options->event);
+        return advise(parser->error, "Its events are: %s.",
+                      parser->profile->texts.at[parser->event_list].bytes);
+    }
+    return true;
+}
+
+bool parser_finish(struct parser *parser, bool has_succeeded)
+{
+    bool succeeded = has_succeeded && check_whole_file(parser) && parser_end_process(parser);
+    if (!succeeded)
+        profile_keep_processes(parser->profile, parser->processes_before);
+    ledger_free(&parser->ledger);
+    free(parser->names.at);
+    for (int kind = 0; kind < NAME_KINDS; kind++)
+        index_map_free(&parser->names_by_id[kind]);
+    return succeeded;
+}

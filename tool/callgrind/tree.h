@@ -1,0 +1,11 @@
+/* Estimates call paths from edges, by sharing each function's cost among its callers' paths. */
+#ifndef LAPSE_CALLGRIND_TREE_H
+#define LAPSE_CALLGRIND_TREE_H
+
+#include "callgrind/ledger.h"
+
+/* Fills the thread's steps, after totals_add_edges. A function's steps add up to its self cost and
+ * its calls, and there are not many more steps than arcs. Returns false without memory. */
+bool tree_estimate(const struct ledger *ledger, struct profile_thread *thread);
+
+#endif
