@@ -24,6 +24,7 @@ include(GNUInstallDirs)
 set(LAPSE_WARNINGS -Wall -Wextra -Wshadow -Wpedantic -Wconversion -Wstrict-prototypes
     -Wmissing-prototypes -Wformat=2 -Wundef $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
 
+include(cmake/instrument.cmake)
 add_subdirectory(lib)
 if(LAPSE_TOOL)
     add_subdirectory(tool)

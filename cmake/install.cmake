@@ -2,11 +2,15 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lapse)
 install(TARGETS lapse_default lapse_static lapse_shared EXPORT lapse)
-install(EXPORT lapse NAMESPACE lapse:: FILE lapse-config.cmake DESTINATION ${package_dir})
+if(TARGET lapse_hooks)
+    install(TARGETS lapse_hooks EXPORT lapse)
+endif()
+install(EXPORT lapse NAMESPACE lapse:: FILE lapse-targets.cmake DESTINATION ${package_dir})
+install(FILES cmake/lapse-config.cmake cmake/instrument.cmake DESTINATION ${package_dir})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/one_file/lapse.c DESTINATION ${CMAKE_INSTALL_DATADIR}/lapse)
 if(LAPSE_TOOL)
-    install(TARGETS lapse_tool)
+    install(TARGETS lapse_tool EXPORT lapse)
 endif()
 
 # Every release keeps the interface of those before it.

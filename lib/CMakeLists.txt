@@ -30,6 +30,22 @@ foreach(kind static shared)
     add_library(lapse::${kind} ALIAS lapse_${kind})
 endforeach()
 
+# Each module links its own hooks, hidden: a call through the loader would lose registers.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    add_library(lapse_hooks STATIC hooks.c arch/x86_64/quick.c arch/x86_64/entry.S)
+    add_library(lapse::hooks ALIAS lapse_hooks)
+    lapse_set_up_library(lapse_hooks)
+    set_target_properties(lapse_hooks PROPERTIES EXPORT_NAME hooks INTERPROCEDURAL_OPTIMIZATION OFF
+                                                 EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
+    target_compile_options(lapse_hooks PRIVATE -O2 -fno-sanitize=all -fno-stack-protector -fno-lto
+                           $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
+    target_link_options(lapse_hooks INTERFACE LINKER:--build-id)
+    set_source_files_properties(arch/x86_64/quick.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only
+                                                               COMPILE_DEFINITIONS _GNU_SOURCE)
+    set_source_files_properties(arch/x86_64/entry.S PROPERTIES LANGUAGE C
+                                                               COMPILE_OPTIONS "-xassembler-with-cpp;-w")
+endif()
+
 add_library(lapse_default INTERFACE)
 add_library(lapse::lapse ALIAS lapse_default)
 set_target_properties(lapse_default PROPERTIES EXPORT_NAME lapse)

@@ -9,10 +9,12 @@
 
 #include "lapse.h"
 
-#if LAPSE_ENABLED
+/* `lapse cc` links a copy of its own, without hooks in it. */
+#if LAPSE_ENABLED && (!defined(LAPSE_INSTRUMENTED) || defined(LAPSE_FOR_HOOKS))
 
 #include "os/linux/files.c"
 #include "os/linux/memory.c"
+#include "os/linux/modules.c"
 #include "os/linux/process.c"
 #include "os/linux/time.c"
 
@@ -33,7 +35,9 @@
 #include "record/events.c"
 #include "record/fork.c"
 #include "record/frames.c"
+#include "record/functions.c"
 #include "record/history.c"
+#include "record/modules.c"
 #include "record/names.c"
 #include "record/own_ticker.c"
 #include "record/recorder.c"
@@ -71,10 +75,14 @@
 #include "view/text_report.c"
 #include "view/viewer.c"
 
-#include "api/control.c"
 #include "api/lifecycle.c"
 #include "api/own_profile.c"
+
+#ifndef LAPSE_FOR_HOOKS
+#include "api/control.c"
+#include "api/output.c"
 #include "api/view.c"
 #include "api/zones.c"
+#endif
 
 #endif

@@ -4,11 +4,12 @@
 #include "lapse.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command,   &report_command, &top_command,
-                                                 &ps_command,    &ctl_command,    &save_command,
-                                                 &graph_command, &structs_command};
+static const struct command *const commands[] = {
+    &run_command,  &report_command, &top_command,      &ps_command,    &ctl_command,
+    &save_command, &cc_command,     &hotspots_command, &graph_command, &structs_command};
 
 static void print_overview(FILE *to)
 {
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     bool succeeded = dispatch(argc - 1, argv + 1, &invocation, &error);
+    free(invocation.given.at);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
         succeeded = fail(&error, "cannot write the output: %s.", strerror(errno));
     if (succeeded)

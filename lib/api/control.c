@@ -24,7 +24,13 @@ int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
         return -1;
     anchor->clock = (struct clock){.kind = CLOCK_KIND_SUPPLIED, .read_supplied = read};
     anchor->supplied_ticks_per_second = ticks_per_second;
+    /* With compiler hooks in it, the clock must not start the profile. */
+    struct recorder *recorder = load_acquire(&anchor->modules) ? recorder_attach() : NULL;
+    if (recorder)
+        recorder->in_host_call = true;
     anchor_mark_start(anchor);
+    if (recorder)
+        recorder->in_host_call = false;
     return 0;
 }
 

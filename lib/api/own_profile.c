@@ -1,13 +1,13 @@
 #include "api/own_profile.h"
 
-#include "lapse.h"
-#include "profile/write.h"
+#include "record/modules.h"
 #include "record/roster.h"
 #include "record/timekeeper.h"
 #include "view/text_report.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct anchor *own_profile_settle(void)
 {
@@ -27,10 +27,20 @@ struct anchor *own_profile_settle(void)
     return anchor;
 }
 
+static void name_exported_code(struct profile *profile, struct profile_zone *zone)
+{
+    struct text module = profile->texts.at[zone->module];
+    const char *symbol = modules_symbol(anchor_get(), module.bytes, module.length, zone->offset);
+    if (symbol)
+        zone->name = profile_add_text(profile, symbol, strlen(symbol));
+}
+
 struct reading own_profile_reading(const struct anchor *anchor)
 {
-    return (struct reading){
-        .is_running = true, .knows_now = true, .now = clock_moment(&anchor->clock)};
+    return (struct reading){.is_running = true,
+                            .knows_now = true,
+                            .now = clock_moment(&anchor->clock),
+                            .name_code = name_exported_code};
 }
 
 int own_profile_read(struct profile *profile)
@@ -73,25 +83,4 @@ int own_profile_print(FILE *to)
     report_free(&report);
     profile_free(&profile);
     return error;
-}
-
-void lapse_print(FILE *to)
-{
-    int host_errno = errno;
-    int error = own_profile_print(to ? to : stderr);
-    if (error != 0 && error != EPIPE)
-        os_message("cannot print the report: %s", os_error_text(error));
-    errno = host_errno;
-}
-
-int lapse_save(const char *path)
-{
-    int host_errno = errno;
-    struct profile profile = {0};
-    int error = path ? own_profile_read(&profile) : EINVAL;
-    if (error == 0)
-        error = profile_save(&profile, path);
-    profile_free(&profile);
-    errno = error ? error : host_errno;
-    return error ? -1 : 0;
 }

@@ -112,6 +112,19 @@ INTERNAL bool os_shared_is_in_use(int descriptor);
 INTERNAL void *os_map_existing(const char *path, size_t size);
 INTERNAL uint64_t os_file_size_limit(void);
 
+/* Loaded code. These take the loader's lock. */
+
+struct os_module {
+    uintptr_t base; /* its first mapped page */
+    size_t size;    /* from there to the end of its code */
+    size_t name_length;
+    char name[OS_PATH_MAX + 136]; /* its path, NUL, and its build id in hex */
+};
+
+INTERNAL bool os_find_module(uintptr_t code, struct os_module *module);
+/* The exported function that holds `code`, or NULL. */
+INTERNAL const char *os_symbol_at(uintptr_t code);
+
 /* Files and messages. */
 
 INTERNAL int os_rename(const char *from, const char *to);

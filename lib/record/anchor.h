@@ -12,7 +12,7 @@
 #include "region/region.h"
 
 /* Raise it whenever a structure reached from here changes. Other versions keep their own. */
-#define ANCHOR_VERSION 1u
+#define ANCHOR_VERSION 2u
 
 enum profile_phase { PROFILE_NOT_STARTED, PROFILE_STARTING, PROFILE_STARTED, PROFILE_FAILED };
 
@@ -54,6 +54,8 @@ struct anchor {
     struct name *names;
     struct name *overflow;
     uint32_t name_count;
+    uint32_t code_keys; /* given out to modules */
+    struct module *modules;
 
     struct recorder *recorders;
     struct recorder *next_to_probe;

@@ -49,13 +49,13 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
                           quantity_time(ns).text, weight > 0 ? ", average " : "",
                           weight > 0 ? quantity_time(update_average(zone, weight, ns)).text : "");
     const struct echo_sink *sink = load_acquire(&anchor->sink);
-    recorder->is_printing = true;
+    recorder->is_calling_back = true;
     if (sink) {
         line[length - 1] = '\0';
         sink->write(line, sink->context);
     } else {
         os_print_line(line, (size_t)length);
     }
-    recorder->is_printing = false;
+    recorder->is_calling_back = false;
     timekeeper_skip(recorder);
 }

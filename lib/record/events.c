@@ -7,15 +7,6 @@
 
 #include <errno.h>
 
-static bool is_recording_now(struct recorder *recorder)
-{
-    uint32_t word = current_control_word(recorder);
-    /* While it is on, the event's own reading of the clock will follow the control. */
-    if (!(word & CONTROL_RECORDING) && word != recorder->control.word)
-        timekeeper_settle(recorder);
-    return (word & CONTROL_RECORDING) != 0;
-}
-
 static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_pointer,
                                   uintptr_t new_scope)
 {
@@ -48,7 +39,7 @@ NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t 
     if (load_relaxed(&site->gate) != gate)
         store_release(&site->gate, gate);
     bool entered = false;
-    if (is_recording_now(recorder)) {
+    if (timekeeper_is_recording(recorder)) {
         close_abandoned_zones(recorder, stack_pointer, scope);
         entered =
             open_zone(recorder, names_zone_of_site(recorder->anchor, site), scope_handle(scope));
@@ -77,7 +68,7 @@ static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t
         return;
     struct anchor *anchor = recorder->anchor;
     bool entered = false;
-    if (is_recording_now(recorder)) {
+    if (timekeeper_is_recording(recorder)) {
         struct name *place = site ? names_place_of_site(anchor, site) : NULL;
         struct name *zone = is_named ? names_zone_at_run_time(anchor, site, text, length)
                             : site   ? names_zone_of_site(anchor, site)
@@ -106,11 +97,11 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)
         return;
-    struct region_open_zone *zone = innermost_zone(recorder);
-    if (!has_skipped_begins(zone)) {
+    if (!has_skipped_begins(innermost_zone(recorder)))
         close_abandoned_zones(recorder, stack_pointer, 0);
-        zone = innermost_zone(recorder);
-    }
+    struct region_open_zone *zone = innermost_zone(recorder);
+    while ((open_flags(zone) & OPEN_FUNCTION) && !has_skipped_begins(zone))
+        zone--;
     if (has_skipped_begins(zone)) {
         add_skipped_begins(zone, -1);
     } else {

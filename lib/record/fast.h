@@ -131,6 +131,22 @@ static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct
                                      : zone->address == handle.address;
 }
 
+/* Fails for a new minimum or maximum, or a bucket that has no room yet. */
+static ALWAYS_INLINE bool fast_count_duration(struct stack_top top,
+                                              const struct region_tally *tally, uint64_t ticks)
+{
+    uint32_t bucket = histogram_bucket(ticks);
+    uint32_t row = durations_row(top.base, tally, bucket);
+    if (UNLIKELY(ticks < tally->min_ticks) || UNLIKELY(ticks > tally->max_ticks) ||
+        UNLIKELY(row == 0))
+        return false;
+    /* The bucket is known late, so each call adds to that of the call before it. */
+    uint32_t previous = top.thread->pending_count;
+    store_release(&top.thread->pending_count, durations_count_offset(row, bucket));
+    durations_add_one(top.base, previous);
+    return true;
+}
+
 static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle,
                                      uintptr_t stack_pointer)
 {
@@ -148,18 +164,11 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
     const struct region_tally *tally = REGION_AT(region_tally, top.base, step->tally);
     uint64_t ticks = now - zone->start_ticks;
-    uint32_t bucket = histogram_bucket(ticks);
-    uint32_t row = durations_row(top.base, tally, bucket);
     charge_time(top.thread, step, now);
-    if (UNLIKELY(ticks < tally->min_ticks) || UNLIKELY(ticks > tally->max_ticks) ||
-        UNLIKELY(row == 0)) {
+    if (UNLIKELY(!fast_count_duration(top, tally, ticks))) {
         event_finish_close(claim.recorder);
         return true;
     }
-    /* The bucket is known late, so each call adds to that of the call before it. */
-    uint32_t previous = top.thread->pending_count;
-    store_release(&top.thread->pending_count, durations_count_offset(row, bucket));
-    durations_add_one(top.base, previous);
     return fast_pop(claim);
 }
 

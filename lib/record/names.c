@@ -14,11 +14,14 @@ struct name_query {
     size_t length;
     struct name *file;
     uint32_t line;
+    uint32_t key; /* 0 for the next that is free */
 };
 
 /* A given name is one zone wherever it stands. A function is told apart by its place. */
 static bool name_matches(const struct name *name, const struct name_query *query)
 {
+    if (query->kind == ZONE_CODE)
+        return name->key == query->key;
     return name->kind == query->kind && name->length == query->length &&
            (query->kind != ZONE_FUNCTION || name->file == query->file) &&
            ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) ||
@@ -28,6 +31,8 @@ static bool name_matches(const struct name *name, const struct name_query *query
 
 static uint64_t hash_name(const struct name_query *query)
 {
+    if (query->kind == ZONE_CODE)
+        return hash_bytes(query->key, "", 0);
     uint64_t seed = query->kind == NAME_OF_PLACE                  ? (uint64_t)query->line << 8
                     : query->kind == ZONE_FUNCTION && query->file ? query->file->hash + query->line
                                                                   : 0;
@@ -45,8 +50,9 @@ static struct name *make_name(struct anchor *anchor, const struct name_query *qu
     name->kind = query->kind;
     name->line = query->line;
     /* C++ shares a site between modules, whose copies of the library may be of two versions. */
-    name->key = (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
-                ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
+    name->key = query->key ? query->key
+                           : (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
+                                 ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
     name->length = (uint32_t)query->length;
     copy_for_others(name->text, query->text, query->length);
     return name;
@@ -85,8 +91,8 @@ static lapse_site *site_of_name(struct anchor *anchor, struct name *zone, enum r
 
 bool names_init(struct anchor *anchor)
 {
-    struct name_query query = {ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME),
-                               NULL, 0};
+    struct name_query query = {
+        ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME), NULL, 0, 0};
     struct name *overflow = intern_name(anchor, query, ROOM_FOR_ESSENTIALS);
     if (!overflow || !site_of_name(anchor, overflow, ROOM_FOR_ESSENTIALS))
         return false;
@@ -98,8 +104,22 @@ struct name *names_place(struct anchor *anchor, const char *file, uint32_t line)
 {
     if (!file)
         return NULL;
-    struct name_query query = {NAME_OF_PLACE, file, strlen(file), NULL, line};
+    struct name_query query = {NAME_OF_PLACE, file, strlen(file), NULL, line, 0};
     return intern_name(anchor, query, ROOM_FOR_ZONES);
+}
+
+struct name *names_module(struct anchor *anchor, const char *text, size_t length)
+{
+    return intern_name(anchor, (struct name_query){NAME_OF_PLACE, text, length, NULL, 0, 0},
+                       ROOM_FOR_ZONES);
+}
+
+struct name *names_zone_of_code(struct anchor *anchor, struct name *module, uint32_t offset,
+                                uint32_t key, const char *text)
+{
+    struct name_query query = {ZONE_CODE, text, strlen(text), module, offset, key};
+    struct name *zone = intern_name(anchor, query, ROOM_FOR_ZONES);
+    return zone ? zone : anchor->overflow;
 }
 
 static bool is_our_name(const struct name *name)
@@ -128,8 +148,11 @@ struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
     if (!is_our_name(zone)) {
         uint32_t flags = load_relaxed(&site->flags);
         struct name_query query = {flags & LAPSE_SITE_FUNCTION_ ? ZONE_FUNCTION : ZONE_NAMED,
-                                   site->name, strlen(site->name),
-                                   names_place(anchor, site->file, 0), site->line};
+                                   site->name,
+                                   strlen(site->name),
+                                   names_place(anchor, site->file, 0),
+                                   site->line,
+                                   0};
         if (flags & LAPSE_SITE_SIGNATURE_)
             signature_shorten(&query.text, &query.length);
         zone = intern_name(anchor, query, ROOM_FOR_ZONES);
@@ -144,7 +167,7 @@ struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site)
 {
     struct name *counter = load_acquire(&site->zone);
     if (!is_our_name(counter)) {
-        struct name_query query = {NAME_OF_COUNTER, site->name, strlen(site->name), NULL, 0};
+        struct name_query query = {NAME_OF_COUNTER, site->name, strlen(site->name), NULL, 0, 0};
         counter = intern_name(anchor, query, ROOM_FOR_ZONES);
         store_release(&site->zone, (void *)counter);
     }
@@ -155,8 +178,12 @@ struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *sit
                                     size_t length)
 {
     const struct name *place = site ? load_acquire(&site->place) : NULL;
-    struct name_query query = {ZONE_NAMED, text ? text : "", text ? length : 0,
-                               place ? load_acquire(&place->file) : NULL, place ? place->line : 0};
+    struct name_query query = {ZONE_NAMED,
+                               text ? text : "",
+                               text ? length : 0,
+                               place ? load_acquire(&place->file) : NULL,
+                               place ? place->line : 0,
+                               0};
     struct name *zone = intern_name(anchor, query, ROOM_FOR_NAMES);
     return zone ? zone : anchor->overflow;
 }
@@ -172,14 +199,19 @@ static uint32_t copy_name(struct anchor *anchor, struct region_chunk *chunk,
                           const struct name *name, uint32_t file, enum room room)
 {
     struct region *region = &anchor->region;
-    uint32_t before_text = name->kind == NAME_OF_PLACE ? 0 : sizeof(struct region_zone);
+    uint32_t before_text = name->kind == NAME_OF_PLACE ? 0
+                           : name->kind == ZONE_CODE   ? sizeof(struct region_code_zone)
+                                                       : sizeof(struct region_zone);
     uint32_t offset = allocate_before_history(
         anchor, chunk, before_text + sizeof(struct region_text) + name->length, room);
     if (offset == 0)
         return 0;
     region_write_text(REGION_AT(region_text, region->shared.memory, offset + before_text),
                       name->text, name->length);
-    if (before_text > 0)
+    if (name->kind == ZONE_CODE)
+        *REGION_AT(region_code_zone, region->shared.memory, offset) = (struct region_code_zone){
+            .zone = {ZONE_CODE, offset + before_text, 0, 0}, .module = file, .offset = name->line};
+    else if (before_text > 0)
         *REGION_AT(region_zone, region->shared.memory, offset) =
             (struct region_zone){name->kind, offset + before_text, file, name->line};
     return offset;

@@ -15,23 +15,26 @@ struct name {
     uint64_t hash;
     region_u64 copy;    /* a region's generation, and below it the offset of the copy there */
     region_u64 average; /* of its echoed calls */
-    struct name *file;  /* a zone's source file, as a place with no line */
+    struct name *file;  /* a zone's source file or module, as a place with no line */
     lapse_site *site;   /* from lapse_site_create */
     uint32_t kind;      /* a zone_kind, or one of the two above */
-    uint32_t line;
+    uint32_t line;      /* or the offset in the module */
     uint32_t key;
     uint32_t length;
     char text[];
 };
 
 INTERNAL bool names_init(struct anchor *anchor);
-/* These two return NULL if there is no room. */
+/* These return NULL if there is no room. */
+INTERNAL struct name *names_module(struct anchor *anchor, const char *text, size_t length);
 INTERNAL struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL struct name *names_place(struct anchor *anchor, const char *file, uint32_t line);
 /* These return the (overflow) zone if there is no room. */
 INTERNAL struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *site,
                                              const char *text, size_t length);
+INTERNAL struct name *names_zone_of_code(struct anchor *anchor, struct name *module,
+                                         uint32_t offset, uint32_t key, const char *text);
 INTERNAL struct name *names_place_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t length);
 /* Returns the offset of a struct region_zone, or for a place of its file's text; 0 without room. */

@@ -51,7 +51,7 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
     enum { SMALLEST_SIGNAL_FRAME = 512 };
-    return !recorder->in_host_call && !recorder->is_printing &&
+    return !recorder->in_host_call && !recorder->is_calling_back &&
            stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass && !os_on_signal_stack();
 }
 
@@ -76,7 +76,7 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     int host_errno = errno;
     bool was_busy = recorder_is_busy(recorder);
     if (was_busy && !event_was_abandoned(recorder, stack_pointer)) {
-        if (opens_zone && !recorder->is_printing)
+        if (opens_zone && !recorder->is_calling_back)
             warn_for_process(recorder->anchor, WARNING_DROPPED_REENTRANT);
         errno = host_errno;
         return NULL;

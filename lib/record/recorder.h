@@ -46,6 +46,8 @@ struct recorder {
     uint32_t stack_last;
     uint64_t lag_ticks; /* the clock's time less the thread's */
     uint64_t next_sample_ticks;
+    uintptr_t jump_target; /* of the last tail call, until a function there is entered */
+    uintptr_t jump_return; /* its return address */
 
     struct anchor *anchor;
     struct control control; /* as last acted on */
@@ -55,7 +57,7 @@ struct recorder {
     bool in_host_call; /* busy, with signals held off: a zone now comes from code that we called */
     struct thread_record *ended_thread; /* taken up again if a late destructor opens a zone */
     struct saved_stack *saved_stack;    /* to open again on the next thread record */
-    bool is_printing;                   /* the sink's own zones are not recorded */
+    bool is_calling_back;               /* zones in the host's sink or clock are not recorded */
     bool is_forking;
     bool was_recording; /* when it forked */
     bool is_named;

@@ -15,7 +15,10 @@ typedef bool setting_parser(struct settings *settings, const char *text);
 static bool parse_clock_setting(struct settings *settings, const char *text)
 {
     enum clock_kind ignored;
-    return clock_find(text, settings ? &settings->clock : &ignored);
+    bool is_right = clock_find(text, settings ? &settings->clock : &ignored);
+    if (settings && is_right)
+        settings->clock_is_chosen = true;
+    return is_right;
 }
 
 static bool parse_record_setting(struct settings *settings, const char *text)

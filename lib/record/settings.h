@@ -9,6 +9,7 @@ enum { SETTINGS_MAX = 16 };
 
 struct settings {
     enum clock_kind clock;
+    bool clock_is_chosen;
     bool recording;
     uint32_t memory;
     uint32_t set_by_environment;        /* a bit for each variable */

@@ -9,6 +9,9 @@
 
 enum { FIRST_STACK_SIZE = 24 * sizeof(struct region_open_zone) };
 
+/* The flags that a zone keeps when it is opened again in another place. */
+#define LASTING_FLAGS (OPEN_BEGUN | OPEN_UNTIMED | OPEN_FUNCTION | OPEN_JUMPED_TO)
+
 static struct region_open_zone *root_zone(const struct recorder *recorder)
 {
     return REGION_AT(region_open_zone, recorder->base, recorder->thread->stack);
@@ -86,21 +89,62 @@ static void stack_pop(struct recorder *recorder)
     stack_publish_pop(stack_top(recorder));
 }
 
+static void close_innermost(struct recorder *recorder, uint64_t now)
+{
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    if (!(open_flags(zone) & OPEN_UNTIMED))
+        durations_count(recorder, tally_of(recorder, step_at(recorder, open_step(zone))),
+                        now - zone->start_ticks);
+    stack_pop(recorder);
+    if (open_flags(zone) & OPEN_ECHO)
+        echo_zone(recorder, name_of_open_zone(recorder, zone), now - zone->start_ticks,
+                  (size_t)(zone - root_zone(recorder)) - 1);
+}
+
+static void close_with_begun_zones(struct recorder *recorder,
+                                   const struct region_open_zone *outermost, uint64_t now)
+{
+    for (struct region_open_zone *zone = innermost_zone(recorder); zone >= outermost; zone--) {
+        if (open_flags(zone) & OPEN_BEGUN)
+            warn_for_thread(recorder, WARNING_MISSING_END, name_of_open_zone(recorder, zone),
+                            (struct name *)(uintptr_t)~zone->address);
+        close_innermost(recorder, now);
+    }
+}
+
+/* Zones with the flag `kept` move down the stack, with no new call and their old start. */
+static void close_all_but(struct recorder *recorder, const struct region_open_zone *outermost,
+                          uint32_t kept, uint64_t now)
+{
+    const struct region_open_zone *innermost = innermost_zone(recorder);
+    for (const struct region_open_zone *zone = innermost; zone >= outermost; zone--) {
+        if (open_flags(zone) & kept)
+            stack_pop(recorder);
+        else
+            close_innermost(recorder, now);
+    }
+    for (const struct region_open_zone *place = outermost; place <= innermost; place++) {
+        struct region_open_zone zone = *place;
+        if (open_flags(&zone) & kept)
+            stack_push(recorder, steps_resolve(recorder, name_of_open_zone(recorder, &zone)),
+                       (struct zone_handle){zone.address, open_flags(&zone) & LASTING_FLAGS},
+                       zone.start_ticks);
+        if (has_skipped_begins(&zone))
+            add_skipped_begins(innermost_zone(recorder),
+                               (int32_t)(open_flags(&zone) / OPEN_SKIPPED_BEGIN));
+    }
+}
+
 void stack_close_through(struct recorder *recorder, const struct region_open_zone *outermost,
                          uint64_t now)
 {
-    for (struct region_open_zone *zone = innermost_zone(recorder); zone >= outermost; zone--) {
-        if (zone != outermost && (open_flags(zone) & OPEN_BEGUN))
-            warn_for_thread(recorder, WARNING_MISSING_END, name_of_open_zone(recorder, zone),
-                            (struct name *)(uintptr_t)~zone->address);
-        if (!(open_flags(zone) & OPEN_UNTIMED))
-            durations_count(recorder, tally_of(recorder, step_at(recorder, open_step(zone))),
-                            now - zone->start_ticks);
-        stack_pop(recorder);
-        if (open_flags(zone) & OPEN_ECHO)
-            echo_zone(recorder, name_of_open_zone(recorder, zone), now - zone->start_ticks,
-                      (size_t)(zone - root_zone(recorder)) - 1);
-    }
+    const struct region_open_zone *scope = outermost;
+    while (scope <= innermost_zone(recorder) && (open_flags(scope) & (OPEN_FUNCTION | OPEN_BEGUN)))
+        scope++;
+    close_with_begun_zones(recorder, scope, now);
+    if (scope != outermost)
+        close_all_but(recorder, outermost,
+                      open_flags(outermost) & OPEN_BEGUN ? OPEN_FUNCTION : OPEN_BEGUN, now);
 }
 
 struct region_open_zone *stack_find_scope(const struct recorder *recorder, uintptr_t scope)
@@ -200,11 +244,11 @@ bool stack_save(struct recorder *recorder)
     stack_stamp(recorder);
     *saved = (struct saved_stack){size, count};
     for (size_t i = 0; i < count; i++)
-        saved->zones[i] = (struct saved_zone){
-            i > 0 ? name_of_open_zone(recorder, &zones[i]) : NULL,
-            {zones[i].address, open_flags(&zones[i]) & (OPEN_BEGUN | OPEN_UNTIMED)},
-            recorder->thread->shared.last_ticks - zones[i].start_ticks,
-            (int32_t)(open_flags(&zones[i]) / OPEN_SKIPPED_BEGIN)};
+        saved->zones[i] =
+            (struct saved_zone){i > 0 ? name_of_open_zone(recorder, &zones[i]) : NULL,
+                                {zones[i].address, open_flags(&zones[i]) & LASTING_FLAGS},
+                                recorder->thread->shared.last_ticks - zones[i].start_ticks,
+                                (int32_t)(open_flags(&zones[i]) / OPEN_SKIPPED_BEGIN)};
     recorder->saved_stack = saved;
     return true;
 }

@@ -7,7 +7,7 @@
 
 /* How a zone will be recognised when it is closed. */
 struct zone_handle {
-    uint64_t address; /* of a scoped zone's variable; see begun_handle for other zones */
+    uint64_t address; /* of a scoped zone's variable, or a function's return address */
     uint32_t flags;
 };
 
@@ -28,14 +28,17 @@ INTERNAL bool stack_reserve(struct recorder *recorder);
 /* There must be room. */
 INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle handle,
                          uint64_t now);
-/* Closes every zone down to `outermost` as a finished call. */
+/*
+ * Closes every zone down to `outermost` as a finished call. But a function's return leaves the
+ * zones that it began open, and the end of a begun zone leaves the functions inside it open.
+ */
 INTERNAL void stack_close_through(struct recorder *recorder,
                                   const struct region_open_zone *outermost, uint64_t now);
 /* The open zone that `scope` belongs to, or NULL. */
 INTERNAL struct region_open_zone *stack_find_scope(const struct recorder *recorder,
                                                    uintptr_t scope);
 /*
- * The outermost scoped zone whose function was left by longjmp, or NULL. `new_scope` is the
+ * The outermost scoped zone or function that was left by longjmp, or NULL. `new_scope` is the
  * variable of a zone that is about to open, or 0.
  */
 INTERNAL struct region_open_zone *

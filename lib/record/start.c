@@ -9,10 +9,12 @@ static void choose_clock(struct anchor *anchor)
     struct clock *clock = &anchor->clock;
     if (clock->kind == CLOCK_KIND_SUPPLIED)
         return;
+    const char *ticker = os_environment(TICK_PAGE_VARIABLE);
+    if (ticker && load_acquire(&anchor->modules) && !anchor->settings.clock_is_chosen)
+        anchor->settings.clock = CLOCK_KIND_TICK;
     clock->kind = anchor->settings.clock;
     if (clock->kind == CLOCK_KIND_COUNTER && !anchor->counter_is_usable)
         clock->kind = CLOCK_KIND_OS;
-    const char *ticker = os_environment(TICK_PAGE_VARIABLE);
     if (clock->kind == CLOCK_KIND_TICK && ticker)
         anchor->outside_ticker = os_map_existing(ticker, sizeof(struct tick_page));
 }

@@ -32,6 +32,15 @@ static void take_sample(struct recorder *recorder, uint64_t ticks, uint64_t now)
     recorder->next_sample_ticks = smaller_of(now + wait + 1, INT64_MAX);
 }
 
+static uint64_t read_clock(struct recorder *recorder)
+{
+    const struct clock *clock = &recorder->anchor->clock;
+    recorder->is_calling_back = clock->kind == CLOCK_KIND_SUPPLIED;
+    uint64_t ticks = clock_read(clock);
+    recorder->is_calling_back = false;
+    return ticks;
+}
+
 static void clear_thread(struct recorder *recorder, uint64_t cleared_ticks)
 {
     struct region_thread *thread = &recorder->thread->shared;
@@ -76,7 +85,7 @@ uint64_t timekeeper_settle(struct recorder *recorder)
     stack_stamp(recorder);
     if (control_changed)
         recorder->control = control_read(region_live(&recorder->anchor->region));
-    uint64_t ticks = clock_read(&recorder->anchor->clock);
+    uint64_t ticks = read_clock(recorder);
     if (control_changed || !control_is_recording(&recorder->control))
         follow_control(recorder, ticks);
     uint64_t now = ticks - recorder->lag_ticks;
@@ -99,13 +108,21 @@ void timekeeper_catch_up(struct recorder *recorder)
         timekeeper_settle(recorder);
 }
 
+bool timekeeper_is_recording(struct recorder *recorder)
+{
+    uint32_t word = current_control_word(recorder);
+    /* While it is on, the event's own reading of the clock will follow the control. */
+    if (!(word & CONTROL_RECORDING) && word != recorder->control.word)
+        timekeeper_settle(recorder);
+    return (word & CONTROL_RECORDING) != 0;
+}
+
 void timekeeper_skip(struct recorder *recorder)
 {
     struct region_thread *thread = &recorder->thread->shared;
     if (!control_is_recording(&recorder->control))
         return;
-    uint64_t skipped =
-        ticks_since(clock_read(&recorder->anchor->clock) - recorder->lag_ticks, thread->last_ticks);
+    uint64_t skipped = ticks_since(read_clock(recorder) - recorder->lag_ticks, thread->last_ticks);
     store_relaxed(&thread->base_ticks, thread->base_ticks + skipped);
     recorder->lag_ticks += skipped;
 }

@@ -8,6 +8,8 @@
 INTERNAL uint64_t timekeeper_settle(struct recorder *recorder);
 /* For an event that needs no time: reads the clock only if the control has changed. */
 INTERNAL void timekeeper_catch_up(struct recorder *recorder);
+/* For an event that opens a zone, and reads the clock only if it does. */
+INTERNAL bool timekeeper_is_recording(struct recorder *recorder);
 /* Leaves the time since the last event out of every zone. */
 INTERNAL void timekeeper_skip(struct recorder *recorder);
 /* Stores a pair of the clock's and the OS's time, from which readers derive the rate. */

@@ -77,6 +77,8 @@ bool command_parse(const struct command *command, int count, char **arguments,
         else if (code == ':')
             return fail(error, "%s needs a value: %s.", arguments[optind - 1],
                         command->options[index].value);
+        else if (!ARRAY_APPEND(invocation->given, (struct given_option){index, optarg}))
+            return fail_for_memory(error);
         else
             invocation->values[index] = optarg ? optarg : "";
     }

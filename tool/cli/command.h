@@ -3,6 +3,7 @@
 #define LAPSE_CLI_COMMAND_H
 
 #include "cli/error.h"
+#include "profile/containers.h"
 
 #include <stdio.h>
 
@@ -15,12 +16,18 @@ struct command_option {
     const char *help;
 };
 
+struct given_option {
+    size_t index;
+    const char *value;
+};
+
 struct invocation {
     const struct command *command;
     const char
         *values[COMMAND_OPTIONS_MAX]; /* by the option's index; "" for a flag; NULL if absent */
     char **operands;                  /* ends in NULL */
     int operand_count;
+    ARRAY_OF(struct given_option) given; /* in order, for options that may be repeated */
     bool wants_help;
     int status; /* to exit with */
 };

@@ -10,6 +10,8 @@ extern const struct command top_command;
 extern const struct command ps_command;
 extern const struct command ctl_command;
 extern const struct command save_command;
+extern const struct command cc_command;
+extern const struct command hotspots_command;
 extern const struct command graph_command;
 extern const struct command structs_command;
 

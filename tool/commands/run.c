@@ -8,14 +8,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { OPTION_OUTPUT, OPTION_CLOCK, OPTION_TOP };
+enum { OPTION_OUTPUT, OPTION_CLOCK, OPTION_TOP, OPTION_ENGINE };
 enum { ROWS_BY_DEFAULT = 40 };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "also save the profile, for `lapse report`"},
-    [OPTION_CLOCK] = {"clock", 0, "counter|os|cpu|tick",
-                      "what to time zones with; counter by default"},
+    [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
+    [OPTION_ENGINE] = {"engine", 0, ENGINES,
+                       "callgrind counts any program's instructions; zones by default"},
 };
 
 /* The run's own folder took the place of the user's LAPSE_DIR, which still gets the profile. */
@@ -35,34 +36,27 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     const char *output = invocation->values[OPTION_OUTPUT];
     const char *users_folder = getenv("LAPSE_DIR");
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
+    struct run run = {.command = invocation->operands, .clock = invocation->values[OPTION_CLOCK]};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
+        !option_choice(invocation, OPTION_ENGINE, &run.engine, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         (output && !output_check(output, error)))
         return false;
 
-    struct run_folder folder = {.descriptor = -1};
-    struct profile profile = {0};
-    bool has_profile = run_program(invocation->operands, invocation->values[OPTION_CLOCK], &folder,
-                                   &profile, &invocation->status, error);
-    bool is_saved = has_profile && (!output || output_save(&profile, output, error));
-    if (has_profile && !is_saved && profile.threads.count > 0) {
-        run_folder_keep(&folder);
-        advise(error,
-               "Nothing is lost: `lapse report %s` reads it. Delete that folder when you are done.",
-               folder.path);
-    } else if (folder.descriptor >= 0) {
-        run_folder_remove(&folder);
-    }
+    run.shows_progress = run.engine == ENGINE_CALLGRIND;
+    bool has_profile = run_program(&run, error);
+    bool is_saved = has_profile && (!output || run_save(&run, output, error));
     struct error aside;
     if (has_profile && users_folder && users_folder[0] &&
-        !save_in_folder(&profile, users_folder, &aside))
+        !save_in_folder(&run.profile, users_folder, &aside))
         error_print(&aside);
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-    bool is_reported =
-        has_profile && formats_write_report(stderr, REPORT_FORMAT_TEXT, &profile, report, error);
-    profile_free(&profile);
+    bool is_reported = has_profile && formats_write_report(stderr, REPORT_FORMAT_TEXT, &run.profile,
+                                                           report, error);
+    invocation->status = run.status;
+    run_finish(&run);
     return is_saved && is_reported;
 }
 

@@ -34,7 +34,8 @@ static _Noreturn void serve_as_witness(int socket, char **command)
     const struct timespec at_once = {0, 0};
     /* It looks like the program, so that pkill finds both or neither. */
     prctl(PR_SET_NAME, basename(command[0]));
-    memset(program_invocation_name, 0, (size_t)(command[0] - program_invocation_name));
+    if (command[0] > program_invocation_name)
+        memset(program_invocation_name, 0, (size_t)(command[0] - program_invocation_name));
     dup2(socket, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
     for (int signal; read(STDIN_FILENO, &signal, sizeof signal) == sizeof signal;) {
@@ -74,7 +75,7 @@ static bool went_to_whole_group(const struct child *child, int signal)
            read(child->witness_socket, &got_it, sizeof got_it) == sizeof got_it && got_it;
 }
 
-static bool explain_start_failure(const char *program, int cause, struct error *error)
+bool child_explain_failure(const char *program, int cause, struct error *error)
 {
     fail(error, "cannot run %s: %s.", program, strerror(cause));
     if (cause == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
@@ -105,7 +106,7 @@ bool child_start(struct child *child, char **command, struct error *error)
     if (cause == 0)
         return true;
     stop_witness(child);
-    return explain_start_failure(command[0], cause, error);
+    return child_explain_failure(command[0], cause, error);
 }
 
 void child_handle_signals(struct child *child)

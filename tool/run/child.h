@@ -21,6 +21,8 @@ struct child {
 /* From here on no signal ends lapse, so that it can clean up. */
 void child_hold_signals(struct child *child);
 bool child_start(struct child *child, char **command, struct error *error);
+/* Always returns false. `cause` is an errno value. */
+bool child_explain_failure(const char *program, int cause, struct error *error);
 /* Call it when `signals` is readable. */
 void child_handle_signals(struct child *child);
 /* Its own status, or 128 plus the signal that killed it. */

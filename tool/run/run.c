@@ -1,5 +1,8 @@
 #include "run/run.h"
 
+#include "cli/output.h"
+#include "run/progress.h"
+#include "run/valgrind.h"
 #include "run/watch.h"
 #include "source/source.h"
 
@@ -9,22 +12,31 @@
 #include <string.h>
 #include <sys/wait.h>
 
-static void wait_for_child(struct child *child, struct watch *watch)
+/* `watch` may be NULL. */
+static void wait_for_child(struct run *run, struct child *child, struct watch *watch)
 {
     enum { CATCH_UP_MS = 200 };
     uint64_t caught_up_ns = os_now_ns();
+    struct progress progress = {!run->shows_progress ? NULL
+                                : watch              ? "zones"
+                                                     : "callgrind",
+                                caught_up_ns, 0};
     while (!child->has_ended) {
-        struct pollfd sources[] = {{watch->events, POLLIN, 0}, {child->signals, POLLIN, 0}};
+        struct pollfd sources[] = {{watch ? watch->events : -1, POLLIN, 0},
+                                   {child->signals, POLLIN, 0}};
         poll(sources, COUNT_OF(sources), CATCH_UP_MS);
         if (sources[0].revents)
             watch_handle_events(watch);
         if (sources[1].revents)
             child_handle_signals(child);
-        if (os_now_ns() - caught_up_ns >= CATCH_UP_MS * UINT64_C(1000000)) {
+        if (watch && os_now_ns() - caught_up_ns >= CATCH_UP_MS * UINT64_C(1000000)) {
             watch_catch_up(watch);
             caught_up_ns = os_now_ns();
         }
+        progress_update(&progress);
     }
+    progress_erase(&progress);
+    run->status = child_exit_status(child);
 }
 
 /* A program that left no profile still has a total time and an end. */
@@ -64,37 +76,70 @@ static bool needs_bare_process(const struct profile *profile, const struct child
     return profile->processes.count == 0 || WIFSIGNALED(child->wait_status);
 }
 
-bool run_program(char **command, const char *clock, struct run_folder *folder,
-                 struct profile *profile, int *status, struct error *error)
+static bool run_with_zones(struct run *run, struct child *child, struct error *error)
 {
-    struct child child;
     struct ticker ticker;
     struct watch watch;
-    child_hold_signals(&child);
-    if (!run_folder_create(folder, error))
-        return false;
-    ticker_create(&ticker, folder);
-    watch_start(&watch, folder, &ticker);
-    setenv("LAPSE_DIR", folder->path, true);
-    if (clock)
-        setenv("LAPSE_CLOCK", clock, true);
+    ticker_create(&ticker, &run->folder);
+    watch_start(&watch, &run->folder, &ticker);
+    setenv("LAPSE_DIR", run->folder.path, true);
+    if (run->clock)
+        setenv("LAPSE_CLOCK", run->clock, true);
     if (ticker.page)
         setenv(TICK_PAGE_VARIABLE, ticker.path, true);
 
     uint64_t start_ns = os_now_ns();
-    bool has_run = child_start(&child, command, error);
+    bool has_run = child_start(child, run->command, error);
     if (has_run) {
         watch_raise_limit(&watch);
-        wait_for_child(&child, &watch);
-        *status = child_exit_status(&child);
+        wait_for_child(run, child, &watch);
     }
     uint64_t elapsed_ns = os_now_ns() - start_ns;
     if (has_run)
-        watch_note_ends(&watch, &child);
-    bool succeeded = has_run && source_read_folder(folder->path, profile, error) &&
-                     (!needs_bare_process(profile, &child) ||
-                      add_bare_process(profile, command, &child, elapsed_ns, error));
+        watch_note_ends(&watch, child);
+    bool succeeded = has_run && source_read_folder(run->folder.path, &run->profile, error) &&
+                     (!needs_bare_process(&run->profile, child) ||
+                      add_bare_process(&run->profile, run->command, child, elapsed_ns, error));
     watch_stop(&watch);
     ticker_destroy(&ticker);
     return succeeded;
+}
+
+bool run_program(struct run *run, struct error *error)
+{
+    struct child child;
+    run->folder.descriptor = -1;
+    if (run->clock && run->engine == ENGINE_CALLGRIND) {
+        fail(error, "the callgrind engine counts instructions, so it has no clock.");
+        return advise(error, "Leave out --clock or --engine.");
+    }
+    child_hold_signals(&child);
+    if (!run_folder_create(&run->folder, error))
+        return false;
+    if (run->engine == ENGINE_ZONES)
+        return run_with_zones(run, &child, error);
+    if (!valgrind_start(&child, run, error))
+        return false;
+    wait_for_child(run, &child, NULL);
+    return valgrind_read(run, &child, error);
+}
+
+bool run_save(struct run *run, const char *path, struct error *error)
+{
+    if (output_save(&run->profile, path, error))
+        return true;
+    if (run->profile.threads.count == 0)
+        return false;
+    run_folder_keep(&run->folder);
+    run->folder.descriptor = -1;
+    return advise(
+        error, "Nothing is lost: `lapse report %s` reads it. Delete that folder when you are done.",
+        run->folder.path);
+}
+
+void run_finish(struct run *run)
+{
+    if (run->folder.descriptor >= 0)
+        run_folder_remove(&run->folder);
+    profile_free(&run->profile);
 }

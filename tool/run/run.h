@@ -5,8 +5,31 @@
 #include "profile/profile.h"
 #include "run/folder.h"
 
-/* `clock` may be NULL. Sets `status` once the program has run. The caller removes the folder. */
-bool run_program(char **command, const char *clock, struct run_folder *folder,
-                 struct profile *profile, int *status, struct error *error);
+#define ENGINES "zones|callgrind"
+enum { ENGINE_ZONES, ENGINE_CALLGRIND };
+
+/* The row of a command's options whose value is the `clock` below. */
+#define CLOCK_OPTION                                                                               \
+    {                                                                                              \
+        "clock", 0, "counter|os|cpu|tick",                                                         \
+            "what to time zones with; counter, or tick after `lapse cc`"                           \
+    }
+
+struct run {
+    char **command;
+    const char *clock; /* or NULL */
+    uint32_t engine;
+    bool shows_progress; /* if stderr is a terminal */
+
+    int status; /* once the program has run */
+    struct run_folder folder;
+    struct profile profile;
+};
+
+/* Call run_finish after it, whatever it returns. */
+bool run_program(struct run *run, struct error *error);
+/* If that fails, the run's own files are kept, and the error says where. */
+bool run_save(struct run *run, const char *path, struct error *error);
+void run_finish(struct run *run);
 
 #endif

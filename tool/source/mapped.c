@@ -4,6 +4,7 @@
 #include "lapse.h"
 #include "os/os.h"
 #include "region/control.h"
+#include "symbols/namer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,7 +81,8 @@ struct reading mapped_observe(const struct mapped *mapped)
 {
     const struct region_header *header = mapped_header(mapped);
     struct reading reading = {.is_running =
-                                  header->live != 0 && os_shared_is_in_use(mapped->descriptor)};
+                                  header->live != 0 && os_shared_is_in_use(mapped->descriptor),
+                              .name_code = namer_name_code};
     /* A writer on another host, through a network folder, has other clocks. */
     reading.knows_now = reading.is_running && header->facts.boot_id == os_boot_id() &&
                         clock_moment_from_outside(header->facts.clock, &reading.now);

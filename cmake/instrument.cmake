@@ -1,0 +1,60 @@
+# lapse_instrument(target [EXCLUDE glob...] [EXCLUDE_FILES glob...] [KEEP_LTO])
+# Makes every function of the target a zone, as `lapse cc` does. That command gets its flags here.
+
+# A function that gcc splits or merges would be counted twice, or under another's name.
+set(LAPSE_GNU_HOOK_FLAGS -fprofile -mfentry -mfentry-name=__lapse_enter__ -minstrument-return=call
+    -fno-partial-inlining -fno-ipa-icf CACHE INTERNAL "")
+set(LAPSE_Clang_HOOK_FLAGS -finstrument-functions-after-inlining -fno-omit-frame-pointer
+    CACHE INTERNAL "")
+
+function(lapse_instrument target)
+    cmake_parse_arguments(PARSE_ARGV 1 wanted KEEP_LTO "" "EXCLUDE;EXCLUDE_FILES")
+    if(wanted_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "lapse_instrument does not know '${wanted_UNPARSED_ARGUMENTS}'. After "
+                            "the target, it takes EXCLUDE, EXCLUDE_FILES and KEEP_LTO.")
+    endif()
+    if(DEFINED LAPSE_ENABLED AND NOT LAPSE_ENABLED)
+        return()
+    endif()
+    if(NOT TARGET lapse::hooks)
+        message(FATAL_ERROR "lapse has no compiler hooks for ${CMAKE_SYSTEM_PROCESSOR}. Mark zones "
+                            "by hand, and link lapse::lapse.")
+    endif()
+    foreach(compiler GNU Clang)
+        set(is_used "$<OR:$<COMPILE_LANG_AND_ID:C,${compiler}>,$<COMPILE_LANG_AND_ID:CXX,${compiler}>>")
+        target_compile_options(${target} PRIVATE "$<${is_used}:-g;${LAPSE_${compiler}_HOOK_FLAGS}>")
+    endforeach()
+    target_compile_definitions(${target} PRIVATE LAPSE_INSTRUMENTED)
+    # As properties, because a target must keep to one form of target_link_libraries.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lapse::hooks lapse::lapse)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "STATIC|OBJECT")
+        set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                     $<LINK_ONLY:lapse::hooks> $<LINK_ONLY:lapse::lapse>)
+    endif()
+    if(NOT wanted_KEEP_LTO)
+        string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+        set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF
+                                                   INTERPROCEDURAL_OPTIMIZATION_${build_type} OFF)
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-fno-lto>)
+    endif()
+    if(NOT wanted_KEEP_LTO AND NOT wanted_EXCLUDE AND NOT wanted_EXCLUDE_FILES)
+        return()
+    endif()
+
+    # These need a hand in the link.
+    if(TARGET lapse::tool)
+        get_target_property(tool lapse::tool LOCATION)
+    else()
+        find_program(tool lapse NO_CACHE REQUIRED)
+    endif()
+    list(TRANSFORM wanted_EXCLUDE PREPEND --exclude=)
+    list(TRANSFORM wanted_EXCLUDE_FILES PREPEND --exclude-file=)
+    set(launcher ${tool} cc ${wanted_EXCLUDE} ${wanted_EXCLUDE_FILES})
+    if(wanted_KEEP_LTO)
+        list(APPEND launcher --keep-lto)
+    endif()
+    foreach(step C_COMPILER CXX_COMPILER C_LINKER CXX_LINKER)
+        set_property(TARGET ${target} PROPERTY ${step}_LAUNCHER ${launcher})
+    endforeach()
+endfunction()

@@ -1,0 +1,75 @@
+/* The third tier of the hooks, which may call anything, and their start. */
+#include "arch/x86_64/hooks.h"
+
+#include <cpuid.h>
+#include <errno.h>
+
+struct hook_state lapse_hooks;
+
+void lapse_general_enter(uintptr_t code, uintptr_t slot)
+{
+    function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot);
+}
+
+void lapse_general_leave(uintptr_t code, uintptr_t slot)
+{
+    (void)code;
+    function_leave(slot);
+}
+
+void lapse_general_jump(uintptr_t code, uintptr_t slot)
+{
+    function_note_jump(this_recorder, code, slot);
+}
+
+/* The linker or the loader leaves a fixed offset in a TLS descriptor where there is one. */
+static intptr_t fixed_offset_of_recorder(void)
+{
+    intptr_t offset;
+    const intptr_t *descriptor;
+    __asm__ volatile("lea -128(%%rsp), %%rsp\n\t"
+                     "lea this_recorder@tlsdesc(%%rip), %%rax\n\t"
+                     "mov %%rax, %1\n\t"
+                     "call *this_recorder@tlscall(%%rax)\n\t"
+                     "lea 128(%%rsp), %%rsp"
+                     : "=&a"(offset), "=&r"(descriptor));
+    return offset == (intptr_t)descriptor || offset == descriptor[1] ? offset : 0;
+}
+
+/* Up to the upper halves of zmm0 to zmm15, the last registers that can hold an argument. */
+static uint32_t xsave_size(void)
+{
+    enum { XSAVE_LEAF = 13, UPPER_YMM = 2, UPPER_ZMM = 6, LEGACY_AND_HEADER = 576 };
+    unsigned size, offset, features, unused;
+    if (!__get_cpuid(1, &size, &offset, &features, &unused) || !(features & bit_OSXSAVE))
+        return 0;
+    __cpuid_count(XSAVE_LEAF, UPPER_ZMM, size, offset, features, unused);
+    if (size == 0)
+        __cpuid_count(XSAVE_LEAF, UPPER_YMM, size, offset, features, unused);
+    return (uint32_t)larger_of(offset + size, LEGACY_AND_HEADER);
+}
+
+static void start_hooks(void)
+{
+    int host_errno = errno;
+    struct os_module loaded;
+    struct anchor *anchor = anchor_get();
+    const struct module *module = anchor && os_find_module((uintptr_t)start_hooks, &loaded)
+                                      ? modules_register(anchor, &loaded)
+                                      : NULL;
+    if (module) {
+        lapse_hooks.base = loaded.base;
+        lapse_hooks.key_bias = module->first_key - (uint32_t)loaded.base;
+        lapse_hooks.xsave_size = xsave_size();
+        store_release(&lapse_hooks.module, module);
+        store_release(&lapse_hooks.tls_offset, fixed_offset_of_recorder());
+    } else {
+        os_message("a module's functions are not recorded: there is no memory for it, or over 2 GB "
+                   "of code has hooks");
+    }
+    errno = host_errno;
+}
+
+/* Ahead of every priority that is open to programs. */
+__attribute__((section(".init_array.00100"),
+               used)) static void (*const hooks_constructor)(void) = start_hooks;

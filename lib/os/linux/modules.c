@@ -1,0 +1,82 @@
+/* Linux: the programs and libraries that are loaded. */
+#include "os/os.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+struct module_search {
+    uintptr_t code;
+    struct os_module *found;
+};
+
+static void append_build_id(struct os_module *module, const char *notes, size_t size,
+                            size_t alignment)
+{
+    for (const char *end = notes + size; (size_t)(end - notes) >= sizeof(ElfW(Nhdr));) {
+        const ElfW(Nhdr) *note = (const void *)notes;
+        size_t id_at = (size_t)round_up_to(sizeof *note + note->n_namesz, alignment);
+        size_t note_size = (size_t)round_up_to(id_at + note->n_descsz, alignment);
+        if (note_size > (size_t)(end - notes))
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+            memcmp(note + 1, "GNU", sizeof "GNU") == 0 &&
+            2 * (size_t)note->n_descsz < sizeof module->name - module->name_length) {
+            const unsigned char *id = (const unsigned char *)notes + id_at;
+            module->name[module->name_length++] = '\0';
+            for (size_t i = 0; i < 2 * (size_t)note->n_descsz; i++)
+                module->name[module->name_length++] =
+                    "0123456789abcdef"[id[i / 2] >> (i % 2 ? 0 : 4) & 15];
+            return;
+        }
+        notes += note_size;
+    }
+}
+
+static size_t module_path(const char *loaded_as, char path[OS_PATH_MAX])
+{
+    if (loaded_as[0] != '\0')
+        return os_absolute_path(loaded_as, path) ? strlen(path) : 0;
+    ssize_t length = readlink("/proc/self/exe", path, OS_PATH_MAX);
+    return length > 0 ? (size_t)length : 0;
+}
+
+static int consider_module(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+    (void)size;
+    const struct module_search *search = context;
+    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+    uintptr_t base = UINTPTR_MAX;
+    uintptr_t code_end = 0;
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
+        uintptr_t start = loaded->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && base == UINTPTR_MAX)
+            base = start - segment->p_offset;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+            code_end = start + segment->p_memsz;
+    }
+    if (search->code < base || search->code >= code_end)
+        return 0;
+    struct os_module *module = search->found;
+    module->base = base;
+    module->size = code_end - base;
+    module->name_length = module_path(loaded->dlpi_name, module->name);
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_NOTE)
+            append_build_id(module, (const char *)(loaded->dlpi_addr + segment->p_vaddr),
+                            segment->p_memsz, segment->p_align == 8 ? 8 : 4);
+    return 1;
+}
+
+bool os_find_module(uintptr_t code, struct os_module *module)
+{
+    struct module_search search = {code, module};
+    return dl_iterate_phdr(consider_module, &search) != 0;
+}
+
+const char *os_symbol_at(uintptr_t code)
+{
+    Dl_info symbol;
+    return dladdr((void *)code, &symbol) ? symbol.dli_sname : NULL;
+}

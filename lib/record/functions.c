@@ -1,0 +1,89 @@
+#include "record/functions.h"
+
+#include "record/steps.h"
+#include "record/timekeeper.h"
+#include "record/warnings.h"
+
+/* What the library itself calls, such as the host's own mmap, is no call of the program's. */
+static struct recorder *claim_for_function(uintptr_t slot, bool opens_zone)
+{
+    const struct recorder *recorder = recorder_attach();
+    return recorder && !recorder->in_host_call ? recorder_claim(slot, opens_zone) : NULL;
+}
+
+static uint32_t step_into_function(struct recorder *recorder, const struct module *module,
+                                   uint32_t offset, uintptr_t code)
+{
+    struct anchor *anchor = recorder->anchor;
+    uint32_t key = module->first_key + offset;
+    uint32_t step =
+        steps_find(recorder, step_at(recorder, open_step(innermost_zone(recorder)))->node, key);
+    if (step != 0)
+        return step;
+    /* Only an echo needs a name this early, and is worth the loader's lock. */
+    const char *symbol = anchor->settings.echo[0] ? os_symbol_at(code) : NULL;
+    return steps_resolve(
+        recorder, names_zone_of_code(anchor, module->name, offset, key, symbol ? symbol : ""));
+}
+
+static void close_calls_from(struct recorder *recorder, const struct region_open_zone *outermost)
+{
+    if (outermost && outermost <= innermost_zone(recorder))
+        stack_close_through(recorder, outermost, timekeeper_settle(recorder));
+}
+
+static const struct region_open_zone *first_call_inside(const struct recorder *recorder,
+                                                        const struct region_open_zone *zone)
+{
+    do
+        zone++;
+    while (zone <= innermost_zone(recorder) && (open_flags(zone) & OPEN_BEGUN));
+    return zone;
+}
+
+static void open_function(struct recorder *recorder, const struct module *module, uint32_t offset,
+                          uintptr_t code, uintptr_t slot)
+{
+    struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
+    bool was_jumped_to =
+        function_was_jumped_to(recorder, chain, module->first_key + offset, code, slot);
+    close_calls_from(recorder, was_jumped_to ? first_call_inside(recorder, chain.last)
+                               : chain.first ? chain.first
+                                             : stack_find_abandoned(recorder, slot, slot));
+    bool replaces =
+        was_jumped_to && chain.last == innermost_zone(recorder) && function_gives_way(chain.last);
+    if (!stack_reserve(recorder)) {
+        warn_for_thread(recorder, WARNING_DROPPED_NO_MEMORY, NULL, NULL);
+        return;
+    }
+    uint32_t step = step_into_function(recorder, module, offset, code);
+    uint64_t now = timekeeper_settle(recorder);
+    if (replaces)
+        stack_close_through(recorder, innermost_zone(recorder), now);
+    add_alone(&step_at(recorder, step)->calls, 1);
+    stack_push(recorder, step,
+               (struct zone_handle){slot, OPEN_FUNCTION | (was_jumped_to ? OPEN_JUMPED_TO : 0)},
+               now);
+}
+
+NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
+                                 uintptr_t slot)
+{
+    struct recorder *recorder = claim_for_function(slot, true);
+    if (!recorder)
+        return;
+    if (timekeeper_is_recording(recorder))
+        open_function(recorder, module, offset, code, slot);
+    recorder->jump_return = 0;
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void function_leave(uintptr_t slot)
+{
+    struct recorder *recorder = claim_for_function(slot, false);
+    if (!recorder)
+        return;
+    struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
+    close_calls_from(recorder, chain.first ? chain.first : stack_find_abandoned(recorder, slot, 0));
+    recorder_release(recorder);
+}

@@ -1,0 +1,80 @@
+/*
+ * Functions as zones, from a compiler's hooks. A call is known by its slot, the place of its return
+ * address on the stack. That shows which calls are over although their return never came.
+ */
+#ifndef LAPSE_RECORD_FUNCTIONS_H
+#define LAPSE_RECORD_FUNCTIONS_H
+
+#include "record/modules.h"
+#include "record/stack.h"
+
+/* A jump whose target the loader has yet to look up. */
+#define JUMP_TARGET_UNKNOWN ((uintptr_t)1)
+
+/* The general path. `code` is a byte of the function, soon after its start, and `offset` the same
+ * in its module. */
+INTERNAL void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
+                             uintptr_t slot);
+INTERNAL void function_leave(uintptr_t slot);
+
+/* For a tail call: the function stays open around the one at `target`, and ends with it. */
+static ALWAYS_INLINE void function_note_jump(struct recorder *recorder, uintptr_t target,
+                                             uintptr_t slot)
+{
+    if (!recorder_is_busy(recorder)) {
+        recorder->jump_target = target;
+        recorder->jump_return = *(const uintptr_t *)slot;
+    }
+}
+
+/* The open calls that share a slot: one, and those that it reached by tail calls. */
+struct call_chain {
+    struct region_open_zone *first; /* NULL if there is none */
+    struct region_open_zone *last;
+    bool has_deeper_calls; /* or calls on another stack */
+};
+
+static ALWAYS_INLINE struct call_chain function_chain_at(struct region_open_zone *innermost,
+                                                         uintptr_t slot)
+{
+    /* Calls on a lower stack all look deeper, and there may be any number of them. */
+    enum { NEAR = 16 << 20, FAR_CALLS_TO_LOOK_PAST = 256 };
+    struct call_chain chain = {NULL, NULL, false};
+    int patience = FAR_CALLS_TO_LOOK_PAST;
+    for (struct region_open_zone *zone = innermost; !(open_flags(zone) & OPEN_ROOT); zone--) {
+        if (!(open_flags(zone) & OPEN_FUNCTION))
+            continue;
+        if (zone->address == slot) {
+            chain.last = chain.last ? chain.last : zone;
+            chain.first = zone;
+            if (!(open_flags(zone) & OPEN_JUMPED_TO))
+                break;
+        } else if (zone->address > slot || (slot - zone->address > NEAR && --patience == 0)) {
+            break;
+        } else {
+            chain.has_deeper_calls = true;
+        }
+    }
+    return chain;
+}
+
+/* Whether the chain goes on with this function. Otherwise it is over, and the slot in use anew. */
+static ALWAYS_INLINE bool function_was_jumped_to(const struct recorder *recorder,
+                                                 struct call_chain chain, uint32_t key,
+                                                 uintptr_t code, uintptr_t slot)
+{
+    enum { LONGEST_WAY_TO_HOOK = 12 };
+    if (!chain.first || recorder->jump_return != *(const uintptr_t *)slot)
+        return false;
+    if (recorder->jump_target == JUMP_TARGET_UNKNOWN)
+        return (uint32_t)step_at(recorder, open_step(chain.first))->identity != key;
+    return code - recorder->jump_target <= LONGEST_WAY_TO_HOOK;
+}
+
+/* Such a call gives way to the next, so that endless tail calls need no endless stack. */
+static ALWAYS_INLINE bool function_gives_way(const struct region_open_zone *zone)
+{
+    return (open_flags(zone) & (OPEN_JUMPED_TO | OPEN_REENTRY)) == (OPEN_JUMPED_TO | OPEN_REENTRY);
+}
+
+#endif

@@ -1,0 +1,125 @@
+/* lapse hotspots: runs a program, and writes its call graph, its table and its profile. */
+#include "cli/output.h"
+#include "commands/commands.h"
+#include "formats/formats.h"
+#include "formats/picture.h"
+#include "run/program.h"
+#include "run/run.h"
+#include "view/text_report.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { OPTION_OUTPUT, OPTION_TOP, OPTION_THRESHOLD, OPTION_CLOCK, OPTION_ENGINE };
+enum { ROWS_BY_DEFAULT = 20 };
+enum { FILE_PICTURE, FILE_TABLE, FILE_PROFILE, FILE_KINDS };
+
+static const struct command_option options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "STEM",
+                       "write STEM.png, STEM.txt and STEM.lapse; hotspots by default"},
+    [OPTION_TOP] = {"top", 0, "N", "list the N largest zones; 20 by default"},
+    [OPTION_THRESHOLD] = {"threshold", 0, "PERCENT",
+                          "draw nothing that has less of the whole; 0.5 by default"},
+    [OPTION_CLOCK] = CLOCK_OPTION,
+    [OPTION_ENGINE] = {"engine", 0, ENGINES,
+                       "zones if the program is linked with lapse, and otherwise callgrind"},
+};
+
+struct hotspots {
+    char paths[FILE_KINDS][PATH_MAX];
+    struct report_options table;
+    struct picture_options picture;
+};
+
+static bool name_files(struct hotspots *hotspots, const char *stem, struct error *error)
+{
+    static const char *const extensions[FILE_KINDS] = {".png", ".txt", ".lapse"};
+    const char *dot = strrchr(stem, '.');
+    uint32_t position;
+    int length = (int)(dot && find_choice(".png|.txt|.lapse", dot, &position) ? (size_t)(dot - stem)
+                                                                              : strlen(stem));
+    const char *name = length == 0 || stem[length - 1] == '/' ? "hotspots" : "";
+    for (size_t i = 0; i < FILE_KINDS; i++) {
+        snprintf(hotspots->paths[i], PATH_MAX, "%.*s%s%s", length, stem, name, extensions[i]);
+        if (!output_check(hotspots->paths[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool save_table(const struct report *report, const char *path, struct error *error)
+{
+    FILE *text = tmpfile();
+    bool succeeded = (text && text_report_write(text, report) && fflush(text) == 0) ||
+                     fail(error, "cannot write a temporary file: %s.", strerror(errno));
+    succeeded = succeeded && output_save_copy(text, path, error);
+    if (text)
+        fclose(text);
+    return succeeded;
+}
+
+static bool write_results(struct run *run, const struct hotspots *hotspots, struct error *error)
+{
+    struct report report = {0};
+    const char *profile_path = hotspots->paths[FILE_PROFILE];
+    bool has_table =
+        formats_write_report(stderr, REPORT_FORMAT_TEXT, &run->profile, hotspots->table, error) &&
+        run_save(run, profile_path, error) &&
+        (report_build(&report, &run->profile, &hotspots->table) || fail_for_memory(error)) &&
+        save_table(&report, hotspots->paths[FILE_TABLE], error);
+    bool has_picture =
+        has_table && picture_save(&report, hotspots->picture, hotspots->paths[FILE_PICTURE], error);
+    if (has_table)
+        fprintf(stderr, "\nlapse: the %s engine ran. Wrote %s%s%s and %s.\n",
+                run->engine == ENGINE_ZONES ? "zones" : "callgrind",
+                has_picture ? hotspots->paths[FILE_PICTURE] : "", has_picture ? ", " : "",
+                hotspots->paths[FILE_TABLE], profile_path);
+    report_free(&report);
+    return has_picture;
+}
+
+static bool find_hotspots(struct invocation *invocation, struct error *error)
+{
+    const char *stem = invocation->values[OPTION_OUTPUT];
+    struct hotspots hotspots = {
+        .table.query.limit = ROWS_BY_DEFAULT,
+        .picture = {PICTURE_PNG, PICTURE_USUAL_ZONES, PICTURE_USUAL_PERCENT}};
+    struct run run = {.command = invocation->operands,
+                      .clock = invocation->values[OPTION_CLOCK],
+                      .shows_progress = true};
+    uint32_t clock;
+    if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
+        !option_choice(invocation, OPTION_ENGINE, &run.engine, error) ||
+        !option_number(invocation, OPTION_TOP, 1, &hotspots.table.query.limit, error) ||
+        !option_percent(invocation, OPTION_THRESHOLD, &hotspots.picture.least_percent, error) ||
+        !name_files(&hotspots, stem ? stem : "", error))
+        return false;
+    char found[PATH_MAX];
+    if (!invocation->values[OPTION_ENGINE] && !run.clock && program_find(run.command[0], found) &&
+        !program_has_lapse(run.command)) {
+        run.engine = ENGINE_CALLGRIND;
+        fputs("lapse: the program is not linked with lapse, so it runs under callgrind, many times "
+              "slower.\n"
+              "       Build it with `lapse cc` for speed. If it starts such a program, use "
+              "--engine zones.\n",
+              stderr);
+    }
+    bool succeeded = run_program(&run, error) && write_results(&run, &hotspots, error);
+    invocation->status = run.status;
+    run_finish(&run);
+    return succeeded;
+}
+
+const struct command hotspots_command = {
+    .name = "hotspots",
+    .operands = "[OPTIONS] -- COMMAND...",
+    .summary = "Run any program, and write its call graph, table and profile",
+    .details =
+        "A program built with `lapse cc` runs near full speed. Any other runs under valgrind's\n"
+        "callgrind, which counts instructions. The status is the program's own.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .run = find_hotspots,
+};

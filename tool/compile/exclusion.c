@@ -1,0 +1,177 @@
+#include "compile/exclusion.h"
+
+#include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A symbol of this name, a letter for the kind, and the glob in hex. */
+#define MARK "__lapse_exclude_"
+
+static const char *const hook_names[] = {"__lapse_enter__", "__return__",
+                                         "__cyg_profile_func_enter", "__cyg_profile_func_exit"};
+
+bool exclusion_add(exclusion_list *list, bool is_of_file, const char *glob)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->at[i].is_of_file == is_of_file && strcmp(list->at[i].glob, glob) == 0)
+            return true;
+    struct exclusion *added = ARRAY_ADD(*list);
+    if (added)
+        *added = (struct exclusion){is_of_file, strdup(glob)};
+    return added && added->glob;
+}
+
+void exclusion_free(exclusion_list *list)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        free(list->at[i].glob);
+    free(list->at);
+}
+
+char *exclusion_as_option(const struct exclusion *exclusion)
+{
+    char *option = malloc(sizeof "-Wa,-defsym," MARK "n=0" + 2 * strlen(exclusion->glob));
+    if (!option)
+        return NULL;
+    char *end =
+        option + sprintf(option, "-Wa,-defsym," MARK "%c", exclusion->is_of_file ? 'f' : 'n');
+    for (const char *at = exclusion->glob; *at; at++)
+        end += sprintf(end, "%02x", (unsigned char)*at);
+    memcpy(end, "=0", sizeof "=0");
+    return option;
+}
+
+static bool add_marked_exclusions(exclusion_list *list, const struct symbol_table *table)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(table->module); i < count; i++) {
+        GElf_Sym symbol;
+        const char *name = dwfl_module_getsym(table->module, i, &symbol, NULL);
+        if (!name || strncmp(name, MARK, strlen(MARK)) != 0 || name[strlen(MARK)] == '\0')
+            continue;
+        char glob[PATH_MAX];
+        size_t length = 0;
+        for (const char *hex = name + strlen(MARK) + 1;
+             hex[0] && hex[1] && length < sizeof glob - 1; hex += 2)
+            glob[length++] = (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+        glob[length] = '\0';
+        if (!exclusion_add(list, name[strlen(MARK)] == 'f', glob))
+            return false;
+    }
+    return true;
+}
+
+/* It may match any last part of the path, and a folder stands for all that is in it. */
+static bool matches_file(const char *glob, const char *path)
+{
+    char pattern[PATH_MAX];
+    while (strncmp(glob, "./", 2) == 0 || strncmp(glob, "../", 3) == 0)
+        glob = strchr(glob, '/') + 1;
+    snprintf(pattern, sizeof pattern, "%s%s", glob,
+             glob[0] && glob[strlen(glob) - 1] == '/' ? "*" : "");
+    for (const char *part = path; part; part = strchr(part + 1, '/'))
+        if (path[0] == '\0' ||
+            fnmatch(pattern, part + (*part == '/' && *glob != '/'), FNM_LEADING_DIR) == 0)
+            return path[0] != '\0';
+    return false;
+}
+
+static bool is_excluded(const exclusion_list *list, struct symbol_table *table,
+                        const struct symbol *function)
+{
+    char *full_name = symbol_full_name(function->name);
+    char *name = full_name ? symbol_short_name(full_name) : NULL;
+    bool matches = false;
+    for (uint32_t i = 0; name && !matches && i < list->count; i++) {
+        const char *glob = list->at[i].glob;
+        struct source_place place;
+        if (list->at[i].is_of_file)
+            symbol_table_place(table, function, &place);
+        matches = list->at[i].is_of_file
+                      ? matches_file(glob, place.file)
+                      : fnmatch(glob, name, 0) == 0 || fnmatch(glob, full_name, 0) == 0;
+    }
+    free(name);
+    free(full_name);
+    return matches;
+}
+
+/* Other code holds no 32-bit distance to a hook behind these opcodes, so it needs no decoder. */
+static void remove_hook_calls(unsigned char *code, const struct symbol *function,
+                              const uint64_t *hooks)
+{
+    enum { CALL = 0xe8, JUMP = 0xe9, LENGTH = 5 };
+    static const unsigned char no_op[LENGTH] = {0x0f, 0x1f, 0x44, 0x00, 0x00};
+    static const unsigned char plain_return[LENGTH] = {0xc3, 0x90, 0x90, 0x90, 0x90};
+    for (uint64_t at = 0; at + LENGTH <= function->size; at++) {
+        int32_t distance;
+        memcpy(&distance, code + at + 1, sizeof distance);
+        uint64_t target = function->offset + at + LENGTH + (uint64_t)(int64_t)distance;
+        for (size_t i = 0; i < COUNT_OF(hook_names); i++)
+            if ((code[at] == CALL || code[at] == JUMP) && hooks[i] != 0 && target == hooks[i])
+                memcpy(code + at, code[at] == CALL ? no_op : plain_return, LENGTH);
+    }
+}
+
+/* Returns 0 if the file does not hold all of it. */
+static uint64_t place_in_file(const struct symbol_table *table, const struct symbol *function)
+{
+    GElf_Addr bias;
+    GElf_Phdr segment;
+    Elf *elf = dwfl_module_getelf(table->module, &bias);
+    uint64_t address = function->offset + table->base - bias;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address >= segment.p_vaddr &&
+            address + function->size <= segment.p_vaddr + segment.p_filesz)
+            return address - segment.p_vaddr + segment.p_offset;
+    return 0;
+}
+
+static bool patch_functions(const exclusion_list *list, struct symbol_table *table,
+                            const char *path, size_t size, struct error *error)
+{
+    uint64_t hooks[COUNT_OF(hook_names)] = {0};
+    for (uint32_t i = 0; i < table->functions.count; i++)
+        for (size_t hook = 0; hook < COUNT_OF(hook_names); hook++)
+            if (strcmp(table->functions.at[i].name, hook_names[hook]) == 0)
+                hooks[hook] = table->functions.at[i].offset;
+    int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    unsigned char *bytes =
+        descriptor < 0 ? MAP_FAILED
+                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        fail(error, "cannot leave functions out of %s: %s.", path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    if (bytes == MAP_FAILED)
+        return false;
+    for (uint32_t i = 0; i < table->functions.count; i++) {
+        const struct symbol *function = &table->functions.at[i];
+        uint64_t place = is_excluded(list, table, function) ? place_in_file(table, function) : 0;
+        if (place != 0 && place + function->size <= size)
+            remove_hook_calls(bytes + place, function, hooks);
+    }
+    munmap(bytes, size);
+    return true;
+}
+
+bool exclusion_apply(exclusion_list *list, const char *path, struct error *error)
+{
+    struct symbol_table table;
+    struct stat file;
+    /* A build may link to /dev/null, or to a format that is no ELF. */
+    bool succeeded =
+        !symbol_table_open(&table, path, error) || stat(path, &file) != 0 ||
+        ((add_marked_exclusions(list, &table) || fail_for_memory(error)) &&
+         (list->count == 0 || patch_functions(list, &table, path, (size_t)file.st_size, error)));
+    symbol_table_close(&table);
+    return succeeded;
+}

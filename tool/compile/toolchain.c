@@ -1,0 +1,75 @@
+#include "compile/toolchain.h"
+
+#include "run/helper.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const gcc_flags[] = {GCC_HOOK_FLAGS, NULL};
+static const char *const clang_flags[] = {CLANG_HOOK_FLAGS, "-Qunused-arguments", NULL};
+
+/* A name such as cc says nothing, so the compiler is asked for its macros. */
+static bool choose_flags(struct toolchain *toolchain, const struct compiler_line *line,
+                         struct error *error)
+{
+    const char *compiler = line->words[line->name_length - 1];
+    FILE *nothing = fopen("/dev/null", "re");
+    FILE *answer = tmpfile();
+    char *macros = NULL;
+    size_t size = 0;
+    bool has_answered =
+        (nothing && answer) || fail(error, "cannot write a temporary file: %s.", strerror(errno));
+    if (has_answered &&
+        !helper_run((const char *[]){compiler, "-E", "-dM", "-xc", "-", line->target, NULL},
+                    compiler, nothing, answer, error))
+        has_answered =
+            advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
+    if (has_answered &&
+        (getdelim(&macros, &size, '\0', answer) < 0 || !strstr(macros, " __GNUC__ "))) {
+        fail(error, "%s is neither gcc nor clang.", compiler);
+        has_answered =
+            advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
+    } else if (has_answered && !(strstr(macros, " __x86_64__ ") && strstr(macros, " __LP64__ "))) {
+        fail(error, "%s does not build for x86-64 here, and lapse has hooks only for that.",
+             compiler);
+        has_answered =
+            advise(error, "Mark zones by hand, or use `lapse hotspots` on the plain build.");
+    } else if (has_answered) {
+        toolchain->hook_flags = strstr(macros, " __clang__ ") ? clang_flags : gcc_flags;
+    }
+    free(macros);
+    if (nothing)
+        fclose(nothing);
+    if (answer)
+        fclose(answer);
+    return has_answered;
+}
+
+/* The second folder is where the build tree has it. */
+static bool find_own_file(const char *installed, const char *built, const char *name,
+                          char found[PATH_MAX], struct error *error)
+{
+    char own[PATH_MAX];
+    char path[2 * PATH_MAX];
+    const char *folders[] = {installed, built};
+    const char *own_folder = realpath("/proc/self/exe", own) ? dirname(own) : ".";
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        snprintf(path, sizeof path, "%s/%s/%s", own_folder, folders[i], name);
+        if (realpath(path, found))
+            return true;
+    }
+    fail(error, "`lapse cc` needs %s/%s/%s, which is missing.", own_folder, installed, name);
+    return advise(error, "Install all of lapse with `cmake --install`, not the command alone.");
+}
+
+bool toolchain_find(struct toolchain *toolchain, const struct compiler_line *line,
+                    struct error *error)
+{
+    return choose_flags(toolchain, line, error) &&
+           find_own_file(INSTALLED_LIB, "../lib", "liblapse_hooks.a", toolchain->hooks, error) &&
+           find_own_file(INSTALLED_LIB, "../lib", "liblapse.a", toolchain->library, error) &&
+           find_own_file(INSTALLED_INCLUDE, "../include", "", toolchain->include, error);
+}

@@ -1,0 +1,104 @@
+#include "symbols/namer.h"
+
+#include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct known_binary {
+    struct known_binary *next;
+    struct symbol_table table; /* its binary is NULL if there is a fault */
+    enum binary_fault fault;
+    size_t length;
+    char module[];
+};
+
+static struct known_binary *known_binaries;
+
+static void open_binary(struct known_binary *known, uint32_t pid)
+{
+    const char *id = known->module + smaller_of(strlen(known->module) + 1, known->length);
+    size_t id_length = (size_t)(known->module + known->length - id);
+    char running[32];
+    char separate[PATH_MAX];
+    snprintf(running, sizeof running, "/proc/%u/exe", pid);
+    snprintf(separate, sizeof separate, "/usr/lib/debug/.build-id/%.2s/%s.debug", id,
+             id + smaller_of(2, id_length));
+    const char *places[] = {known->module, running, separate};
+    known->fault = BINARY_MISSING;
+    for (size_t i = 0; i < (id_length > 0 ? COUNT_OF(places) : 1); i++) {
+        struct error ignored;
+        bool is_open = symbol_table_open(&known->table, places[i], &ignored);
+        if (is_open && (id_length == 0 || symbol_table_has_build_id(&known->table, id, id_length)))
+            return;
+        if (is_open && i == 0)
+            known->fault = BINARY_CHANGED;
+        symbol_table_close(&known->table);
+    }
+}
+
+static struct known_binary *find_binary(struct text module, uint32_t pid)
+{
+    struct known_binary *known = known_binaries;
+    while (known && (known->length != module.length ||
+                     memcmp(known->module, module.bytes, module.length) != 0))
+        known = known->next;
+    if (known || !(known = calloc(1, sizeof *known + module.length + 1)))
+        return known;
+    memcpy(known->module, module.bytes, module.length);
+    known->length = module.length;
+    known->next = known_binaries;
+    open_binary(known, pid);
+    return known_binaries = known;
+}
+
+static void note_fault(struct profile *profile, struct faulty_binary binary)
+{
+    for (uint32_t i = 0; i < profile->faulty_binaries.count; i++)
+        if (profile->faulty_binaries.at[i].module == binary.module)
+            return;
+    (void)ARRAY_APPEND(profile->faulty_binaries, binary);
+}
+
+static uint32_t add_string(struct profile *profile, const char *string)
+{
+    return string && string[0]
+               ? profile_add_text(profile, string, smaller_of(strlen(string), REGION_TEXT_MAX))
+               : NO_INDEX;
+}
+
+void namer_name_code(struct profile *profile, struct profile_zone *zone)
+{
+    struct known_binary *known =
+        find_binary(profile->texts.at[zone->module],
+                    profile->processes.at[profile->processes.count - 1].facts.pid);
+    if (!known)
+        return;
+    const struct symbol *function = symbol_table_find(&known->table, zone->offset);
+    if (!function) {
+        note_fault(profile,
+                   (struct faulty_binary){zone->module,
+                                          known->table.binary ? BINARY_STRIPPED : known->fault});
+        return;
+    }
+    struct source_place place;
+    symbol_table_place(&known->table, function, &place);
+    char *full_name = symbol_full_name(function->name);
+    char *name = full_name ? symbol_short_name(full_name) : NULL;
+    /* It calls the plain destructor, which would look like recursion. */
+    if (name && strstr(full_name, "::~") && strstr(function->name, "D0Ev")) {
+        char *plain = name;
+        name = asprintf(&name, "%s (deleting)", plain) < 0 ? NULL : name;
+        free(plain);
+    }
+    zone->kind = ZONE_SYMBOL;
+    zone->name = add_string(profile, name);
+    zone->full_name =
+        name && strcmp(name, full_name) != 0 ? add_string(profile, full_name) : NO_INDEX;
+    zone->file = add_string(profile, place.file);
+    zone->line = place.line;
+    free(name);
+    free(full_name);
+}

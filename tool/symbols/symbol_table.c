@@ -1,0 +1,199 @@
+#include "symbols/symbol_table.h"
+
+#include "profile/arithmetic.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int take_first_module(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
+                             void *context)
+{
+    (void)data;
+    (void)name;
+    struct symbol_table *table = context;
+    table->module = module;
+    table->base = start;
+    return DWARF_CB_ABORT;
+}
+
+static int by_offset_then_merit(const void *left, const void *right)
+{
+    const struct symbol *a = left;
+    const struct symbol *b = right;
+    int order = compare_numbers(a->offset, b->offset);
+    order = order ? order : compare_numbers(a->is_global, b->is_global);
+    order = order ? order : compare_numbers(strlen(b->name), strlen(a->name));
+    return order ? order : strcmp(b->name, a->name);
+}
+
+bool symbol_table_open(struct symbol_table *table, const char *path, struct error *error)
+{
+    *table = (struct symbol_table){.binary = binary_open(path, error)};
+    if (!table->binary)
+        return false;
+    dwfl_getmodules(table->binary, take_first_module, table, 0);
+    const char *unit_name = NULL;
+    for (int i = 1, count = dwfl_module_getsymtab(table->module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        GElf_Word section;
+        const char *name =
+            dwfl_module_getsym_info(table->module, i, &symbol, &address, &section, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            unit_name = name[0] ? name : NULL;
+        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || section == SHN_UNDEF ||
+            symbol.st_size == 0)
+            continue;
+        bool is_global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
+        if (!ARRAY_APPEND(table->functions,
+                          (struct symbol){address - table->base, symbol.st_size, name,
+                                          is_global ? NULL : unit_name, is_global}))
+            return fail_for_memory(error);
+    }
+    if (table->functions.count > 0)
+        qsort(table->functions.at, table->functions.count, sizeof(struct symbol),
+              by_offset_then_merit);
+    return true;
+}
+
+void symbol_table_close(struct symbol_table *table)
+{
+    dwfl_end(table->binary);
+    free(table->functions.at);
+    free(table->units.at);
+    free(table->entries.at);
+    index_map_free(&table->entries_by_address);
+    index_map_free(&table->units_read);
+    *table = (struct symbol_table){.binary = NULL};
+}
+
+bool symbol_table_has_build_id(const struct symbol_table *table, const char *hex, size_t length)
+{
+    const unsigned char *id;
+    GElf_Addr unused;
+    int size = dwfl_module_build_id(table->module, &id, &unused);
+    bool is_same = size > 0 && length == 2 * (size_t)size;
+    for (size_t i = 0; is_same && i < (size_t)size; i++) {
+        char digits[3];
+        snprintf(digits, sizeof digits, "%02x", id[i]);
+        is_same = memcmp(digits, hex + 2 * i, 2) == 0;
+    }
+    return is_same;
+}
+
+/* How many of the items, which begin with a sorted uint64_t, are at or before `value`. */
+static uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, uint64_t value)
+{
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (*(const uint64_t *)((const char *)items + middle * item_size) <= value)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t offset)
+{
+    uint32_t before =
+        count_up_to(table->functions.at, table->functions.count, sizeof(struct symbol), offset);
+    const struct symbol *last = before > 0 ? &table->functions.at[before - 1] : NULL;
+    return last && offset - last->offset < last->size ? last : NULL;
+}
+
+static void add_unit_ranges(Dwarf_Die *unit, void *context)
+{
+    struct symbol_table *table = context;
+    Dwarf_Addr base, start, end;
+    /* The linker leaves the ranges of what it discarded at 0. */
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+        if (start != 0 && !ARRAY_APPEND(table->units, (struct unit_range){start, end, *unit}))
+            return;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    return compare_numbers(((const struct unit_range *)left)->start,
+                           ((const struct unit_range *)right)->start);
+}
+
+static int add_entry(Dwarf_Die *function, void *context)
+{
+    struct symbol_table *table = context;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;) {
+        uint32_t *index = index_map_slot(&table->entries_by_address, start);
+        if (index && *index == NO_INDEX && ARRAY_APPEND(table->entries, *function))
+            *index = table->entries.count - 1;
+    }
+    return DWARF_CB_OK;
+}
+
+static Dwarf_Die *find_entry(struct symbol_table *table, const struct symbol *function)
+{
+    Dwarf_Addr bias;
+    if (!dwfl_module_getdwarf(table->module, &bias))
+        return NULL;
+    if (!table->has_listed_units && binary_visit_units(table->binary, add_unit_ranges, table) > 0 &&
+        table->units.count > 0)
+        qsort(table->units.at, table->units.count, sizeof(struct unit_range), by_start);
+    table->has_listed_units = true;
+    uint64_t address = function->offset + table->base - bias;
+    uint32_t before =
+        count_up_to(table->units.at, table->units.count, sizeof(struct unit_range), address);
+    if (before == 0 || address >= table->units.at[before - 1].end)
+        return NULL;
+    Dwarf_Die *unit = &table->units.at[before - 1].unit;
+    uint32_t *was_read = index_map_slot(&table->units_read, (uintptr_t)unit->cu);
+    if (was_read && *was_read == NO_INDEX) {
+        *was_read = 0;
+        dwarf_getfuncs(unit, add_entry, table, 0);
+    }
+    uint32_t index = index_map_get(&table->entries_by_address, address);
+    return index == NO_INDEX ? NULL : &table->entries.at[index];
+}
+
+/* Units spell one header in many ways, such as src/../inc/a.h, and its functions are still one. */
+static void remove_dots(char *path)
+{
+    char *out = path;
+    for (const char *at = path; *at;) {
+        size_t length = 1 + strcspn(at + 1, "/");
+        if (length == 3 && strncmp(at, "/..", length) == 0 && path[0] == '/') {
+            while (out > path && *--out != '/')
+                continue;
+        } else if (strncmp(at, "/.", length) != 0) {
+            out = (char *)memmove(out, at, length) + length;
+        }
+        at += length;
+    }
+    *out = '\0';
+}
+
+void symbol_table_place(struct symbol_table *table, const struct symbol *function,
+                        struct source_place *place)
+{
+    Dwarf_Die *entry = find_entry(table, function);
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    int line = 0;
+    const char *file = entry ? binary_declaring_file(entry) : NULL;
+    const char *folder = NULL;
+    if (file && file[0]) {
+        dwarf_decl_line(entry, &line);
+        if (file[0] != '/' && dwarf_diecu(entry, &unit, NULL, NULL))
+            folder = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
+    } else {
+        file = function->unit_name ? function->unit_name : "";
+    }
+    /* A relative folder is the work of -fdebug-prefix-map, and libdw has put it in already. */
+    bool joins = folder && folder[0] == '/';
+    snprintf(place->file, sizeof place->file, "%s%s%s", joins ? folder : "", joins ? "/" : "",
+             file);
+    remove_dots(place->file);
+    place->line = (uint32_t)line;
+}

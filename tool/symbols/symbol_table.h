@@ -1,0 +1,52 @@
+/* The functions of a program or library: their symbols, and where their source declares them. */
+#ifndef LAPSE_SYMBOLS_SYMBOL_TABLE_H
+#define LAPSE_SYMBOLS_SYMBOL_TABLE_H
+
+#include "profile/containers.h"
+#include "symbols/binary.h"
+
+#include <limits.h>
+
+struct symbol {
+    uint64_t offset; /* from the binary's first mapped page */
+    uint64_t size;
+    const char *name;
+    const char *unit_name; /* of a static function's file, or NULL */
+    bool is_global;
+};
+
+struct unit_range {
+    uint64_t start, end;
+    Dwarf_Die unit;
+};
+
+struct symbol_table {
+    Dwfl *binary;
+    Dwfl_Module *module;
+    uint64_t base;                     /* libdw's address of offset 0 */
+    ARRAY_OF(struct symbol) functions; /* by offset; of aliases, the best name comes last */
+
+    /* Debug info is read a unit at a time, when it is first needed. */
+    bool has_listed_units;
+    ARRAY_OF(struct unit_range) units;
+    ARRAY_OF(Dwarf_Die) entries;
+    struct index_map entries_by_address;
+    struct index_map units_read;
+};
+
+struct source_place {
+    char file[PATH_MAX]; /* "" if unknown */
+    uint32_t line;
+};
+
+/* It must be closed either way. */
+bool symbol_table_open(struct symbol_table *table, const char *path, struct error *error);
+void symbol_table_close(struct symbol_table *table);
+/* Whether its build id is this text of hex digits. */
+bool symbol_table_has_build_id(const struct symbol_table *table, const char *hex, size_t length);
+/* The function that holds this byte, or NULL. */
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t offset);
+void symbol_table_place(struct symbol_table *table, const struct symbol *function,
+                        struct source_place *place);
+
+#endif
