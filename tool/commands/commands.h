@@ -13,6 +13,7 @@ extern const struct command save_command;
 extern const struct command cc_command;
 extern const struct command hotspots_command;
 extern const struct command graph_command;
+extern const struct command annotate_command;
 extern const struct command structs_command;
 
 #endif
