@@ -38,8 +38,10 @@ foreach(name first second)
     target_link_options(plugin_${name} PRIVATE LINKER:--exclude-libs,ALL)
 endforeach()
 # The tests compile these themselves. They are built here so that the linter knows their flags.
-add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp)
+file(GLOB hooked programs/hooked/*)
+add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp ${hooked})
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
+target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)

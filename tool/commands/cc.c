@@ -33,18 +33,30 @@ static bool run_compiler(char **words, int *status, struct error *error)
 static bool run_with_hooks(struct invocation *invocation, const struct compiler_line *line,
                            exclusion_list *exclusions, struct error *error)
 {
+    struct toolchain toolchain;
+    if (line->conflict) {
+        fail(error, "%s adds hooks that cannot share a program with those of `lapse cc`.",
+             line->conflict);
+        return advise(error, "Leave that option out.");
+    }
+    if (!toolchain_find(&toolchain, line->words[line->name_length - 1], line->target, error))
+        return false;
+    const struct compiler_family *family = toolchain.family;
     word_list words = {NULL, 0, 0};
-    bool succeeded = compiler_line_add_hooks(line, invocation->operands,
-                                             invocation->values[OPTION_KEEP_LTO], &words, error);
+    uint32_t marks = line->compiles && !line->links ? exclusions->count : 0;
+    bool fits =
+        compiler_line_add_hooks(line, invocation->operands, &toolchain,
+                                invocation->values[OPTION_KEEP_LTO], &words) &&
+        (marks == 0 || !family->keeping_option || ARRAY_APPEND(words, family->keeping_option));
     uint32_t first_mark = words.count;
-    for (uint32_t i = 0; succeeded && line->compiles && !line->links && i < exclusions->count; i++)
-        succeeded = (ARRAY_APPEND(words, exclusion_as_option(&exclusions->at[i])) &&
-                     words.at[words.count - 1]) ||
-                    fail_for_memory(error);
-    succeeded = succeeded && (ARRAY_ADD(words) || fail_for_memory(error)) &&
-                run_compiler((char **)words.at, &invocation->status, error) &&
-                (invocation->status != 0 || !line->links ||
-                 exclusion_apply(exclusions, line->output, error));
+    for (uint32_t i = 0; fits && i < marks; i++)
+        fits =
+            ARRAY_APPEND(words, exclusion_as_option(&exclusions->at[i], family->defining_option)) &&
+            words.at[words.count - 1];
+    bool succeeded = ((fits && ARRAY_APPEND(words, NULL)) || fail_for_memory(error)) &&
+                     run_compiler((char **)words.at, &invocation->status, error) &&
+                     (invocation->status != 0 || !line->links ||
+                      exclusion_apply(exclusions, line->output, error));
     for (uint32_t i = first_mark; i < words.count; i++)
         free((char *)words.at[i]);
     free(words.at);

@@ -1,7 +1,5 @@
 #include "compile/compiler_line.h"
 
-#include "compile/toolchain.h"
-
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +10,7 @@
     "-idirafter -isysroot -iprefix -iwithprefix -include-pch -Xlinker -Xassembler -Xclang -mllvm " \
     "-Xpreprocessor -target --sysroot --param -aux-info -dumpbase -dumpdir -dumpbase-ext -specs"
 #define STOP_BEFORE_LINKING "-c -S -E -M -MM -r -fsyntax-only --precompile --analyze -###"
-#define OTHER_HOOKS "-p -pg -finstrument-functions -finstrument-functions-after-inlining"
+#define OTHER_HOOKS "-p -pg -finstrument-functions"
 #define AGAINST_NAMES "-g0 -s -Wl,-s -Wl,--strip-all"
 
 static bool is_one_of(const char *word, const char *list)
@@ -87,17 +85,9 @@ static bool append_words(word_list *result, const char *const *words)
 
 #define APPEND(result, ...) append_words(result, (const char *[]){__VA_ARGS__, NULL})
 
-bool compiler_line_add_hooks(const struct compiler_line *line, char **words, bool keeps_lto,
-                             word_list *result, struct error *error)
+bool compiler_line_add_hooks(const struct compiler_line *line, char **words,
+                             const struct toolchain *toolchain, bool keeps_lto, word_list *result)
 {
-    static struct toolchain toolchain;
-    if (line->conflict) {
-        fail(error, "%s adds hooks that cannot share a program with those of `lapse cc`.",
-             line->conflict);
-        return advise(error, "Leave that option out.");
-    }
-    if (!toolchain_find(&toolchain, line, error))
-        return false;
     bool fits = true;
     for (int i = 0; words[i]; i++) {
         /* First, so that the user's own choice of debug info wins. */
@@ -106,8 +96,8 @@ bool compiler_line_add_hooks(const struct compiler_line *line, char **words, boo
         if (!is_one_of(words[i], AGAINST_NAMES) || is_one_of(words[i - 1], TAKE_A_WORD))
             fits &= APPEND(result, words[i]);
     }
-    fits &= append_words(result, toolchain.hook_flags) &&
-            APPEND(result, "-DLAPSE_INSTRUMENTED", "-idirafter", toolchain.include);
+    fits &= append_words(result, toolchain->family->hook_flags) &&
+            APPEND(result, "-DLAPSE_INSTRUMENTED", "-idirafter", toolchain->include);
     /* A link alone keeps -flto, which other people's archives may need. */
     if (line->compiles && !keeps_lto)
         fits &= APPEND(result, "-fno-lto");
@@ -115,6 +105,6 @@ bool compiler_line_add_hooks(const struct compiler_line *line, char **words, boo
      */
     if (line->links)
         fits &= APPEND(result, "-Wl,--build-id,-u,lapse_hooks,-u,__lapse_enter__", "-Xlinker",
-                       toolchain.hooks, "-Xlinker", toolchain.library, "-pthread");
-    return fits || fail_for_memory(error);
+                       toolchain->hooks, "-Xlinker", toolchain->library, "-pthread");
+    return fits;
 }

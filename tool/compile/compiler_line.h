@@ -2,7 +2,7 @@
 #ifndef LAPSE_COMPILE_COMPILER_LINE_H
 #define LAPSE_COMPILE_COMPILER_LINE_H
 
-#include "cli/error.h"
+#include "compile/toolchain.h"
 #include "profile/containers.h"
 
 typedef ARRAY_OF(const char *) word_list;
@@ -23,7 +23,7 @@ struct compiler_line compiler_line_read(char **words);
 void compiler_line_free(struct compiler_line *line);
 /* Appends the compiler, then hooks and debug info around the user's options. `words` is as typed.
  */
-bool compiler_line_add_hooks(const struct compiler_line *line, char **words, bool keeps_lto,
-                             word_list *result, struct error *error);
+bool compiler_line_add_hooks(const struct compiler_line *line, char **words,
+                             const struct toolchain *toolchain, bool keeps_lto, word_list *result);
 
 #endif

@@ -3,6 +3,7 @@
 #include "symbols/demangle.h"
 #include "symbols/symbol_table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A symbol of this name, a letter for the kind, and the glob in hex. */
+/* Followed by a letter for the kind, and the glob in hex. */
 #define MARK "__lapse_exclude_"
 
 static const char *const hook_names[] = {"__lapse_enter__", "__return__",
@@ -37,33 +38,33 @@ void exclusion_free(exclusion_list *list)
     free(list->at);
 }
 
-char *exclusion_as_option(const struct exclusion *exclusion)
+char *exclusion_as_option(const struct exclusion *exclusion, const char *defining_option)
 {
-    char *option = malloc(sizeof "-Wa,-defsym," MARK "n=0" + 2 * strlen(exclusion->glob));
+    char *option =
+        malloc(strlen(defining_option) + sizeof MARK "n=0" + 2 * strlen(exclusion->glob));
     if (!option)
         return NULL;
-    char *end =
-        option + sprintf(option, "-Wa,-defsym," MARK "%c", exclusion->is_of_file ? 'f' : 'n');
+    char *end = option +
+                sprintf(option, "%s" MARK "%c", defining_option, exclusion->is_of_file ? 'f' : 'n');
     for (const char *at = exclusion->glob; *at; at++)
         end += sprintf(end, "%02x", (unsigned char)*at);
     memcpy(end, "=0", sizeof "=0");
     return option;
 }
 
-static bool add_marked_exclusions(exclusion_list *list, const struct symbol_table *table)
+static bool add_marked_exclusions(exclusion_list *list, const unsigned char *at,
+                                  const unsigned char *end)
 {
-    for (int i = 1, count = dwfl_module_getsymtab(table->module); i < count; i++) {
-        GElf_Sym symbol;
-        const char *name = dwfl_module_getsym(table->module, i, &symbol, NULL);
-        if (!name || strncmp(name, MARK, strlen(MARK)) != 0 || name[strlen(MARK)] == '\0')
-            continue;
+    while ((at = memmem(at, (size_t)(end - at), MARK, strlen(MARK))) &&
+           (at += strlen(MARK)) < end) {
         char glob[PATH_MAX];
         size_t length = 0;
-        for (const char *hex = name + strlen(MARK) + 1;
-             hex[0] && hex[1] && length < sizeof glob - 1; hex += 2)
-            glob[length++] = (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+        bool is_of_file = *at++ == 'f';
+        for (; end - at >= 2 && isxdigit(at[0]) && isxdigit(at[1]) && length < sizeof glob - 1;
+             at += 2)
+            glob[length++] = (char)strtol((char[]){(char)at[0], (char)at[1], '\0'}, NULL, 16);
         glob[length] = '\0';
-        if (!exclusion_add(list, name[strlen(MARK)] == 'f', glob))
+        if (length > 0 && !exclusion_add(list, is_of_file, glob))
             return false;
     }
     return true;
@@ -135,43 +136,46 @@ static uint64_t place_in_file(const struct symbol_table *table, const struct sym
     return 0;
 }
 
-static bool patch_functions(const exclusion_list *list, struct symbol_table *table,
-                            const char *path, size_t size, struct error *error)
+static void patch_functions(const exclusion_list *list, struct symbol_table *table,
+                            unsigned char *bytes, size_t size)
 {
     uint64_t hooks[COUNT_OF(hook_names)] = {0};
     for (uint32_t i = 0; i < table->functions.count; i++)
         for (size_t hook = 0; hook < COUNT_OF(hook_names); hook++)
             if (strcmp(table->functions.at[i].name, hook_names[hook]) == 0)
                 hooks[hook] = table->functions.at[i].offset;
-    int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    unsigned char *bytes =
-        descriptor < 0 ? MAP_FAILED
-                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (bytes == MAP_FAILED)
-        fail(error, "cannot leave functions out of %s: %s.", path, strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
-    if (bytes == MAP_FAILED)
-        return false;
     for (uint32_t i = 0; i < table->functions.count; i++) {
         const struct symbol *function = &table->functions.at[i];
         uint64_t place = is_excluded(list, table, function) ? place_in_file(table, function) : 0;
         if (place != 0 && place + function->size <= size)
             remove_hook_calls(bytes + place, function, hooks);
     }
-    munmap(bytes, size);
-    return true;
 }
 
 bool exclusion_apply(exclusion_list *list, const char *path, struct error *error)
 {
-    struct symbol_table table;
+    struct symbol_table table = {.binary = NULL};
     struct stat file;
-    /* A build may link to /dev/null, or to a format that is no ELF. */
+    /* A build may link to /dev/null. */
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    size_t size = (size_t)file.st_size;
+    int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    unsigned char *bytes =
+        descriptor < 0 ? MAP_FAILED
+                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     bool succeeded =
-        !symbol_table_open(&table, path, error) || stat(path, &file) != 0 ||
-        ((add_marked_exclusions(list, &table) || fail_for_memory(error)) &&
-         (list->count == 0 || patch_functions(list, &table, path, (size_t)file.st_size, error)));
+        bytes == MAP_FAILED
+            ? list->count == 0 ||
+                  fail(error, "cannot leave functions out of %s: %s.", path, strerror(errno))
+            : (add_marked_exclusions(list, bytes, bytes + size) || fail_for_memory(error)) &&
+                  (list->count == 0 || symbol_table_open(&table, path, error));
+    if (succeeded && table.binary)
+        patch_functions(list, &table, bytes, size);
     symbol_table_close(&table);
+    if (bytes != MAP_FAILED)
+        munmap(bytes, size);
+    if (descriptor >= 0)
+        close(descriptor);
     return succeeded;
 }

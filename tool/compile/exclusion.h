@@ -18,7 +18,7 @@ typedef ARRAY_OF(struct exclusion) exclusion_list;
 bool exclusion_add(exclusion_list *list, bool is_of_file, const char *glob);
 void exclusion_free(exclusion_list *list);
 /* A compiler option that keeps it in an object file, for the link. NULL without memory. */
-char *exclusion_as_option(const struct exclusion *exclusion);
+char *exclusion_as_option(const struct exclusion *exclusion, const char *defining_option);
 /* Applies the list, and those that the binary's object files brought, which it adds to the list. */
 bool exclusion_apply(exclusion_list *list, const char *path, struct error *error);
 

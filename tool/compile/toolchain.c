@@ -8,14 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const gcc_flags[] = {GCC_HOOK_FLAGS, NULL};
-static const char *const clang_flags[] = {CLANG_HOOK_FLAGS, "-Qunused-arguments", NULL};
+static const struct compiler_family gcc = {{GCC_HOOK_FLAGS}, "-Wa,--defsym,", NULL};
+static const struct compiler_family clang = {
+    {CLANG_HOOK_FLAGS, "-Qunused-arguments"}, "-D", "-frecord-command-line"};
 
 /* A name such as cc says nothing, so the compiler is asked for its macros. */
-static bool choose_flags(struct toolchain *toolchain, const struct compiler_line *line,
-                         struct error *error)
+static bool find_family(struct toolchain *toolchain, const char *compiler, const char *target,
+                        struct error *error)
 {
-    const char *compiler = line->words[line->name_length - 1];
     FILE *nothing = fopen("/dev/null", "re");
     FILE *answer = tmpfile();
     char *macros = NULL;
@@ -23,8 +23,8 @@ static bool choose_flags(struct toolchain *toolchain, const struct compiler_line
     bool has_answered =
         (nothing && answer) || fail(error, "cannot write a temporary file: %s.", strerror(errno));
     if (has_answered &&
-        !helper_run((const char *[]){compiler, "-E", "-dM", "-xc", "-", line->target, NULL},
-                    compiler, nothing, answer, error))
+        !helper_run((const char *[]){compiler, "-E", "-dM", "-xc", "-", target, NULL}, compiler,
+                    nothing, answer, error))
         has_answered =
             advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
     if (has_answered &&
@@ -38,7 +38,7 @@ static bool choose_flags(struct toolchain *toolchain, const struct compiler_line
         has_answered =
             advise(error, "Mark zones by hand, or use `lapse hotspots` on the plain build.");
     } else if (has_answered) {
-        toolchain->hook_flags = strstr(macros, " __clang__ ") ? clang_flags : gcc_flags;
+        toolchain->family = strstr(macros, " __clang__ ") ? &clang : &gcc;
     }
     free(macros);
     if (nothing)
@@ -65,10 +65,10 @@ static bool find_own_file(const char *installed, const char *built, const char *
     return advise(error, "Install all of lapse with `cmake --install`, not the command alone.");
 }
 
-bool toolchain_find(struct toolchain *toolchain, const struct compiler_line *line,
+bool toolchain_find(struct toolchain *toolchain, const char *compiler, const char *target,
                     struct error *error)
 {
-    return choose_flags(toolchain, line, error) &&
+    return find_family(toolchain, compiler, target, error) &&
            find_own_file(INSTALLED_LIB, "../lib", "liblapse_hooks.a", toolchain->hooks, error) &&
            find_own_file(INSTALLED_LIB, "../lib", "liblapse.a", toolchain->library, error) &&
            find_own_file(INSTALLED_INCLUDE, "../include", "", toolchain->include, error);

@@ -2,18 +2,26 @@
 #ifndef LAPSE_COMPILE_TOOLCHAIN_H
 #define LAPSE_COMPILE_TOOLCHAIN_H
 
-#include "compile/compiler_line.h"
+#include "cli/error.h"
 
 #include <limits.h>
 
+struct compiler_family {
+    const char *hook_flags[16]; /* ends in NULL */
+    /* Together, these leave a name in the object file. */
+    const char *defining_option;
+    const char *keeping_option; /* or NULL */
+};
+
 struct toolchain {
-    const char *const *hook_flags; /* ends in NULL */
+    const struct compiler_family *family;
     char include[PATH_MAX];
     char hooks[PATH_MAX];
     char library[PATH_MAX];
 };
 
-bool toolchain_find(struct toolchain *toolchain, const struct compiler_line *line,
+/* `target` is an option such as -m32, or NULL. */
+bool toolchain_find(struct toolchain *toolchain, const char *compiler, const char *target,
                     struct error *error);
 
 #endif
