@@ -8,6 +8,9 @@
 #include "record/modules.h"
 #include "record/stack.h"
 
+/* The most bytes from the start of a function to the end of its call to the hook. */
+enum { FUNCTION_START_SIZE = 12 };
+
 /* A jump whose target the loader has yet to look up. */
 #define JUMP_TARGET_UNKNOWN ((uintptr_t)1)
 
@@ -63,12 +66,11 @@ static ALWAYS_INLINE bool function_was_jumped_to(const struct recorder *recorder
                                                  struct call_chain chain, uint32_t key,
                                                  uintptr_t code, uintptr_t slot)
 {
-    enum { LONGEST_WAY_TO_HOOK = 12 };
     if (!chain.first || recorder->jump_return != *(const uintptr_t *)slot)
         return false;
     if (recorder->jump_target == JUMP_TARGET_UNKNOWN)
         return (uint32_t)step_at(recorder, open_step(chain.first))->identity != key;
-    return code - recorder->jump_target <= LONGEST_WAY_TO_HOOK;
+    return code - recorder->jump_target <= FUNCTION_START_SIZE;
 }
 
 /* Such a call gives way to the next, so that endless tail calls need no endless stack. */

@@ -1,6 +1,6 @@
 /*
- * The first tier of the hooks: a known step within one tick of the `tick` clock. It does what
- * fast_functions.h does in that case, and leaves every other case to quick.c.
+ * The first tier of the hooks: a known step within one tick of the `tick` clock, and the plainest
+ * tail calls. It does what fast_functions.h does in those cases, and leaves the rest to quick.c.
  */
 #include "arch/x86_64/offsets.h"
 
@@ -51,8 +51,9 @@
     cmp RECORDER_STACK_LAST(%r11), %ecx
     je 5f
     cmp %r8, ZONE_ADDRESS(%rdx,%rcx)
-    jbe 5f
-    mov ZONE_STEP(%rdx,%rcx), %eax
+    jbe 6f
+0:  movl $FLAGS_OF_CALL, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
+7:  mov ZONE_STEP(%rdx,%rcx), %eax
     mov STEP_NODE(%rdx,%rax), %eax
     mov %r8, ZONE_SIZE+ZONE_ADDRESS(%rdx,%rcx)
     mov (%rsp), %r8d
@@ -70,31 +71,54 @@
     jne 4f
     cmpw $0, STEP_FLAGS(%rdx,%r8)
     jne 3f
-    movabs $(FLAGS_OF_CALL << 32), %rax
 2:  incq STEP_CALLS(%rdx,%r8)
-    or %rax, %r8
     mov RECORDER_THREAD(%r11), %rax
     add $ZONE_SIZE, %ecx
-    mov %r8, ZONE_STEP(%rdx,%rcx)
+    mov %r8d, ZONE_STEP(%rdx,%rcx)
     mov %ecx, THREAD_TOP(%rax)
     release
     \finish
 3:  testb $FLAG_OF_ECHO, STEP_FLAGS(%rdx,%r8)
-    jnz 5f
+    jnz 10f
     mov STEP_TALLY(%rdx,%r8), %eax
     mov %rcx, -40(%rsp)
     mov TALLY_REENTRIES(%rdx,%rax), %ecx
     cmp TALLY_MAX_REENTRIES(%rdx,%rax), %ecx
-    jae 5f
-    inc %ecx
-    mov %ecx, TALLY_REENTRIES(%rdx,%rax)
     mov -40(%rsp), %rcx
-    movabs $(FLAGS_OF_REENTRY << 32), %rax
+    jae 10f
+    incl TALLY_REENTRIES(%rdx,%rax)
+    orl $FLAG_OF_REENTRY, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
     jmp 2b
 4:  test %r8d, %r8d
-    jz 5f
     mov STEP_CHAIN(%rdx,%r8), %r8d
-    jmp 1b
+    jnz 1b
+10: testb $FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
+    jz 5f
+    mov ZONE_ADDRESS(%rdx,%rcx), %rax   /* the next tier must find the jump again */
+    mov (%rax), %rax
+    mov %rax, RECORDER_JUMP_RETURN(%r11)
+    jmp 5f
+6:  jne 5f                              /* the innermost call has this very slot */
+    mov ZONE_FLAGS(%rdx,%rcx), %eax
+    and $~FLAG_OF_JUMP, %eax
+    cmp $FLAGS_OF_CALL, %eax
+    jne 5f
+    mov (%r8), %rax
+    cmp %rax, RECORDER_JUMP_RETURN(%r11)
+    jne 8f
+    mov (%rsp), %rax
+    sub RECORDER_JUMP_TARGET(%r11), %rax
+    cmp $LONGEST_WAY_TO_HOOK, %rax
+    ja 5f
+    movl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
+    movq $0, RECORDER_JUMP_RETURN(%r11)
+    jmp 7b
+8:  cmp %r8, ZONE_ADDRESS-ZONE_SIZE(%rdx,%rcx)
+    jbe 5f
+    mov RECORDER_THREAD(%r11), %rax     /* it is over, and its caller is not */
+    sub $ZONE_SIZE, %ecx
+    mov %ecx, THREAD_TOP(%rax)
+    jmp 0b
 5:  release
 .endm
 
@@ -102,7 +126,7 @@
 .macro close_call
     mark_busy %rcx
     mov RECORDER_THREAD(%r11), %r9
-    mov THREAD_TOP(%r9), %ecx
+0:  mov THREAD_TOP(%r9), %ecx
     add RECORDER_BASE(%r11), %rcx
     cmp %r8, ZONE_ADDRESS(%rcx)
     jne 3f
@@ -111,14 +135,22 @@
 1:  subl $ZONE_SIZE, THREAD_TOP(%r9)
     release
     ret
-2:  cmpl $FLAGS_OF_REENTRY, ZONE_FLAGS(%rcx)
-    jne 3f
+2:  cmpl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_FLAGS(%rcx)
+    je 4f
+    cmpl $FLAGS_OF_CALL|FLAG_OF_REENTRY, ZONE_FLAGS(%rcx)
+    jne 5f
     mov RECORDER_BASE(%r11), %r8
     mov ZONE_STEP(%rcx), %ecx
     mov STEP_TALLY(%r8,%rcx), %ecx
     decl TALLY_REENTRIES(%r8,%rcx)
     jmp 1b
-3:  release
+3:  cmpl $FLAGS_OF_CALL, ZONE_FLAGS(%rcx)
+    jne 5f
+4:  cmp %r8, ZONE_ADDRESS-ZONE_SIZE(%rcx)
+    jne 5f
+    subl $ZONE_SIZE, THREAD_TOP(%r9)    /* it ends with the call before it */
+    jmp 0b
+5:  release
 .endm
 
 .macro begin_frame
@@ -200,12 +232,43 @@ end __lapse_enter__
 function __return__
     mov %r11, -8(%rsp)
     mov (%rsp), %r11
-    cmpb $0xc3, (%r11)
-    jne 8f
+    cmpb $0xc3, (%r11)                  /* ret */
+    jne 6f
     find_recorder 9f
     lea 8(%rsp), %r8
     close_call
-8:  mov -8(%rsp), %r11
+    jmp 9f
+6:  mov %r10, -16(%rsp)
+    cmpb $0xe9, (%r11)                  /* jmp */
+    jne 8f
+    movslq 1(%r11), %r10
+    lea 5(%r11,%r10), %r10
+    cmpb $0xf3, (%r10)                  /* endbr64, perhaps of a stub */
+    jne 1f
+    cmpb $0xf2, 4(%r10)
+    jae 8f
+1:  cmpw $0x25ff, (%r10)                /* a stub */
+    jne 7f
+    movslq 2(%r10), %r11
+    mov 6(%r10,%r11), %r10
+    test %r10, %r10
+    jz 8f
+    cmpb $0x68, (%r10)                  /* that leads to the loader */
+    je 8f
+7:  mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r11
+    test %r11, %r11
+    jz 8f
+    mov %fs:(%r11), %r11
+    cmpq $0, RECORDER_PASS(%r11)
+    js 8f
+    mov %r10, RECORDER_JUMP_TARGET(%r11)
+    mov 8(%rsp), %r10
+    mov %r10, RECORDER_JUMP_RETURN(%r11)
+    mov -16(%rsp), %r10
+    mov -8(%rsp), %r11
+    ret
+8:  mov -16(%rsp), %r10
+    mov -8(%rsp), %r11
 9:  begin_frame_with_registers
     mov (%rbp), %rax
     save %rbx, 3
