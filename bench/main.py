@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import callgrind
+import functions
 import recording
 import watching
 from harness import Bench, Row
@@ -15,6 +16,8 @@ GROUPS = {
     "memory": recording.memory,
     "frames": watching.frames,
     "top": watching.top,
+    "functions": functions.slowdowns,
+    "distance": functions.distances,
     "callgrind": callgrind.reading,
 }
 
@@ -31,7 +34,7 @@ def main(build: str, *names: str) -> int:
             return 2
     print_row(Row("", "measured", "target"))
     for name in names or GROUPS:
-        for row in GROUPS[name](Bench(Path(build))):
+        for row in GROUPS[name](Bench(Path(build).resolve())):
             print_row(row)
     return 0
 

@@ -206,3 +206,11 @@ class OldProfiles(Case):
             self.assertEqual(sums(report), KNOWN)
             self.assertEqual(zones(report)["parse"]["p50"], 5 * MS)
             self.assertEqual(report["elapsed"], 27 * MS)
+
+    def test_the_samples_with_functions_and_edges_still_open(self):
+        report = self.report(SOURCE / "tests/samples/v2-functions.lapse")
+        self.assertEqual(sums(report)["shop::Lock::~Lock"], (1000, 100_000, 100_000))
+        self.assertEqual(zones(report)["main"]["file"], "tests/programs/hooked/throwing.cpp")
+        report = self.report(SOURCE / "tests/samples/v2-callgrind.lapse")
+        self.assertEqual(sums(report), {"main": (1, 20, 420), "work": (3, 400, 400)})
+        self.assertEqual(report["unit"], "instructions")

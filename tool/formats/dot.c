@@ -3,6 +3,7 @@
 #include "view/columns.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Inside quotes, Graphviz acts on backslashes and on HTML entities. */
 static void write_quoted_part(FILE *to, const char *text, size_t longest)
@@ -15,6 +16,31 @@ static void write_quoted_part(FILE *to, const char *text, size_t longest)
             fprintf(to, "%s%c", text[at] == '"' || text[at] == '\\' ? "\\" : "", text[at]);
     }
     fputs(text[at] ? "…" : "", to);
+}
+
+/* A long C++ name says most at its end, so that gets a line of its own, under the end of its scope.
+ */
+static void write_name(FILE *to, char *name)
+{
+    enum { SHORT_NAME = 32, LONGEST_LINE = 48 };
+    char *last = NULL;
+    int depth = 0;
+    bool is_long = strlen(name) > SHORT_NAME;
+    for (char *at = name; is_long && *at && strncmp(at, "operator", strlen("operator")) != 0;
+         at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        last = depth == 0 && strncmp(at, "::", 2) == 0 ? at : last;
+    }
+    if (last) {
+        const char *scope = name;
+        *last = '\0';
+        while (strlen(scope) > SHORT_NAME && strstr(scope, "::"))
+            scope = strstr(scope, "::") + 2;
+        fputs(scope == name ? "" : "…", to);
+        write_quoted_part(to, scope, LONGEST_LINE);
+        fputs("::\\n", to);
+    }
+    write_quoted_part(to, last ? last + 2 : name, LONGEST_LINE);
 }
 
 /* From 0 to 1, of the time in zones. */
@@ -36,14 +62,13 @@ static void write_calls(FILE *to, uint64_t calls)
 /* The fill reddens with self time, which is what to make faster; the border thickens with total. */
 static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, uint64_t most_self)
 {
-    enum { LONGEST_NAME = 48 };
     const struct figures *figures = &summary->zones.at[zone].figures;
     double heat = (double)figures->self / (double)most_self;
     char *label = columns_label(summary, &(struct row){.role = ROW_ZONE, .zone = zone});
     if (!label)
         return false;
     fprintf(to, "  z%u [label=\"", zone);
-    write_quoted_part(to, label, LONGEST_NAME);
+    write_name(to, label);
     fprintf(to, "\\n%s total, %s self\\n", share_of(summary, figures->total).text,
             share_of(summary, figures->self).text);
     write_calls(to, figures->calls);

@@ -76,3 +76,14 @@ const char *binary_declaring_file(Dwarf_Die *entry)
         return "";
     return dwarf_filesrc(files, number, NULL, NULL);
 }
+
+bool binary_is_system_header(const char *path)
+{
+    static const char *const marks[] = {"/lib/gcc/",     "/lib/gcc-cross/", "/lib/clang/",
+                                        "/include/c++/", "/usr/include/",   "<built-in>"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(path, marks[i]))
+            return true;
+    return strncmp(path, "/usr/", strlen("/usr/")) == 0 &&
+           strncmp(path, "/usr/src/", strlen("/usr/src/")) != 0 && strstr(path, "/include/");
+}

@@ -14,5 +14,7 @@ size_t binary_visit_units(Dwfl *binary, void (*visit)(Dwarf_Die *unit, void *con
                           void *context);
 /* The source file that declares it, or "". */
 const char *binary_declaring_file(Dwarf_Die *entry);
+/* Of the compiler or an installed library. */
+bool binary_is_system_header(const char *path);
 
 #endif

@@ -66,6 +66,9 @@ static size_t noise_length(const char *text, const char *end, bool begins_word)
         if (begins_with(text, version_namespaces[i]))
             return strlen(version_namespaces[i]);
     }
+    size_t word = begins_word ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
+    if (begins_with(text + word, "::") && memmem(text, word, "_abi_v", strlen("_abi_v")))
+        return word + strlen("::");
     return begins_with(text, "[abi:") ? bracket_length(text, end, '[', ']') : 0;
 }
 

@@ -68,21 +68,10 @@ struct place place_of_piece(const struct code *code, const struct code_piece *pi
                               binary_declaring_file(&description.function), (uint32_t)line);
 }
 
-static bool is_system_header(const char *path)
-{
-    static const char *const marks[] = {"/lib/gcc/",     "/lib/gcc-cross/", "/lib/clang/",
-                                        "/include/c++/", "/usr/include/",   "<built-in>"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(path, marks[i]))
-            return true;
-    return strncmp(path, "/usr/", strlen("/usr/")) == 0 &&
-           strncmp(path, "/usr/src/", strlen("/usr/src/")) != 0 && strstr(path, "/include/");
-}
-
 /* To a function of an installed library, the headers in that library's folder are its own. */
 static bool is_own_file(const struct placer *placer, const char *path)
 {
-    if (placer->wants_system_lines || !is_system_header(path))
+    if (placer->wants_system_lines || !binary_is_system_header(path))
         return true;
     const char *include = strstr(placer->home, "/include/");
     const char *library_end = include ? strchr(include + strlen("/include/"), '/') : NULL;

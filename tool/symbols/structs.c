@@ -23,14 +23,6 @@ static bool is_struct(Dwarf_Die *entry)
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
-static bool is_system_file(const char *file)
-{
-    return file[0] == '\0' || strstr(file, "<built-in>") ||
-           strncmp(file, "/usr/lib/", strlen("/usr/lib/")) == 0 ||
-           (strncmp(file, "/usr/", strlen("/usr/")) == 0 &&
-            strncmp(file, "/usr/src/", strlen("/usr/src/")) != 0 && strstr(file, "/include/"));
-}
-
 /* Returns false if it was there already. */
 static bool add_new_key(struct struct_finder *finder, struct index_map *set, uint64_t key)
 {
@@ -50,7 +42,8 @@ static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die 
     struct found_struct found = {.file = binary_declaring_file(named), .binary = finder->binary};
     int line = 0;
     if (dwarf_hasattr(type, DW_AT_declaration) ||
-        (!table->wants_system_types && is_system_file(found.file)) ||
+        (!table->wants_system_types &&
+         (found.file[0] == '\0' || binary_is_system_header(found.file))) ||
         (table->glob && strcmp(table->glob, name) != 0 && fnmatch(table->glob, name, 0) != 0))
         return;
     dwarf_decl_line(named, &line);

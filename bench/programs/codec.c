@@ -27,7 +27,8 @@ static void paint(void)
             for (int channel = 0; channel < CHANNELS; channel++) {
                 double wave = sin(x * 0.02 * (channel + 1) + 3 * sin(y * 0.013 * (channel + 2)));
                 grain = grain * 1664525u + 1013904223u;
-                picture[y][x][channel] = channel == 3 ? 255 : (unsigned char)(120 + 100 * wave + (grain >> 29));
+                picture[y][x][channel] =
+                    channel == 3 ? 255 : (unsigned char)(120 + 100 * wave + (grain >> 29));
             }
         }
     }
@@ -59,7 +60,8 @@ static void append(void *context, void *bytes, int size)
 static unsigned decode_file(void)
 {
     int width, height, channels;
-    unsigned char *pixels = stbi_load_from_memory(file, (int)file_size, &width, &height, &channels, CHANNELS);
+    unsigned char *pixels =
+        stbi_load_from_memory(file, (int)file_size, &width, &height, &channels, CHANNELS);
     unsigned sum = pixels ? pixels[width * height] + (unsigned)file_size : 0;
     stbi_image_free(pixels);
     file_size = 0;

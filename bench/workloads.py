@@ -1,0 +1,57 @@
+"""Builds the real programs that every-function profiling is measured on."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Bench
+
+SOURCES = Path(__file__).parent / "programs"
+DUKTAPE = Path("/usr/share/duktape")
+COMPILERS = {"gcc": "g++", "clang": "clang++"}
+NO_TAIL_CALLS = "-fno-optimize-sibling-calls"
+# Whether `lapse cc` builds it, and its flags beside those of a release.
+VARIANTS = {
+    "plain": (False, []),
+    "hooked": (True, []),
+    "plain-calls": (False, [NO_TAIL_CALLS]),
+    "hooked-calls": (True, [NO_TAIL_CALLS]),
+    "pg-calls": (False, [NO_TAIL_CALLS, "-pg"]),
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    sources: tuple[Path, ...]
+    rounds: int  # for about a second
+    slowdown: float
+    distance: float | None
+
+
+WORKLOADS = [
+    Workload("stb codec", (SOURCES / "codec.c",), 8, 1.2, 8),
+    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 2, 22),
+    Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 2, None),
+]
+
+
+def build_one(bench: Bench, workload: Workload, compiler: str, variant: str) -> str:
+    is_hooked, flags = VARIANTS[variant]
+    program = bench.build / "workloads" / f"{workload.sources[0].stem}-{compiler}-{variant}"
+    program.parent.mkdir(exist_ok=True)
+    driver = COMPILERS[compiler] if workload.sources[0].suffix == ".cpp" else compiler
+    command = [*([bench.lapse, "cc"] if is_hooked else []), driver, "-O2", "-g", "-DNDEBUG", *flags]
+    objects = [Path(f"{program}.{source.stem}.o") for source in workload.sources]
+    for source, made in zip(workload.sources, objects):
+        inputs = [source, SOURCES.parents[1] / "cmake" / "instrument.cmake"]
+        if not made.exists() or any(made.stat().st_mtime < each.stat().st_mtime for each in inputs):
+            subprocess.run([*command, f"-I{DUKTAPE}", "-c", source, "-o", made], check=True)
+    subprocess.run([*command, *map(str, objects), "-lm", "-o", program], check=True)
+    return str(program.resolve())
+
+
+def build(bench: Bench, workload: Workload, compiler: str, *variants: str) -> list[str]:
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(lambda each: build_one(bench, workload, compiler, each), variants))
