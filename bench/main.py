@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import blocks
 import callgrind
 import functions
 import recording
@@ -16,6 +17,7 @@ GROUPS = {
     "memory": recording.memory,
     "frames": watching.frames,
     "top": watching.top,
+    "probes": blocks.probes,
     "functions": functions.slowdowns,
     "distance": functions.distances,
     "callgrind": callgrind.reading,

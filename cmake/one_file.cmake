@@ -2,11 +2,11 @@
 cmake_minimum_required(VERSION 3.21)
 
 function(append_expanded path)
-    if(path STREQUAL "lapse_view.h")
+    if(path MATCHES "^lapse_")
         set(path "../include/${path}")
     endif()
     file(READ "${SOURCE_DIR}/${path}" rest)
-    while(rest MATCHES "#include \"([a-z_]+/[a-z_/]+\\.[ch]|lapse_view\\.h)\"\n")
+    while(rest MATCHES "#include \"([a-z_]+/[a-z0-9_/]+\\.[ch]|lapse_[a-z]+\\.h)\"\n")
         set(line "${CMAKE_MATCH_0}")
         set(included "${CMAKE_MATCH_1}")
         string(FIND "${rest}" "${line}" start)

@@ -5,6 +5,10 @@ add_executable(thumbnails thumbnails/thumbnails.c thumbnails/landscape.c)
 target_compile_options(thumbnails PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(thumbnails PRIVATE lapse::lapse PkgConfig::STB m pthread)
 
+add_executable(jit jit/jit.c jit/toy.c jit/x86_64.c jit/aarch64.c jit/armv7.c)
+target_compile_options(jit PRIVATE ${LAPSE_WARNINGS})
+target_link_libraries(jit PRIVATE lapse::lapse)
+
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 if(SDL2_FOUND)
     add_executable(overlay overlay/main.c overlay/game.c overlay/overlay.c)

@@ -80,9 +80,15 @@
 
 #ifndef LAPSE_FOR_HOOKS
 #include "api/control.c"
+#include "api/jit.c"
 #include "api/output.c"
 #include "api/view.c"
 #include "api/zones.c"
+
+#include "arch/aarch64/probes.c"
+#include "arch/armv7/probes.c"
+#include "arch/x86_64/probes.c"
+#include "os/linux/perf_map.c"
 #endif
 
 #endif

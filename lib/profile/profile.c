@@ -37,7 +37,8 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
         [ZONE_BUILT_IN] = offsetof(struct profile_zone, file),
         [ZONE_SYMBOL] = offsetof(struct profile_zone, line),
         [ZONE_FUNCTION] = offsetof(struct profile_zone, module),
-        [ZONE_CODE] = sizeof zone};
+        [ZONE_CODE] = offsetof(struct profile_zone, block),
+        [ZONE_BLOCK] = offsetof(struct profile_zone, file)};
     size_t identity_size = identity_sizes[zone.kind];
     for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
         uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
@@ -45,8 +46,12 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
             *index = profile->zones.count - 1;
         if (!index || *index == NO_INDEX)
             return NO_INDEX;
-        if (memcmp(&profile->zones.at[*index], &zone, identity_size) == 0)
-            return *index;
+        struct profile_zone *known = &profile->zones.at[*index];
+        if (memcmp(known, &zone, identity_size) != 0)
+            continue;
+        if (zone.block.compilations >= known->block.compilations)
+            known->block = zone.block;
+        return *index;
     }
 }
 

@@ -8,6 +8,7 @@
 
 /* The fields that tell zones apart come first. */
 struct profile_zone {
+    uint64_t guest_address; /* of a block */
     uint32_t kind;
     uint32_t name; /* texts are indexes into the profile's; all but this may be NO_INDEX */
     uint32_t file;
@@ -15,6 +16,7 @@ struct profile_zone {
     uint32_t line;
     uint32_t module; /* with `offset`, as in struct region_code_zone */
     uint32_t offset;
+    struct block_facts block;
 };
 
 struct profile_step {

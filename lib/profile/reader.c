@@ -94,6 +94,14 @@ uint32_t reader_zone(struct reader *reader, uint32_t offset)
         zone.module = reader_text(reader, READ_FIELD(code, module));
         zone.offset = READ_FIELD(code, offset);
     }
+    const struct region_block_zone *block =
+        zone.kind == ZONE_BLOCK ? reader_peek(reader, offset, sizeof *block) : NULL;
+    if (block) {
+        zone.guest_address = READ_FIELD(block, guest_address);
+        zone.block = (struct block_facts){READ_FIELD(block, facts.code_size),
+                                          READ_FIELD(block, facts.compilations),
+                                          READ_FIELD(block, facts.is_retired)};
+    }
     if (zone.kind >= ZONE_KINDS || zone.name == NO_INDEX ||
         (zone.kind == ZONE_CODE && zone.module == NO_INDEX))
         reader_fail(reader, READ_DAMAGED);

@@ -88,6 +88,10 @@ static uint32_t write_zone(struct writer *writer, uint32_t index)
     record.zone.file = write_text(writer, zone->file);
     record.full_name = write_text(writer, zone->full_name);
     record.module = write_text(writer, zone->module);
+    if (zone->kind == ZONE_BLOCK) {
+        struct region_block_zone block = {record.zone, zone->guest_address, zone->block, 0};
+        return remember_offset(writer, key, write_record(writer, &block, sizeof block));
+    }
     size_t size = zone_kind_has_code(zone->kind) ? sizeof record : sizeof record.zone;
     return remember_offset(writer, key, write_record(writer, &record, size));
 }

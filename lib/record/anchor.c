@@ -31,6 +31,7 @@ static bool fill_anchor(struct anchor *anchor)
     unforked->pid = os_pid();
     anchor->unforked = unforked;
     anchor->counter_is_usable = clock_counter_is_usable();
+    anchor->loaded_ns = os_now_ns();
     anchor_mark_start(anchor);
     settings_init(&anchor->settings);
     return names_init(anchor);

@@ -47,6 +47,7 @@ struct anchor {
     struct clock clock;
     uint64_t supplied_ticks_per_second;
     struct region_moment start;
+    uint64_t loaded_ns; /* by the OS clock; unlike `start`, no clear moves it */
     struct tick_page *outside_ticker;
     const struct echo_sink *sink; /* NULL for the error stream */
 

@@ -100,7 +100,7 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
     if (!has_skipped_begins(innermost_zone(recorder)))
         close_abandoned_zones(recorder, stack_pointer, 0);
     struct region_open_zone *zone = innermost_zone(recorder);
-    while ((open_flags(zone) & OPEN_FUNCTION) && !has_skipped_begins(zone))
+    while ((open_flags(zone) & OPEN_CODE) && !has_skipped_begins(zone))
         zone--;
     if (has_skipped_begins(zone)) {
         add_skipped_begins(zone, -1);
@@ -115,6 +115,26 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
                             names_place(recorder->anchor, file, (uint32_t)line));
         }
     }
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void event_switch_block(struct name *block, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = recorder_claim(stack_pointer, block != NULL);
+    if (!recorder)
+        return;
+    close_abandoned_zones(recorder, stack_pointer, 0);
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    while (open_flags(zone) & OPEN_BEGUN)
+        zone--;
+    /* A zone that the block has begun may hold blocks of its own, further down the stack. */
+    if ((open_flags(zone) & OPEN_BLOCK) &&
+        (zone == innermost_zone(recorder) || zone->address <= stack_pointer))
+        stack_close_through(recorder, zone, timekeeper_settle(recorder));
+    if (block && timekeeper_is_recording(recorder))
+        open_zone(recorder, block, (struct zone_handle){stack_pointer, OPEN_BLOCK});
+    else
+        timekeeper_catch_up(recorder);
     recorder_release(recorder);
 }
 

@@ -12,6 +12,8 @@ INTERNAL void event_begin(lapse_site *site, uintptr_t stack_pointer);
 INTERNAL void event_begin_named(lapse_site *site, const char *text, size_t length,
                                 uintptr_t stack_pointer);
 INTERNAL void event_end(const char *file, int line, bool prints, uintptr_t stack_pointer);
+/* Ends the open block, if there is one, and enters `block` unless it is NULL. */
+INTERNAL void event_switch_block(struct name *block, uintptr_t stack_pointer);
 /* For a fast path that has read the clock and charged the time, with the recorder still busy. */
 INTERNAL void event_finish_close(struct recorder *recorder);
 INTERNAL void event_bytes(uint64_t bytes, uintptr_t stack_pointer);

@@ -46,6 +46,18 @@ static ALWAYS_INLINE bool fast_read_counter(struct claim claim, uint64_t *now)
            LIKELY(*now < claim.recorder->next_sample_ticks);
 }
 
+static ALWAYS_INLINE bool fast_settle(struct claim claim, uint64_t pace, uint64_t *now)
+{
+    *now = 0;
+    if (pace == PACE_TICK)
+        return true;
+    if (!fast_read_counter(claim, now))
+        return false;
+    charge_time(claim.top.thread,
+                REGION_AT(region_step, claim.top.base, open_step(zone_at_top(claim.top))), *now);
+    return true;
+}
+
 /* A zone whose variable is below the stack pointer, or is the new one's, was left by longjmp. */
 static ALWAYS_INLINE bool is_in_living_zone(struct claim claim, struct zone_handle handle,
                                             uintptr_t stack_pointer)

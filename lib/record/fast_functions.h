@@ -8,18 +8,6 @@
 #include "record/fast.h"
 #include "record/functions.h"
 
-static ALWAYS_INLINE bool fast_settle(struct claim claim, uint64_t pace, uint64_t *now)
-{
-    *now = 0;
-    if (pace == PACE_TICK)
-        return true;
-    if (!fast_read_counter(claim, now))
-        return false;
-    charge_time(claim.top.thread,
-                REGION_AT(region_step, claim.top.base, open_step(zone_at_top(claim.top))), *now);
-    return true;
-}
-
 static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
                                            const struct region_open_zone *outermost, uint64_t now)
 {

@@ -15,6 +15,7 @@ struct name_query {
     struct name *file;
     uint32_t line;
     uint32_t key; /* 0 for the next that is free */
+    uint64_t guest_address;
 };
 
 /* A given name is one zone wherever it stands. A function is told apart by its place. */
@@ -23,6 +24,7 @@ static bool name_matches(const struct name *name, const struct name_query *query
     if (query->kind == ZONE_CODE)
         return name->key == query->key;
     return name->kind == query->kind && name->length == query->length &&
+           name->guest_address == query->guest_address &&
            (query->kind != ZONE_FUNCTION || name->file == query->file) &&
            ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) ||
             name->line == query->line) &&
@@ -33,22 +35,25 @@ static uint64_t hash_name(const struct name_query *query)
 {
     if (query->kind == ZONE_CODE)
         return hash_bytes(query->key, "", 0);
-    uint64_t seed = query->kind == NAME_OF_PLACE                  ? (uint64_t)query->line << 8
-                    : query->kind == ZONE_FUNCTION && query->file ? query->file->hash + query->line
-                                                                  : 0;
+    uint64_t seed = query->kind == NAME_OF_PLACE ? (uint64_t)query->line << 8
+                    : query->kind == ZONE_FUNCTION && query->file
+                        ? query->file->hash + query->line
+                        : query->guest_address * 0x9e3779b97f4a7c15u;
     return hash_bytes(seed, query->text, query->length);
 }
 
 static struct name *make_name(struct anchor *anchor, const struct name_query *query, uint64_t hash,
                               enum room room)
 {
-    struct name *name = anchor_allocate(anchor, sizeof *name + query->length + 1, room);
+    struct name *name =
+        anchor_allocate(anchor, offsetof(struct name, text) + query->length + 1, room);
     if (!name)
         return NULL;
     name->hash = hash;
     name->file = query->file;
     name->kind = query->kind;
     name->line = query->line;
+    name->guest_address = query->guest_address;
     /* C++ shares a site between modules, whose copies of the library may be of two versions. */
     name->key = query->key ? query->key
                            : (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
@@ -91,8 +96,9 @@ static lapse_site *site_of_name(struct anchor *anchor, struct name *zone, enum r
 
 bool names_init(struct anchor *anchor)
 {
-    struct name_query query = {
-        ZONE_BUILT_IN, REGION_OVERFLOW_NAME, strlen(REGION_OVERFLOW_NAME), NULL, 0, 0};
+    struct name_query query = {.kind = ZONE_BUILT_IN,
+                               .text = REGION_OVERFLOW_NAME,
+                               .length = strlen(REGION_OVERFLOW_NAME)};
     struct name *overflow = intern_name(anchor, query, ROOM_FOR_ESSENTIALS);
     if (!overflow || !site_of_name(anchor, overflow, ROOM_FOR_ESSENTIALS))
         return false;
@@ -104,21 +110,36 @@ struct name *names_place(struct anchor *anchor, const char *file, uint32_t line)
 {
     if (!file)
         return NULL;
-    struct name_query query = {NAME_OF_PLACE, file, strlen(file), NULL, line, 0};
+    struct name_query query = {
+        .kind = NAME_OF_PLACE, .text = file, .length = strlen(file), .line = line};
     return intern_name(anchor, query, ROOM_FOR_ZONES);
 }
 
 struct name *names_module(struct anchor *anchor, const char *text, size_t length)
 {
-    return intern_name(anchor, (struct name_query){NAME_OF_PLACE, text, length, NULL, 0, 0},
+    return intern_name(anchor,
+                       (struct name_query){.kind = NAME_OF_PLACE, .text = text, .length = length},
                        ROOM_FOR_ZONES);
 }
 
 struct name *names_zone_of_code(struct anchor *anchor, struct name *module, uint32_t offset,
                                 uint32_t key, const char *text)
 {
-    struct name_query query = {ZONE_CODE, text, strlen(text), module, offset, key};
+    struct name_query query = {.kind = ZONE_CODE,
+                               .text = text,
+                               .length = strlen(text),
+                               .file = module,
+                               .line = offset,
+                               .key = key};
     struct name *zone = intern_name(anchor, query, ROOM_FOR_ZONES);
+    return zone ? zone : anchor->overflow;
+}
+
+struct name *names_zone_of_block(struct anchor *anchor, const char *text, uint64_t guest_address)
+{
+    struct name_query query = {
+        .kind = ZONE_BLOCK, .text = text, .length = strlen(text), .guest_address = guest_address};
+    struct name *zone = intern_name(anchor, query, ROOM_FOR_PATHS);
     return zone ? zone : anchor->overflow;
 }
 
@@ -147,12 +168,12 @@ struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
     struct name *zone = load_acquire(&site->zone);
     if (!is_our_name(zone)) {
         uint32_t flags = load_relaxed(&site->flags);
-        struct name_query query = {flags & LAPSE_SITE_FUNCTION_ ? ZONE_FUNCTION : ZONE_NAMED,
-                                   site->name,
-                                   strlen(site->name),
-                                   names_place(anchor, site->file, 0),
-                                   site->line,
-                                   0};
+        struct name_query query = {.kind =
+                                       flags & LAPSE_SITE_FUNCTION_ ? ZONE_FUNCTION : ZONE_NAMED,
+                                   .text = site->name,
+                                   .length = strlen(site->name),
+                                   .file = names_place(anchor, site->file, 0),
+                                   .line = site->line};
         if (flags & LAPSE_SITE_SIGNATURE_)
             signature_shorten(&query.text, &query.length);
         zone = intern_name(anchor, query, ROOM_FOR_ZONES);
@@ -167,7 +188,8 @@ struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site)
 {
     struct name *counter = load_acquire(&site->zone);
     if (!is_our_name(counter)) {
-        struct name_query query = {NAME_OF_COUNTER, site->name, strlen(site->name), NULL, 0, 0};
+        struct name_query query = {
+            .kind = NAME_OF_COUNTER, .text = site->name, .length = strlen(site->name)};
         counter = intern_name(anchor, query, ROOM_FOR_ZONES);
         store_release(&site->zone, (void *)counter);
     }
@@ -178,12 +200,11 @@ struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_site *sit
                                     size_t length)
 {
     const struct name *place = site ? load_acquire(&site->place) : NULL;
-    struct name_query query = {ZONE_NAMED,
-                               text ? text : "",
-                               text ? length : 0,
-                               place ? load_acquire(&place->file) : NULL,
-                               place ? place->line : 0,
-                               0};
+    struct name_query query = {.kind = ZONE_NAMED,
+                               .text = text ? text : "",
+                               .length = text ? length : 0,
+                               .file = place ? load_acquire(&place->file) : NULL,
+                               .line = place ? place->line : 0};
     struct name *zone = intern_name(anchor, query, ROOM_FOR_NAMES);
     return zone ? zone : anchor->overflow;
 }
@@ -195,25 +216,45 @@ lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t le
     return site ? site : anchor->overflow->site;
 }
 
+static void write_block_facts(struct anchor *anchor, const struct name *block, uint32_t offset)
+{
+    struct block_facts *facts =
+        &REGION_AT(region_block_zone, anchor->region.shared.memory, offset)->facts;
+    store_relaxed(&facts->code_size, load_relaxed(&block->block.code_size));
+    store_relaxed(&facts->compilations, load_relaxed(&block->block.compilations));
+    store_relaxed(&facts->is_retired, load_relaxed(&block->block.is_retired));
+}
+
+void names_publish_block(struct anchor *anchor, struct name *block)
+{
+    uint64_t copy = load_acquire(&block->copy);
+    if (anchor_has_profile(anchor) && copy >> 32 == anchor->unforked->generation)
+        write_block_facts(anchor, block, (uint32_t)copy);
+}
+
 static uint32_t copy_name(struct anchor *anchor, struct region_chunk *chunk,
                           const struct name *name, uint32_t file, enum room room)
 {
-    struct region *region = &anchor->region;
+    char *base = anchor->region.shared.memory;
     uint32_t before_text = name->kind == NAME_OF_PLACE ? 0
                            : name->kind == ZONE_CODE   ? sizeof(struct region_code_zone)
+                           : name->kind == ZONE_BLOCK  ? sizeof(struct region_block_zone)
                                                        : sizeof(struct region_zone);
     uint32_t offset = allocate_before_history(
         anchor, chunk, before_text + sizeof(struct region_text) + name->length, room);
     if (offset == 0)
         return 0;
-    region_write_text(REGION_AT(region_text, region->shared.memory, offset + before_text),
-                      name->text, name->length);
+    region_write_text(REGION_AT(region_text, base, offset + before_text), name->text, name->length);
     if (name->kind == ZONE_CODE)
-        *REGION_AT(region_code_zone, region->shared.memory, offset) = (struct region_code_zone){
+        *REGION_AT(region_code_zone, base, offset) = (struct region_code_zone){
             .zone = {ZONE_CODE, offset + before_text, 0, 0}, .module = file, .offset = name->line};
     else if (before_text > 0)
-        *REGION_AT(region_zone, region->shared.memory, offset) =
+        *REGION_AT(region_zone, base, offset) =
             (struct region_zone){name->kind, offset + before_text, file, name->line};
+    if (name->kind == ZONE_BLOCK) {
+        REGION_AT(region_block_zone, base, offset)->guest_address = name->guest_address;
+        write_block_facts(anchor, name, offset);
+    }
     return offset;
 }
 

@@ -21,6 +21,8 @@ struct name {
     uint32_t line;      /* or the offset in the module */
     uint32_t key;
     uint32_t length;
+    uint64_t guest_address; /* these two are of a block */
+    struct block_facts block;
     char text[];
 };
 
@@ -35,8 +37,12 @@ INTERNAL struct name *names_zone_at_run_time(struct anchor *anchor, const lapse_
                                              const char *text, size_t length);
 INTERNAL struct name *names_zone_of_code(struct anchor *anchor, struct name *module,
                                          uint32_t offset, uint32_t key, const char *text);
+INTERNAL struct name *names_zone_of_block(struct anchor *anchor, const char *text,
+                                          uint64_t guest_address);
 INTERNAL struct name *names_place_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t length);
+/* Call it after changing a block's facts. */
+INTERNAL void names_publish_block(struct anchor *anchor, struct name *block);
 /* Returns the offset of a struct region_zone, or for a place of its file's text; 0 without room. */
 INTERNAL uint32_t names_copy_to_region(struct anchor *anchor, struct region_chunk *chunk,
                                        struct name *name, enum room room);

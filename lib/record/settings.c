@@ -21,19 +21,6 @@ static bool parse_clock_setting(struct settings *settings, const char *text)
     return is_right;
 }
 
-static bool parse_record_setting(struct settings *settings, const char *text)
-{
-    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            if (settings)
-                settings->recording = i % 2 == 1;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Reads a decimal number as millionths, whatever the locale. Returns its end, or NULL. */
 static const char *parse_millionths(const char *text, uint64_t *millionths)
 {
@@ -98,6 +85,25 @@ static bool trim_setting(const char *text, char word[SETTING_WORD_SIZE])
     memcpy(word, text, length);
     word[length] = '\0';
     return true;
+}
+
+bool settings_parse_switch(const char *text, bool *is_on)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    char word[SETTING_WORD_SIZE];
+    for (size_t i = 0; i < COUNT_OF(words) && trim_setting(text, word); i++) {
+        if (strcasecmp(word, words[i]) == 0) {
+            *is_on = i % 2 == 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_record_setting(struct settings *settings, const char *text)
+{
+    bool ignored;
+    return settings_parse_switch(text, settings ? &settings->recording : &ignored);
 }
 
 static bool parse_report_setting(struct settings *settings, const char *text)

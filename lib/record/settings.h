@@ -23,6 +23,8 @@ struct settings {
 INTERNAL void settings_init(struct settings *settings);
 /* Takes what is new in the environment. A wrong value gets one line and is ignored. */
 INTERNAL void settings_read_environment(struct settings *settings);
+/* 0 or 1, or a word such as off or yes. */
+INTERNAL bool settings_parse_switch(const char *text, bool *is_on);
 INTERNAL bool settings_configure(struct settings *settings, const char *variable,
                                  const char *value);
 

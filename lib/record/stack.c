@@ -10,7 +10,7 @@
 enum { FIRST_STACK_SIZE = 24 * sizeof(struct region_open_zone) };
 
 /* The flags that a zone keeps when it is opened again in another place. */
-#define LASTING_FLAGS (OPEN_BEGUN | OPEN_UNTIMED | OPEN_FUNCTION | OPEN_JUMPED_TO)
+#define LASTING_FLAGS (OPEN_BEGUN | OPEN_UNTIMED | OPEN_CODE | OPEN_JUMPED_TO)
 
 static struct region_open_zone *root_zone(const struct recorder *recorder)
 {
@@ -92,7 +92,7 @@ static void stack_pop(struct recorder *recorder)
 static void close_innermost(struct recorder *recorder, uint64_t now)
 {
     const struct region_open_zone *zone = innermost_zone(recorder);
-    if (!(open_flags(zone) & OPEN_UNTIMED))
+    if (!(open_flags(zone) & (OPEN_UNTIMED | OPEN_BLOCK)))
         durations_count(recorder, tally_of(recorder, step_at(recorder, open_step(zone))),
                         now - zone->start_ticks);
     stack_pop(recorder);
@@ -139,12 +139,12 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
                          uint64_t now)
 {
     const struct region_open_zone *scope = outermost;
-    while (scope <= innermost_zone(recorder) && (open_flags(scope) & (OPEN_FUNCTION | OPEN_BEGUN)))
+    while (scope <= innermost_zone(recorder) && (open_flags(scope) & (OPEN_CODE | OPEN_BEGUN)))
         scope++;
     close_with_begun_zones(recorder, scope, now);
     if (scope != outermost)
         close_all_but(recorder, outermost,
-                      open_flags(outermost) & OPEN_BEGUN ? OPEN_FUNCTION : OPEN_BEGUN, now);
+                      open_flags(outermost) & OPEN_BEGUN ? OPEN_CODE : OPEN_BEGUN, now);
 }
 
 struct region_open_zone *stack_find_scope(const struct recorder *recorder, uintptr_t scope)

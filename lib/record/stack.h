@@ -5,6 +5,9 @@
 #include "record/names.h"
 #include "record/recorder.h"
 
+/* Zones that no macro opened. Begun zones need not nest with them. */
+#define OPEN_CODE (OPEN_FUNCTION | OPEN_BLOCK)
+
 /* How a zone will be recognised when it is closed. */
 struct zone_handle {
     uint64_t address; /* of a scoped zone's variable, or a function's return address */

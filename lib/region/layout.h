@@ -224,6 +224,7 @@ enum zone_kind {
     ZONE_BUILT_IN,
     ZONE_CODE,   /* a function that is known only by its address */
     ZONE_SYMBOL, /* one that has been named from its binary */
+    ZONE_BLOCK,  /* generated code */
     ZONE_KINDS
 };
 
@@ -240,6 +241,21 @@ struct region_code_zone {
     uint32_t full_name; /* struct region_text, or 0 if it is the same as the name */
     uint32_t module;    /* struct region_text: a path, then perhaps NUL and a build id in hex */
     uint32_t offset;    /* of a byte of its code, from the module's first mapped page */
+    uint32_t reserved;
+};
+
+/* Of a block's latest compilation, but for their count. */
+struct block_facts {
+    uint32_t code_size;
+    uint32_t compilations;
+    uint32_t is_retired;
+};
+
+/* The record of a ZONE_BLOCK. */
+struct region_block_zone {
+    struct region_zone zone;
+    region_u64 guest_address;
+    struct block_facts facts;
     uint32_t reserved;
 };
 
@@ -297,8 +313,9 @@ struct region_step {
 #define OPEN_ECHO 32u
 #define OPEN_FUNCTION 64u   /* a compiler's hook opened it */
 #define OPEN_JUMPED_TO 128u /* by a tail call, so its return ends the function before it too */
+#define OPEN_BLOCK 256u     /* which the next block ends, and whose single runs are not kept */
 /* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
-#define OPEN_SKIPPED_BEGIN 256u
+#define OPEN_SKIPPED_BEGIN 512u
 
 /* One open zone. A stack is an array of these, from the root upward. */
 struct region_open_zone {

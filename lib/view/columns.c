@@ -2,6 +2,7 @@
 
 #include "text/safe_text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,18 +79,55 @@ static struct quantity bandwidth_cell(const struct summary *summary, const struc
     return quantity_bandwidth((double)row->figures.bytes * 1e9 / (double)row->figures.total);
 }
 
+static const struct profile_zone *block_of_row(const struct summary *summary, const struct row *row)
+{
+    const struct profile_zone *zone =
+        row->zone ? &summary->profile->zones.at[summary->zones.at[row->zone].id] : NULL;
+    return zone && zone->kind == ZONE_BLOCK ? zone : NULL;
+}
+
+static struct quantity per_run_cell(const struct summary *summary, const struct row *row)
+{
+    return block_of_row(summary, row) && row->figures.calls > 0
+               ? quantity_cost((double)row->figures.total / (double)row->figures.calls,
+                               profile_unit(summary->profile))
+               : empty_cell;
+}
+
+static struct quantity code_cell(const struct summary *summary, const struct row *row)
+{
+    const struct profile_zone *zone = block_of_row(summary, row);
+    return zone && zone->block.code_size ? quantity_bytes(zone->block.code_size) : empty_cell;
+}
+
+static struct quantity compilations_cell(const struct summary *summary, const struct row *row)
+{
+    const struct profile_zone *zone = block_of_row(summary, row);
+    return zone && zone->block.compilations > 1 ? quantity_count(zone->block.compilations)
+                                                : empty_cell;
+}
+
 static struct quantity heat_cell(const struct summary *summary, const struct row *row)
 {
     return summary->parts > 1 ? quantity_share(row->figures.heat, 1) : empty_cell;
 }
 
 static const struct column all_columns[] = {
-    {"self", self_cell, false},   {"%", self_share_cell, true},
-    {"total", total_cell, false}, {"%", total_share_cell, true},
-    {"calls", calls_cell, false}, {"heat", heat_cell, true},
-    {"p50", p50_cell, true},      {"p99", p99_cell, true},
-    {"max", max_cell, true},      {"depth", depth_cell, true},
-    {"bytes", bytes_cell, true},  {"bandwidth", bandwidth_cell, true},
+    {"self", self_cell, false},
+    {"%", self_share_cell, true},
+    {"total", total_cell, false},
+    {"%", total_share_cell, true},
+    {"calls", calls_cell, false},
+    {"heat", heat_cell, true},
+    {"per run", per_run_cell, true},
+    {"code", code_cell, true},
+    {"compiled", compilations_cell, true},
+    {"p50", p50_cell, true},
+    {"p99", p99_cell, true},
+    {"max", max_cell, true},
+    {"depth", depth_cell, true},
+    {"bytes", bytes_cell, true},
+    {"bandwidth", bandwidth_cell, true},
 };
 
 const struct column *columns_at(size_t index)
@@ -137,6 +175,8 @@ char *columns_label(const struct summary *summary, const struct row *row)
             fprintf(to, ":%u", place->line);
         fputc(')', to);
     }
+    if (zone->shares_name && block_of_row(summary, row))
+        fprintf(to, " (0x%" PRIx64 ")", block_of_row(summary, row)->guest_address);
     fputs(row->is_reentry ? " (again)" : "", to);
     fclose(to);
     return label;

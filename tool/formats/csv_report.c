@@ -35,8 +35,27 @@ static void write_figure_fields(FILE *to, const uint64_t *figures, size_t count,
     }
 }
 
+static bool has_blocks(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        if (profile->zones.at[i].kind == ZONE_BLOCK)
+            return true;
+    return false;
+}
+
+static void write_block_fields(FILE *to, const struct profile_zone *zone,
+                               const struct figures *figures)
+{
+    if (zone && zone->kind == ZONE_BLOCK)
+        fprintf(to, ",0x%" PRIx64 ",%u,%u,%.6g", zone->guest_address, zone->block.code_size,
+                zone->block.compilations,
+                (double)figures->total / (double)larger_of(figures->calls, 1));
+    else
+        fputs(",,,,", to);
+}
+
 static bool write_row(FILE *to, const struct report *report, const struct report_table *table,
-                      const struct row *row)
+                      const struct row *row, bool with_blocks)
 {
     const struct profile *profile = report->profile;
     const struct summary_zone *zone = &table->summary.zones.at[row->zone];
@@ -71,6 +90,8 @@ static bool write_row(FILE *to, const struct report *report, const struct report
                 table->thread->tid);
         succeeded &= csv_write_text(to, profile->texts.at[table->thread->name]);
     }
+    if (with_blocks)
+        write_block_fields(to, place, &row->figures);
     fputc('\n', to);
     return succeeded;
 }
@@ -81,14 +102,17 @@ bool csv_report_write(FILE *to, const struct report *report)
         [VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
+    bool with_blocks = has_blocks(report->profile);
     bool succeeded = true;
-    fprintf(to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s\n",
-            report->whole.summary.parts > 1 ? ",heat" : "",
-            view_columns[report->options.query.view],
-            report->options.by_thread ? ",pid,tid,thread" : "");
+    fprintf(
+        to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s%s\n",
+        report->whole.summary.parts > 1 ? ",heat" : "", view_columns[report->options.query.view],
+        report->options.by_thread ? ",pid,tid,thread" : "",
+        with_blocks ? ",guest_address,code_size,compilations,per_run" : "");
     for (uint32_t at = 0; at < count; at++)
         for (uint32_t i = 0; succeeded && i < tables[at].rows.list.count; i++)
-            succeeded = write_row(to, report, &tables[at], &tables[at].rows.list.at[i]);
+            succeeded =
+                write_row(to, report, &tables[at], &tables[at].rows.list.at[i], with_blocks);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs("lapse: warning: ", stderr);
         report_print_notice(stderr, &report->notices.at[i]);

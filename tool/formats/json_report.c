@@ -3,6 +3,7 @@
 #include "formats/json.h"
 #include "text/safe_text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* A zone has one id in all of a report's tables: its index in the table of all threads. */
@@ -46,6 +47,24 @@ static void write_heat(struct json *json, const struct summary *summary,
         json_real(json, "heat", figures->heat);
 }
 
+/* The address is text, because JavaScript would round a number. */
+static void write_block(struct json *json, const struct profile_zone *zone,
+                        const struct figures *figures)
+{
+    char address[24];
+    snprintf(address, sizeof address, "0x%" PRIx64, zone->guest_address);
+    json_open_object(json, "block");
+    json_string(json, "guest_address", address);
+    json_number(json, "code_size", zone->block.code_size);
+    json_number(json, "compilations", zone->block.compilations);
+    json_boolean(json, "retired", zone->block.is_retired);
+    if (figures->calls > 0)
+        json_real(json, "per_run", (double)figures->total / (double)figures->calls);
+    else
+        json_null(json, "per_run");
+    json_close_object(json);
+}
+
 static void write_zone(struct json *json, const struct report *report,
                        const struct summary *summary, uint32_t index)
 {
@@ -67,6 +86,8 @@ static void write_zone(struct json *json, const struct report *report,
     json_figure(json, "p50", zone->single.p50);
     json_figure(json, "p90", zone->single.p90);
     json_figure(json, "p99", zone->single.p99);
+    if (place->kind == ZONE_BLOCK)
+        write_block(json, place, &zone->figures);
     json_close_object(json);
 }
 

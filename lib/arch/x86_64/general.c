@@ -1,7 +1,7 @@
 /* The third tier of the hooks, which may call anything, and their start. */
 #include "arch/x86_64/hooks.h"
+#include "arch/x86_64/xsave.h"
 
-#include <cpuid.h>
 #include <errno.h>
 
 struct hook_state lapse_hooks;
@@ -34,19 +34,6 @@ static intptr_t fixed_offset_of_recorder(void)
                      "lea 128(%%rsp), %%rsp"
                      : "=&a"(offset), "=&r"(descriptor));
     return offset == (intptr_t)descriptor || offset == descriptor[1] ? offset : 0;
-}
-
-/* Up to the upper halves of zmm0 to zmm15, the last registers that can hold an argument. */
-static uint32_t xsave_size(void)
-{
-    enum { XSAVE_LEAF = 13, UPPER_YMM = 2, UPPER_ZMM = 6, LEGACY_AND_HEADER = 576 };
-    unsigned size, offset, features, unused;
-    if (!__get_cpuid(1, &size, &offset, &features, &unused) || !(features & bit_OSXSAVE))
-        return 0;
-    __cpuid_count(XSAVE_LEAF, UPPER_ZMM, size, offset, features, unused);
-    if (size == 0)
-        __cpuid_count(XSAVE_LEAF, UPPER_YMM, size, offset, features, unused);
-    return (uint32_t)larger_of(offset + size, LEGACY_AND_HEADER);
 }
 
 static void start_hooks(void)
