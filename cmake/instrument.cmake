@@ -1,11 +1,19 @@
 # lapse_instrument(target [EXCLUDE glob...] [EXCLUDE_FILES glob...] [KEEP_LTO])
 # Makes every function of the target a zone, as `lapse cc` does. That command gets its flags here.
 
-# A function that gcc splits or merges would be counted twice, or under another's name.
+# A function that gcc splits or merges would be counted twice, or under another's name. And
+# `#pragma GCC optimize` would let callers count on registers that the hooks use.
 set(LAPSE_GNU_HOOK_FLAGS -fprofile -mfentry -mfentry-name=__lapse_enter__ -minstrument-return=call
-    -fno-partial-inlining -fno-ipa-icf CACHE INTERNAL "")
+    -fno-partial-inlining -fno-ipa-icf -fno-ipa-ra CACHE INTERNAL "")
 set(LAPSE_Clang_HOOK_FLAGS -finstrument-functions-after-inlining -fno-omit-frame-pointer
     CACHE INTERNAL "")
+
+function(lapse_add_hook_flags target)
+    foreach(compiler GNU Clang)
+        set(is_used "$<OR:$<COMPILE_LANG_AND_ID:C,${compiler}>,$<COMPILE_LANG_AND_ID:CXX,${compiler}>>")
+        target_compile_options(${target} PRIVATE "$<${is_used}:-g;${LAPSE_${compiler}_HOOK_FLAGS}>")
+    endforeach()
+endfunction()
 
 function(lapse_instrument target)
     cmake_parse_arguments(PARSE_ARGV 1 wanted KEEP_LTO "" "EXCLUDE;EXCLUDE_FILES")
@@ -20,10 +28,8 @@ function(lapse_instrument target)
         message(FATAL_ERROR "lapse has no compiler hooks for ${CMAKE_SYSTEM_PROCESSOR}. Mark zones "
                             "by hand, and link lapse::lapse.")
     endif()
-    foreach(compiler GNU Clang)
-        set(is_used "$<OR:$<COMPILE_LANG_AND_ID:C,${compiler}>,$<COMPILE_LANG_AND_ID:CXX,${compiler}>>")
-        target_compile_options(${target} PRIVATE "$<${is_used}:-g;${LAPSE_${compiler}_HOOK_FLAGS}>")
-    endforeach()
+    # Last, so that they win over flags such as -fomit-frame-pointer.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL lapse_add_hook_flags ${target})")
     target_compile_definitions(${target} PRIVATE LAPSE_INSTRUMENTED)
     # As properties, because a target must keep to one form of target_link_libraries.
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lapse::hooks lapse::lapse)

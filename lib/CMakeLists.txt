@@ -37,7 +37,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_SIZEOF_VOID_P EQUAL 8
     lapse_set_up_library(lapse_hooks)
     set_target_properties(lapse_hooks PROPERTIES EXPORT_NAME hooks INTERPROCEDURAL_OPTIMIZATION OFF
                                                  EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
-    target_compile_options(lapse_hooks PRIVATE -O2 -fno-sanitize=all -fno-stack-protector -fno-lto
+    # Debug info would add the library's types to those of the program.
+    target_compile_options(lapse_hooks PRIVATE -O2 -g0 -fno-sanitize=all -fno-stack-protector -fno-lto
                            $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
     target_link_options(lapse_hooks INTERFACE LINKER:--build-id)
     set_source_files_properties(arch/x86_64/quick.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only

@@ -44,6 +44,8 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
     double weight = anchor->settings.echo_weight;
     safe_text_into(thread, sizeof thread, text_of_string(recorder->name), KEEP_NO_CONTROLS);
     safe_text_into(name, sizeof name, (struct text){zone->text, zone->length}, KEEP_NO_CONTROLS);
+    if (zone->kind == ZONE_CODE && zone->length == 0)
+        snprintf(name, sizeof name, "+0x%x", (unsigned)zone->line);
     int length = snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid,
                           2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
                           quantity_time(ns).text, weight > 0 ? ", average " : "",

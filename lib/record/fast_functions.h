@@ -13,7 +13,7 @@ static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
 {
     struct stack_top *top = &claim->top;
     for (const struct region_open_zone *zone = zone_at_top(*top); zone >= outermost; zone--) {
-        if ((open_flags(zone) & ~(OPEN_REENTRY | OPEN_JUMPED_TO)) !=
+        if ((open_flags(zone) & ~(OPEN_REENTRY | OPEN_JUMPED_TO | OPEN_HAS_JUMPED)) !=
             (OPEN_FUNCTION | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0)))
             return false;
         struct region_tally *tally = REGION_AT(
@@ -28,17 +28,21 @@ static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
     return true;
 }
 
-static ALWAYS_INLINE bool fast_open_call(struct claim claim, uint64_t pace, uint32_t key,
-                                         uintptr_t code, uintptr_t slot)
+static ALWAYS_INLINE bool fast_open_call(struct claim claim, uint64_t pace,
+                                         const struct module *module, uint32_t key, uintptr_t code,
+                                         uintptr_t slot)
 {
     struct recorder *recorder = claim.recorder;
     struct zone_handle handle = {slot, OPEN_FUNCTION | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0)};
     uint64_t now;
-    if (!fast_settle(claim, pace, &now))
+    const struct region_open_zone *left = function_left_by_jump(recorder, module, slot);
+    if (!fast_settle(claim, pace, &now) || (left && !fast_close_calls(&claim, pace, left, now)))
         return false;
     if (zone_at_top(claim.top)->address <= slot) {
         struct call_chain chain = function_chain_at(zone_at_top(claim.top), slot);
         bool was_jumped_to = function_was_jumped_to(recorder, chain, key, code, slot);
+        /* If only part of the chain can be closed here, the rest must not look ready to go on. */
+        recorder->jump_return = was_jumped_to ? recorder->jump_return : 0;
         if (!chain.first ||
             !fast_close_calls(&claim, pace, was_jumped_to ? chain.last + 1 : chain.first, now))
             return false;
@@ -62,7 +66,6 @@ static ALWAYS_INLINE bool fast_open_call(struct claim claim, uint64_t pace, uint
         tally->reentries++;
         handle.flags |= OPEN_REENTRY;
     }
-    recorder->jump_return = 0;
     store_relaxed(&step->calls, step->calls + 1);
     stack_publish_push(claim.top, offset, handle, now);
     return true;
@@ -78,8 +81,8 @@ static ALWAYS_INLINE bool fast_close_call(struct claim claim, uint64_t pace, uin
            fast_close_calls(&claim, pace, chain.first, now);
 }
 
-static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, uint32_t key,
-                                             uintptr_t code, uintptr_t slot)
+static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, const struct module *module,
+                                             uint32_t key, uintptr_t code, uintptr_t slot)
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
@@ -87,18 +90,22 @@ static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, uint32_t
         return pace == PACE_OFF;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
     return fast_release(claim, pace == PACE_TICK
-                                   ? fast_open_call(claim, PACE_TICK, key, code, slot)
-                                   : fast_open_call(claim, PACE_COUNTER, key, code, slot));
+                                   ? fast_open_call(claim, PACE_TICK, module, key, code, slot)
+                                   : fast_open_call(claim, PACE_COUNTER, module, key, code, slot));
 }
 
-static ALWAYS_INLINE bool try_leave_function(struct recorder *recorder, uintptr_t slot)
+/* `target` is that of a tail call at `code`, or 0 for a return. */
+static ALWAYS_INLINE bool try_leave_function(struct recorder *recorder, uintptr_t code,
+                                             uintptr_t slot, uintptr_t target)
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
     if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_OFF)
         return false;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
-    return fast_release(claim, fast_close_call(claim, pace, slot));
+    if (target != 0)
+        function_note_jump(recorder, code, slot, target);
+    return fast_release(claim, target != 0 || fast_close_call(claim, pace, slot));
 }
 
 #endif

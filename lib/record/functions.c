@@ -44,6 +44,7 @@ static const struct region_open_zone *first_call_inside(const struct recorder *r
 static void open_function(struct recorder *recorder, const struct module *module, uint32_t offset,
                           uintptr_t code, uintptr_t slot)
 {
+    close_calls_from(recorder, function_left_by_jump(recorder, module, slot));
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
     bool was_jumped_to =
         function_was_jumped_to(recorder, chain, module->first_key + offset, code, slot);
@@ -74,7 +75,6 @@ NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, u
         return;
     if (timekeeper_is_recording(recorder))
         open_function(recorder, module, offset, code, slot);
-    recorder->jump_return = 0;
     recorder_release(recorder);
 }
 
@@ -85,5 +85,14 @@ NEVER_INLINE void function_leave(uintptr_t slot)
         return;
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
     close_calls_from(recorder, chain.first ? chain.first : stack_find_abandoned(recorder, slot, 0));
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void function_jump(uintptr_t code, uintptr_t slot, uintptr_t target)
+{
+    struct recorder *recorder = claim_for_function(slot, false);
+    if (!recorder)
+        return;
+    function_note_jump(recorder, code, slot, target);
     recorder_release(recorder);
 }

@@ -19,16 +19,7 @@ enum { FUNCTION_START_SIZE = 12 };
 INTERNAL void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
                              uintptr_t slot);
 INTERNAL void function_leave(uintptr_t slot);
-
-/* For a tail call: the function stays open around the one at `target`, and ends with it. */
-static ALWAYS_INLINE void function_note_jump(struct recorder *recorder, uintptr_t target,
-                                             uintptr_t slot)
-{
-    if (!recorder_is_busy(recorder)) {
-        recorder->jump_target = target;
-        recorder->jump_return = *(const uintptr_t *)slot;
-    }
-}
+INTERNAL void function_jump(uintptr_t code, uintptr_t slot, uintptr_t target);
 
 /* The open calls that share a slot: one, and those that it reached by tail calls. */
 struct call_chain {
@@ -66,11 +57,44 @@ static ALWAYS_INLINE bool function_was_jumped_to(const struct recorder *recorder
                                                  struct call_chain chain, uint32_t key,
                                                  uintptr_t code, uintptr_t slot)
 {
-    if (!chain.first || recorder->jump_return != *(const uintptr_t *)slot)
+    if (!chain.last || !(open_flags(chain.last) & OPEN_HAS_JUMPED) ||
+        recorder->jump_return != *(const uintptr_t *)slot)
         return false;
     if (recorder->jump_target == JUMP_TARGET_UNKNOWN)
         return (uint32_t)step_at(recorder, open_step(chain.first))->identity != key;
     return code - recorder->jump_target <= FUNCTION_START_SIZE;
+}
+
+/* For a tail call at `code`: the function stays open around the one at `target`, and ends with it.
+ */
+static ALWAYS_INLINE void function_note_jump(struct recorder *recorder, uintptr_t code,
+                                             uintptr_t slot, uintptr_t target)
+{
+    enum { LONGEST_THUNK = 48 };
+    struct region_open_zone *call = function_chain_at(innermost_zone(recorder), slot).last;
+    if (!call)
+        return;
+    /* A C++ thunk jumps without an entry. If the call did not jump to it, the call is over. */
+    bool is_over =
+        (open_flags(call) & OPEN_HAS_JUMPED) && code - recorder->jump_target > LONGEST_THUNK;
+    set_open_zone(call, open_step(call), open_flags(call) | OPEN_HAS_JUMPED);
+    recorder->jump_target = target;
+    recorder->jump_return = is_over ? 0 : *(const uintptr_t *)slot;
+}
+
+/*
+ * The innermost call may have jumped to a library. A deeper call is then that library's callback,
+ * unless it comes from this module, with arguments on the stack. Returns the calls that are over.
+ */
+static ALWAYS_INLINE struct region_open_zone *
+function_left_by_jump(const struct recorder *recorder, const struct module *module, uintptr_t slot)
+{
+    struct region_open_zone *call = innermost_zone(recorder);
+    return (open_flags(call) & OPEN_HAS_JUMPED) && call->address > slot &&
+                   *(const uintptr_t *)slot - module->base < module->size &&
+                   recorder->jump_target - module->base >= module->size
+               ? function_chain_at(call, (uintptr_t)call->address).first
+               : NULL;
 }
 
 /* Such a call gives way to the next, so that endless tail calls need no endless stack. */

@@ -46,7 +46,7 @@ struct recorder {
     uint32_t stack_last;
     uint64_t lag_ticks; /* the clock's time less the thread's */
     uint64_t next_sample_ticks;
-    uintptr_t jump_target; /* of the last tail call, until a function there is entered */
+    uintptr_t jump_target; /* of the last tail call */
     uintptr_t jump_return; /* its return address */
 
     struct anchor *anchor;

@@ -10,7 +10,7 @@
 enum { FIRST_STACK_SIZE = 24 * sizeof(struct region_open_zone) };
 
 /* The flags that a zone keeps when it is opened again in another place. */
-#define LASTING_FLAGS (OPEN_BEGUN | OPEN_UNTIMED | OPEN_CODE | OPEN_JUMPED_TO)
+#define LASTING_FLAGS (OPEN_BEGUN | OPEN_UNTIMED | OPEN_CODE | OPEN_JUMPED_TO | OPEN_HAS_JUMPED)
 
 static struct region_open_zone *root_zone(const struct recorder *recorder)
 {

@@ -311,11 +311,12 @@ struct region_step {
 #define OPEN_UNTIMED 8u   /* it was entered before the profile's start, or the last clear */
 #define OPEN_ROOT 16u
 #define OPEN_ECHO 32u
-#define OPEN_FUNCTION 64u   /* a compiler's hook opened it */
-#define OPEN_JUMPED_TO 128u /* by a tail call, so its return ends the function before it too */
-#define OPEN_BLOCK 256u     /* which the next block ends, and whose single runs are not kept */
+#define OPEN_FUNCTION 64u    /* a compiler's hook opened it */
+#define OPEN_JUMPED_TO 128u  /* by a tail call, so its return ends the function before it too */
+#define OPEN_BLOCK 256u      /* which the next block ends, and whose single runs are not kept */
+#define OPEN_HAS_JUMPED 512u /* it has made a tail call, and runs no more code of its own */
 /* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
-#define OPEN_SKIPPED_BEGIN 512u
+#define OPEN_SKIPPED_BEGIN 1024u
 
 /* One open zone. A stack is an array of these, from the root upward. */
 struct region_open_zone {

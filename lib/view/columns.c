@@ -177,6 +177,8 @@ char *columns_label(const struct summary *summary, const struct row *row)
     }
     if (zone->shares_name && block_of_row(summary, row))
         fprintf(to, " (0x%" PRIx64 ")", block_of_row(summary, row)->guest_address);
+    if (zone->twin > 0)
+        fprintf(to, " #%u", zone->twin);
     fputs(row->is_reentry ? " (again)" : "", to);
     fclose(to);
     return label;

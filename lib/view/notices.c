@@ -66,7 +66,7 @@ static const struct warning_wording {
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},
-    [WARNING_TOTAL_ESTIMATED] = {"total-estimated", "a function's total",
+    [WARNING_TOTAL_ESTIMATED] = {"total-estimated", "the total of the function",
                                  "is only an upper bound, because the file does not tell recursive "
                                  "calls from others. With valgrind, leave --separate-recs at 2."},
 };
@@ -230,7 +230,7 @@ static void notice_no_zones(struct notice_collector *collector)
             ? "none was entered since the start or the last clear."
             : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered "
               "none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse; or "
-              "build with `lapse cc`; or use `lapse hotspots`.");
+              "build with `lapse cc`; or use `--engine callgrind`.");
 }
 
 static void notice_faulty_binaries(struct notice_collector *collector)

@@ -148,17 +148,31 @@ void summary_add_up(struct summary *summary)
 static bool mark_shared_names(struct summary *summary)
 {
     struct index_map by_name = {NULL, 0, 0};
+    struct index_map by_place = {NULL, 0, 0};
+    struct summary_zone *zones = summary->zones.at;
     bool succeeded = true;
-    for (uint32_t i = 1; succeeded && i < summary->zones.count; i++) {
-        uint32_t *first =
-            index_map_slot(&by_name, summary->profile->zones.at[summary->zones.at[i].id].name);
-        succeeded = first != NULL;
-        if (first && *first == NO_INDEX)
+    for (uint32_t i = 1; i < summary->zones.count; i++) {
+        const struct profile_zone *zone = &summary->profile->zones.at[zones[i].id];
+        const uint64_t place[] = {
+            zone->name, zone->line, zone->guest_address,
+            zone->kind == ZONE_SYMBOL || zone->kind == ZONE_FUNCTION ? zone->file : NO_INDEX};
+        uint32_t *first = index_map_slot(&by_name, zone->name);
+        uint32_t *last =
+            index_map_slot(&by_place, hash_bytes(0, (const char *)place, sizeof place));
+        if (!(succeeded = first && last))
+            break;
+        if (*first == NO_INDEX)
             *first = i;
-        else if (first)
-            summary->zones.at[i].shares_name = summary->zones.at[*first].shares_name = true;
+        else
+            zones[i].shares_name = zones[*first].shares_name = true;
+        if (*last != NO_INDEX) {
+            zones[*last].twin += zones[*last].twin == 0;
+            zones[i].twin = zones[*last].twin + 1;
+        }
+        *last = i;
     }
     index_map_free(&by_name);
+    index_map_free(&by_place);
     return succeeded;
 }
 

@@ -26,6 +26,7 @@ struct summary_zone {
     struct single_calls single;
     uint32_t id; /* its index in the profile; NO_INDEX for the root */
     uint32_t max_depth;
+    uint32_t twin; /* from 1, among zones of one name and place, such as a template's; or 0 */
     bool shares_name;
     bool has_children;
 };

@@ -1,5 +1,6 @@
 """lapse cc with both compilers: the figures, the program's own results, names, and build systems."""
 
+import json
 import shutil
 import signal
 from pathlib import Path
@@ -95,6 +96,32 @@ class Figures(Building):
             self.assertEqual(sums(report)["sort_pair"], (3, 0, 9))
             self.assertEqual(edge_calls(report)["sort_pair", "compare"], 3)
             self.assertEqual(edge_calls(report)["callback", "work"], 1)
+
+    def test_a_call_that_jumped_to_a_library_does_not_adopt_the_next(self):
+        for report in self.flows("after_library"):
+            self.assertEqual(edge_calls(report)["after_library", "seven_arguments"], 3)
+
+    def test_a_thunk_is_no_tail_call_of_the_call_before_it(self):
+        (self.folder / "a.cpp").write_text(
+            "volatile int sum; struct A { virtual ~A() {} long a; };\n"
+            "struct B { virtual void work() = 0; virtual ~B() {} };\n"
+            "struct C : A, B { __attribute__((noinline)) void work() { for (int i = 0; i < 99; i++) sum = i; } };\n"
+            "int main() { for (int i = 0; i < 10; i++) { B *volatile p = new C; p->work(); delete p; } }\n"
+        )
+        self.cc("g++", "-O2", "a.cpp")
+        self.assertEqual(edge_calls(self.profile("./a.out"))["main", "C::work"], 10)
+
+    def test_an_optimize_pragma_changes_no_result(self):
+        values = [f"v{i}" for i in range(12)]
+        (self.folder / "a.c").write_text(
+            '#pragma GCC optimize("O3")\n#include <stdio.h>\nvolatile long one = 1;\n'
+            "__attribute__((noinline)) static long leaf(long n) { return n + 1; }\n"
+            f"int main(void) {{ long {', '.join(f'{v} = one' for v in values)}, sum = leaf(one);\n"
+            + "".join(f"sum = sum * 3 + {v};" for v in values)
+            + 'printf("%ld", sum); }\n'
+        )
+        self.cc("gcc", "-O2", "a.c")
+        self.assertEqual(self.call("./a.out").stdout, str(2 * 3**12 + (3**12 - 1) // 2))
 
     def test_a_signal_stack_is_no_longjmp(self):
         for report in self.flows("signal_stack"):
@@ -213,6 +240,11 @@ class Names(Building):
         (self.folder / "a.debug").unlink()
         self.assertIn("binary-stripped", warnings(self.profile("./a.out")))
 
+    def test_the_librarys_own_types_are_not_the_programs(self):
+        self.cc("gcc", HOOKED / "flow.c")
+        listed = json.loads(self.call(LAPSE, "structs", "a.out", "--format=json").stdout)
+        self.assertEqual([each["name"] for each in listed["structs"]], ["scenario"])
+
     def test_the_host_names_what_it_exports(self):
         self.cc("gcc", "-O2", "-rdynamic", *self.write_sources())
         report = self.call("./a.out", LAPSE_REPORT="stdout").stdout
@@ -287,7 +319,9 @@ class Builds(Building):
         prefix = self.folder / "prefix"
         uses = {
             "lapse_instrument(app)\nlapse_instrument(leaf)": ALL_CALLS,
-            "lapse_instrument(leaf)": {"leaf": 10},
+            "lapse_instrument(leaf)\ntarget_compile_options(leaf PRIVATE -fomit-frame-pointer)": {
+                "leaf": 10
+            },
             "lapse_instrument(app EXCLUDE st*)": {"main": 1},
         }
         for compiler in COMPILERS:

@@ -48,8 +48,8 @@ class Graph(Case):
     def test_a_long_chain_is_cut_short_and_keeps_its_hot_end(self):
         self.profile(FIGURES, "chain", 5000)
         nodes, edges = self.drawn()
-        self.assertEqual((len(nodes), len(edges)), (40, 39))
-        self.assertEqual(edges["link 38", "end"], ["through 4,961 more", "50.0%", "1 call"])
+        self.assertEqual((len(nodes), len(edges)), (2, 1))
+        self.assertEqual(edges["link 0", "end"], ["through 4,999 more", "50.0%", "1 call"])
 
     def test_names_stay_text(self):
         names = ['a "b" \\N \\', "</text><script>", "&amp; &lt;", "two\nlines", "計算", "x" * 20000]

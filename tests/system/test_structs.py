@@ -102,6 +102,14 @@ class Structs(Case):
         )
         self.assertEqual(self.text("lib5.so")[1], "5 0 1 node (b.c:2)")
 
+    def test_files_of_one_name_are_told_apart_by_their_folders(self):
+        for folder, size in (("x", "4"), ("y", "SIZE")):
+            (self.folder / folder).mkdir()
+            (self.folder / folder / "u.c").write_text(f"struct ctx {{ char a[{size}]; }} {folder};")
+        self.call(CC, "-g", "-shared", "-DSIZE=16", "x/u.c", "y/u.c", "-o", "old")
+        self.call(CC, "-g", "-shared", "-DSIZE=32", "y/u.c", "-o", "new")
+        self.assertEqual([s["sizes"] for s in self.structs("old", "new")], [[16, 32], [4, None]])
+
     def test_a_separate_debug_file_is_found(self):
         self.build("my app")
         expected = self.structs("my app")

@@ -35,8 +35,7 @@ static bool run_with_hooks(struct invocation *invocation, const struct compiler_
 {
     struct toolchain toolchain;
     if (line->conflict) {
-        fail(error, "%s adds hooks that cannot share a program with those of `lapse cc`.",
-             line->conflict);
+        fail(error, "%s does not work together with the hooks of `lapse cc`.", line->conflict);
         return advise(error, "Leave that option out.");
     }
     if (!toolchain_find(&toolchain, line->words[line->name_length - 1], line->target, error))

@@ -10,8 +10,8 @@
     "-idirafter -isysroot -iprefix -iwithprefix -include-pch -Xlinker -Xassembler -Xclang -mllvm " \
     "-Xpreprocessor -target --sysroot --param -aux-info -dumpbase -dumpdir -dumpbase-ext -specs"
 #define STOP_BEFORE_LINKING "-c -S -E -M -MM -r -fsyntax-only --precompile --analyze -###"
-#define OTHER_HOOKS "-p -pg -finstrument-functions"
-#define AGAINST_NAMES "-g0 -s -Wl,-s -Wl,--strip-all"
+#define AGAINST_HOOKS "-p -pg -finstrument-functions -masm=intel"
+#define AGAINST_NAMES "-g0 -s -Wl,-s -Wl,--strip-all -Wl,-S -Wl,--strip-debug"
 
 static bool is_one_of(const char *word, const char *list)
 {
@@ -62,8 +62,9 @@ struct compiler_line compiler_line_read(char **words)
         else if (is_one_of(word, "-m16 -m32 -mx32 -m64") ||
                  strncmp(word, "--target=", strlen("--target=")) == 0)
             line.target = word;
-        else if (is_one_of(word, OTHER_HOOKS))
+        else if (is_one_of(word, AGAINST_HOOKS))
             line.conflict = word;
+        line.strips |= is_one_of(word, AGAINST_NAMES);
         stops_early |= is_one_of(word, STOP_BEFORE_LINKING);
     }
     line.links &= !stops_early;
@@ -89,6 +90,8 @@ bool compiler_line_add_hooks(const struct compiler_line *line, char **words,
                              const struct toolchain *toolchain, bool keeps_lto, word_list *result)
 {
     bool fits = true;
+    /* A response file stays one if it can, since its words may be too many for a command. */
+    words = line->strips ? line->words : words;
     for (int i = 0; words[i]; i++) {
         /* First, so that the user's own choice of debug info wins. */
         if (i == line->name_length)

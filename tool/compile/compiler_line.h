@@ -14,9 +14,10 @@ struct compiler_line {
     bool has_inputs; /* unlike --version */
     bool compiles;
     bool links; /* a program or a shared library */
+    bool strips;
     const char *output;
     const char *target;   /* an option such as -m32, or NULL */
-    const char *conflict; /* an option that asks for other hooks, or NULL */
+    const char *conflict; /* an option that the hooks cannot work with, or NULL */
 };
 
 struct compiler_line compiler_line_read(char **words);

@@ -122,7 +122,7 @@ bool dot_write(FILE *to, const struct report *report, const struct call_graph *g
     fputs("digraph lapse {\n"
           "  graph [fontname=Helvetica, fontsize=13, labelloc=t, pad=0.2, ranksep=0.3];\n"
           "  node [fontname=Helvetica, fontsize=12, shape=box, style=\"filled,rounded\", "
-          "color=gray25];\n"
+          "color=gray25, margin=\"0.11,0.08\"];\n"
           "  edge [fontname=Helvetica, fontsize=10, color=gray45, arrowsize=0.7];\n",
           to);
     bool succeeded = write_title(to, report, graph);

@@ -72,7 +72,7 @@ static bool write_overview(FILE *to, const struct struct_table *table, bool as_m
         add_figure(&grid, padding_in(row->newest));
         add_figure(&grid, cache_lines_in(row->newest));
         if (row->shares_name)
-            grid_add(&grid, "%s (%s:%u)", row->newest->name, basename(row->newest->file),
+            grid_add(&grid, "%s (%s:%u)", row->newest->name, row->newest->short_file,
                      row->newest->line);
         else
             grid_add(&grid, "%s", row->newest->name);
@@ -120,7 +120,7 @@ static bool write_members(FILE *to, const struct struct_table *table,
     uint64_t end_bits = 0;
     grid_add(&grid, "offset");
     grid_add(&grid, "size");
-    grid_add(&grid, "member of %s, from %s:%u in %s", type->name, basename(type->file), type->line,
+    grid_add(&grid, "member of %s, from %s:%u in %s", type->name, type->short_file, type->line,
              table->paths[type->binary]);
     grid_end_header(&grid);
     for (uint32_t i = 0; i < layout->members.count; i++) {

@@ -38,7 +38,8 @@ size_t symbol_length_without_clone(const char *name, size_t length)
 
 char *symbol_full_name(const char *symbol)
 {
-    char *plain = strndup(symbol, symbol_length_without_clone(symbol, strcspn(symbol, "@")));
+    /* No name in C or C++ has a dot, so what follows one is the compiler's. */
+    char *plain = strndup(symbol, symbol[0] ? 1 + strcspn(symbol + 1, ".@") : 0);
     char *full =
         plain && begins_with(plain, "_Z") ? cplus_demangle(plain, DMGL_PARAMS | DMGL_ANSI) : NULL;
     if (!full)

@@ -43,11 +43,13 @@ static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die 
     int line = 0;
     if (dwarf_hasattr(type, DW_AT_declaration) ||
         (!table->wants_system_types &&
-         (found.file[0] == '\0' || binary_is_system_header(found.file))) ||
+         (found.file[0] == '\0' || strcmp(basename(found.file), "lapse.h") == 0 ||
+          binary_is_system_header(found.file))) ||
         (table->glob && strcmp(table->glob, name) != 0 && fnmatch(table->glob, name, 0) != 0))
         return;
     dwarf_decl_line(named, &line);
     found.line = (uint32_t)line;
+    found.short_file = basename(found.file);
     const char *file = basename(found.file);
     uint64_t place =
         hash_bytes((uint64_t)line << 32 | (uint32_t)dwarf_bytesize(type), file, strlen(file));
@@ -96,9 +98,12 @@ static void search_scope(struct struct_finder *finder, Dwarf_Die *scope, const c
     }
 }
 
-static void search_unit(Dwarf_Die *unit, void *finder)
+static void search_unit(Dwarf_Die *unit, void *context)
 {
-    search_scope(finder, unit, "", 0);
+    struct struct_finder *finder = context;
+    const char *source = dwarf_diename(unit);
+    if (finder->table->wants_system_types || !source || strcmp(basename(source), "lapse.c") != 0)
+        search_scope(finder, unit, "", 0);
 }
 
 static bool search_binary(struct struct_table *table, uint32_t index, struct error *error)
@@ -121,9 +126,35 @@ static int by_name_and_file(const void *left, const void *right)
     const struct found_struct *a = left;
     const struct found_struct *b = right;
     int order = strcmp(a->name, b->name);
-    order = order ? order : strcmp(basename(a->file), basename(b->file));
+    order = order ? order : strcmp(a->short_file, b->short_file);
     order = order ? order : compare_numbers(a->line, b->line);
     return order ? order : compare_numbers(a->layout.size, b->layout.size);
+}
+
+static bool confuses_files(const struct found_struct *types, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t other = i + 1;
+             other < count && strcmp(types[i].short_file, types[other].short_file) == 0; other++)
+            if (types[i].binary == types[other].binary &&
+                strcmp(types[i].file, types[other].file) != 0)
+                return true;
+    return false;
+}
+
+/* Two releases lie in different folders, so a file is known by as little of its path as will do. */
+static void tell_files_apart(struct found_struct *types, uint32_t count)
+{
+    while (confuses_files(types, count)) {
+        for (struct found_struct *type = types; type < types + count; type++) {
+            const char *slash =
+                type->short_file > type->file
+                    ? memrchr(type->file, '/', (size_t)(type->short_file - 1 - type->file))
+                    : NULL;
+            type->short_file = slash ? slash + 1 : type->file;
+        }
+        qsort(types, count, sizeof *types, by_name_and_file);
+    }
 }
 
 /* Types of one name are told apart by their file only where a binary has more than one. */
@@ -136,8 +167,7 @@ static bool add_rows_for_name(struct struct_table *table, const struct found_str
         is_shared |= ++in_binary[types[i].binary] > 1;
     uint32_t first_row = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (i == 0 ||
-            (is_shared && strcmp(basename(types[i].file), basename(types[i - 1].file)) != 0)) {
+        if (i == 0 || (is_shared && strcmp(types[i].short_file, types[i - 1].short_file) != 0)) {
             first_row = table->rows.count;
             memset(in_binary, 0, sizeof in_binary);
         }
@@ -173,6 +203,7 @@ bool struct_table_read(struct struct_table *table, struct error *error)
     for (uint32_t first = 0, end = 0; first < table->found.count; first = end) {
         while (end < table->found.count && strcmp(found[end].name, found[first].name) == 0)
             end++;
+        tell_files_apart(&found[first], end - first);
         if (!add_rows_for_name(table, &found[first], end - first))
             return fail_for_memory(error);
         table->shows_members = table->glob && first == 0;

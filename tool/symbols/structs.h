@@ -11,6 +11,7 @@ enum { STRUCT_BINARIES_MAX = 16 };
 struct found_struct {
     char *name;
     const char *file;
+    const char *short_file; /* the end of it that tells it from others with this type's name */
     struct layout layout;
     uint32_t line;
     uint32_t binary;

@@ -52,7 +52,9 @@
     je 5f
     cmp %r8, ZONE_ADDRESS(%rdx,%rcx)
     jbe 6f
-0:  movl $FLAGS_OF_CALL, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
+0:  testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rdx,%rcx)
+    jnz 5f
+    movl $FLAGS_OF_CALL, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
 7:  mov ZONE_STEP(%rdx,%rcx), %eax
     mov STEP_NODE(%rdx,%rax), %eax
     mov %r8, ZONE_SIZE+ZONE_ADDRESS(%rdx,%rcx)
@@ -79,29 +81,26 @@
     release
     \finish
 3:  testb $FLAG_OF_ECHO, STEP_FLAGS(%rdx,%r8)
-    jnz 10f
+    jnz 5f
     mov STEP_TALLY(%rdx,%r8), %eax
     mov %rcx, -40(%rsp)
     mov TALLY_REENTRIES(%rdx,%rax), %ecx
     cmp TALLY_MAX_REENTRIES(%rdx,%rax), %ecx
     mov -40(%rsp), %rcx
-    jae 10f
+    jae 5f
     incl TALLY_REENTRIES(%rdx,%rax)
     orl $FLAG_OF_REENTRY, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
     jmp 2b
 4:  test %r8d, %r8d
     mov STEP_CHAIN(%rdx,%r8), %r8d
     jnz 1b
-10: testb $FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
-    jz 5f
-    mov ZONE_ADDRESS(%rdx,%rcx), %rax   /* the next tier must find the jump again */
-    mov (%rax), %rax
-    mov %rax, RECORDER_JUMP_RETURN(%r11)
     jmp 5f
 6:  jne 5f                              /* the innermost call has this very slot */
     mov ZONE_FLAGS(%rdx,%rcx), %eax
     and $~FLAG_OF_JUMP, %eax
     cmp $FLAGS_OF_CALL, %eax
+    je 8f
+    cmp $FLAGS_OF_CALL|FLAG_OF_JUMPER, %eax
     jne 5f
     mov (%r8), %rax
     cmp %rax, RECORDER_JUMP_RETURN(%r11)
@@ -111,7 +110,6 @@
     cmp $LONGEST_WAY_TO_HOOK, %rax
     ja 5f
     movl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
-    movq $0, RECORDER_JUMP_RETURN(%r11)
     jmp 7b
 8:  cmp %r8, ZONE_ADDRESS-ZONE_SIZE(%rdx,%rcx)
     jbe 5f
@@ -135,7 +133,11 @@
 1:  subl $ZONE_SIZE, THREAD_TOP(%r9)
     release
     ret
-2:  cmpl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_FLAGS(%rcx)
+2:  cmpl $FLAGS_OF_CALL|FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
+    je 1b
+    cmpl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_FLAGS(%rcx)
+    je 4f
+    cmpl $FLAGS_OF_CALL|FLAG_OF_JUMP|FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
     je 4f
     cmpl $FLAGS_OF_CALL|FLAG_OF_REENTRY, ZONE_FLAGS(%rcx)
     jne 5f
@@ -144,7 +146,7 @@
     mov STEP_TALLY(%r8,%rcx), %ecx
     decl TALLY_REENTRIES(%r8,%rcx)
     jmp 1b
-3:  cmpl $FLAGS_OF_CALL, ZONE_FLAGS(%rcx)
+3:  cmpl $FLAGS_OF_CALL|FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
     jne 5f
 4:  cmp %r8, ZONE_ADDRESS-ZONE_SIZE(%rcx)
     jne 5f
@@ -255,18 +257,33 @@ function __return__
     jz 8f
     cmpb $0x68, (%r10)                  /* that leads to the loader */
     je 8f
-7:  mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r11
-    test %r11, %r11
-    jz 8f
-    mov %fs:(%r11), %r11
-    cmpq $0, RECORDER_PASS(%r11)
-    js 8f
-    mov %r10, RECORDER_JUMP_TARGET(%r11)
-    mov 8(%rsp), %r10
-    mov %r10, RECORDER_JUMP_RETURN(%r11)
+7:  mov %r10, -24(%rsp)
+    find_recorder 8f
+    mov %rcx, -32(%rsp)
+    mov %r8, -40(%rsp)
+    lea 8(%rsp), %r8
+    mark_busy %rcx
+    mov RECORDER_THREAD(%r11), %rcx
+    mov THREAD_TOP(%rcx), %ecx
+    add RECORDER_BASE(%r11), %rcx
+    cmp %r8, ZONE_ADDRESS(%rcx)
+    jne 2f
+    testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
+    jnz 2f
+    orl $FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
+    mov -24(%rsp), %rcx
+    mov %rcx, RECORDER_JUMP_TARGET(%r11)
+    mov (%r8), %rcx
+    mov %rcx, RECORDER_JUMP_RETURN(%r11)
+    release
+    mov -40(%rsp), %r8
+    mov -32(%rsp), %rcx
     mov -16(%rsp), %r10
     mov -8(%rsp), %r11
     ret
+2:  release
+    mov -40(%rsp), %r8
+    mov -32(%rsp), %rcx
 8:  mov -16(%rsp), %r10
     mov -8(%rsp), %r11
 9:  begin_frame_with_registers
@@ -321,14 +338,15 @@ function lapse_call_keeping_vectors
     .endr
     mov $XSAVE_PARTS, %eax
     xsave64 (%rsp)
-    call *%r8
+    mov %r8, %rdx
+    call lapse_general_hook
     xor %edx, %edx
     mov $XSAVE_PARTS, %eax
     xrstor64 (%rsp)
     jmp 2f
 1:  sub $512, %rsp
     fxsave64 (%rsp)
-    call *%r8
+    call lapse_general_hook
     fxrstor64 (%rsp)
 2:  end_frame_and_return
 end lapse_call_keeping_vectors

@@ -6,20 +6,14 @@
 
 struct hook_state lapse_hooks;
 
-void lapse_general_enter(uintptr_t code, uintptr_t slot)
+void lapse_general_hook(uintptr_t code, uintptr_t slot, uintptr_t target)
 {
-    function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot);
-}
-
-void lapse_general_leave(uintptr_t code, uintptr_t slot)
-{
-    (void)code;
-    function_leave(slot);
-}
-
-void lapse_general_jump(uintptr_t code, uintptr_t slot)
-{
-    function_note_jump(this_recorder, code, slot);
+    if (target == HOOK_ENTERS)
+        function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot);
+    else if (target == HOOK_RETURNS)
+        function_leave(slot);
+    else
+        function_jump(code, slot, target);
 }
 
 /* The linker or the loader leaves a fixed offset in a TLS descriptor where there is one. */

@@ -26,9 +26,11 @@ void lapse_quick_enter(uintptr_t code, uintptr_t slot);
 void lapse_quick_leave(uintptr_t slot);
 void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot, const uintptr_t *registers);
 
-typedef void general_hook(uintptr_t code, uintptr_t slot);
-general_hook lapse_general_enter, lapse_general_leave, lapse_general_jump;
-void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, general_hook *hook);
+/* Calls lapse_general_hook. `target` is a tail call's, or one of these. */
+#define HOOK_RETURNS ((uintptr_t)0)
+#define HOOK_ENTERS UINTPTR_MAX
+void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, uintptr_t target);
+void lapse_general_hook(uintptr_t code, uintptr_t slot, uintptr_t target);
 
 #pragma GCC visibility pop
 

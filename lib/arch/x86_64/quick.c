@@ -12,35 +12,33 @@ static ALWAYS_INLINE struct recorder *quick_recorder(void)
     return recorder;
 }
 
-static ALWAYS_INLINE void go_general(uintptr_t code, uintptr_t slot, general_hook *hook)
+static ALWAYS_INLINE void go_general(uintptr_t code, uintptr_t slot, uintptr_t target)
 {
     if (load_acquire(&lapse_hooks.module))
-        lapse_call_keeping_vectors(code, slot, hook);
+        lapse_call_keeping_vectors(code, slot, target);
 }
 
 void lapse_quick_enter(uintptr_t code, uintptr_t slot)
 {
     struct recorder *recorder = quick_recorder();
-    if (!recorder ||
-        !try_enter_function(recorder, (uint32_t)code + lapse_hooks.key_bias, code, slot))
-        go_general(code, slot, lapse_general_enter);
+    if (!recorder || !try_enter_function(recorder, lapse_hooks.module,
+                                         (uint32_t)code + lapse_hooks.key_bias, code, slot))
+        go_general(code, slot, HOOK_ENTERS);
+}
+
+static ALWAYS_INLINE void quick_leave(uintptr_t code, uintptr_t slot, uintptr_t target)
+{
+    struct recorder *recorder = quick_recorder();
+    if (!recorder || !try_leave_function(recorder, code, slot, target))
+        go_general(code, slot, target);
 }
 
 void lapse_quick_leave(uintptr_t slot)
 {
-    struct recorder *recorder = quick_recorder();
-    if (!recorder || !try_leave_function(recorder, slot))
-        go_general(0, slot, lapse_general_leave);
+    quick_leave(0, slot, HOOK_RETURNS);
 }
 
 void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot, const uintptr_t *registers)
 {
-    uintptr_t target = jump_target(code, registers);
-    struct recorder *recorder = quick_recorder();
-    if (target == 0)
-        lapse_quick_leave(slot);
-    else if (recorder)
-        function_note_jump(recorder, target, slot);
-    else
-        go_general(target, slot, lapse_general_jump);
+    quick_leave((uintptr_t)code, slot, jump_target(code, registers));
 }

@@ -105,6 +105,24 @@ static void callback(char **arguments)
     work(1);
 }
 
+HOOKED static void flush(void)
+{
+    fflush(stdout);
+}
+
+HOOKED void seven_arguments(long a, long b, long c, long d, long e, long f, long g)
+{
+    now += (uint64_t)(a + b + c + d + e + f + g);
+}
+
+static void after_library(char **arguments)
+{
+    for (int i = 0; i < 3; i++) {
+        flush();
+        seven_arguments(1, 2, 3, 4, 5, 6, i);
+    }
+}
+
 HOOKED static void on_signal(int number)
 {
     work(7);
@@ -159,9 +177,10 @@ static void crash(char **arguments)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {
-        SCENARIO(tail_calls),       SCENARIO(deep),     SCENARIO(hand_placed),
-        SCENARIO(begun_while_off),  SCENARIO(callback), SCENARIO(signal_stack),
-        SCENARIO(thread_and_child), SCENARIO(crash)};
+    static const struct scenario scenarios[] = {SCENARIO(tail_calls),   SCENARIO(deep),
+                                                SCENARIO(hand_placed),  SCENARIO(begun_while_off),
+                                                SCENARIO(callback),     SCENARIO(after_library),
+                                                SCENARIO(signal_stack), SCENARIO(thread_and_child),
+                                                SCENARIO(crash)};
     return RUN_SCENARIO(scenarios, argv);
 }
