@@ -63,6 +63,8 @@ typedef struct lapse_site {
     void *place;
 } lapse_site;
 
+typedef struct lapse_fiber lapse_fiber;
+
 #if LAPSE_ENABLED
 
 #if defined(__GNUC__) && !defined(__clang__)
@@ -113,6 +115,16 @@ LAPSE_API void lapse_set_sink(void (*write)(const char *line, void *context), vo
 LAPSE_API lapse_site *lapse_site_create(const char *name, size_t length);
 LAPSE_API void lapse_enter(lapse_site *site);
 LAPSE_API void lapse_leave(void);
+
+/*
+ * For fibers and coroutines: each has its own open zones, which gain no time while it is suspended.
+ * Call lapse_fiber_switch just before switching stacks, on any thread. NULL is the thread's own
+ * stack, and it returns the one that was running. A running fiber may be destroyed; it ends at the
+ * next switch. The name is copied. These may call malloc, and without memory a new fiber is NULL.
+ */
+LAPSE_API lapse_fiber *lapse_fiber_create(const char *name);
+LAPSE_API lapse_fiber *lapse_fiber_switch(lapse_fiber *to);
+LAPSE_API void lapse_fiber_destroy(lapse_fiber *fiber);
 
 /* What the macros call. `scope` is the address of a variable that lives as long as the zone. */
 LAPSE_API int lapse_scope_enter(lapse_site *site, uintptr_t scope);
@@ -347,6 +359,23 @@ LAPSE_STUB_ void lapse_enter(lapse_site *site)
 
 LAPSE_STUB_ void lapse_leave(void)
 {
+}
+
+LAPSE_STUB_ lapse_fiber *lapse_fiber_create(const char *name)
+{
+    LAPSE_IGNORE_(name);
+    return LAPSE_NULL_;
+}
+
+LAPSE_STUB_ lapse_fiber *lapse_fiber_switch(lapse_fiber *to)
+{
+    LAPSE_IGNORE_(to);
+    return LAPSE_NULL_;
+}
+
+LAPSE_STUB_ void lapse_fiber_destroy(lapse_fiber *fiber)
+{
+    LAPSE_IGNORE_(fiber);
 }
 
 #endif /* LAPSE_ENABLED */

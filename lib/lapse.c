@@ -33,6 +33,7 @@
 #include "record/durations.c"
 #include "record/echo.c"
 #include "record/events.c"
+#include "record/fibers.c"
 #include "record/fork.c"
 #include "record/frames.c"
 #include "record/functions.c"
@@ -80,6 +81,7 @@
 
 #ifndef LAPSE_FOR_HOOKS
 #include "api/control.c"
+#include "api/fibers.c"
 #include "api/jit.c"
 #include "api/output.c"
 #include "api/view.c"

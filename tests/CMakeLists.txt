@@ -24,7 +24,7 @@ foreach(clock supplied counter tick)
     set_tests_properties(unit.oracle.${clock} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-foreach(source figures.c frames.c processes.c own_malloc.c probes.c classes.cpp)
+foreach(source figures.c frames.c processes.c own_malloc.c probes.c fibers.c classes.cpp)
     cmake_path(GET source STEM name)
     foreach(linking static shared)
         add_executable(${name}_${linking} programs/${source})

@@ -73,7 +73,8 @@ void lapse_name_thread(const char *name)
     struct recorder *recorder = name ? recorder_attach() : NULL;
     if (!recorder || recorder_is_busy(recorder))
         return;
-    threads_set_name(recorder, name);
+    threads_copy_name(recorder->name, name);
+    recorder->is_named = true;
     if (recorder_is_bound(recorder) && recorder_claim(CALLER_STACK(), false)) {
         threads_publish_name(recorder);
         recorder_release(recorder);

@@ -40,7 +40,7 @@ struct profile_tally {
     uint64_t max_ticks;
     uint64_t instant_calls;
     uint64_t unbucketed_calls;
-    uint32_t unfinished_calls;
+    int32_t unfinished_calls;
     uint32_t zone;
     uint32_t max_reentries;
     uint32_t first_bucket;
@@ -58,7 +58,8 @@ struct profile_thread {
     uint32_t tid;
     uint32_t thread_count;
     uint32_t name;
-    bool has_ended;
+    bool has_ended; /* or is suspended */
+    bool is_fiber;
     ARRAY_OF(struct profile_step) steps;
     ARRAY_OF(struct profile_tally) tallies;
     ARRAY_OF(struct profile_bucket) buckets;

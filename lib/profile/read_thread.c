@@ -167,7 +167,8 @@ static void derive_instant_calls(struct profile_thread *thread)
 {
     struct profile_tally *tallies = thread->tallies.at;
     for (uint32_t at = 0; at < thread->tallies.count; at++) {
-        tallies[at].instant_calls = 0 - tallies[at].unbucketed_calls - tallies[at].unfinished_calls;
+        tallies[at].instant_calls =
+            0 - tallies[at].unbucketed_calls - (uint64_t)tallies[at].unfinished_calls;
         for (uint32_t i = 0; i < tallies[at].bucket_count; i++)
             tallies[at].instant_calls -= thread->buckets.at[tallies[at].first_bucket + i].count;
     }
@@ -247,6 +248,7 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     thread->tid = READ_FIELD(record, tid);
     thread->thread_count = READ_FIELD(record, thread_count);
     thread->has_ended = READ_FIELD(record, state) != THREAD_RUNNING;
+    thread->is_fiber = READ_FIELD(record, is_fiber) != 0;
     thread->name = read_thread_name(reader, record);
     if (thread->name == NO_INDEX)
         return reader_fail(reader, READ_NO_MEMORY);

@@ -182,7 +182,8 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
                                    .first_warning = first_warning,
                                    .tid = thread->tid,
                                    .state = thread->has_ended ? THREAD_ENDED : THREAD_RUNNING,
-                                   .thread_count = thread->thread_count};
+                                   .thread_count = thread->thread_count,
+                                   .is_fiber = thread->is_fiber};
     memcpy(record.names[0], name.bytes,
            (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
     uint32_t *offsets =

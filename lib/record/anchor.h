@@ -60,6 +60,7 @@ struct anchor {
 
     struct recorder *recorders;
     struct recorder *next_to_probe;
+    uint32_t fibers_with_records;
 
     struct region region;
     struct settings settings;

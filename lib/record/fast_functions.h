@@ -76,7 +76,7 @@ static ALWAYS_INLINE bool fast_close_call(struct claim claim, uint64_t pace, uin
     struct call_chain chain = function_chain_at(zone_at_top(claim.top), slot);
     uint64_t now;
     if (!chain.first)
-        return !chain.has_deeper_calls;
+        return !chain.has_deeper_calls && claim.recorder->misses_calls;
     return pace != PACE_OFF && fast_settle(claim, pace, &now) &&
            fast_close_calls(&claim, pace, chain.first, now);
 }

@@ -17,7 +17,7 @@ static void before_fork(void)
     recorder->was_recording = (current_control_word(recorder) & CONTROL_RECORDING) != 0;
     recorder->is_forking = true;
     if (!recorder_is_busy(recorder) && recorder_is_bound(recorder) && !recorder->saved_stack)
-        stack_save(recorder);
+        stack_save(recorder, false);
     errno = host_errno;
 }
 

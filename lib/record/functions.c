@@ -55,6 +55,7 @@ static void open_function(struct recorder *recorder, const struct module *module
         was_jumped_to && chain.last == innermost_zone(recorder) && function_gives_way(chain.last);
     if (!stack_reserve(recorder)) {
         warn_for_thread(recorder, WARNING_DROPPED_NO_MEMORY, NULL, NULL);
+        recorder->misses_calls = true;
         return;
     }
     uint32_t step = step_into_function(recorder, module, offset, code);
@@ -84,6 +85,12 @@ NEVER_INLINE void function_leave(uintptr_t slot)
     if (!recorder)
         return;
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
+    /* A nested function's hook sees one more word on the stack. */
+    bool is_expected =
+        chain.first || function_chain_at(innermost_zone(recorder), slot - sizeof slot).first;
+    timekeeper_catch_up(recorder);
+    if (!is_expected && !recorder->misses_calls)
+        warn_for_thread(recorder, WARNING_STACK_SWITCHED, NULL, NULL);
     close_calls_from(recorder, chain.first ? chain.first : stack_find_abandoned(recorder, slot, 0));
     recorder_release(recorder);
 }

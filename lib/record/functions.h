@@ -31,8 +31,8 @@ struct call_chain {
 static ALWAYS_INLINE struct call_chain function_chain_at(struct region_open_zone *innermost,
                                                          uintptr_t slot)
 {
-    /* Calls on a lower stack all look deeper, and there may be any number of them. */
-    enum { NEAR = 16 << 20, FAR_CALLS_TO_LOOK_PAST = 256 };
+    /* Calls that were left on another stack may look deeper or not, and be any number. */
+    enum { NEAR = 16 << 20, FAR_CALLS_TO_LOOK_PAST = 256, WORTH_OF_HIGHER_CALL = 32 };
     struct call_chain chain = {NULL, NULL, false};
     int patience = FAR_CALLS_TO_LOOK_PAST;
     for (struct region_open_zone *zone = innermost; !(open_flags(zone) & OPEN_ROOT); zone--) {
@@ -43,10 +43,11 @@ static ALWAYS_INLINE struct call_chain function_chain_at(struct region_open_zone
             chain.first = zone;
             if (!(open_flags(zone) & OPEN_JUMPED_TO))
                 break;
-        } else if (zone->address > slot || (slot - zone->address > NEAR && --patience == 0)) {
-            break;
         } else {
-            chain.has_deeper_calls = true;
+            chain.has_deeper_calls |= zone->address < slot;
+            patience -= zone->address > slot ? WORTH_OF_HIGHER_CALL : slot - zone->address > NEAR;
+            if (patience <= 0)
+                break;
         }
     }
     return chain;

@@ -86,10 +86,12 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     recorder->host_errno = host_errno;
     if (!recorder_is_bound(recorder) && !make_recorder_ready(recorder, opens_zone)) {
         recorder->pass = PASS_NONE;
+        recorder->misses_calls = true;
         errno = host_errno;
         return NULL;
     }
     if (was_busy) {
+        recorder->misses_calls = true;
         recorder->control.word = 0;
         steps_forget_marks(recorder);
         stack_recount_reentries(recorder);

@@ -36,6 +36,21 @@ struct thread_record {
 
 enum recorder_state { RECORDER_IN_USE, RECORDER_ENDED, RECORDER_CHANGING_HANDS };
 
+enum fiber_state { FIBER_SUSPENDED, FIBER_RUNNING, FIBER_RUNNING_DESTROYED };
+
+/* While a fiber or a thread's own stack is suspended, this holds its part of the recorder. */
+struct lapse_fiber {
+    struct thread_record *thread;
+    struct thread_record *ended_thread;
+    struct saved_stack *saved_stack;
+    uint64_t next_sample_ticks;
+    uint32_t generation;
+    uint32_t state;
+    bool keeps_record; /* while it is suspended */
+    bool is_named;
+    char name[REGION_THREAD_NAME_SIZE];
+};
+
 struct recorder {
     uint64_t pass;
     const struct unforked *unforked;
@@ -62,6 +77,10 @@ struct recorder {
     bool was_recording; /* when it forked */
     bool is_named;
     char name[REGION_THREAD_NAME_SIZE];
+    bool misses_calls;                   /* so a return without its call is no surprise */
+    struct lapse_fiber *fiber;           /* whose part is in use; NULL for the thread's own */
+    struct lapse_fiber *announced_fiber; /* the same, unless a switch could not be followed */
+    struct lapse_fiber own_stack;
 
     struct recorder *next;
     uint32_t state;

@@ -1,5 +1,6 @@
 #include "record/roster.h"
 
+#include "record/fibers.h"
 #include "record/threads.h"
 #include "record/timekeeper.h"
 
@@ -26,6 +27,7 @@ static void on_thread_exit(void *argument)
         threads_give_up(recorder);
         recorder_release(recorder);
     }
+    fibers_forget_thread(recorder);
     store_release(&recorder->state, RECORDER_ENDED);
 }
 
@@ -84,6 +86,7 @@ static bool take_if_dead(struct anchor *anchor, struct recorder *recorder)
     }
     if (recorder_is_bound(recorder))
         threads_give_up(recorder);
+    fibers_forget_thread(recorder);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "record/steps.h"
 #include "record/warnings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_STACK_SIZE = 24 * sizeof(struct region_open_zone) };
@@ -228,21 +229,23 @@ struct saved_zone {
 };
 
 struct saved_stack {
-    size_t size;
+    size_t mapped_size; /* 0 if it is from malloc */
     size_t count;
+    uint64_t clears;
     struct saved_zone zones[]; /* the root first */
 };
 
-bool stack_save(struct recorder *recorder)
+bool stack_save(struct recorder *recorder, bool may_use_malloc)
 {
     const struct region_open_zone *zones = root_zone(recorder);
     size_t count = (size_t)(innermost_zone(recorder) - zones) + 1;
     size_t size = sizeof(struct saved_stack) + count * sizeof(struct saved_zone);
-    struct saved_stack *saved = os_private_memory(size);
+    struct saved_stack *saved = may_use_malloc ? malloc(size) : os_private_memory(size);
     if (!saved)
         return false;
     stack_stamp(recorder);
-    *saved = (struct saved_stack){size, count};
+    *saved =
+        (struct saved_stack){may_use_malloc ? 0 : size, count, recorder->thread->shared.clears};
     for (size_t i = 0; i < count; i++)
         saved->zones[i] =
             (struct saved_zone){i > 0 ? name_of_open_zone(recorder, &zones[i]) : NULL,
@@ -256,14 +259,18 @@ bool stack_save(struct recorder *recorder)
 void stack_reopen(struct recorder *recorder, uint64_t now, bool restarts)
 {
     const struct saved_stack *saved = recorder->saved_stack;
+    restarts |= saved->clears != recorder->thread->shared.clears;
     for (size_t i = 0; i < saved->count; i++) {
         struct saved_zone zone = saved->zones[i];
         zone.handle.flags |= restarts ? OPEN_UNTIMED : 0;
-        if (zone.name && stack_reserve(recorder))
-            stack_push(recorder, steps_resolve(recorder, zone.name), zone.handle,
-                       restarts ? now : now - zone.open_ticks);
-        else if (zone.handle.flags & OPEN_BEGUN)
+        if (zone.name && stack_reserve(recorder)) {
+            uint32_t step = steps_resolve(recorder, zone.name);
+            stack_push(recorder, step, zone.handle, restarts ? now : now - zone.open_ticks);
+            if (!(zone.handle.flags & OPEN_UNTIMED))
+                add_alone(&tally_of(recorder, step_at(recorder, step))->unfinished_calls, -1);
+        } else if (zone.handle.flags & OPEN_BEGUN) {
             zone.skipped_begins++;
+        }
         add_skipped_begins(innermost_zone(recorder), zone.skipped_begins);
     }
     stack_discard_saved(recorder);
@@ -271,7 +278,9 @@ void stack_reopen(struct recorder *recorder, uint64_t now, bool restarts)
 
 void stack_discard_saved(struct recorder *recorder)
 {
-    if (recorder->saved_stack)
-        os_release_memory(recorder->saved_stack, recorder->saved_stack->size);
+    if (recorder->saved_stack && recorder->saved_stack->mapped_size > 0)
+        os_release_memory(recorder->saved_stack, recorder->saved_stack->mapped_size);
+    else if (recorder->saved_stack)
+        free(recorder->saved_stack);
     recorder->saved_stack = NULL;
 }

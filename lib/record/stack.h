@@ -55,7 +55,7 @@ INTERNAL void stack_restart(struct recorder *recorder, uint64_t now);
 INTERNAL void stack_recount_reentries(struct recorder *recorder);
 
 /* Copies the open zones to private memory, to open them again in another record or region. */
-INTERNAL bool stack_save(struct recorder *recorder);
+INTERNAL bool stack_save(struct recorder *recorder, bool may_use_malloc);
 INTERNAL void stack_reopen(struct recorder *recorder, uint64_t now, bool restarts);
 INTERNAL void stack_discard_saved(struct recorder *recorder);
 

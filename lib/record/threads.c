@@ -11,7 +11,10 @@
 
 enum { THREADS_KEPT_APART = 256, THREAD_RECORDS_FOR_THE_ENDED = 512 };
 
-static const char other_threads[] = "(other threads)";
+static const char *name_of_others(const struct recorder *recorder)
+{
+    return recorder->fiber ? "(other fibers)" : "(other threads)";
+}
 
 static bool record_is_named(const struct region_thread *thread, const char *name)
 {
@@ -35,15 +38,14 @@ static void name_record(struct region_thread *thread, const char *name)
     store_release(&thread->name_in_use, slot);
 }
 
-void threads_set_name(struct recorder *recorder, const char *name)
+void threads_copy_name(char to[REGION_THREAD_NAME_SIZE], const char *name)
 {
-    size_t length = strnlen(name, sizeof recorder->name - 1);
+    size_t length = strnlen(name, REGION_THREAD_NAME_SIZE - 1);
     /* A long name is cut between characters. */
     for (int back = 0; back < 3 && length > 0 && (name[length] & 0xc0) == 0x80; back++)
         length--;
-    copy_for_others(recorder->name, name, length);
-    recorder->name[length] = '\0';
-    recorder->is_named = true;
+    copy_for_others(to, name, length);
+    to[length] = '\0';
 }
 
 static void take_os_name(struct recorder *recorder)
@@ -92,6 +94,7 @@ static bool create_listed_record(struct recorder *recorder)
     struct region_header *header = region_header(&recorder->anchor->region);
     struct region_thread *thread = &recorder->thread->shared;
     thread->tid = os_tid();
+    thread->is_fiber = recorder->fiber != NULL;
     name_record(thread, recorder->name);
     thread->next = load_acquire(&header->first_thread);
     while (!compare_and_swap(&header->first_thread, &thread->next,
@@ -107,9 +110,10 @@ static bool take_ended_record(struct recorder *recorder, struct thread_record *t
         return false;
     fetch_and_add(&recorder->anchor->unforked->ended_threads, UINT32_MAX);
     recorder_bind(recorder, thread);
-    if (thread != recorder->ended_thread)
+    if (!recorder->ended_thread)
         add_alone(&thread->shared.thread_count, 1);
     store_relaxed(&thread->shared.tid, os_tid());
+    store_relaxed(&thread->shared.is_fiber, recorder->fiber != NULL);
     store_release(&thread->shared.state, THREAD_RUNNING);
     return true;
 }
@@ -124,8 +128,9 @@ static bool join_pool(struct recorder *recorder, const char *name)
         struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
         if (load_acquire(&thread->shared.state) == THREAD_ENDED &&
             (!name || record_is_named(&thread->shared, name)) &&
+            (!name || load_relaxed(&thread->shared.is_fiber) == (recorder->fiber != NULL)) &&
             take_ended_record(recorder, thread)) {
-            name_record(&thread->shared, name ? name : other_threads);
+            name_record(&thread->shared, name ? name : name_of_others(recorder));
             return true;
         }
         offset = thread->shared.next;
@@ -136,14 +141,17 @@ static bool join_pool(struct recorder *recorder, const char *name)
 static bool choose_record(struct recorder *recorder)
 {
     struct thread_record *own = recorder->ended_thread;
-    if (own && load_relaxed(&own->shared.tid) == os_tid() && take_ended_record(recorder, own))
+    if (own &&
+        (recorder->fiber ? load_relaxed(&own->shared.is_fiber)
+                         : load_relaxed(&own->shared.tid) == os_tid()) &&
+        take_ended_record(recorder, own))
         return true;
     uint32_t ended = load_relaxed(&recorder->unforked->ended_threads);
     bool is_tight = !region_has_room(&recorder->anchor->region, 0, ROOM_FOR_LUXURIES);
     if ((is_tight || ended >= THREADS_KEPT_APART) && join_pool(recorder, recorder->name))
         return true;
     if ((is_tight || ended >= THREAD_RECORDS_FOR_THE_ENDED) &&
-        (join_pool(recorder, other_threads) || join_pool(recorder, NULL)))
+        (join_pool(recorder, name_of_others(recorder)) || join_pool(recorder, NULL)))
         return true;
     return create_listed_record(recorder);
 }
@@ -163,6 +171,7 @@ bool threads_acquire(struct recorder *recorder)
         stack_reopen(recorder, timekeeper_settle(recorder), was_forked);
     } else if (was_forked) {
         /* No handler saved the open zones, so no end can be called unmatched. */
+        recorder->misses_calls = true;
         add_skipped_begins(innermost_zone(recorder), INT32_MAX / OPEN_SKIPPED_BEGIN);
     }
     return true;
@@ -191,7 +200,7 @@ void threads_publish_name(struct recorder *recorder)
     struct os_shield shield;
     os_raise_shield(&shield);
     timekeeper_settle(recorder);
-    if (!recorder->saved_stack && stack_save(recorder)) {
+    if (!recorder->saved_stack && stack_save(recorder, false)) {
         add_alone(&thread->thread_count, UINT32_MAX);
         threads_give_up(recorder);
         recorder->ended_thread = NULL;

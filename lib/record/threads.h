@@ -10,7 +10,7 @@ INTERNAL bool threads_create_unlisted(struct recorder *recorder);
 INTERNAL bool threads_acquire(struct recorder *recorder);
 /* Stops the open zones at the last event, and leaves the record to later threads. */
 INTERNAL void threads_give_up(struct recorder *recorder);
-INTERNAL void threads_set_name(struct recorder *recorder, const char *name);
+INTERNAL void threads_copy_name(char to[REGION_THREAD_NAME_SIZE], const char *name);
 /* Shows the recorder's name in its record, or moves to the pool of that name. */
 INTERNAL void threads_publish_name(struct recorder *recorder);
 /* Takes the name that the OS has for the calling thread, unless the program gave one. */

@@ -59,13 +59,14 @@ static void resume_from_last_event(struct recorder *recorder, uint64_t recorded)
     store_relaxed(&thread->base_ticks, recorded - thread->last_ticks);
 }
 
-static void follow_control(struct recorder *recorder, uint64_t ticks)
+static void follow_control(struct recorder *recorder, uint64_t ticks, bool was_suspended)
 {
     struct region_thread *thread = &recorder->thread->shared;
     const struct control *control = &recorder->control;
     /* The control's times mean nothing to a thread's own clock, so what spans a change is lost. */
     bool is_per_thread = recorder->anchor->clock.kind == CLOCK_KIND_CPU;
-    bool is_untimed = is_per_thread || control->state.is_untimed;
+    bool is_untimed = is_per_thread || was_suspended || control->state.is_untimed;
+    recorder->misses_calls |= !control_is_recording(control);
     uint64_t recorded = is_per_thread ? ticks : control_recorded(control, ticks);
     if (thread->clears != control->state.clears) {
         uint64_t cleared = control->state.cleared_recorded - thread->base_ticks;
@@ -87,7 +88,7 @@ uint64_t timekeeper_settle(struct recorder *recorder)
         recorder->control = control_read(region_live(&recorder->anchor->region));
     uint64_t ticks = read_clock(recorder);
     if (control_changed || !control_is_recording(&recorder->control))
-        follow_control(recorder, ticks);
+        follow_control(recorder, ticks, false);
     uint64_t now = ticks - recorder->lag_ticks;
     uint64_t step_back = ticks_since(thread->last_ticks, now);
     if (UNLIKELY(step_back > 0)) {
@@ -100,6 +101,12 @@ uint64_t timekeeper_settle(struct recorder *recorder)
     if (UNLIKELY(now >= recorder->next_sample_ticks))
         take_sample(recorder, ticks, now);
     return now;
+}
+
+void timekeeper_resume(struct recorder *recorder)
+{
+    recorder->control = control_read(region_live(&recorder->anchor->region));
+    follow_control(recorder, read_clock(recorder), true);
 }
 
 void timekeeper_catch_up(struct recorder *recorder)

@@ -6,6 +6,8 @@
 
 /* Reads the clock once, acts on the control word, charges the time, and returns the thread's. */
 INTERNAL uint64_t timekeeper_settle(struct recorder *recorder);
+/* For a record that was suspended: its time goes on from its last event. */
+INTERNAL void timekeeper_resume(struct recorder *recorder);
 /* For an event that needs no time: reads the clock only if the control has changed. */
 INTERNAL void timekeeper_catch_up(struct recorder *recorder);
 /* For an event that opens a zone, and reads the clock only if it does. */

@@ -67,6 +67,8 @@ enum warning_code {
     WARNING_COUNTER_DROPPED,
     WARNING_INCOMPLETE_FILE,
     WARNING_TOTAL_ESTIMATED,
+    WARNING_STACK_SWITCHED,
+    WARNING_SWITCH_DROPPED,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -273,7 +275,8 @@ struct region_tally {
     uint32_t octaves;            /* offsets of REGION_OCTAVES rows of 64-bit counts, or 0 */
     uint32_t zone;
     uint32_t max_reentries;
-    uint32_t unfinished_calls; /* that were open when their thread ended */
+    int32_t unfinished_calls; /* open when their thread left the record, less those that came with
+                                 one */
     /* writer */
     region_u64 name;
     uint32_t reentries;
@@ -336,7 +339,7 @@ struct region_warning {
     uint32_t reserved;
 };
 
-enum thread_state { THREAD_RUNNING, THREAD_ENDED, THREAD_CHANGING_HANDS };
+enum thread_state { THREAD_RUNNING, THREAD_ENDED, THREAD_CHANGING_HANDS, THREAD_SUSPENDED };
 
 /* A thread keeps its own time: recorded time less `base_ticks`. */
 struct region_thread {
@@ -353,7 +356,7 @@ struct region_thread {
     uint32_t state;
     uint32_t thread_count; /* above 1, a pool of threads that ran one after another */
     uint32_t name_in_use;  /* a new name goes into the other slot */
-    uint32_t reserved;
+    uint32_t is_fiber;
     char names[2][REGION_THREAD_NAME_SIZE];
 };
 

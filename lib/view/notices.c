@@ -63,6 +63,14 @@ static const struct warning_wording {
          "Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
     [WARNING_COUNTER_DROPPED] = {"counter-dropped", "a counter's value",
                                  "was dropped because the profile is full. Raise LAPSE_MEMORY."},
+    [WARNING_STACK_SWITCHED] = {"stack-switched", "a function",
+                                "returned on a stack that lapse did not know to be running, so "
+                                "callers and times may be wrong; calls are exact. "
+                                "Call lapse_fiber_switch before each switch of stacks."},
+    [WARNING_SWITCH_DROPPED] = {"switch-dropped", "a switch of fibers",
+                                "could not be followed, so zones went to another stack. Switch "
+                                "away from a fiber before another thread "
+                                "switches to it, and not from a signal handler."},
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},

@@ -145,8 +145,10 @@ void report_print_title(FILE *to, const struct report *report)
     const struct profile *profile = report->profile;
     const struct profile_process *first = profile->processes.at;
     uint64_t threads = 0;
+    uint64_t fibers = 0;
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        threads += profile->threads.at[i].thread_count;
+        *(profile->threads.at[i].is_fiber ? &fibers : &threads) +=
+            profile->threads.at[i].thread_count;
     for (uint32_t i = 1; i < profile->processes.count; i++)
         if (profile->processes.at[i].facts.start_wall_ns < first->facts.start_wall_ns)
             first = &profile->processes.at[i];
@@ -169,6 +171,8 @@ void report_print_title(FILE *to, const struct report *report)
     }
     if (threads > 0)
         fprintf(to, "    %s thread%s", quantity_count(threads).text, threads == 1 ? "" : "s");
+    if (fibers > 0)
+        fprintf(to, "    %s fiber%s", quantity_count(fibers).text, fibers == 1 ? "" : "s");
     fprintf(to, "    clock: %s", report->clock);
     if (first->facts.clock == CLOCK_KIND_TICK && first->ticker.period_ns > 0)
         fprintf(to, " every %s", quantity_time((double)first->ticker.period_ns).text);
@@ -183,7 +187,10 @@ void report_print_thread_title(FILE *to, const struct profile *profile,
 {
     const struct profile_process *process = &profile->processes.at[thread->process];
     if (thread->thread_count > 1)
-        fprintf(to, "%s threads ", quantity_count(thread->thread_count).text);
+        fprintf(to, "%s %s ", quantity_count(thread->thread_count).text,
+                thread->is_fiber ? "fibers" : "threads");
+    else if (thread->is_fiber)
+        fputs("fiber ", to);
     else
         fprintf(to, "thread %u ", thread->tid);
     fputc('"', to);

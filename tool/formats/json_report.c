@@ -195,6 +195,7 @@ static void write_thread(struct json *json, const struct report *report, uint32_
     json_number(json, "pid", process->facts.pid);
     json_number(json, "tid", thread->tid);
     json_text(json, "name", profile->texts.at[thread->name]);
+    json_boolean(json, "fiber", thread->is_fiber);
     json_number(json, "count", thread->thread_count);
     json_open_array(json, "open");
     for (uint32_t i = 0; i < thread->open.count; i++)
