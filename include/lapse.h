@@ -67,7 +67,11 @@ typedef struct lapse_fiber lapse_fiber;
 
 #if LAPSE_ENABLED
 
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(_WIN32) && defined(LAPSE_BUILDING_DLL)
+#define LAPSE_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define LAPSE_API
+#elif defined(__GNUC__) && !defined(__clang__)
 #define LAPSE_API __attribute__((visibility("default"), noplt))
 #else
 #define LAPSE_API __attribute__((visibility("default")))
@@ -157,10 +161,16 @@ LAPSE_API void lapse_name_thread(const char *name);
                               &(site).flags,                                                       \
                               LAPSE_NULL_,                                                         \
                               LAPSE_NULL_}
+#if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_GATE_IS_OPEN_(site)                                                                  \
     ((__atomic_load_n(__atomic_load_n(&(site)->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED) & 1u) != \
      0)
 #define LAPSE_INLINE_ __attribute__((always_inline, no_instrument_function))
+#else
+/* Without the atomic built-ins, the library looks at the gate itself. */
+#define LAPSE_GATE_IS_OPEN_(site) true
+#define LAPSE_INLINE_
+#endif
 
 #ifdef __cplusplus
 
@@ -203,12 +213,20 @@ private:
 #define LAPSE_SCOPE_(scope, site) const lapse_scope_ scope(&(site))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
     const lapse_scope_ scope(&(site), LAPSE_AS_(uint64_t, bytes))
+#if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_FUNCTION()                                                                           \
     LAPSE_ZONE_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
+#else
+#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __FUNCTION__, LAPSE_SITE_FUNCTION_)
+#endif
 
 #else
 
 #define LAPSE_NULL_ NULL
+#define LAPSE_AS_(type, number) ((type)(number))
+#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
+
+#if defined(__GNUC__) || defined(__clang__)
 
 extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ int lapse_scope_open_(lapse_site *site,
                                                                                 uintptr_t scope)
@@ -231,14 +249,21 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
         lapse_scope_leave((uintptr_t)scope);
 }
 
-#define LAPSE_AS_(type, number) ((type)(number))
 #define LAPSE_SCOPE_VARIABLE_ __attribute__((cleanup(lapse_scope_close_), unused)) const int
 #define LAPSE_SCOPE_(scope, site)                                                                  \
     LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_(&(site), (uintptr_t)(&(scope)))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
     LAPSE_SCOPE_VARIABLE_ scope =                                                                  \
         lapse_scope_open_bytes_(&(site), (uintptr_t)(&(scope)), LAPSE_AS_(uint64_t, bytes))
-#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
+
+#else
+
+/* MSVC's C has no cleanup attribute. Every mode of it quotes an undeclared name in its error. */
+#define LAPSE_SCOPE_(scope, site)                                                                  \
+    (void)this_C_compiler_has_no_scoped_zones__use_LAPSE_BEGIN_and_LAPSE_END
+#define LAPSE_SCOPE_BYTES_(scope, site, bytes) LAPSE_SCOPE_(scope, site)
+
+#endif
 
 #endif
 
@@ -303,7 +328,11 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_COUNTER(name, value) LAPSE_IGNORE_BOTH_("" name "", value)
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
 
+#if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_STUB_ static inline __attribute__((always_inline, unused))
+#else
+#define LAPSE_STUB_ static __inline
+#endif
 
 LAPSE_STUB_ int lapse_configure(const char *variable, const char *value)
 {

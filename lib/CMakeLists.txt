@@ -1,5 +1,19 @@
 include(CheckCCompilerFlag)
-find_package(Threads REQUIRED)
+include(CheckSymbolExists)
+
+if(MSVC)
+    message(FATAL_ERROR "Build the lapse library with mingw-w64; MSVC programs can then use its DLL.")
+elseif(WIN32)
+    set(system_folders windows)
+else()
+    find_package(Threads REQUIRED)
+    set(system_libraries ${CMAKE_THREAD_LIBS_INIT} $<$<BOOL:${ANDROID}>:log>)
+    if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+        set(system_folders posix linux)
+    else()
+        set(system_folders posix bsd)
+    endif()
+endif()
 
 function(lapse_set_up_library target)
     set_target_properties(${target} PROPERTIES C_STANDARD 99 POSITION_INDEPENDENT_CODE ON
@@ -8,7 +22,7 @@ function(lapse_set_up_library target)
                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                                          PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_options(${target} PRIVATE ${LAPSE_WARNINGS})
-    target_link_libraries(${target} PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+    target_link_libraries(${target} PRIVATE ${system_libraries})
 endfunction()
 
 # The archive may go into a plugin, where initial-exec TLS can make dlopen fail and the default
@@ -18,9 +32,16 @@ check_c_compiler_flag(-mtls-dialect=gnu2 LAPSE_HAS_TLS_DESCRIPTORS)
 target_compile_options(lapse_static PRIVATE $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 
 add_library(lapse_shared SHARED lapse.c)
-target_compile_options(lapse_shared PRIVATE -ftls-model=initial-exec)
+# Only glibc keeps such room for dlopen.
+check_symbol_exists(__GLIBC__ stdio.h LAPSE_HAS_GLIBC)
+target_compile_options(lapse_shared PRIVATE $<$<BOOL:${LAPSE_HAS_GLIBC}>:-ftls-model=initial-exec>)
 # Lazy binding would run the dynamic linker inside a signal handler or the host's malloc.
-target_link_options(lapse_shared PRIVATE LINKER:-z,now)
+if(WIN32)
+    target_compile_definitions(lapse_shared PRIVATE LAPSE_BUILDING_DLL)
+    target_link_options(lapse_shared PRIVATE -static-libgcc)
+elseif(NOT APPLE)
+    target_link_options(lapse_shared PRIVATE LINKER:-z,now)
+endif()
 set_target_properties(lapse_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 
 foreach(kind static shared)
@@ -31,7 +52,8 @@ foreach(kind static shared)
 endforeach()
 
 # Each module links its own hooks, hidden: a call through the loader would lose registers.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
+   AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     add_library(lapse_hooks STATIC hooks.c arch/x86_64/quick.c arch/x86_64/entry.S)
     add_library(lapse::hooks ALIAS lapse_hooks)
     lapse_set_up_library(lapse_hooks)
@@ -68,7 +90,12 @@ endif()
 file(STRINGS lapse.c parts REGEX "^#include \".*\\.c\"")
 list(TRANSFORM parts REPLACE "^#include \"(.*)\"" "\\1")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lapse.c)
-add_library(lapse_parts STATIC ${parts})
+set(other_systems posix linux bsd windows)
+list(REMOVE_ITEM other_systems ${system_folders})
+list(JOIN other_systems "|" other_systems)
+set(own_parts ${parts})
+list(FILTER own_parts EXCLUDE REGEX "^os/(${other_systems})/")
+add_library(lapse_parts STATIC ${own_parts})
 lapse_set_up_library(lapse_parts)
 target_include_directories(lapse_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(lapse_parts PUBLIC _GNU_SOURCE)

@@ -5,18 +5,15 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#if __SIZEOF_POINTER__ == 4 && !defined(_FILE_OFFSET_BITS)
+#define _FILE_OFFSET_BITS 64
+#endif
 #define LAPSE_ONE_UNIT
 
 #include "lapse.h"
 
 /* `lapse cc` links a copy of its own, without hooks in it. */
 #if LAPSE_ENABLED && (!defined(LAPSE_INSTRUMENTED) || defined(LAPSE_FOR_HOOKS))
-
-#include "os/linux/files.c"
-#include "os/linux/memory.c"
-#include "os/linux/modules.c"
-#include "os/linux/process.c"
-#include "os/linux/time.c"
 
 #include "text/quantity.c"
 #include "text/safe_text.c"
@@ -91,6 +88,37 @@
 #include "arch/armv7/probes.c"
 #include "arch/x86_64/probes.c"
 #include "os/linux/perf_map.c"
+#endif
+
+/* The systems come last, so that their headers' macros reach no other file. */
+#include "os/message.c"
+
+#ifdef _WIN32
+#include "os/windows/files.c"
+#include "os/windows/glob.c"
+#include "os/windows/memory.c"
+#include "os/windows/process.c"
+#include "os/windows/threads.c"
+#include "os/windows/time.c"
+#else
+#include "os/posix/files.c"
+#include "os/posix/memory.c"
+#include "os/posix/process.c"
+#include "os/posix/signals.c"
+#include "os/posix/threads.c"
+#include "os/posix/time.c"
+#ifdef __linux__
+#include "os/linux/memory.c"
+#include "os/linux/modules.c"
+#include "os/linux/process.c"
+#include "os/linux/time.c"
+#elif defined(__APPLE__) || defined(__FreeBSD__)
+#include "os/bsd/memory.c"
+#include "os/bsd/process.c"
+#include "os/bsd/time.c"
+#else
+#error "lapse has no port to this system; build with -DLAPSE_ENABLED=0"
+#endif
 #endif
 
 #endif

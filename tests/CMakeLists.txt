@@ -7,7 +7,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(name zones frames view kill parts damage)
+foreach(name zones frames view kill parts damage halves)
     add_executable(test_${name} unit/test_${name}.c)
     target_link_libraries(test_${name} PRIVATE lapse_parts PkgConfig::CMOCKA m)
     add_test(NAME unit.${name} COMMAND test_${name})
@@ -39,7 +39,8 @@ foreach(name first second)
 endforeach()
 # The tests compile these themselves. They are built here so that the linter knows their flags.
 file(GLOB hooked programs/hooked/*)
-add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp ${hooked})
+add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp programs/ported.c
+            ${hooked})
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)

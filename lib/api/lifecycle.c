@@ -42,11 +42,8 @@ static void print_exit_report(const struct anchor *anchor)
         target = child_path;
     }
     /* What was written since this process began is the report of a program that it started. */
-    FILE *to = stream ? stream
-                      : fopen(target, os_file_changed_ns(target) >
-                                              region_header(&anchor->region)->facts.start_wall_ns
-                                          ? "ae"
-                                          : "we");
+    uint64_t start_wall_ns = region_header(&anchor->region)->facts.start_wall_ns;
+    FILE *to = stream ? stream : os_open_stream(target, os_file_changed_ns(target) > start_wall_ns);
     int error = to ? own_profile_print(to) : errno;
     if (to && !stream) {
         struct os_shield shield;

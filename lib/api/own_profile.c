@@ -6,7 +6,6 @@
 #include "view/text_report.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct anchor *own_profile_settle(void)
@@ -54,21 +53,9 @@ int own_profile_read(struct profile *profile)
     return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;
 }
 
-/* One write, so that it does not mingle with what other threads and processes print. */
-static int print_report_at_once(FILE *to, const struct report *report)
+static bool write_own_report(FILE *to, const void *report)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *buffer = open_memstream(&text, &size);
-    bool is_whole = buffer && text_report_write(buffer, report);
-    int error = buffer && fclose(buffer) == 0 && is_whole ? 0 : ENOMEM;
-    struct os_shield shield;
-    os_raise_write_shield(&shield);
-    if (error == 0 && (fwrite(text, 1, size, to) != size || fflush(to) != 0))
-        error = errno;
-    os_lower_write_shield(&shield);
-    free(text);
-    return error;
+    return text_report_write(to, report);
 }
 
 int own_profile_print(FILE *to)
@@ -78,8 +65,9 @@ int own_profile_print(FILE *to)
     struct report report = {0};
     int error = own_profile_read(&profile);
     if (error == 0)
-        error =
-            report_build(&report, &profile, &options) ? print_report_at_once(to, &report) : ENOMEM;
+        error = report_build(&report, &profile, &options)
+                    ? os_print_at_once(to, write_own_report, &report)
+                    : ENOMEM;
     report_free(&report);
     profile_free(&profile);
     return error;

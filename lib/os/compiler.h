@@ -19,7 +19,11 @@
 #define NEVER_INLINE __attribute__((noinline))
 /* Starting on a cache line takes a tenth off the cheapest zone. */
 #define HOT_FUNCTION __attribute__((noinline, aligned(64)))
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#endif
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

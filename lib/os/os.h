@@ -8,8 +8,27 @@
 
 #include "os/compiler.h"
 
+#include <stdio.h>
+
+#ifdef _WIN32
+typedef void *os_thread;
+typedef unsigned long os_thread_key;
+
+struct os_shield {
+    unsigned long last_error;
+};
+#else
 #include <pthread.h>
 #include <signal.h>
+
+typedef pthread_t os_thread;
+typedef pthread_key_t os_thread_key;
+
+struct os_shield {
+    sigset_t signals;
+    int cancel_state;
+};
+#endif
 
 enum { OS_PATH_MAX = 4096 };
 
@@ -32,6 +51,7 @@ INTERNAL void os_sharpen_sleeps(void);
 
 INTERNAL uint32_t os_pid(void);
 INTERNAL uint32_t os_tid(void);
+INTERNAL bool os_is_main_thread(void);
 INTERNAL uint64_t os_random(void);
 INTERNAL uint64_t os_boot_id(void); /* equal where os_now_ns and the counter are comparable */
 INTERNAL void os_host_name(char *name, size_t size);
@@ -41,13 +61,9 @@ INTERNAL size_t os_command_line(char *text, size_t size);
 /* Returns NULL in a set-user-id program. */
 INTERNAL const char *os_environment(const char *variable);
 INTERNAL bool os_absolute_path(const char *path, char absolute[OS_PATH_MAX]);
+INTERNAL bool os_matches_glob(const char *glob, const char *text);
 
 /* Threads and signals. */
-
-struct os_shield {
-    sigset_t signals;
-    int cancel_state;
-};
 
 /* Between these two, no signal handler runs on this thread and it cannot be cancelled. */
 INTERNAL void os_raise_shield(struct os_shield *shield);
@@ -57,14 +73,12 @@ INTERNAL bool os_thread_is_alive(uint32_t tid);
 INTERNAL bool os_is_last_thread(void);   /* of a process whose main thread has ended */
 INTERNAL uintptr_t os_thread_self(void); /* unlike the tid, it survives a fork */
 
-typedef pthread_t os_thread;
-
 /* The new thread receives no signals. These two may call malloc. */
 INTERNAL bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument);
 INTERNAL void os_join_thread(os_thread thread);
 
 struct os_thread_exit_hook {
-    pthread_key_t key;
+    os_thread_key key;
     bool exists;
 };
 
@@ -108,7 +122,9 @@ struct os_shared {
  */
 INTERNAL int os_create_shared(struct os_shared *shared, const char *path, size_t size,
                               size_t usable);
+#ifdef __linux__
 INTERNAL bool os_shared_is_in_use(int descriptor);
+#endif
 INTERNAL void *os_map_existing(const char *path, size_t size);
 INTERNAL uint64_t os_file_size_limit(void);
 
@@ -121,9 +137,15 @@ struct os_module {
     char name[OS_PATH_MAX + 136]; /* its path, NUL, and its build id in hex */
 };
 
+#ifdef __linux__
 INTERNAL bool os_find_module(uintptr_t code, struct os_module *module);
 /* The exported function that holds `code`, or NULL. */
 INTERNAL const char *os_symbol_at(uintptr_t code);
+#else
+/* Only the compiler hooks make zones of code, and only Linux has them. */
+#define os_find_module(code, module) ((void)(code), (void)(module), false)
+#define os_symbol_at(code) ((void)(code), (const char *)NULL)
+#endif
 
 /* Files and messages. */
 
@@ -136,12 +158,20 @@ INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
 /* Until the shield is lowered, a closed pipe or a size limit is an error and kills nobody. */
 INTERNAL void os_raise_write_shield(struct os_shield *shield);
 INTERNAL void os_lower_write_shield(const struct os_shield *shield);
+/* For text, and not inherited by other programs. May call malloc. */
+INTERNAL FILE *os_open_stream(const char *path, bool appends);
+/* Keeps what `print` writes apart from others' output. Calls malloc. Returns 0 or an errno value.
+ */
+INTERNAL int os_print_at_once(FILE *to, bool (*print)(FILE *to, const void *subject),
+                              const void *subject);
 /* Prints a whole line on the error stream, with one write. */
 INTERNAL void os_print_line(const char *line, size_t length);
 /* Call it when the library loads, so that os_message can tell if the host replaces the stream. */
 INTERNAL void os_note_error_stream(void);
+INTERNAL bool os_error_stream_is_replaced(void);
 /* Prints "lapse: " and the text as one line, unless the stream is now a file of the host's own. */
 INTERNAL void os_message(const char *format, ...) PRINTF_LIKE(1, 2);
 INTERNAL const char *os_error_text(int error);
+INTERNAL const char *os_signal_text(int number); /* may call malloc */
 
 #endif

@@ -17,7 +17,9 @@
 #define IS_THREAD_SANITIZED
 #endif
 
-#ifndef IS_THREAD_SANITIZED
+/* Other systems' linkers refuse a weak name that nothing defines. */
+#if defined(__ELF__) && !defined(IS_THREAD_SANITIZED)
+#define MAY_MEET_SANITIZER
 __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(const char *file,
                                                                             int line);
 __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char *file,
@@ -27,7 +29,7 @@ __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const 
 /* Calls with true and false pair up, and may nest. */
 static inline void hide_from_sanitizer(bool hides)
 {
-#ifdef IS_THREAD_SANITIZED
+#ifndef MAY_MEET_SANITIZER
     (void)hides;
 #else
     if (AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd)

@@ -5,11 +5,9 @@
 #include "text/quantity.h"
 #include "text/safe_text.h"
 
-#include <fnmatch.h>
-
 bool echo_matches(const struct anchor *anchor, const struct name *zone)
 {
-    return anchor->settings.echo[0] && fnmatch(anchor->settings.echo, zone->text, 0) == 0;
+    return anchor->settings.echo[0] && os_matches_glob(anchor->settings.echo, zone->text);
 }
 
 static double ticks_in_ns_so_far(const struct anchor *anchor, uint64_t ticks)

@@ -59,7 +59,8 @@ static struct recorder *find_own_recorder(struct anchor *anchor)
             load_relaxed(&other->self) != os_thread_self())
             continue;
         /* The thread that forked is the child's main thread, under a new id. */
-        if (load_relaxed(&other->pid) == pid ? load_relaxed(&other->tid) == tid : tid == pid)
+        if (load_relaxed(&other->pid) == pid ? load_relaxed(&other->tid) == tid
+                                             : os_is_main_thread())
             return other;
     }
     return NULL;
@@ -152,5 +153,5 @@ void roster_after_fork(struct anchor *anchor, struct recorder *caller)
         if (!recorder_is_busy(other))
             other->pass = PASS_NONE;
     roster_watch_thread(caller);
-    store_release(&anchor->unforked->knows_survivor, os_tid() == os_pid());
+    store_release(&anchor->unforked->knows_survivor, os_is_main_thread());
 }

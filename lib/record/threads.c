@@ -52,7 +52,7 @@ static void take_os_name(struct recorder *recorder)
 {
     if (recorder->is_named)
         return;
-    if (os_tid() == os_pid())
+    if (os_is_main_thread())
         memcpy(recorder->name, "main", sizeof "main");
     else
         os_thread_name(recorder->name, sizeof recorder->name);

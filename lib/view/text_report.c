@@ -1,5 +1,6 @@
 #include "view/text_report.h"
 
+#include "os/os.h"
 #include "text/safe_text.h"
 #include "view/columns.h"
 
@@ -99,7 +100,7 @@ static void print_process_end(FILE *to, const struct profile *profile,
     safe_text_print(to, text_of_string(profile->texts.at[process->command].bytes));
     if (process->state == PROCESS_KILLED)
         fprintf(to, ") was killed by signal %u (%s)\n", process->end_signal,
-                strsignal((int)process->end_signal));
+                os_signal_text((int)process->end_signal));
     else if (process->state == PROCESS_RUNNING)
         fputs(") was still running\n", to);
     else

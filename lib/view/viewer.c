@@ -104,6 +104,14 @@ static bool fill_viewer_figures(struct viewer *viewer, const struct row_query *q
     return true;
 }
 
+static bool contains_in_any_case(const char *text, const char *part)
+{
+    for (size_t length = strlen(part); strncasecmp(text, part, length) != 0; text++)
+        if (*text == '\0')
+            return false;
+    return true;
+}
+
 /* Returns a flag for each of the profile's zones, to be freed. */
 static bool *choose_viewer_zones(const struct viewer *viewer)
 {
@@ -112,7 +120,7 @@ static bool *choose_viewer_zones(const struct viewer *viewer)
     for (uint32_t i = 0; chosen && i < profile->zones.count; i++)
         chosen[i] = viewer->mode == VIEWER_GRAPH
                         ? i == viewer->chosen_zone
-                        : strcasestr(profile_zone_name(profile, i).bytes, viewer->search) != NULL;
+                        : contains_in_any_case(profile_zone_name(profile, i).bytes, viewer->search);
     return chosen;
 }
 

@@ -10,7 +10,6 @@
 #include "profile/write.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { PROGRAMS = 150, EVENTS = 3000, SKIPPED = 77 };
@@ -194,8 +193,10 @@ static void own_the_tick_page(char *path)
     int descriptor = mkstemp(path);
     if (ftruncate(descriptor, sizeof(struct tick_page)) != 0)
         abort();
-    now = mmap(NULL, sizeof(struct tick_page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    setenv(TICK_PAGE_VARIABLE, path, true);
+    static char variable[64];
+    snprintf(variable, sizeof variable, "%s=%s", TICK_PAGE_VARIABLE, path);
+    putenv(variable);
+    now = os_map_existing(path, sizeof(struct tick_page));
     lapse_configure("LAPSE_CLOCK", "tick");
 }
 

@@ -5,8 +5,10 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
 #define MS UINT64_C(1000000)
 
@@ -263,6 +265,7 @@ static void a_graph_whose_zone_is_cleared_away_shows_the_heaviest(void **state)
     assert_rows(".(root) menu*");
 }
 
+#ifndef _WIN32
 static void in_a_forked_child_it_shows_the_childs_frames(void **state)
 {
     int status;
@@ -279,6 +282,7 @@ static void in_a_forked_child_it_shows_the_childs_frames(void **state)
     wait(&status);
     assert_int_equal(status, 0);
 }
+#endif
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_after_five_frames, close_view)
 
@@ -296,7 +300,9 @@ int main(void)
         TEST(without_frames_it_shows_figures_for_each_second),
         TEST(a_change_of_smoothing_moves_neither_the_cursor_nor_names),
         TEST(a_graph_whose_zone_is_cleared_away_shows_the_heaviest),
+#ifndef _WIN32
         TEST(in_a_forked_child_it_shows_the_childs_frames),
+#endif
     };
     lapse_use_clock(read_now, 1000000000);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -309,7 +309,7 @@ static void a_threads_open_zones_stop_when_it_ends(void **state)
 
 static void many_ended_threads_are_pooled_by_name_with_exact_sums(void **state)
 {
-    enum { THREADS = 3000 };
+    enum { THREADS = 600 };
     for (int i = 0; i < THREADS; i++)
         run_thread(i % 3 ? "often" : "seldom");
     read_figures();

@@ -1,53 +1,37 @@
-/* Linux: private, named and shared memory. */
-#include "os/os.h"
-#include "os/sanitizer.h"
+/* Linux: named and shared memory. */
+#include "os/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/fs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void *map_memory(void *at, size_t size, int flags, int descriptor)
-{
-    hide_from_sanitizer(true);
-    void *memory =
-        mmap(at, size, PROT_READ | PROT_WRITE, flags | (at ? MAP_FIXED : 0), descriptor, 0);
-    hide_from_sanitizer(false);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-void *os_private_memory(size_t size)
-{
-    return map_memory(NULL, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-}
-
-void os_release_memory(void *memory, size_t size)
-{
-    munmap(memory, size);
-}
+/* musl comes without the kernel's headers. */
+#if __has_include(<linux/fs.h>)
+#include <linux/fs.h>
+#endif
 
 void os_wipe_on_fork(void *memory, size_t size)
 {
     madvise(memory, size, MADV_WIPEONFORK);
 }
 
-void os_disown_memory(void *memory, size_t size)
-{
-    map_memory(memory, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-}
-
 static size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Android's libc has had a wrapper only since API level 30. */
+static int create_memfd(const char *name)
+{
+    enum { CLOSE_ON_EXEC = 1 };
+    return (int)syscall(SYS_memfd_create, name, CLOSE_ON_EXEC);
 }
 
 /* Named memory follows a page that maps an empty memfd, whose name /proc/self/maps shows. */
@@ -56,7 +40,7 @@ void *os_create_named_memory(const char *name, size_t size)
     char *label = os_private_memory(page_size() + size);
     if (!label)
         return NULL;
-    int descriptor = memfd_create(name, MFD_CLOEXEC);
+    int descriptor = create_memfd(name);
     if (descriptor >= 0) {
         (void)mmap(label, page_size(), PROT_NONE, MAP_PRIVATE | MAP_FIXED, descriptor, 0);
         close(descriptor);
@@ -97,19 +81,6 @@ void *os_find_named_memory(const char *name)
     return found;
 }
 
-bool os_back_memory(void *memory, size_t size)
-{
-    enum { SMALLEST_PAGE = 4096 };
-    char *end = (char *)memory + size;
-    for (char *byte = memory; byte < end; byte += SMALLEST_PAGE - (uintptr_t)byte % SMALLEST_PAGE) {
-        /* When the kernel makes the first write, a page that cannot be had is only an error. */
-        if (syscall(SYS_getrandom, byte, 1, GRND_NONBLOCK) < 0 && errno == EFAULT)
-            return false;
-        *byte = 0;
-    }
-    return true;
-}
-
 static struct flock whole_file_lock(void)
 {
     return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
@@ -118,14 +89,16 @@ static struct flock whole_file_lock(void)
 static int open_shared_file(const char *path)
 {
     if (!path)
-        return memfd_create(OS_SHARED_NAME, MFD_CLOEXEC);
-    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        return create_memfd(OS_SHARED_NAME);
+    int descriptor = posix_create_file(path);
+#ifdef FS_NOCOW_FL
     /* On btrfs, rewriting a page would need new room on the disk each time. */
     long flags = 0;
     if (descriptor >= 0 && ioctl(descriptor, FS_IOC_GETFLAGS, &flags) == 0) {
         flags |= FS_NOCOW_FL;
         ioctl(descriptor, FS_IOC_SETFLAGS, &flags);
     }
+#endif
     return descriptor;
 }
 
@@ -164,19 +137,13 @@ int os_create_shared(struct os_shared *shared, const char *path, size_t size, si
     /* This lock belongs to the open file, which the mapping keeps open until exit or exec. */
     struct flock lock = whole_file_lock();
     fcntl(descriptor, F_OFD_SETLK, &lock);
-    char *memory = NULL;
-    if (ftruncate(descriptor, (off_t)usable) == 0 && pwrite(descriptor, "", 1, 0) == 1)
-        memory = map_memory(shared->memory, size, MAP_SHARED, descriptor);
-    int error = memory ? 0 : errno;
-    if (memory) {
-        shared->memory = memory;
-        shared->size = size;
-        /* A core dump would otherwise give every untouched page real memory. */
-        madvise(memory, size, MADV_DONTDUMP);
-    }
-    if (memory && !path)
+    int error = posix_map_shared(shared, descriptor, size, usable);
+    /* A core dump would otherwise give every untouched page real memory. */
+    if (error == 0)
+        madvise(shared->memory, size, MADV_DONTDUMP);
+    if (error == 0 && !path)
         keep_descriptor(shared, descriptor);
-    if (!memory && path)
+    if (error != 0 && path)
         unlink(path);
     close(descriptor);
     return error;
@@ -186,25 +153,4 @@ bool os_shared_is_in_use(int descriptor)
 {
     struct flock lock = whole_file_lock();
     return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
-void *os_map_existing(const char *path, size_t size)
-{
-    struct stat file;
-    void *memory = NULL;
-    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (descriptor < 0)
-        return NULL;
-    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && (size_t)file.st_size >= size)
-        memory = map_memory(NULL, size, MAP_SHARED, descriptor);
-    close(descriptor);
-    return memory;
-}
-
-uint64_t os_file_size_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return UINT64_MAX;
-    return limit.rlim_cur;
 }

@@ -1,34 +1,12 @@
-/* Linux: clocks and sleeping. */
+/* Linux: what the kernel says of clocks. */
 #include "os/linux/proc.h"
 #include "os/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <time.h>
-
-static uint64_t read_posix_clock(clockid_t clock)
-{
-    struct timespec now = {0, 0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-uint64_t os_now_ns(void)
-{
-    return read_posix_clock(CLOCK_MONOTONIC);
-}
-
-uint64_t os_wall_ns(void)
-{
-    return read_posix_clock(CLOCK_REALTIME);
-}
-
-uint64_t os_thread_cpu_ns(void)
-{
-    return read_posix_clock(CLOCK_THREAD_CPUTIME_ID);
-}
 
 uint64_t os_other_thread_cpu_ns(uint32_t pid, uint32_t tid)
 {
@@ -39,31 +17,40 @@ uint64_t os_other_thread_cpu_ns(uint32_t pid, uint32_t tid)
     return strtoull(text, NULL, 10);
 }
 
+void os_sharpen_sleeps(void)
+{
+    prctl(PR_SET_TIMERSLACK, 1UL);
+}
+
+#if defined(__x86_64__) || defined(__i386__) || defined(__arm__)
+/* The kernel stops offering a source that fails its checks. Without a list, it is believed. */
+static bool kernel_offers_clock(const char *spaced_name)
+{
+    char sources[256] = " ";
+    return read_system_file("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                            sources + 1, sizeof sources - 1) == 0 ||
+           strstr(sources, spaced_name) != NULL;
+}
+#endif
+
 bool os_trusts_counter(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
     int access = PR_TSC_ENABLE;
     prctl(PR_GET_TSC, &access);
-    if (access != PR_TSC_ENABLE)
-        return false;
-    /* The kernel tests the counter against other clocks, and stops offering it if it fails. */
-    char sources[256];
-    if (read_system_file("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                         sources, sizeof sources) == 0)
-        return true;
-    return strncmp(sources, "tsc ", 4) == 0 || strstr(sources, " tsc ") != NULL;
+    return access == PR_TSC_ENABLE && kernel_offers_clock(" tsc ");
+#elif defined(__arm__)
+    /*
+     * Nothing says outright that CNTVCT is open to programs. The event stream shows that the kernel
+     * drives the generic timer, and every kernel that is new enough to have a vDSO then opens it.
+     * Where firmware has left the timer alone, each core's count has an offset of its own.
+     */
+    enum { HAS_EVENT_STREAM = 1 << 21 };
+    return (getauxval(AT_HWCAP) & HAS_EVENT_STREAM) && getauxval(AT_SYSINFO_EHDR) &&
+           kernel_offers_clock(" arch_sys_counter ") &&
+           access("/proc/device-tree/timer/arm,cpu-registers-not-fw-configured", F_OK) != 0;
 #else
+    /* On AArch64 the kernel opens CNTVCT_EL0, or answers for it on a CPU with an erratum. */
     return true;
 #endif
-}
-
-void os_sleep_ns(uint64_t ns)
-{
-    struct timespec length = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    nanosleep(&length, NULL);
-}
-
-void os_sharpen_sleeps(void)
-{
-    prctl(PR_SET_TIMERSLACK, 1UL);
 }

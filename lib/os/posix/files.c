@@ -1,16 +1,20 @@
-/* Linux: saving files and printing messages, without harm to the host. */
+/* POSIX: saving files and printing, without harm to the host. */
 #include "os/os.h"
-#include "os/sanitizer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __ANDROID__
+#include "os/android/logcat.h"
+#endif
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 int os_rename(const char *from, const char *to)
 {
@@ -28,32 +32,6 @@ uint64_t os_file_changed_ns(const char *path)
 void os_remove(const char *path)
 {
     unlink(path);
-}
-
-static const int write_signals[] = {SIGPIPE, SIGXFSZ};
-
-void os_raise_write_shield(struct os_shield *shield)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(write_signals); i++)
-        sigaddset(&signals, write_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &signals, &shield->signals);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shield->cancel_state);
-    hide_from_sanitizer(true);
-}
-
-void os_lower_write_shield(const struct os_shield *shield)
-{
-    sigset_t ours;
-    sigemptyset(&ours);
-    for (size_t i = 0; i < COUNT_OF(write_signals); i++)
-        if (!sigismember(&shield->signals, write_signals[i]))
-            sigaddset(&ours, write_signals[i]);
-    const struct timespec at_once = {0, 0};
-    while (sigtimedwait(&ours, NULL, &at_once) > 0)
-        continue;
-    os_lower_shield(shield);
 }
 
 static int write_all(int descriptor, const char *bytes, size_t size)
@@ -119,7 +97,42 @@ int os_save_file(const char *path, const void *bytes, size_t size)
 
 void os_print_line(const char *line, size_t length)
 {
+#ifdef __ANDROID__
+    logcat_write(line, length);
+#else
     write_all(STDERR_FILENO, line, length);
+#endif
+}
+
+static int print_text(FILE *to, const char *text, size_t size)
+{
+#ifdef __ANDROID__
+    if (to == stderr) {
+        logcat_write(text, size);
+        return 0;
+    }
+#endif
+    struct os_shield shield;
+    os_raise_write_shield(&shield);
+    int error = fwrite(text, 1, size, to) == size && fflush(to) == 0 ? 0 : errno;
+    os_lower_write_shield(&shield);
+    return error;
+}
+
+int os_print_at_once(FILE *to, bool (*print)(FILE *to, const void *subject), const void *subject)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&text, &size);
+    bool is_whole = buffer && print(buffer, subject);
+    int error = buffer && fclose(buffer) == 0 && is_whole ? print_text(to, text, size) : ENOMEM;
+    free(text);
+    return error;
+}
+
+FILE *os_open_stream(const char *path, bool appends)
+{
+    return fopen(path, appends ? "ae" : "we");
 }
 
 static struct stat error_stream_at_load;
@@ -132,30 +145,16 @@ void os_note_error_stream(void)
 }
 
 /* A daemon that closes every descriptor gives this number to its next data file or socket. */
-static bool error_stream_is_replaced(void)
+bool os_error_stream_is_replaced(void)
 {
+#ifdef __ANDROID__
+    return false;
+#else
     struct stat now;
     return load_acquire(&knows_error_stream) && fstat(STDERR_FILENO, &now) == 0 &&
            !S_ISFIFO(now.st_mode) && !isatty(STDERR_FILENO) &&
            (now.st_dev != error_stream_at_load.st_dev || now.st_ino != error_stream_at_load.st_ino);
-}
-
-void os_message(const char *format, ...)
-{
-    static const char prefix[] = "lapse: ";
-    char line[768];
-    va_list arguments;
-    memcpy(line, prefix, sizeof prefix);
-    va_start(arguments, format);
-    vsnprintf(line + strlen(prefix), sizeof line - sizeof prefix, format, arguments);
-    va_end(arguments);
-    size_t length = 0;
-    for (; line[length]; length++)
-        if ((unsigned char)line[length] < ' ' || line[length] == 0x7f)
-            line[length] = '?';
-    line[length++] = '\n';
-    if (!error_stream_is_replaced())
-        os_print_line(line, length);
+#endif
 }
 
 const char *os_error_text(int error)

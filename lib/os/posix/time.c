@@ -1,0 +1,32 @@
+/* POSIX: clocks and sleeping. */
+#include "os/os.h"
+
+#include <time.h>
+
+static uint64_t read_posix_clock(clockid_t clock)
+{
+    struct timespec now = {0, 0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t os_now_ns(void)
+{
+    return read_posix_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t os_wall_ns(void)
+{
+    return read_posix_clock(CLOCK_REALTIME);
+}
+
+uint64_t os_thread_cpu_ns(void)
+{
+    return read_posix_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void os_sleep_ns(uint64_t ns)
+{
+    struct timespec length = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+    nanosleep(&length, NULL);
+}
