@@ -106,6 +106,8 @@ LAPSE_VIEW_API void lapse_view_update(lapse_view *view) LAPSE_OR_(return)
 /* What to draw. A text is "" and a structure NULL past the end. */
 
 LAPSE_VIEW_API const char *lapse_view_title(lapse_view *view) LAPSE_OR_(return "")
+/* "ns", or what every figure called _ns counts instead, such as "cycles". */
+LAPSE_VIEW_API const char *lapse_view_unit(lapse_view *view) LAPSE_OR_(return "ns")
 LAPSE_VIEW_API size_t lapse_view_warning_count(lapse_view *view) LAPSE_OR_(return 0)
 LAPSE_VIEW_API const char *lapse_view_warning(lapse_view *view, size_t index) LAPSE_OR_(return "")
 /* The columns of figures, which come before the name. A cell is a figure with its unit. */

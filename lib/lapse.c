@@ -22,6 +22,7 @@
 #include "region/region.c"
 
 #include "clock/clock.c"
+#include "clock/cycles.c"
 #include "clock/tick.c"
 
 #include "record/anchor.c"
@@ -66,6 +67,7 @@
 #include "view/notices.c"
 #include "view/percentiles.c"
 #include "view/playback.c"
+#include "view/pmu_advice.c"
 #include "view/report.c"
 #include "view/rows.c"
 #include "view/seconds.c"
@@ -110,6 +112,7 @@
 #ifdef __linux__
 #include "os/linux/memory.c"
 #include "os/linux/modules.c"
+#include "os/linux/pmu.c"
 #include "os/linux/process.c"
 #include "os/linux/time.c"
 #elif defined(__APPLE__) || defined(__FreeBSD__)

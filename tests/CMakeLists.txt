@@ -24,6 +24,12 @@ foreach(clock supplied counter tick)
     set_tests_properties(unit.oracle.${clock} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_executable(fake_pmu programs/pmu/fake_pmu.c ${PROJECT_SOURCE_DIR}/lib/lapse.c)
+target_include_directories(fake_pmu PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(fake_pmu PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/programs/pmu/fake_registers.h)
+target_link_options(fake_pmu PRIVATE LINKER:--wrap=syscall,--wrap=clock_gettime)
+target_link_libraries(fake_pmu PRIVATE pthread ${CMAKE_DL_LIBS})
+
 foreach(source figures.c frames.c processes.c own_malloc.c probes.c fibers.c classes.cpp)
     cmake_path(GET source STEM name)
     foreach(linking static shared)
@@ -40,7 +46,7 @@ endforeach()
 # The tests compile these themselves. They are built here so that the linter knows their flags.
 file(GLOB hooked programs/hooked/*)
 add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp programs/ported.c
-            ${hooked})
+            programs/pmu/bare_armv7.c programs/pmu/one_zone.c ${hooked})
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)

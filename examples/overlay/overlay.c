@@ -122,8 +122,11 @@ static void draw_graph(lapse_view *view, SDL_Renderer *renderer, int bottom)
         if (ago == lapse_view_frames_ago(view))
             fill(renderer, white, x - 2, bottom + 2, BAR_WIDTH + 4, 6);
     }
-    char scale[32];
-    SDL_snprintf(scale, sizeof scale, "%.1f ms", longest_ns / 1e6);
+    char scale[64];
+    if (SDL_strcmp(lapse_view_unit(view), "ns") == 0)
+        SDL_snprintf(scale, sizeof scale, "%.1f ms", longest_ns / 1e6);
+    else
+        SDL_snprintf(scale, sizeof scale, "%.0f %s", longest_ns, lapse_view_unit(view));
     draw_text(renderer, grey, LEFT, bottom - GRAPH_HEIGHT, scale);
 }
 

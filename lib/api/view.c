@@ -100,6 +100,12 @@ const char *lapse_view_title(lapse_view *view)
     return view ? view->viewer.title : "";
 }
 
+const char *lapse_view_unit(lapse_view *view)
+{
+    const char *unit = view ? profile_unit(&view->viewer.follower.profile) : "";
+    return unit[0] ? unit : "ns";
+}
+
 size_t lapse_view_warning_count(lapse_view *view)
 {
     return view ? view->viewer.follower.notices.count : 0;

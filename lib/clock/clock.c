@@ -26,6 +26,23 @@ bool clock_counter_is_usable(void)
     return COUNTER_EXISTS && os_trusts_counter();
 }
 
+enum clock_kind clock_obtainable(struct clock *clock, enum clock_kind wanted,
+                                 bool counter_is_usable)
+{
+    if (wanted != CLOCK_KIND_CYCLES)
+        return wanted == CLOCK_KIND_COUNTER && !counter_is_usable ? CLOCK_KIND_OS : wanted;
+    if (clock->cycles.route == CYCLES_CLOSED) {
+        struct os_shield shield;
+        os_raise_shield(&shield);
+        clock->cycles = cycles_make_plan();
+        os_lower_shield(&shield);
+    }
+    /* Never `os`: a slow OS timer is the usual reason to ask for cycles. */
+    return clock->cycles.route != CYCLES_REFUSED ? CLOCK_KIND_CYCLES
+           : counter_is_usable                   ? CLOCK_KIND_COUNTER
+                                                 : CLOCK_KIND_TICK;
+}
+
 uint64_t clock_read(const struct clock *clock)
 {
     switch (clock->kind) {

@@ -142,12 +142,9 @@ const char *profile_unit(const struct profile *profile)
 void profile_clean_unit(struct region_facts *facts)
 {
     facts->unit[sizeof facts->unit - 1] = '\0';
-    for (char *at = facts->unit; *at; at++) {
-        char lower = (char)(*at | 0x20);
-        bool is_plain = (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9');
-        if (!is_plain && (at == facts->unit || !strchr(" -.", *at)))
+    for (char *at = facts->unit; *at; at++)
+        if (!unit_name_allows(*at, at == facts->unit))
             *at = '_';
-    }
 }
 
 uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks)
@@ -169,7 +166,9 @@ uint64_t profile_elapsed_ns(const struct profile *profile)
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         /* A supplied clock need not keep pace with the wall clock. Counted events add up. */
-        uint64_t delay = process->facts.clock == CLOCK_KIND_CALLGRIND ? elapsed
+        bool adds_up = process->facts.clock == CLOCK_KIND_CALLGRIND ||
+                       process->facts.clock == CLOCK_KIND_CYCLES;
+        uint64_t delay = adds_up ? elapsed
                          : process->facts.clock == CLOCK_KIND_SUPPLIED
                              ? 0
                              : process->facts.start_wall_ns - first_start;

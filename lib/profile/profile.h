@@ -103,7 +103,8 @@ struct profile_process {
     struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
     struct region_ticker ticker;
     uint64_t elapsed_ticks;
-    uint64_t recorded_ticks; /* the part of it with recording on; known only of a live region */
+    /* The part of it with recording on, in ns if the unit is no time. Only a live region has it. */
+    uint64_t recorded_ticks;
     uint32_t command;
     uint32_t state;
     uint32_t end_signal;

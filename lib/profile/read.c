@@ -67,7 +67,7 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     moments[count] = reading->now;
     count += reader->is_running ? reading->knows_now : read_moment(&header->end, &moments[count]);
     struct clock_rate rate = rate_derive(moments, count);
-    if (process->facts.ticks_per_second == 0) {
+    if (process->facts.ticks_per_second == 0 && process->facts.clock != CLOCK_KIND_CYCLES) {
         process->facts.ticks_per_second = rate.ticks_per_second;
         process->rate_spread_ppm = rate.spread_ppm;
     }
@@ -80,13 +80,20 @@ static void read_live_times(struct reader *reader, const struct reading *reading
         control->changed_ticks + ticks_since(moments[count - 1].ticks, control->changed_ticks);
     uint64_t recorded = control_recorded(&reader->control, now);
     reader->recorded_now = recorded;
-    for (uint32_t i = 0; i < threads->count && process->facts.clock != CLOCK_KIND_CPU; i++)
+    for (uint32_t i = 0; i < threads->count && !clock_is_per_thread(process->facts.clock); i++)
         reader->recorded_now += ticks_since(READ_FIELD(threads->at[i], base_ticks) +
                                                 READ_FIELD(threads->at[i], last_ticks),
                                             reader->recorded_now);
     process->elapsed_ticks =
         ticks_since(now + (reader->recorded_now - recorded), control->cleared_ticks);
     process->recorded_ticks = ticks_since(reader->recorded_now, control->cleared_recorded);
+    /* No count of cycles spans the process, so each thread adds its own. */
+    if (process->facts.clock == CLOCK_KIND_CYCLES)
+        process->elapsed_ticks = 0;
+    else if (process->facts.unit[0])
+        process->recorded_ticks = ticks_since(
+            larger_of(moments[count - 1].os_ns, reader->is_running ? reading->now.os_ns : 0),
+            control->cleared_os_ns);
     process->facts.start_wall_ns += control->cleared_os_ns - header->start.os_ns;
     process->is_paused = !control_is_recording(&reader->control);
 }

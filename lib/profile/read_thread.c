@@ -225,7 +225,8 @@ static struct thread_time read_thread_time(const struct reader *reader,
                                            const struct profile_process *process,
                                            const struct profile_thread *thread)
 {
-    bool goes_on = !reader->is_saved && !thread->has_ended;
+    bool goes_on =
+        !reader->is_saved && !thread->has_ended && process->facts.clock != CLOCK_KIND_CYCLES;
     if (process->facts.clock != CLOCK_KIND_CPU)
         return control_thread_time(&reader->control, record,
                                    goes_on ? &reader->recorded_now : NULL);
@@ -266,8 +267,10 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
             derive_instant_calls(thread);
         if (!in.is_cleared)
             read_warnings(reader, process, READ_FIELD(record, first_warning));
+        if (!reader->is_saved && process->facts.clock == CLOCK_KIND_CYCLES)
+            process->elapsed_ticks += span;
         /* A clock that stepped back has run for longer than its ends are apart. */
-        if (!reader->is_saved && process->facts.clock != CLOCK_KIND_CPU)
+        if (!reader->is_saved && !clock_is_per_thread(process->facts.clock))
             process->elapsed_ticks = larger_of(process->elapsed_ticks, span);
     }
     index_map_free(&in.steps);

@@ -15,22 +15,30 @@ static NEVER_INLINE void leave_trial_zone(void)
     record_end(NULL, 0, CALLER_STACK());
 }
 
+/* In the profile's unit. */
+static uint64_t trial_time(const struct recorder *trial)
+{
+    return trial->anchor->clock.kind == CLOCK_KIND_CYCLES ? trial->thread->shared.last_ticks
+                                                          : os_now_ns();
+}
+
 uint32_t cost_of_zone_ps(struct anchor *anchor)
 {
     struct recorder trial = {.pass = PASS_NONE, .unforked = anchor->unforked, .anchor = anchor};
     struct recorder *own = this_recorder;
-    uint64_t best_ns = UINT32_MAX / 1000;
+    uint64_t best = UINT32_MAX / 1000;
     if (!threads_create_unlisted(&trial))
         return 0;
     this_recorder = &trial;
     for (int batch = 0; batch < COST_BATCHES; batch++) {
-        uint64_t start_ns = os_now_ns();
+        uint64_t start = trial_time(&trial);
         for (int i = 0; i < COST_ZONES_IN_BATCH; i++) {
             enter_trial_zone(anchor->overflow->site);
             leave_trial_zone();
         }
-        best_ns = smaller_of(best_ns, os_now_ns() - start_ns);
+        best = smaller_of(best, trial_time(&trial) - start);
     }
     this_recorder = own;
-    return (uint32_t)(best_ns * 1000 / COST_ZONES_IN_BATCH);
+    cycles_close(&trial.cycles);
+    return (uint32_t)(best * 1000 / COST_ZONES_IN_BATCH);
 }

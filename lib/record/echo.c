@@ -13,6 +13,8 @@ bool echo_matches(const struct anchor *anchor, const struct name *zone)
 static double ticks_in_ns_so_far(const struct anchor *anchor, uint64_t ticks)
 {
     const struct region_header *header = region_header(&anchor->region);
+    if (header->facts.unit[0])
+        return (double)ticks;
     if (header->facts.ticks_per_second != 0)
         return (double)ticks * (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
     struct region_moment now = clock_moment(&anchor->clock);
@@ -39,15 +41,17 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
     char name[512];
     char line[1024];
     double ns = ticks_in_ns_so_far(anchor, ticks);
+    const char *unit = region_header(&anchor->region)->facts.unit;
     double weight = anchor->settings.echo_weight;
     safe_text_into(thread, sizeof thread, text_of_string(recorder->name), KEEP_NO_CONTROLS);
     safe_text_into(name, sizeof name, (struct text){zone->text, zone->length}, KEEP_NO_CONTROLS);
     if (zone->kind == ZONE_CODE && zone->length == 0)
         snprintf(name, sizeof name, "+0x%x", (unsigned)zone->line);
-    int length = snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid,
-                          2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
-                          quantity_time(ns).text, weight > 0 ? ", average " : "",
-                          weight > 0 ? quantity_time(update_average(zone, weight, ns)).text : "");
+    int length =
+        snprintf(line, sizeof line, "[%s %u] %*s%s: %s%s%s\n", thread, recorder->tid,
+                 2 * (int)smaller_of(depth, DEEPEST_INDENT), "", name,
+                 quantity_with_unit(ns, unit).text, weight > 0 ? ", average " : "",
+                 weight > 0 ? quantity_with_unit(update_average(zone, weight, ns), unit).text : "");
     const struct echo_sink *sink = load_acquire(&anchor->sink);
     recorder->is_calling_back = true;
     if (sink) {

@@ -1,6 +1,6 @@
 /*
- * The hot path: a known step, with the `counter` or `tick` clock. It takes no lock, and changes
- * nothing until it is sure to succeed; all else is left to events.c.
+ * The hot path: a known step, with the `counter`, `tick` or `cycles` clock. It takes no lock, and
+ * changes nothing until it is sure to succeed; all else is left to events.c.
  *
  * Two things decide its cost. One is saved registers, so the cheapest case, a zone that repeats
  * within a tick, comes first and tail-calls the rest. The other is stores whose address is known
@@ -46,12 +46,22 @@ static ALWAYS_INLINE bool fast_read_counter(struct claim claim, uint64_t *now)
            LIKELY(*now < claim.recorder->next_sample_ticks);
 }
 
+static ALWAYS_INLINE bool fast_read_clock(struct claim claim, uint64_t pace, uint64_t *now)
+{
+    if (pace != PACE_CYCLES)
+        return fast_read_counter(claim, now);
+    if (UNLIKELY(!cycles_try_read(&claim.recorder->cycles, now)))
+        return false;
+    *now -= claim.recorder->lag_ticks;
+    return LIKELY(*now >= claim.top.thread->last_ticks);
+}
+
 static ALWAYS_INLINE bool fast_settle(struct claim claim, uint64_t pace, uint64_t *now)
 {
     *now = 0;
     if (pace == PACE_TICK)
         return true;
-    if (!fast_read_counter(claim, now))
+    if (!fast_read_clock(claim, pace, now))
         return false;
     charge_time(claim.top.thread,
                 REGION_AT(region_step, claim.top.base, open_step(zone_at_top(claim.top))), *now);
@@ -111,7 +121,7 @@ static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t 
     uint64_t now = 0;
     if (pace == PACE_TICK)
         handle.flags |= OPEN_UNSTAMPED;
-    else if (fast_read_counter(claim, &now))
+    else if (fast_read_clock(claim, pace, &now))
         charge_time(top.thread, from, now);
     else
         return fast_release(claim, false);
@@ -171,7 +181,7 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
         return fast_release(claim, false);
     if (pace == PACE_TICK)
         return fast_pop(claim);
-    if (!fast_read_counter(claim, &now))
+    if (!fast_read_clock(claim, pace, &now))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
     const struct region_tally *tally = REGION_AT(region_tally, top.base, step->tally);
@@ -244,12 +254,59 @@ static ALWAYS_INLINE bool try_skip(struct recorder *recorder, uint64_t watched, 
     return fast_release(claim, can_skip);
 }
 
+/* `cycles` is tried last and out of line, so that it costs the other clocks nothing. */
+static NEVER_INLINE bool open_by_cycles(uint32_t key, struct zone_handle handle,
+                                        uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    uint64_t watched = watched_word(recorder);
+    return holds_for(recorder, watched, PACE_CYCLES) &&
+           fast_open(fast_claim(recorder, watched + PACE_CYCLES, stack_pointer), PACE_CYCLES, key,
+                     handle, stack_pointer);
+}
+
+static NEVER_INLINE bool close_by_cycles(struct zone_handle handle, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    uint64_t watched = watched_word(recorder);
+    return holds_for(recorder, watched, PACE_CYCLES) &&
+           fast_close(fast_claim(recorder, watched + PACE_CYCLES, stack_pointer), PACE_CYCLES,
+                      handle, stack_pointer);
+}
+
+static NEVER_INLINE int enter_other_scope(lapse_site *site, uintptr_t scope,
+                                          uintptr_t stack_pointer)
+{
+    if (open_by_cycles(load_relaxed(&site->key), scope_handle(scope), stack_pointer))
+        return 1;
+    return event_scope_enter(site, scope, stack_pointer);
+}
+
+static NEVER_INLINE void leave_other_scope(uintptr_t scope, uintptr_t stack_pointer)
+{
+    if (!close_by_cycles(scope_handle(scope), stack_pointer))
+        event_scope_leave(scope, stack_pointer);
+}
+
+static NEVER_INLINE void begin_other_zone(lapse_site *site, uintptr_t stack_pointer)
+{
+    uint32_t key = site ? load_acquire(&site->key) : 0;
+    if (!site || !open_by_cycles(key, begun_handle(load_acquire(&site->place)), stack_pointer))
+        event_begin(site, stack_pointer);
+}
+
+static NEVER_INLINE void end_other_zone(const char *file, int line, uintptr_t stack_pointer)
+{
+    if (!close_by_cycles(begun_handle(NULL), stack_pointer))
+        event_end(file, line, false, stack_pointer);
+}
+
 static HOT_FUNCTION int enter_any_scope(lapse_site *site, uintptr_t scope,
                                         struct recorder *recorder, uintptr_t stack_pointer)
 {
     if (LIKELY(try_open(recorder, load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
         return 1;
-    return event_scope_enter(site, scope, stack_pointer);
+    return enter_other_scope(site, scope, stack_pointer);
 }
 
 static HOT_FUNCTION int enter_scope_by_counter(lapse_site *site, uintptr_t scope,
@@ -278,7 +335,7 @@ static HOT_FUNCTION void leave_any_scope(uintptr_t scope, struct recorder *recor
                                          uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, scope_handle(scope), stack_pointer)))
-        event_scope_leave(scope, stack_pointer);
+        leave_other_scope(scope, stack_pointer);
 }
 
 static HOT_FUNCTION void leave_scope_by_counter(uintptr_t scope, struct recorder *recorder,
@@ -307,7 +364,7 @@ static HOT_FUNCTION void begin_any_zone(lapse_site *site, struct recorder *recor
     uint32_t key = site ? load_acquire(&site->key) : 0;
     if (UNLIKELY(!site ||
                  !try_open(recorder, key, begun_handle(load_acquire(&site->place)), stack_pointer)))
-        event_begin(site, stack_pointer);
+        begin_other_zone(site, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_begin(lapse_site *site, uintptr_t stack_pointer)
@@ -337,7 +394,7 @@ static HOT_FUNCTION void end_any_zone(const char *file, int line, struct recorde
                                       uintptr_t stack_pointer)
 {
     if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
-        event_end(file, line, false, stack_pointer);
+        end_other_zone(file, line, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_end(const char *file, int line, uintptr_t stack_pointer)
@@ -356,7 +413,8 @@ static ALWAYS_INLINE void record_bytes(uint64_t bytes, uintptr_t stack_pointer)
     uint64_t pass = recorder->pass;
     if (pass == watched + PACE_OFF)
         return;
-    if (pass == watched + PACE_COUNTER || pass == watched + PACE_TICK) {
+    if (pass == watched + PACE_COUNTER || pass == watched + PACE_TICK ||
+        pass == watched + PACE_CYCLES) {
         struct claim claim = fast_claim(recorder, pass, stack_pointer);
         const struct region_open_zone *zone = zone_at_top(claim.top);
         bool is_plain = !has_skipped_begins(zone) && zone->address >= stack_pointer;

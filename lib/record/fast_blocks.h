@@ -1,4 +1,4 @@
-/* The hot path for blocks of generated code: a known step, with the `counter` or `tick` clock. */
+/* The hot path for blocks of generated code: a known step, with `counter`, `tick` or `cycles`. */
 #ifndef LAPSE_RECORD_FAST_BLOCKS_H
 #define LAPSE_RECORD_FAST_BLOCKS_H
 
@@ -44,7 +44,7 @@ static ALWAYS_INLINE void record_switch_block(struct name *block, uintptr_t stac
     struct recorder *recorder = this_recorder;
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
-    if (pace == PACE_TICK || pace == PACE_COUNTER || pace == PACE_OFF) {
+    if (pace == PACE_TICK || pace == PACE_COUNTER || pace == PACE_CYCLES || pace == PACE_OFF) {
         struct claim claim = fast_claim(recorder, watched + pace, stack_pointer);
         if (fast_release(claim, fast_switch_block(claim, pace, block, stack_pointer)))
             return;

@@ -46,6 +46,8 @@ static void after_fork_in_child(void)
     if (recorder->is_forking && recorder_is_busy(recorder)) {
         /* A signal handler forked. The event that it interrupted must not reach the parent. */
         os_disown_memory(anchor->region.shared.memory, anchor->region.shared.size);
+        if (recorder->cycles.route == CYCLES_BY_EVENT)
+            os_disown_memory((void *)recorder->cycles.page, sizeof *recorder->cycles.page);
         region_live(&anchor->region)->control_word = CONTROL_RECORDING;
     } else if (recorder->is_forking && recorder_claim(CALLER_STACK(), false)) {
         /* The next event takes the general path, which starts a ticker; exec never needs one. */

@@ -122,12 +122,17 @@ static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
     closer.control = &recorder->control;
     closer.recorded_now = recorded_now;
     closer.restarts = history->clears != state->clears;
-    closer.has_shared_time = anchor->clock.kind != CLOCK_KIND_CPU;
+    closer.has_shared_time = !clock_is_per_thread(anchor->clock.kind);
     if (closer.restarts) {
         history->closed_recorded = state->cleared_recorded;
         store_relaxed(&history->frames_lost, 0);
         store_relaxed(&history->first_frame, history->frame_count);
         store_release(&history->clears, state->clears);
+    }
+    /* A frame lasts for the cycles of the thread that ends it. */
+    if (anchor->clock.kind == CLOCK_KIND_CYCLES) {
+        history->closed_recorded = recorder->framed_cycles;
+        recorder->framed_cycles = recorded_now;
     }
     struct frame_pen pen = {
         encode_number(closer.buffer, ticks_since(recorded_now, history->closed_recorded)), 0};
@@ -158,9 +163,10 @@ void frames_close(uintptr_t stack_pointer)
     /* The time is read under the lock, so that frames close in order. */
     bool is_locked = history_lock(anchor);
     uint64_t now = timekeeper_settle(recorder);
-    uint64_t recorded_now = anchor->clock.kind == CLOCK_KIND_CPU
-                                ? control_recorded(&recorder->control, os_now_ns())
-                                : now + recorder->thread->shared.base_ticks;
+    uint64_t recorded_now =
+        anchor->clock.kind == CLOCK_KIND_CPU ? control_recorded(&recorder->control, os_now_ns())
+        : anchor->clock.kind == CLOCK_KIND_CYCLES ? now + recorder->lag_ticks
+                                                  : now + recorder->thread->shared.base_ticks;
     bool is_lost = control_is_recording(&recorder->control) &&
                    !(is_locked && write_frame(recorder, recorded_now));
     if (is_locked)

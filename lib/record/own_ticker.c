@@ -10,7 +10,11 @@ static bool needs_own_ticker(const struct anchor *anchor)
 {
     if (anchor_is_settled(anchor))
         return anchor->clock.kind == CLOCK_KIND_TICK && !anchor->outside_ticker;
-    return anchor->settings.clock == CLOCK_KIND_TICK && !os_environment(TICK_PAGE_VARIABLE);
+    /* A copy, because a plan made this early would miss a later change of cores. */
+    struct clock clock = {.kind = CLOCK_KIND_OS};
+    bool may_tick = anchor->settings.clock == CLOCK_KIND_TICK || !anchor->counter_is_usable;
+    return may_tick && !os_environment(TICK_PAGE_VARIABLE) &&
+           clock_obtainable(&clock, anchor->settings.clock, false) == CLOCK_KIND_TICK;
 }
 
 static void *run_own_ticker(void *argument)

@@ -39,6 +39,10 @@ struct recorder *recorder_attach(void)
 void recorder_bind(struct recorder *recorder, struct thread_record *thread)
 {
     struct anchor *anchor = recorder->anchor;
+    /* A forked child has no page of its parent's, and must not unmap what lies there now. */
+    if (recorder->cycles_generation != anchor->unforked->generation)
+        recorder->cycles.route = CYCLES_CLOSED;
+    recorder->cycles_generation = anchor->unforked->generation;
     recorder->base = anchor->region.shared.memory;
     recorder->control.word = 0;
     recorder->next_sample_ticks = 0;
@@ -111,6 +115,8 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
         return PACE_OFF + watched;
     if (clock == CLOCK_KIND_TICK)
         return PACE_TICK + recorder->thread->shared.last_ticks + recorder->lag_ticks;
+    if (clock == CLOCK_KIND_CYCLES)
+        return PACE_CYCLES + watched;
     return clock == CLOCK_KIND_COUNTER ? PACE_COUNTER + watched : PASS_NONE;
 }
 

@@ -28,6 +28,7 @@ struct thread_record {
 
 /* A recorder's pass is the watched word plus one of these, and holds until that word changes. */
 #define PACE_TICK UINT64_C(0)
+#define PACE_CYCLES (UINT64_C(1) << 60)
 #define PACE_COUNTER (UINT64_C(1) << 61)
 #define PACE_OFF (UINT64_C(2) << 61)
 /* Passes that never hold. During an event it is the stack pointer inverted: PASS_BUSY or more. */
@@ -63,6 +64,11 @@ struct recorder {
     uint64_t next_sample_ticks;
     uintptr_t jump_target; /* of the last tail call */
     uintptr_t jump_return; /* its return address */
+
+    struct cycles cycles;
+    uint32_t cycles_generation; /* of the process that opened them; `generation` is the fiber's */
+    uint32_t framed_control_word;
+    uint64_t framed_cycles; /* at the last frame that it ended, or since then, change of control */
 
     struct anchor *anchor;
     struct control control; /* as last acted on */

@@ -11,6 +11,12 @@ enum { LAST_EXIT_ROUND = 1 };
 static struct os_thread_exit_hook thread_exit_hook;
 static bool thread_exit_hook_was_tried;
 
+static void close_own_cycles(struct recorder *recorder)
+{
+    if (recorder->cycles_generation == load_relaxed(&recorder->unforked->generation))
+        cycles_close(&recorder->cycles);
+}
+
 static void on_thread_exit(void *argument)
 {
     /* One more round, so that the host's own destructors can still end their zones. */
@@ -28,6 +34,7 @@ static void on_thread_exit(void *argument)
         recorder_release(recorder);
     }
     fibers_forget_thread(recorder);
+    close_own_cycles(recorder);
     store_release(&recorder->state, RECORDER_ENDED);
 }
 
@@ -88,6 +95,7 @@ static bool take_if_dead(struct anchor *anchor, struct recorder *recorder)
     if (recorder_is_bound(recorder))
         threads_give_up(recorder);
     fibers_forget_thread(recorder);
+    close_own_cycles(recorder);
     return true;
 }
 

@@ -137,6 +137,17 @@ static bool parse_echo_weight_setting(struct settings *settings, const char *tex
     return is_right;
 }
 
+static bool parse_unit_setting(struct settings *settings, const char *text)
+{
+    bool is_right = text[0] && strlen(text) < sizeof settings->unit;
+    for (const char *at = text; *at; at++)
+        is_right &= unit_name_allows(*at, at == text);
+    /* Reports call time "ns", so it cannot also name a unit that is none. */
+    if (settings && is_right)
+        snprintf(settings->unit, sizeof settings->unit, "%s", strcmp(text, "ns") == 0 ? "" : text);
+    return is_right;
+}
+
 static const struct setting {
     const char *variable;
     setting_parser *parse;
@@ -151,6 +162,8 @@ static const struct setting {
     {"LAPSE_ECHO", parse_echo_setting, true, "a pattern of under 1024 bytes, such as 'load*'"},
     {"LAPSE_ECHO_SMOOTH", parse_echo_weight_setting, false,
      "a factor above 0 and up to 1, such as 0.1"},
+    {"LAPSE_UNIT", parse_unit_setting, false,
+     "up to 31 letters, digits, spaces, _, - or ., such as 'guest cycles'"},
 };
 
 static bool apply_setting(struct settings *settings, const struct setting *setting,

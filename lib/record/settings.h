@@ -16,6 +16,7 @@ struct settings {
     uint64_t seen_values[SETTINGS_MAX]; /* hashes, so that a value is judged only once */
     char report[OS_PATH_MAX];           /* "", "stderr", "stdout" or a path */
     double echo_weight;                 /* of the newest call in the average; 0 for no average */
+    char unit[sizeof((struct region_facts *)0)->unit]; /* of a supplied clock; empty for time */
     char echo[1024];
     char folder[OS_PATH_MAX];
 };

@@ -4,6 +4,8 @@
 #include "record/roster.h"
 #include "record/timekeeper.h"
 
+#include <string.h>
+
 static void choose_clock(struct anchor *anchor)
 {
     struct clock *clock = &anchor->clock;
@@ -12,9 +14,7 @@ static void choose_clock(struct anchor *anchor)
     const char *ticker = os_environment(TICK_PAGE_VARIABLE);
     if (ticker && load_acquire(&anchor->modules) && !anchor->settings.clock_is_chosen)
         anchor->settings.clock = CLOCK_KIND_TICK;
-    clock->kind = anchor->settings.clock;
-    if (clock->kind == CLOCK_KIND_COUNTER && !anchor->counter_is_usable)
-        clock->kind = CLOCK_KIND_OS;
+    clock->kind = clock_obtainable(clock, anchor->settings.clock, anchor->counter_is_usable);
     if (clock->kind == CLOCK_KIND_TICK && ticker)
         anchor->outside_ticker = os_map_existing(ticker, sizeof(struct tick_page));
 }
@@ -57,7 +57,14 @@ static void describe_process(struct anchor *anchor)
     facts->memory_limit = anchor->region.capacity;
     facts->pid = os_pid();
     facts->clock = clock;
-    facts->wanted_clock = clock == CLOCK_KIND_SUPPLIED ? clock : anchor->settings.clock;
+    facts->wanted_clock = (uint16_t)(clock == CLOCK_KIND_SUPPLIED ? clock : anchor->settings.clock);
+    facts->pmu_refusal = (uint16_t)anchor->clock.cycles.refusal;
+    if (clock == CLOCK_KIND_SUPPLIED)
+        memcpy(facts->unit, anchor->settings.unit, sizeof facts->unit);
+    if (clock == CLOCK_KIND_CYCLES) {
+        memcpy(facts->unit, "cycles", sizeof "cycles");
+        facts->ticks_per_second = 0;
+    }
     os_host_name(facts->host, sizeof facts->host);
 }
 

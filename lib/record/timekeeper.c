@@ -32,9 +32,34 @@ static void take_sample(struct recorder *recorder, uint64_t ticks, uint64_t now)
     recorder->next_sample_ticks = smaller_of(now + wait + 1, INT64_MAX);
 }
 
+static uint64_t read_cycles(struct recorder *recorder)
+{
+    if (recorder->cycles.route == CYCLES_CLOSED) {
+        struct os_shield shield;
+        os_raise_shield(&shield);
+        bool was_in_host_call = recorder->in_host_call;
+        recorder->in_host_call = true;
+        cycles_open(&recorder->cycles, &recorder->anchor->clock.cycles);
+        recorder->in_host_call = was_in_host_call;
+        recorder->framed_control_word = 0;
+        os_lower_shield(&shield);
+    }
+    uint64_t cycles;
+    if (cycles_read(&recorder->cycles, &cycles))
+        return cycles;
+    warn_for_process(recorder->anchor, WARNING_CYCLES_LOST);
+    /* The thread goes on from its last event, with no second warning of a step back. */
+    uint64_t last = recorder->thread->shared.last_ticks;
+    if ((int64_t)(cycles - recorder->lag_ticks - last) < 0)
+        recorder->lag_ticks = cycles - last;
+    return cycles;
+}
+
 static uint64_t read_clock(struct recorder *recorder)
 {
     const struct clock *clock = &recorder->anchor->clock;
+    if (clock->kind == CLOCK_KIND_CYCLES)
+        return read_cycles(recorder);
     recorder->is_calling_back = clock->kind == CLOCK_KIND_SUPPLIED;
     uint64_t ticks = clock_read(clock);
     recorder->is_calling_back = false;
@@ -64,9 +89,13 @@ static void follow_control(struct recorder *recorder, uint64_t ticks, bool was_s
     struct region_thread *thread = &recorder->thread->shared;
     const struct control *control = &recorder->control;
     /* The control's times mean nothing to a thread's own clock, so what spans a change is lost. */
-    bool is_per_thread = recorder->anchor->clock.kind == CLOCK_KIND_CPU;
+    bool is_per_thread = clock_is_per_thread(recorder->anchor->clock.kind);
     bool is_untimed = is_per_thread || was_suspended || control->state.is_untimed;
     recorder->misses_calls |= !control_is_recording(control);
+    if (recorder->framed_control_word != control->word) {
+        recorder->framed_control_word = control->word;
+        recorder->framed_cycles = ticks;
+    }
     uint64_t recorded = is_per_thread ? ticks : control_recorded(control, ticks);
     if (thread->clears != control->state.clears) {
         uint64_t cleared = control->state.cleared_recorded - thread->base_ticks;
@@ -98,7 +127,9 @@ uint64_t timekeeper_settle(struct recorder *recorder)
         now = thread->last_ticks;
     }
     charge_time(thread, step_at(recorder, open_step(innermost_zone(recorder))), now);
-    if (UNLIKELY(now >= recorder->next_sample_ticks))
+    /* Cycles have no rate to measure. */
+    if (UNLIKELY(now >= recorder->next_sample_ticks) &&
+        recorder->anchor->clock.kind != CLOCK_KIND_CYCLES)
         take_sample(recorder, ticks, now);
     return now;
 }
@@ -129,7 +160,8 @@ void timekeeper_skip(struct recorder *recorder)
     struct region_thread *thread = &recorder->thread->shared;
     if (!control_is_recording(&recorder->control))
         return;
-    uint64_t skipped = ticks_since(read_clock(recorder) - recorder->lag_ticks, thread->last_ticks);
+    uint64_t ticks = read_clock(recorder);
+    uint64_t skipped = ticks_since(ticks - recorder->lag_ticks, thread->last_ticks);
     store_relaxed(&thread->base_ticks, thread->base_ticks + skipped);
     recorder->lag_ticks += skipped;
 }

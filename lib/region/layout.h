@@ -39,14 +39,21 @@ enum clock_kind {
     CLOCK_KIND_TICK,
     CLOCK_KIND_SUPPLIED,
     CLOCK_KIND_CALLGRIND, /* saved only: the figures come from a callgrind file */
+    CLOCK_KIND_CYCLES,
     CLOCK_KINDS
 };
 
 static inline const char *clock_kind_name(uint32_t kind)
 {
-    static const char *const names[CLOCK_KINDS] = {"counter", "os",       "cpu",
-                                                   "tick",    "supplied", "callgrind"};
+    static const char *const names[CLOCK_KINDS] = {"counter",  "os",        "cpu",   "tick",
+                                                   "supplied", "callgrind", "cycles"};
     return kind < CLOCK_KINDS ? names[kind] : "unknown";
+}
+
+/* Each thread has its own count, and the control's times are the OS's. */
+static inline bool clock_is_per_thread(uint32_t kind)
+{
+    return kind == CLOCK_KIND_CPU || kind == CLOCK_KIND_CYCLES;
 }
 
 enum process_state {
@@ -69,6 +76,7 @@ enum warning_code {
     WARNING_TOTAL_ESTIMATED,
     WARNING_STACK_SWITCHED,
     WARNING_SWITCH_DROPPED,
+    WARNING_CYCLES_LOST,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -81,11 +89,19 @@ struct region_facts {
     region_u64 memory_limit;
     uint32_t pid;
     uint32_t clock;
-    uint32_t wanted_clock;
-    uint32_t zone_cost_ps; /* of one empty zone; 0 if not measured */
+    uint16_t wanted_clock;
+    uint16_t pmu_refusal;  /* why that was not `cycles` after all */
+    uint32_t zone_cost_ps; /* of one empty zone, or thousandths of the unit; 0 if not measured */
     char host[64];
     char unit[32]; /* empty for time */
 };
+
+/* A unit's name is limited to what every format can print as it stands. */
+static inline bool unit_name_allows(char letter, bool is_first)
+{
+    return ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || (letter >= '0' && letter <= '9') ||
+           letter == '_' || (!is_first && (letter == ' ' || letter == '-' || letter == '.'));
+}
 
 #define TICK_PERIOD_NS UINT64_C(100000)
 

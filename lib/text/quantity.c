@@ -53,6 +53,14 @@ struct quantity quantity_cost(double cost, const char *unit)
     return unit[0] ? in_fitting_unit(cost, units, COUNT_OF(units)) : quantity_time(cost);
 }
 
+struct quantity quantity_with_unit(double cost, const char *unit)
+{
+    struct quantity result;
+    snprintf(result.text, sizeof result.text, "%.15s%s%.31s", quantity_cost(cost, unit).text,
+             unit[0] ? " " : "", unit);
+    return result;
+}
+
 struct quantity quantity_frequency(double per_second)
 {
     static const struct quantity_unit units[] = {

@@ -5,12 +5,14 @@
 #include "os/compiler.h"
 
 struct quantity {
-    char text[32];
+    char text[48];
 };
 
 INTERNAL struct quantity quantity_time(double ns);
 /* A time if `unit` is empty, and otherwise a number such as "1.23 G", without the unit. */
 INTERNAL struct quantity quantity_cost(double cost, const char *unit);
+/* The same with the unit's name, for a figure that stands outside a table. */
+INTERNAL struct quantity quantity_with_unit(double cost, const char *unit);
 INTERNAL struct quantity quantity_count(uint64_t count);
 /* A value of any size and sign, such as a counter's or an average number of calls. */
 INTERNAL struct quantity quantity_number(double value);

@@ -3,6 +3,7 @@
 #include "profile/arithmetic.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
+#include "view/pmu_advice.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -77,6 +78,10 @@ static const struct warning_wording {
     [WARNING_TOTAL_ESTIMATED] = {"total-estimated", "the total of the function",
                                  "is only an upper bound, because the file does not tell recursive "
                                  "calls from others. With valgrind, leave --separate-recs at 2."},
+    [WARNING_CYCLES_LOST] = {"cycles-lost", "a stretch between two events",
+                             "may lack cycles: its thread changed cores, had no counter, or took "
+                             "long enough for a 32-bit counter to wrap. Pin the program with "
+                             "`taskset -c`, stop other profilers, and put zones inside long ones."},
 };
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)
@@ -170,7 +175,7 @@ static bool fell_back_to_os_clock(const struct profile_process *process)
 static bool has_unsteady_clock(const struct profile_process *process)
 {
     enum { LARGEST_SPREAD_PPM = 80000 };
-    return process->rate_spread_ppm > LARGEST_SPREAD_PPM;
+    return !process->facts.unit[0] && process->rate_spread_ppm > LARGEST_SPREAD_PPM;
 }
 
 static bool had_starved_ticker(const struct profile_process *process)
@@ -213,6 +218,25 @@ static void notice_clock_trouble(struct notice_collector *collector)
         if (count > 0)
             add_notice(collector, process_checks[at].code, count, "%s", process_checks[at].text);
     }
+}
+
+static void notice_refused_cycles(struct notice_collector *collector)
+{
+    const struct region_facts *refused = NULL;
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < collector->profile->processes.count; i++) {
+        const struct region_facts *facts = &collector->profile->processes.at[i].facts;
+        if (facts->wanted_clock == CLOCK_KIND_CYCLES && facts->clock != CLOCK_KIND_CYCLES) {
+            refused = facts;
+            count++;
+        }
+    }
+    if (!refused)
+        return;
+    struct pmu_advice advice = pmu_advice_for(refused->pmu_refusal);
+    add_notice(collector, "clock-fallback", count,
+               "%s, so the %s clock was used and the figures are time, not cycles. %s",
+               advice.cause, clock_kind_name(refused->clock), advice.fix);
 }
 
 static void notice_no_zones(struct notice_collector *collector)
@@ -279,6 +303,7 @@ bool notices_collect(notice_list *notices, const struct profile *profile)
 {
     struct notice_collector collector = {notices, profile, false};
     notice_no_zones(&collector);
+    notice_refused_cycles(&collector);
     notice_clock_trouble(&collector);
     notice_full_memory(&collector);
     notice_faulty_binaries(&collector);

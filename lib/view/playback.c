@@ -113,6 +113,9 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
         }
     }
     summary_add_up(summary);
+    /* How much of another unit a second holds is known only from the zones. */
+    if (playback->is_per_second && process->facts.unit[0])
+        summary->elapsed = summary->nodes.at[0].figures.total;
     return knows_all;
 }
 
@@ -144,11 +147,21 @@ static void move_averages(struct playback *playback, double kept)
         move_average(&playback->nodes.at[i], &summary->nodes.at[i].figures, kept, part);
 }
 
+/* Smoothing goes by time. A unit whose rate is unknown is taken to pass at 1 GHz. */
+static double frame_time_ns(const struct playback *playback, const struct frame *frame)
+{
+    const struct region_facts *facts =
+        &playback->summary.profile->processes.at[playback->process].facts;
+    double length = (double)frame_length_ns(playback, frame);
+    bool has_rate = facts->unit[0] && facts->ticks_per_second > 0 && !playback->is_per_second;
+    return has_rate ? length * NS_PER_SECOND / (double)facts->ticks_per_second : length;
+}
+
 /* By the tick clock, most very short frames take no time and would get no weight. */
 static double weighing_length_ns(struct playback *playback, const struct frame *frame)
 {
     enum { FRAMES_REMEMBERED = 256, TICKS_IN_A_SHORT_FRAME = 4 };
-    double length_ns = (double)frame_length_ns(playback, frame);
+    double length_ns = frame_time_ns(playback, frame);
     playback->usual_frame_ns += (length_ns - playback->usual_frame_ns) /
                                 (double)smaller_of(playback->frames_averaged, FRAMES_REMEMBERED);
     bool is_ticked =
@@ -177,7 +190,7 @@ static bool lacks_frames_that_count(const struct playback *playback, const struc
     enum { SETTLINGS_UNTIL_FORGOTTEN = 6 };
     double span_ns = 0;
     for (uint32_t i = 0; i < history->frames.count; i++)
-        span_ns += (double)frame_length_ns(playback, &history->frames.at[i]);
+        span_ns += frame_time_ns(playback, &history->frames.at[i]);
     return history->count > history->frames.count &&
            span_ns < SETTLINGS_UNTIL_FORGOTTEN * smoothing_table[smoothing].settling_ns;
 }

@@ -76,7 +76,8 @@ static void print_open_zones(FILE *to, const struct profile *profile,
     struct profile_thread current = *thread;
     current.thread_count = 1;
     report_print_thread_title(to, profile, &current);
-    fputs(", and for how long:\n", to);
+    fprintf(to, ", and for how %s%s:\n", process->facts.unit[0] ? "many " : "long",
+            process->facts.unit);
     for (uint32_t i = 0, indent = 0; i < thread->open.count; i++, indent++) {
         if (i == SHOWN_AT_EACH_END && thread->open.count > 2 * SHOWN_AT_EACH_END + 1) {
             i = thread->open.count - SHOWN_AT_EACH_END;
@@ -85,7 +86,10 @@ static void print_open_zones(FILE *to, const struct profile *profile,
             fprintf(to, "… %s more\n", quantity_count(i - SHOWN_AT_EACH_END).text);
         }
         const struct profile_open_zone *zone = &thread->open.at[i];
-        print_cell(to, quantity_time((double)profile_ticks_to_ns(process, zone->open_ticks)).text,
+        print_cell(to,
+                   quantity_cost((double)profile_ticks_to_ns(process, zone->open_ticks),
+                                 process->facts.unit)
+                       .text,
                    DURATION_WIDTH);
         print_indent(to, indent);
         safe_text_print(to, profile_zone_name(profile, profile_zone_of_step(thread, zone->step)));
@@ -124,7 +128,7 @@ static void print_counters(FILE *to, const struct report *report)
     }
 }
 
-static void print_frame_overview(FILE *to, const struct frame_overview *frames)
+static void print_frame_overview(FILE *to, const struct frame_overview *frames, const char *unit)
 {
     if (frames->kept == 0)
         return;
@@ -132,8 +136,8 @@ static void print_frame_overview(FILE *to, const struct frame_overview *frames)
     if (frames->kept < frames->count)
         fprintf(to, "; of the last %s", quantity_count(frames->kept).text);
     fprintf(to, ": %s on average, and %s the slowest (--frame %u)\n",
-            quantity_time((double)frames->mean_ns).text,
-            quantity_time((double)frames->slowest_ns).text, frames->slowest_ago);
+            quantity_with_unit((double)frames->mean_ns, unit).text,
+            quantity_with_unit((double)frames->slowest_ns, unit).text, frames->slowest_ago);
 }
 
 /* The limit on rows limits these too. */
@@ -160,14 +164,15 @@ static void print_ends_and_open_zones(FILE *to, const struct report *report)
 void text_report_write_state(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
-    print_frame_overview(to, &report->frames);
+    const char *unit = profile_unit(report->profile);
+    print_frame_overview(to, &report->frames, unit);
     print_ends_and_open_zones(to, report);
     uint64_t in_zones = summary->nodes.at[0].figures.total;
     if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0) {
         uint64_t own_cost = smaller_of(summary->own_cost, in_zones);
-        fprintf(to, "\nlapse's own cost: about %s, %s of the time in zones\n",
-                quantity_time((double)own_cost).text,
-                quantity_share((double)own_cost, (double)in_zones).text);
+        fprintf(to, "\nlapse's own cost: about %s, %s of the %s in zones\n",
+                quantity_with_unit((double)own_cost, unit).text,
+                quantity_share((double)own_cost, (double)in_zones).text, unit[0] ? unit : "time");
     }
 }
 

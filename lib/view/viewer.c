@@ -49,6 +49,15 @@ static bool is_showing_whole_run(const struct viewer *viewer)
     return viewer->shows_whole_run || viewer_frame_count(viewer) == 0;
 }
 
+static const char *viewer_mode_name(const struct viewer *viewer)
+{
+    if (viewer_modes[viewer->mode].view == VIEW_TREE && viewer->summary->is_of_edges)
+        return "tree (an estimate)";
+    if (viewer_modes[viewer->mode].view == VIEW_FLAT && profile_unit(&viewer->follower.profile)[0])
+        return viewer->mode == VIEWER_SELF ? "by self cost" : "by total cost";
+    return viewer_modes[viewer->mode].name;
+}
+
 static void write_viewer_title(struct viewer *viewer)
 {
     const struct follower *follower = &viewer->follower;
@@ -57,10 +66,11 @@ static void write_viewer_title(struct viewer *viewer)
     char span[96];
     char moment[40];
     if (is_showing_whole_run(viewer))
-        snprintf(span, sizeof span, "whole run of %s%s%s", quantity_cost(elapsed_ns, unit).text,
-                 unit[0] ? " " : "", unit);
+        snprintf(span, sizeof span, "whole run of %s", quantity_with_unit(elapsed_ns, unit).text);
     else if (follower->playback.is_per_second)
-        snprintf(span, sizeof span, "for each second");
+        snprintf(span, sizeof span, "%s%sfor each second", unit, unit[0] ? " " : "");
+    else if (unit[0])
+        snprintf(span, sizeof span, "%s/frame", quantity_with_unit(elapsed_ns, unit).text);
     else
         snprintf(span, sizeof span, "%.16s ms/frame   %.16s fps",
                  quantity_number(elapsed_ns / 1e6).text,
@@ -72,10 +82,8 @@ static void write_viewer_title(struct viewer *viewer)
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
     snprintf(viewer->title, sizeof viewer->title, "%.60s   %s%s%s%s", span,
-             viewer->summary->is_of_edges && viewer_modes[viewer->mode].view == VIEW_TREE
-                 ? "tree (an estimate)"
-                 : viewer_modes[viewer->mode].name,
-             is_showing_whole_run(viewer) ? "" : moment, viewer->is_paused ? "   paused" : "",
+             viewer_mode_name(viewer), is_showing_whole_run(viewer) ? "" : moment,
+             viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");
 }
 

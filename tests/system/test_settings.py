@@ -104,7 +104,7 @@ class Clocks(Case):
 class Variables(Case):
     def test_a_wrong_value_gets_one_line_with_the_right_ones(self):
         wrong = {
-            "LAPSE_CLOCK": "counter, os, cpu or tick",
+            "LAPSE_CLOCK": "counter, os, cpu, tick or cycles",
             "LAPSE_RECORD": "0 or 1",
             "LAPSE_MEMORY": "such as 64M",
         }

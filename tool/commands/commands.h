@@ -15,5 +15,6 @@ extern const struct command hotspots_command;
 extern const struct command graph_command;
 extern const struct command annotate_command;
 extern const struct command structs_command;
+extern const struct command doctor_command;
 
 #endif

@@ -11,7 +11,7 @@ enum { ENGINE_ZONES, ENGINE_CALLGRIND };
 /* The row of a command's options whose value is the `clock` below. */
 #define CLOCK_OPTION                                                                               \
     {                                                                                              \
-        "clock", 0, "counter|os|cpu|tick",                                                         \
+        "clock", 0, "counter|os|cpu|tick|cycles",                                                  \
             "what to time zones with; counter, or tick after `lapse cc`"                           \
     }
 

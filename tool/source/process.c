@@ -171,7 +171,8 @@ bool process_open_named(struct mapped *mapped, const char *text, struct error *e
 static void describe_process(const struct profile *profile, struct found_process *found)
 {
     const struct profile_process *process = &profile->processes.at[0];
-    struct quantity elapsed = quantity_time((double)profile_elapsed_ns(profile));
+    struct quantity elapsed =
+        quantity_with_unit((double)profile_elapsed_ns(profile), profile_unit(profile));
     uint32_t threads = 0;
     uint32_t zones = 0;
     for (uint32_t i = 0; i < profile->threads.count; i++)
@@ -181,8 +182,8 @@ static void describe_process(const struct profile *profile, struct found_process
     char command[256];
     safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
     snprintf(found->line, sizeof found->line, "%7u  %*s%s  %7s  %7s  %9s  %-8s  %-9s  %s",
-             found->pid, 8 - quantity_width(elapsed.text), "", elapsed.text,
-             quantity_count(threads).text, quantity_count(zones).text,
+             found->pid, (int)ticks_since(13, (uint64_t)quantity_width(elapsed.text)), "",
+             elapsed.text, quantity_count(threads).text, quantity_count(zones).text,
              quantity_count(process->history.count).text, clock_kind_name(process->facts.clock),
              process->is_paused ? "off" : "on", command);
 }

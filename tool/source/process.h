@@ -16,7 +16,7 @@ struct found_process {
 };
 
 #define PROCESS_LIST_HEADER                                                                        \
-    "    pid   elapsed  threads    zones     frames  clock     recording  command"
+    "    pid        elapsed  threads    zones     frames  clock     recording  command"
 
 typedef ARRAY_OF(struct found_process) process_list;
 

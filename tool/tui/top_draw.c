@@ -58,7 +58,7 @@ static int draw_strip(const struct viewer *viewer, int row)
         values[i] = viewer_frame_weight_ns(viewer, newest + i);
         highest = values[i] > highest ? values[i] : highest;
     }
-    struct quantity top_label = quantity_time(highest);
+    struct quantity top_label = quantity_cost(highest, profile_unit(&viewer->follower.profile));
     screen_print(row, STRIP_LABEL_WIDTH - 1 - quantity_width(top_label.text),
                  screen_style(STYLE_FAINT), "%s", top_label.text);
     screen_print(row + STRIP_ROWS - 1, STRIP_LABEL_WIDTH - 2, screen_style(STYLE_FAINT), "0");
@@ -80,7 +80,7 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
     for (uint32_t i = 0; i < viewer->counters.count; i++) {
         const struct profile_counter *counter = &viewer->counters.at[i];
         char name[64];
-        char range[80];
+        char range[112];
         struct quantity last = quantity_number(counter->values.last);
         safe_text_into(name, sizeof name, viewer->follower.profile.texts.at[counter->name],
                        KEEP_NO_CONTROLS);
