@@ -1,7 +1,7 @@
 include(CheckCCompilerFlag)
 include(CheckSymbolExists)
 
-if(MSVC)
+if(MSVC AND LAPSE_ENABLED)
     message(FATAL_ERROR "Build the lapse library with mingw-w64; MSVC programs can then use its DLL.")
 elseif(WIN32)
     set(system_folders windows)

@@ -2,13 +2,14 @@
 #include "support.h"
 
 #include "api/own_profile.h"
+#include "profile/reader.h"
 
 #include <pthread.h>
 
 /* Every multiple of it has equal halves, and a torn one has not. */
 #define BOTH_HALVES UINT64_C(0x100000001)
 
-enum { READINGS = 4000, MOST_CALLS = 1 << 28 };
+enum { READINGS = 2000, LOOKS = 2000, MOST_CALLS = 1 << 28 };
 
 static uint64_t now;
 static bool must_stop;
@@ -30,6 +31,15 @@ static void *write_both_halves(void *unused)
     return unused;
 }
 
+/* A whole reading looks at each figure once, which is too seldom to catch a rare tear. */
+static void stare_at(const struct region_step *step)
+{
+    for (int look = 0; look < LOOKS; look++) {
+        uint64_t bytes = READ_FIELD(step, bytes);
+        assert_int_equal(bytes >> 32, (uint32_t)bytes);
+    }
+}
+
 static void times_and_bytes_are_read_whole(void **state)
 {
     pthread_t writer;
@@ -47,6 +57,8 @@ static void times_and_bytes_are_read_whole(void **state)
             for (uint32_t i = 0; i < thread->steps.count; i++) {
                 assert_int_equal(thread->steps.at[i].bytes % BOTH_HALVES, 0);
                 assert_int_equal(thread->steps.at[i].self_ticks % BOTH_HALVES, 0);
+                stare_at(REGION_AT(region_step, anchor->region.shared.memory,
+                                   thread->steps.at[i].offset));
                 bytes = larger_of(bytes, thread->steps.at[i].bytes);
             }
         }

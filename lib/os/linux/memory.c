@@ -81,9 +81,16 @@ void *os_find_named_memory(const char *name)
     return found;
 }
 
-static struct flock whole_file_lock(void)
+/* A lock on an open file has 64-bit offsets, which struct flock lacks in older 32-bit NDKs. */
+#ifdef __ANDROID__
+typedef struct flock64 file_lock;
+#else
+typedef struct flock file_lock;
+#endif
+
+static file_lock whole_file_lock(void)
 {
-    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return (file_lock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
 }
 
 static int open_shared_file(const char *path)
@@ -135,7 +142,7 @@ int os_create_shared(struct os_shared *shared, const char *path, size_t size, si
     if (descriptor < 0)
         return errno;
     /* This lock belongs to the open file, which the mapping keeps open until exit or exec. */
-    struct flock lock = whole_file_lock();
+    file_lock lock = whole_file_lock();
     fcntl(descriptor, F_OFD_SETLK, &lock);
     int error = posix_map_shared(shared, descriptor, size, usable);
     /* A core dump would otherwise give every untouched page real memory. */
@@ -151,6 +158,6 @@ int os_create_shared(struct os_shared *shared, const char *path, size_t size, si
 
 bool os_shared_is_in_use(int descriptor)
 {
-    struct flock lock = whole_file_lock();
+    file_lock lock = whole_file_lock();
     return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
