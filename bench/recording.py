@@ -62,6 +62,7 @@ def zone_cases(bench: Bench) -> Iterator[Case]:
             yield Case(f"{what}, {linking}", command, limit, variables)
         yield Case(f"{what}, two zones in turn", launcher + [static, "siblings"], None, variables)
         yield Case(f"{what}, begin and end", launcher + [static, "begin"], None, variables)
+    yield Case("empty zone, counter, timeline on", [static], 1.5, {"LAPSE_TIMELINE": "1"})
     yield Case("empty zone, counter, named at run time", [static, "named"])
     yield Case("empty zone, os", [static], None, {"LAPSE_CLOCK": "os"})
 

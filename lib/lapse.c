@@ -15,6 +15,7 @@
 /* `lapse cc` links a copy of its own, without hooks in it. */
 #if LAPSE_ENABLED && (!defined(LAPSE_INSTRUMENTED) || defined(LAPSE_FOR_HOOKS))
 
+#include "text/duration.c"
 #include "text/quantity.c"
 #include "text/safe_text.c"
 
@@ -40,14 +41,18 @@
 #include "record/names.c"
 #include "record/own_ticker.c"
 #include "record/recorder.c"
+#include "record/ring.c"
 #include "record/roster.c"
 #include "record/settings.c"
 #include "record/signature.c"
+#include "record/slow_calls.c"
+#include "record/slow_rules.c"
 #include "record/stack.c"
 #include "record/start.c"
 #include "record/steps.c"
 #include "record/threads.c"
 #include "record/timekeeper.c"
+#include "record/timeline.c"
 #include "record/warnings.c"
 
 #include "profile/containers.c"
@@ -57,6 +62,7 @@
 #include "profile/read.c"
 #include "profile/read_sections.c"
 #include "profile/read_thread.c"
+#include "profile/read_timeline.c"
 #include "profile/reader.c"
 #include "profile/subtract.c"
 #include "profile/write.c"

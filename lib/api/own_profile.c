@@ -48,6 +48,7 @@ int own_profile_read(struct profile *profile)
     if (!anchor)
         return ENOMEM;
     struct reading reading = own_profile_reading(anchor);
+    reading.keeps_timelines = true;
     enum read_result result =
         profile_read(profile, anchor->region.shared.memory, anchor->region.capacity, &reading);
     return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;

@@ -16,6 +16,7 @@ struct history {
     uint64_t count;                /* since the start or the last clear, those no longer kept too */
     uint64_t next_number;          /* the writer's number for the frame after the newest */
     uint64_t clears;
+    uint64_t end_ticks; /* where on the timeline the newest ended */
 };
 
 /* Copies the entries, and forgets the oldest frame if there are too many. */

@@ -55,6 +55,14 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
     }
 }
 
+void profile_drop_timelines(struct profile_process *process)
+{
+    for (uint32_t i = 0; i < process->timelines.count; i++)
+        free(process->timelines.at[i].spans.at);
+    free(process->timelines.at);
+    memset(&process->timelines, 0, sizeof process->timelines);
+}
+
 static void free_process(struct profile *profile, struct profile_process *process)
 {
     for (uint32_t i = 0; i < process->thread_count; i++) {
@@ -68,6 +76,7 @@ static void free_process(struct profile *profile, struct profile_process *proces
     free(process->counters.at);
     free(process->edges.at);
     free(process->costs.at);
+    profile_drop_timelines(process);
     history_free(&process->history);
 }
 

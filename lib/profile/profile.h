@@ -4,6 +4,7 @@
 #define LAPSE_PROFILE_PROFILE_H
 
 #include "profile/history.h"
+#include "region/span_codec.h"
 #include "text/safe_text.h"
 
 /* The fields that tell zones apart come first. */
@@ -53,6 +54,14 @@ struct profile_open_zone {
     bool is_in_calls; /* it was entered since the start and the last clear */
 };
 
+/* Calls in the order of their ends. Steps are indexes, and times count from the last clear. */
+struct profile_timeline {
+    ARRAY_OF(struct span) spans;
+    uint32_t thread;   /* among its process's */
+    bool is_slow_call; /* which is the last span; otherwise these are the thread's latest */
+    bool is_cut;       /* its earliest calls are missing */
+};
+
 struct profile_thread {
     uint32_t process;
     uint32_t tid;
@@ -60,6 +69,7 @@ struct profile_thread {
     uint32_t name;
     bool has_ended; /* or is suspended */
     bool is_fiber;
+    uint64_t end_ticks; /* where on the timeline its open zones end */
     ARRAY_OF(struct profile_step) steps;
     ARRAY_OF(struct profile_tally) tallies;
     ARRAY_OF(struct profile_bucket) buckets;
@@ -110,12 +120,14 @@ struct profile_process {
     uint32_t end_signal;
     uint32_t rate_spread_ppm;
     bool is_paused;
+    bool has_timeline; /* it was on at the end, so the open zones belong to it */
     uint32_t first_thread;
     uint32_t thread_count;
     ARRAY_OF(struct profile_warning) warnings;
     ARRAY_OF(struct profile_counter) counters;
     ARRAY_OF(struct profile_edge) edges;
     ARRAY_OF(struct profile_cost) costs;
+    ARRAY_OF(struct profile_timeline) timelines;
     struct history history;
 };
 
@@ -147,6 +159,7 @@ INTERNAL void profile_keep_processes(struct profile *profile, uint32_t count);
 /* The opposite. At least one process must remain. */
 INTERNAL void profile_drop_first_processes(struct profile *profile, uint32_t count);
 INTERNAL void profile_free(struct profile *profile);
+INTERNAL void profile_drop_timelines(struct profile_process *process);
 INTERNAL void profile_mark_used_steps(struct profile_thread *thread);
 /* The process that has had the most frames. There must be a process. */
 INTERNAL uint32_t profile_process_with_frames(const struct profile *profile);

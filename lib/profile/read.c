@@ -124,6 +124,10 @@ static void read_process(struct reader *reader, const struct reading *reading)
     process->facts.host[sizeof process->facts.host - 1] = '\0';
     profile_clean_unit(&process->facts);
     process->first_thread = profile->threads.count;
+    process->has_timeline =
+        reader->is_saved ? header->has_timeline != 0
+                         : READ_FIELD(REGION_AT(region_live, reader->base, REGION_LIVE_OFFSET),
+                                      timeline_size) != 0;
     process->command =
         header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
     process->end_signal = READ_FIELD(header, end_signal);
@@ -139,6 +143,8 @@ static void read_process(struct reader *reader, const struct reading *reading)
     read_process_warnings(reader, process, read_history(reader, &process->history));
     read_counters(reader, process);
     read_edges_and_costs(reader, process);
+    if (reading->keeps_timelines)
+        read_timelines(reader);
 
     thread_records threads = {NULL, 0, 0};
     list_threads(reader, READ_FIELD(header, first_thread), &threads);
@@ -152,6 +158,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     for (uint32_t i = threads.count; i > 0 && reader->result == READ_OK; i--)
         read_thread(reader, threads.at[i - 1]);
     free(threads.at);
+    read_timelines_finish(reader);
 }
 
 static enum read_result read_region(struct profile *profile, const char *base, uint32_t size,

@@ -18,7 +18,8 @@ enum read_result {
 struct reading {
     bool is_running;
     bool skips_frames; /* only count them */
-    bool knows_now;    /* `now` was taken from the writer's clock just before */
+    bool keeps_timelines;
+    bool knows_now; /* `now` was taken from the writer's clock just before */
     struct region_moment now;
     /* May give a ZONE_CODE of the profile's last process a name, or make it a ZONE_SYMBOL. */
     void (*name_code)(struct profile *profile, struct profile_zone *zone);

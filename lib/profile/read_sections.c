@@ -113,7 +113,7 @@ static void read_frames_from(struct reader *reader, const struct region_history 
     free(blocks.at);
 }
 
-static const struct region_section *next_section(struct reader *reader, uint32_t *offset,
+const struct region_section *reader_next_section(struct reader *reader, uint32_t *offset,
                                                  uint32_t kind, size_t size)
 {
     while (*offset != 0) {
@@ -130,7 +130,7 @@ static const struct region_section *next_section(struct reader *reader, uint32_t
     return NULL;
 }
 
-static uint32_t first_section(struct reader *reader)
+uint32_t reader_first_section(struct reader *reader)
 {
     reader->sections_left = reader->size / sizeof(struct region_section);
     return READ_FIELD(REGION_AT(region_header, reader->base, 0), first_section);
@@ -138,9 +138,9 @@ static uint32_t first_section(struct reader *reader)
 
 uint64_t read_history(struct reader *reader, struct history *history)
 {
-    uint32_t offset = first_section(reader);
+    uint32_t offset = reader_first_section(reader);
     const struct region_history *record =
-        (const void *)next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
+        (const void *)reader_next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
     uint64_t clears = reader->control.state.clears;
     if (history->clears != clears) {
         history_free(history);
@@ -150,6 +150,8 @@ uint64_t read_history(struct reader *reader, struct history *history)
         return 0;
     uint64_t first = READ_FIELD(record, first_frame);
     uint64_t end = READ_FIELD(record, frame_count);
+    history->end_ticks =
+        READ_FIELD(record, closed_recorded) - reader->control.state.cleared_recorded;
     uint64_t wanted = larger_of(larger_of(first, history->next_number),
                                 end - smaller_of(end, REGION_FRAMES_KEPT));
     if (wanted < end && !reader->skips_frames)
@@ -162,8 +164,9 @@ uint64_t read_history(struct reader *reader, struct history *history)
 void read_counters(struct reader *reader, struct profile_process *process)
 {
     const struct region_counter *record;
-    for (uint32_t offset = first_section(reader);
-         (record = (const void *)next_section(reader, &offset, SECTION_COUNTER, sizeof *record));) {
+    for (uint32_t offset = reader_first_section(reader);
+         (record = (const void *)reader_next_section(reader, &offset, SECTION_COUNTER,
+                                                     sizeof *record));) {
         if (READ_FIELD(record, clears) != reader->control.state.clears)
             continue;
         struct profile_counter counter = {.values = {double_of_bits(READ_FIELD(record, last)),
@@ -184,8 +187,9 @@ void read_counters(struct reader *reader, struct profile_process *process)
 /* The numbers that fill the section of this kind; none if there is no such section. */
 static struct frame_decoder numbers_of_section(struct reader *reader, enum section_kind kind)
 {
-    uint32_t offset = first_section(reader);
-    const struct region_section *section = next_section(reader, &offset, kind, sizeof *section);
+    uint32_t offset = reader_first_section(reader);
+    const struct region_section *section =
+        reader_next_section(reader, &offset, kind, sizeof *section);
     uint32_t size = section ? READ_FIELD(section, size) : 0;
     if (size < sizeof *section ||
         !reader_peek(reader, (uint32_t)((const char *)section - reader->base), size))

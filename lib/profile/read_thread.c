@@ -265,6 +265,13 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
         profile_mark_used_steps(thread);
         if (!reader->is_saved && process->facts.clock == CLOCK_KIND_TICK)
             derive_instant_calls(thread);
+        uint64_t shift =
+            !reader->is_saved && clock_is_per_thread(process->facts.clock)
+                ? 0 - time.origin
+                : READ_FIELD(record, base_ticks) - reader->control.state.cleared_recorded;
+        thread->end_ticks = ticks_since(time.now + shift, 0);
+        read_timelines_of_thread(reader, (uint32_t)((const char *)record - reader->base), &in.steps,
+                                 shift);
         if (!in.is_cleared)
             read_warnings(reader, process, READ_FIELD(record, first_warning));
         if (!reader->is_saved && process->facts.clock == CLOCK_KIND_CYCLES)

@@ -5,6 +5,11 @@
 #include "profile/read.h"
 #include "region/control.h"
 
+struct timeline_copy {
+    struct profile_timeline timeline;
+    uint32_t next; /* of the same thread */
+};
+
 struct reader {
     struct profile *profile;
     const char *base;
@@ -20,6 +25,8 @@ struct reader {
     bool is_running;
     struct control control;
     uint64_t recorded_now;
+    ARRAY_OF(struct timeline_copy) timelines;
+    struct index_map timelines_by_thread; /* the first of a list */
 };
 
 /* Keeps the first error. Always returns false. */
@@ -32,6 +39,20 @@ INTERNAL const void *reader_visit(struct reader *reader, uint32_t offset, uint64
 INTERNAL uint32_t reader_text(struct reader *reader, uint32_t offset);
 INTERNAL uint32_t reader_zone(struct reader *reader, uint32_t offset);
 
+/* For going through the sections of one kind. The second returns NULL at the end. */
+INTERNAL uint32_t reader_first_section(struct reader *reader);
+INTERNAL const struct region_section *reader_next_section(struct reader *reader, uint32_t *offset,
+                                                          uint32_t kind, size_t size);
+
+/* Copies the timelines. Call it before the threads are read, so that they have every step in them.
+ */
+INTERNAL void read_timelines(struct reader *reader);
+/* Gives the copies of the thread at `offset` its place, its steps' indexes, and times that are
+ * `shift` later. */
+INTERNAL void read_timelines_of_thread(struct reader *reader, uint32_t offset,
+                                       const struct index_map *steps, uint64_t shift);
+/* Drops the copies that no thread has taken. */
+INTERNAL void read_timelines_finish(struct reader *reader);
 /* Adds the thread to the profile's last process. */
 INTERNAL bool read_thread(struct reader *reader, const struct region_thread *record);
 /* Adds the frames that `history` lacks, and returns how many the writer had no room for. */

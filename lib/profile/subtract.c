@@ -109,4 +109,5 @@ void profile_subtract(struct profile *later, const struct profile *earlier)
     subtract_frames(&process->history, &old->history);
     subtract_counters(process, old);
     subtract_warnings(process, old);
+    profile_drop_timelines(process);
 }

@@ -11,7 +11,8 @@ struct writer {
     const struct profile *profile;
     ARRAY_OF(uint64_t) words;
     size_t region_start;
-    struct index_map written; /* offsets of this region's texts, zones, steps and counters */
+    uint32_t timelines_written; /* of this region */
+    struct index_map written;   /* offsets of this region's texts, zones, steps and counters */
     int error;
 };
 
@@ -44,7 +45,7 @@ static uint32_t write_record(struct writer *writer, const void *record, size_t s
     return offset;
 }
 
-/* For the records that frames name. */
+/* For the records that frames and timelines name. */
 static uint32_t write_aligned_record(struct writer *writer, const void *record, size_t size)
 {
     uint32_t end = reserve_record(writer, 0);
@@ -125,7 +126,8 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                         uint32_t *offsets, struct region_thread *owner)
 {
     uint32_t *tallies = offsets + thread->steps.count;
-    bool has_frames = writer->profile->processes.at[thread->process].history.count > 0;
+    const struct profile_process *process = &writer->profile->processes.at[thread->process];
+    bool is_named_by_line = process->history.count > 0 || process->timelines.count > 0;
     for (uint32_t i = 0; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         if (!step->is_used)
@@ -140,7 +142,7 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                                      .next = owner->first_step,
                                      .flags = step->flags};
         owner->first_step = offsets[i] = write_aligned_record(writer, &record, sizeof record);
-        if (has_frames)
+        if (is_named_by_line)
             remember_offset(writer, WRITTEN_RECORD | step->offset, offsets[i]);
         owner->last_ticks += step->self_ticks;
     }
@@ -174,6 +176,34 @@ static void write_warnings(struct writer *writer, const struct profile_process *
     }
 }
 
+static void write_timeline(struct writer *writer, const struct profile_timeline *timeline,
+                           const uint32_t *offsets, uint64_t base_ticks,
+                           struct region_header *header)
+{
+    struct region_timeline record = {
+        .section = {header->first_section,
+                    timeline->is_slow_call ? SECTION_SLOW_CALL : SECTION_TIMELINE, sizeof record,
+                    0},
+        .thread = header->first_thread,
+        .is_cut = timeline->is_cut};
+    uint32_t start = reserve_record(writer, 0);
+    for (uint32_t i = 0; i < timeline->spans.count; i++) {
+        struct span span = timeline->spans.at[i];
+        struct region_span records[2];
+        size_t count = span_encode((struct span){span.start_ticks - base_ticks, span.ticks,
+                                                 offsets[span.step], span.depth},
+                                   records);
+        write_record(writer, records, count * sizeof *records);
+        record.end += count;
+    }
+    record.block_count = (uint32_t)(round_up_to(record.end, SPANS_IN_BLOCK) / SPANS_IN_BLOCK);
+    record.blocks = reserve_record(writer, record.block_count * sizeof start);
+    for (uint32_t i = 0; i < record.block_count;
+         i++, start += SPANS_IN_BLOCK * (uint32_t)sizeof(struct region_span))
+        fill_record(writer, record.blocks + i * sizeof start, &start, sizeof start);
+    header->first_section = write_record(writer, &record, sizeof record);
+}
+
 static void write_thread(struct writer *writer, const struct profile_thread *thread,
                          uint32_t first_warning, struct region_header *header)
 {
@@ -194,8 +224,17 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
     }
     write_steps(writer, thread, offsets, &record);
     write_open_zones(writer, thread, offsets, &record);
-    free(offsets);
+    record.base_ticks = thread->end_ticks - record.last_ticks;
     header->first_thread = write_record(writer, &record, sizeof record);
+    /* Timelines are in the order of their threads. */
+    const struct profile_process *process = &writer->profile->processes.at[thread->process];
+    for (; writer->timelines_written < process->timelines.count; writer->timelines_written++) {
+        const struct profile_timeline *timeline = &process->timelines.at[writer->timelines_written];
+        if (&writer->profile->threads.at[process->first_thread + timeline->thread] != thread)
+            break;
+        write_timeline(writer, timeline, offsets, record.base_ticks, header);
+    }
+    free(offsets);
 }
 
 static void write_counters(struct writer *writer, const struct profile_process *process,
@@ -256,6 +295,7 @@ static void write_history(struct writer *writer, const struct history *history,
     struct region_history record = {
         .section = {header->first_section, SECTION_HISTORY, sizeof record, 0},
         .frame_count = history->count,
+        .closed_recorded = history->end_ticks,
         .end = (uint64_t)offset << 32 | block.size};
     header->first_section = write_record(writer, &record, sizeof record);
 }
@@ -324,12 +364,14 @@ static void write_process(struct writer *writer, uint32_t index)
                                    .state = process->state,
                                    .end_signal = process->end_signal,
                                    .paused = process->is_paused,
+                                   .has_timeline = process->has_timeline,
                                    .rate_spread_ppm = process->rate_spread_ppm,
                                    .end = {.ticks = process->elapsed_ticks},
                                    .facts = process->facts,
                                    .ticker = process->ticker};
     memcpy(header.magic, REGION_MAGIC, sizeof header.magic);
     writer->region_start = (size_t)writer->words.count * 8;
+    writer->timelines_written = 0;
     reserve_record(writer, sizeof header);
     header.command = write_text(writer, process->command);
     uint32_t first_warning = 0;

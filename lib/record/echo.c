@@ -10,18 +10,6 @@ bool echo_matches(const struct anchor *anchor, const struct name *zone)
     return anchor->settings.echo[0] && os_matches_glob(anchor->settings.echo, zone->text);
 }
 
-static double ticks_in_ns_so_far(const struct anchor *anchor, uint64_t ticks)
-{
-    const struct region_header *header = region_header(&anchor->region);
-    if (header->facts.unit[0])
-        return (double)ticks;
-    if (header->facts.ticks_per_second != 0)
-        return (double)ticks * (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
-    struct region_moment now = clock_moment(&anchor->clock);
-    return (double)ticks * (double)(now.os_ns - header->start.os_ns) /
-           (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
-}
-
 /* The first call is its own average. The bits are kept inverted, so that 0 can mean none. */
 static double update_average(struct name *zone, double weight, double ns)
 {
@@ -40,7 +28,7 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
     char thread[REGION_THREAD_NAME_SIZE];
     char name[512];
     char line[1024];
-    double ns = ticks_in_ns_so_far(anchor, ticks);
+    double ns = (double)ticks * timekeeper_ns_in_tick(anchor);
     const char *unit = region_header(&anchor->region)->facts.unit;
     double weight = anchor->settings.echo_weight;
     safe_text_into(thread, sizeof thread, text_of_string(recorder->name), KEEP_NO_CONTROLS);

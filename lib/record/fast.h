@@ -15,6 +15,7 @@
 #include "record/stack.h"
 #include "record/steps.h"
 #include "record/timekeeper.h"
+#include "record/timeline.h"
 
 /* One event's hold on the recorder. While it lasts, a signal handler's zone keeps out. */
 struct claim {
@@ -169,6 +170,25 @@ static ALWAYS_INLINE bool fast_count_duration(struct stack_top top,
     return true;
 }
 
+/* The same, and adds the innermost zone to the timeline if that is on. */
+static ALWAYS_INLINE bool fast_count_call(struct claim claim, uint64_t pace,
+                                          const struct region_tally *tally, uint64_t ticks)
+{
+    struct thread_record *thread = (struct thread_record *)claim.top.thread;
+    const struct region_open_zone *zone = zone_at_top(claim.top);
+    if (pace != PACE_TIMELINE)
+        return fast_count_duration(claim.top, tally, ticks);
+    uint32_t depth = timeline_depth(thread, claim.top.offset);
+    if (UNLIKELY(thread->next_span == thread->end_of_spans) ||
+        UNLIKELY(ticks >= claim.recorder->notable_ticks) || UNLIKELY(depth >= SPAN_DEPTHS) ||
+        !fast_count_duration(claim.top, tally, ticks))
+        return false;
+    timeline_append(
+        claim.top.base, thread,
+        span_encode_short((struct span){zone->start_ticks, ticks, open_step(zone), depth}));
+    return true;
+}
+
 static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct zone_handle handle,
                                      uintptr_t stack_pointer)
 {
@@ -187,7 +207,7 @@ static ALWAYS_INLINE bool fast_close(struct claim claim, uint64_t pace, struct z
     const struct region_tally *tally = REGION_AT(region_tally, top.base, step->tally);
     uint64_t ticks = now - zone->start_ticks;
     charge_time(top.thread, step, now);
-    if (UNLIKELY(!fast_count_duration(top, tally, ticks))) {
+    if (UNLIKELY(!fast_count_call(claim, pace, tally, ticks))) {
         event_finish_close(claim.recorder);
         return true;
     }
@@ -207,12 +227,13 @@ static ALWAYS_INLINE bool try_open(struct recorder *recorder, uint32_t key,
                                    struct zone_handle handle, uintptr_t stack_pointer)
 {
     uint64_t watched = watched_word(recorder);
-    if (holds_for(recorder, watched, PACE_COUNTER))
-        return fast_open(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
-                         key, handle, stack_pointer);
-    return holds_for(recorder, watched, PACE_TICK) &&
-           fast_open(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, key,
-                     handle, stack_pointer);
+    uint64_t pass = recorder->pass;
+    if (pass == watched + PACE_TICK)
+        return fast_open(fast_claim(recorder, pass, stack_pointer), PACE_TICK, key, handle,
+                         stack_pointer);
+    return (pass == watched + PACE_COUNTER || pass == watched + PACE_TIMELINE) &&
+           fast_open(fast_claim(recorder, pass, stack_pointer), PACE_COUNTER, key, handle,
+                     stack_pointer);
 }
 
 static ALWAYS_INLINE bool try_close_in_tick(struct recorder *recorder, uint64_t watched,
@@ -236,6 +257,9 @@ static ALWAYS_INLINE bool try_close(struct recorder *recorder, struct zone_handl
     if (holds_for(recorder, watched, PACE_COUNTER))
         return fast_close(fast_claim(recorder, watched + PACE_COUNTER, stack_pointer), PACE_COUNTER,
                           handle, stack_pointer);
+    if (holds_for(recorder, watched, PACE_TIMELINE))
+        return fast_close(fast_claim(recorder, watched + PACE_TIMELINE, stack_pointer),
+                          PACE_TIMELINE, handle, stack_pointer);
     return holds_for(recorder, watched, PACE_TICK) &&
            fast_close(fast_claim(recorder, watched + PACE_TICK, stack_pointer), PACE_TICK, handle,
                       stack_pointer);
@@ -384,7 +408,7 @@ static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text,
     const void *place = load_acquire(&site->place);
     if (try_skip(recorder, watched_word(recorder), 1, stack_pointer))
         return;
-    if (recorder->pass >= PACE_OFF || !place ||
+    if (recorder->pass >= PASS_NONE || !place ||
         !try_open(recorder, names_zone_at_run_time(recorder->anchor, site, text, length)->key,
                   begun_handle(place), stack_pointer))
         event_begin_named(site, text, length, stack_pointer);
@@ -414,7 +438,7 @@ static ALWAYS_INLINE void record_bytes(uint64_t bytes, uintptr_t stack_pointer)
     if (pass == watched + PACE_OFF)
         return;
     if (pass == watched + PACE_COUNTER || pass == watched + PACE_TICK ||
-        pass == watched + PACE_CYCLES) {
+        pass == watched + PACE_CYCLES || pass == watched + PACE_TIMELINE) {
         struct claim claim = fast_claim(recorder, pass, stack_pointer);
         const struct region_open_zone *zone = zone_at_top(claim.top);
         bool is_plain = !has_skipped_begins(zone) && zone->address >= stack_pointer;

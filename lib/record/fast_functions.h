@@ -18,7 +18,7 @@ static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
             return false;
         struct region_tally *tally = REGION_AT(
             region_tally, top->base, REGION_AT(region_step, top->base, open_step(zone))->tally);
-        if (pace != PACE_TICK && !fast_count_duration(*top, tally, now - zone->start_ticks))
+        if (pace != PACE_TICK && !fast_count_call(*claim, pace, tally, now - zone->start_ticks))
             return false;
         if (open_flags(zone) & OPEN_REENTRY)
             tally->reentries--;
@@ -86,12 +86,12 @@ static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, const st
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
-    if (pace != PACE_TICK && pace != PACE_COUNTER)
+    if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_TIMELINE)
         return pace == PACE_OFF;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
     return fast_release(claim, pace == PACE_TICK
                                    ? fast_open_call(claim, PACE_TICK, module, key, code, slot)
-                                   : fast_open_call(claim, PACE_COUNTER, module, key, code, slot));
+                                   : fast_open_call(claim, pace, module, key, code, slot));
 }
 
 /* `target` is that of a tail call at `code`, or 0 for a return. */
@@ -100,7 +100,7 @@ static ALWAYS_INLINE bool try_leave_function(struct recorder *recorder, uintptr_
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
-    if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_OFF)
+    if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_OFF && pace != PACE_TIMELINE)
         return false;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
     if (target != 0)

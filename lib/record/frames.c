@@ -124,7 +124,7 @@ static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
     closer.restarts = history->clears != state->clears;
     closer.has_shared_time = !clock_is_per_thread(anchor->clock.kind);
     if (closer.restarts) {
-        history->closed_recorded = state->cleared_recorded;
+        store_relaxed(&history->closed_recorded, state->cleared_recorded);
         store_relaxed(&history->frames_lost, 0);
         store_relaxed(&history->first_frame, history->frame_count);
         store_release(&history->clears, state->clears);
@@ -136,7 +136,7 @@ static bool write_frame(struct recorder *recorder, uint64_t recorded_now)
     }
     struct frame_pen pen = {
         encode_number(closer.buffer, ticks_since(recorded_now, history->closed_recorded)), 0};
-    history->closed_recorded = recorded_now;
+    store_relaxed(&history->closed_recorded, recorded_now);
     const struct region_header *header = region_header(&anchor->region);
     for (uint32_t offset = load_acquire(&header->first_thread); offset != 0;) {
         struct thread_record *thread = REGION_AT(thread_record, closer.base, offset);

@@ -20,8 +20,10 @@ static uint32_t step_into_function(struct recorder *recorder, const struct modul
         steps_find(recorder, step_at(recorder, open_step(innermost_zone(recorder)))->node, key);
     if (step != 0)
         return step;
-    /* Only an echo needs a name this early, and is worth the loader's lock. */
-    const char *symbol = anchor->settings.echo[0] ? os_symbol_at(code) : NULL;
+    /* Only these need a name this early, and are worth the loader's lock. */
+    const char *symbol = anchor->settings.echo[0] || anchor->settings.slow_rule_count > 0
+                             ? os_symbol_at(code)
+                             : NULL;
     return steps_resolve(
         recorder, names_zone_of_code(anchor, module->name, offset, key, symbol ? symbol : ""));
 }

@@ -6,6 +6,7 @@
 #include "record/start.h"
 #include "record/steps.h"
 #include "record/threads.h"
+#include "record/timeline.h"
 #include "record/warnings.h"
 
 #include <errno.h>
@@ -115,6 +116,8 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
         return PACE_OFF + watched;
     if (clock == CLOCK_KIND_TICK)
         return PACE_TICK + recorder->thread->shared.last_ticks + recorder->lag_ticks;
+    if (timeline_is_on(recorder))
+        return clock == CLOCK_KIND_COUNTER ? PACE_TIMELINE + watched : PASS_NONE;
     if (clock == CLOCK_KIND_CYCLES)
         return PACE_CYCLES + watched;
     return clock == CLOCK_KIND_COUNTER ? PACE_COUNTER + watched : PASS_NONE;

@@ -24,6 +24,10 @@ struct thread_record {
     uint32_t warning_count;
     uint32_t endings;        /* how often a thread has left it */
     uint32_t framed_endings; /* while the two are equal, an ended thread adds nothing to a frame */
+    uint32_t timeline;       /* a struct ring, or 0 */
+    uint32_t next_span;
+    uint32_t end_of_spans; /* in the block that is being filled */
+    uint32_t slow_calls;   /* the first struct ring of a list, or 0 */
 };
 
 /* A recorder's pass is the watched word plus one of these, and holds until that word changes. */
@@ -31,6 +35,7 @@ struct thread_record {
 #define PACE_CYCLES (UINT64_C(1) << 60)
 #define PACE_COUNTER (UINT64_C(1) << 61)
 #define PACE_OFF (UINT64_C(2) << 61)
+#define PACE_TIMELINE (UINT64_C(3) << 61) /* as PACE_COUNTER, and each call is kept */
 /* Passes that never hold. During an event it is the stack pointer inverted: PASS_BUSY or more. */
 #define PASS_NONE (UINT64_C(4) << 61)
 #define PASS_BUSY (UINT64_C(7) << 61)
@@ -62,8 +67,9 @@ struct recorder {
     uint32_t stack_last;
     uint64_t lag_ticks; /* the clock's time less the thread's */
     uint64_t next_sample_ticks;
-    uintptr_t jump_target; /* of the last tail call */
-    uintptr_t jump_return; /* its return address */
+    uintptr_t jump_target;  /* of the last tail call */
+    uintptr_t jump_return;  /* its return address */
+    uint64_t notable_ticks; /* a call this long may be a slow one, or too long for one record */
 
     struct cycles cycles;
     uint32_t cycles_generation; /* of the process that opened them; `generation` is the fiber's */

@@ -2,6 +2,7 @@
 
 #include "clock/clock.h"
 #include "region/region.h"
+#include "text/duration.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,21 +22,8 @@ static bool parse_clock_setting(struct settings *settings, const char *text)
     return is_right;
 }
 
-/* Reads a decimal number as millionths, whatever the locale. Returns its end, or NULL. */
-static const char *parse_millionths(const char *text, uint64_t *millionths)
-{
-    const uint64_t one = 1000000;
-    const uint64_t too_large = one << 40;
-    const char *start = text;
-    for (*millionths = 0; *text >= '0' && *text <= '9' && *millionths < too_large; text++)
-        *millionths = *millionths * 10 + (uint64_t)(*text - '0') * one;
-    if (*text == '.')
-        for (uint64_t worth = one / 10; *++text >= '0' && *text <= '9'; worth /= 10)
-            *millionths += (uint64_t)(*text - '0') * worth;
-    return text == start ? NULL : text;
-}
-
-static bool parse_memory_setting(struct settings *settings, const char *text)
+/* Stores it unless `size` is NULL. */
+static bool parse_size(uint32_t *size, const char *text)
 {
     static const char *const suffixes[][3] = {
         {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"}, {"g", "gb", "gib"}};
@@ -50,12 +38,34 @@ static bool parse_memory_setting(struct settings *settings, const char *text)
                 millionths > (UINT64_C(1000000) << 32) >> (10 * power))
                 continue;
             uint64_t bytes = (millionths << (10 * power)) / 1000000;
-            if (settings && bytes >= REGION_MIN_SIZE)
-                settings->memory = (uint32_t)smaller_of(bytes, REGION_MAX_SIZE);
+            if (size && bytes >= REGION_MIN_SIZE)
+                *size = (uint32_t)smaller_of(bytes, REGION_MAX_SIZE);
             return bytes >= REGION_MIN_SIZE;
         }
     }
     return false;
+}
+
+static bool parse_memory_setting(struct settings *settings, const char *text)
+{
+    return parse_size(settings ? &settings->memory : NULL, text);
+}
+
+static bool parse_timeline_setting(struct settings *settings, const char *text)
+{
+    bool is_on;
+    if (!settings_parse_switch(text, &is_on))
+        return parse_size(settings ? &settings->timeline_size : NULL, text);
+    if (settings)
+        settings->timeline_size = is_on ? TIMELINE_USUAL_SIZE : 0;
+    return true;
+}
+
+static bool parse_slow_setting(struct settings *settings, const char *text)
+{
+    uint32_t count;
+    return slow_rules_parse(text, NULL, &count) &&
+           (!settings || slow_rules_parse(text, settings->slow_rules, &settings->slow_rule_count));
 }
 
 /* A path is made absolute now, because the program may change its folder. */
@@ -159,6 +169,10 @@ static const struct setting {
     {"LAPSE_REPORT", parse_report_setting, true, "stderr, stdout or a path of under 4096 bytes"},
     {"LAPSE_RECORD", parse_record_setting, false, "0 or 1"},
     {"LAPSE_MEMORY", parse_memory_setting, false, "a size from 64K to 4G, such as 64M"},
+    {"LAPSE_TIMELINE", parse_timeline_setting, false,
+     "0, 1, or a size for each thread such as 16M"},
+    {"LAPSE_SLOW", parse_slow_setting, true,
+     "up to 32 of NAME=DURATION with commas between, such as frame=20ms"},
     {"LAPSE_ECHO", parse_echo_setting, true, "a pattern of under 1024 bytes, such as 'load*'"},
     {"LAPSE_ECHO_SMOOTH", parse_echo_weight_setting, false,
      "a factor above 0 and up to 1, such as 0.1"},

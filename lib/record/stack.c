@@ -3,6 +3,7 @@
 #include "record/durations.h"
 #include "record/echo.h"
 #include "record/steps.h"
+#include "record/timeline.h"
 #include "record/warnings.h"
 
 #include <stdlib.h>
@@ -85,6 +86,8 @@ void stack_push(struct recorder *recorder, uint32_t step, struct zone_handle han
 static void stack_pop(struct recorder *recorder)
 {
     const struct region_open_zone *zone = innermost_zone(recorder);
+    if (timeline_is_on(recorder))
+        timeline_add(recorder, recorder->thread->shared.last_ticks);
     if (open_flags(zone) & OPEN_REENTRY)
         tally_of(recorder, step_at(recorder, open_step(zone)))->reentries--;
     stack_publish_pop(stack_top(recorder));

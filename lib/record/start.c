@@ -12,7 +12,8 @@ static void choose_clock(struct anchor *anchor)
     if (clock->kind == CLOCK_KIND_SUPPLIED)
         return;
     const char *ticker = os_environment(TICK_PAGE_VARIABLE);
-    if (ticker && load_acquire(&anchor->modules) && !anchor->settings.clock_is_chosen)
+    if (ticker && load_acquire(&anchor->modules) && !anchor->settings.clock_is_chosen &&
+        anchor->settings.timeline_size == 0)
         anchor->settings.clock = CLOCK_KIND_TICK;
     clock->kind = clock_obtainable(clock, anchor->settings.clock, anchor->counter_is_usable);
     if (clock->kind == CLOCK_KIND_TICK && ticker)
@@ -87,6 +88,8 @@ static bool create_profile(struct anchor *anchor, struct recorder *recorder)
     bool is_child = anchor_is_settled(anchor);
     if (!is_child) {
         settings_read_environment(&anchor->settings);
+        if (anchor->settings.slow_rule_count > 0 && anchor->settings.timeline_size == 0)
+            anchor->settings.timeline_size = TIMELINE_USUAL_SIZE;
         choose_clock(anchor);
     }
     bool recording = is_child ? leave_parent(anchor, recorder) : anchor->settings.recording;
@@ -111,6 +114,7 @@ static bool create_profile(struct anchor *anchor, struct recorder *recorder)
     control_start(live, region_header(region)->start, recording);
     if (anchor->clock.kind != CLOCK_KIND_SUPPLIED)
         timekeeper_store_sample(anchor, clock_moment(&anchor->clock));
+    store_relaxed(&live->timeline_size, anchor->settings.timeline_size);
     region_publish(region);
     return true;
 }

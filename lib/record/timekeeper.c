@@ -2,6 +2,7 @@
 
 #include "record/stack.h"
 #include "record/steps.h"
+#include "record/timeline.h"
 #include "record/warnings.h"
 
 #define SAMPLE_SPACING_NS UINT64_C(50000000)
@@ -71,6 +72,7 @@ static void clear_thread(struct recorder *recorder, uint64_t cleared_ticks)
     struct region_thread *thread = &recorder->thread->shared;
     steps_clear_figures(recorder);
     warnings_clear(recorder);
+    timeline_clear(recorder);
     stack_restart(recorder, cleared_ticks);
     store_relaxed(&thread->last_ticks, cleared_ticks);
     store_relaxed(&thread->origin_ticks, cleared_ticks);
@@ -138,6 +140,18 @@ void timekeeper_resume(struct recorder *recorder)
 {
     recorder->control = control_read(region_live(&recorder->anchor->region));
     follow_control(recorder, read_clock(recorder), true);
+}
+
+double timekeeper_ns_in_tick(const struct anchor *anchor)
+{
+    const struct region_header *header = region_header(&anchor->region);
+    if (header->facts.unit[0])
+        return 1;
+    if (header->facts.ticks_per_second != 0)
+        return (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
+    struct region_moment now = clock_moment(&anchor->clock);
+    return (double)(now.os_ns - header->start.os_ns) /
+           (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
 }
 
 void timekeeper_catch_up(struct recorder *recorder)

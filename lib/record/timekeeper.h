@@ -14,6 +14,8 @@ INTERNAL void timekeeper_catch_up(struct recorder *recorder);
 INTERNAL bool timekeeper_is_recording(struct recorder *recorder);
 /* Leaves the time since the last event out of every zone. */
 INTERNAL void timekeeper_skip(struct recorder *recorder);
+/* By the rate so far. For a clock that counts no time, it is 1. */
+INTERNAL double timekeeper_ns_in_tick(const struct anchor *anchor);
 /* Stores a pair of the clock's and the OS's time, from which readers derive the rate. */
 INTERNAL void timekeeper_store_sample(struct anchor *anchor, struct region_moment moment);
 

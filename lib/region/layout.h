@@ -77,6 +77,7 @@ enum warning_code {
     WARNING_STACK_SWITCHED,
     WARNING_SWITCH_DROPPED,
     WARNING_CYCLES_LOST,
+    WARNING_TIMELINE_DROPPED,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -148,7 +149,7 @@ struct region_header {
     uint32_t end_signal;
     uint32_t paused;          /* saved only: recording was off */
     uint32_t rate_spread_ppm; /* saved only: deviation over mean of the clock's rate */
-    uint32_t reserved;
+    uint32_t has_timeline;    /* saved only: it was on */
     struct region_moment start;
     struct region_moment end;
     struct region_facts facts;
@@ -164,7 +165,14 @@ struct region_section {
     uint32_t reserved;
 };
 
-enum section_kind { SECTION_HISTORY = 1, SECTION_COUNTER, SECTION_EDGES, SECTION_COSTS };
+enum section_kind {
+    SECTION_HISTORY = 1,
+    SECTION_COUNTER,
+    SECTION_EDGES,
+    SECTION_COSTS,
+    SECTION_TIMELINE,
+    SECTION_SLOW_CALL
+};
 
 /* The latest frames, in a queue of blocks. Frames are numbered from the start, across clears. */
 struct region_history {
@@ -175,8 +183,8 @@ struct region_history {
     region_u64 frames_lost;   /* for want of room */
     region_u64 end;           /* the newest block, and below it how many of its bytes are filled */
     region_u64 oldest_serial; /* blocks before this one have been taken back */
+    region_u64 closed_recorded; /* when the newest frame ended */
     /* writer */
-    region_u64 closed_recorded;
     uint32_t oldest_block;
     uint32_t reserved;
 };
@@ -205,6 +213,38 @@ struct region_counter {
     region_u64 frame_min, frame_max;
 };
 
+/*
+ * One finished call. Calls are stored as they end, so each follows those inside it. One that is too
+ * long or deep has all ones for its ticks, and follows a record that holds the two in full.
+ */
+struct region_span {
+    region_u64 start_ticks;
+    region_u64 rest; /* from the top: its step's offset over 64, its depth, its ticks */
+};
+
+enum {
+    SPAN_TICK_BITS = 28,
+    SPAN_DEPTH_BITS = 10,
+    SPAN_LONG_TICKS = (1 << SPAN_TICK_BITS) - 1,
+    SPAN_DEPTHS = 1 << SPAN_DEPTH_BITS,
+    SPANS_IN_BLOCK = 1024,
+    TIMELINE_USUAL_SIZE = 4 << 20,
+};
+
+/* A thread's latest calls, or one slow call. Span i is in block i / SPANS_IN_BLOCK % block_count.
+ */
+struct region_timeline {
+    struct region_section section;
+    region_u64 clears; /* it counts as empty while this differs from the control's */
+    region_u64 serial; /* odd while a slow call is being replaced */
+    region_u64 first;  /* since the last clear; it may have been overwritten */
+    region_u64 end;
+    uint32_t thread;
+    uint32_t blocks; /* an array of their offsets */
+    uint32_t block_count;
+    uint32_t is_cut; /* its earliest calls are missing */
+};
+
 /* Recorded time is the clock's time since the start, less the time with recording off. */
 struct region_control {
     region_u64 clears;
@@ -221,7 +261,8 @@ struct region_control {
 /* What only a running process needs. Words that are written often keep a cache line apart. */
 struct region_live {
     uint32_t control_word; /* a ticket that picks the slot in force, above CONTROL_RECORDING */
-    uint32_t control_padding[14]; /* zero: writers read the word as 64 bits */
+    uint32_t control_padding[13]; /* zero: writers read the word as 64 bits */
+    uint32_t timeline_size;       /* of each thread's ring, in bytes; 0 while it is off */
     uint32_t control_tickets;
     region_u64 tick_ns; /* the tick clock, when the process has its own ticker */
     region_u64 tick_padding[7];

@@ -72,6 +72,9 @@ static const struct warning_wording {
                                 "could not be followed, so zones went to another stack. Switch "
                                 "away from a fiber before another thread "
                                 "switches to it, and not from a signal handler."},
+    [WARNING_TIMELINE_DROPPED] = {"timeline-dropped", "a call",
+                                  "is missing from the timeline, because the profile had no room "
+                                  "for one more. Its figures are counted. Raise LAPSE_MEMORY."},
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},

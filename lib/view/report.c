@@ -1,5 +1,6 @@
 #include "view/report.h"
 
+#include "profile/arithmetic.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
 
@@ -90,6 +91,38 @@ static void describe_report_clock(struct report *report)
         report->ticks_per_second = 0;
 }
 
+static int slowest_call_first(const void *left, const void *right)
+{
+    const struct slow_call *a = left;
+    const struct slow_call *b = right;
+    return a->ns != b->ns ? compare_numbers(b->ns, a->ns)
+                          : compare_numbers(a->start_ns, b->start_ns);
+}
+
+static bool list_slow_calls(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->timelines.count; i++) {
+            const struct profile_timeline *timeline = &process->timelines.at[i];
+            const struct profile_thread *thread =
+                &profile->threads.at[process->first_thread + timeline->thread];
+            const struct span *call = &timeline->spans.at[timeline->spans.count - 1];
+            if (timeline->is_slow_call &&
+                !ARRAY_APPEND(report->slow_calls,
+                              (struct slow_call){profile_ticks_to_ns(process, call->ticks),
+                                                 profile_ticks_to_ns(process, call->start_ticks),
+                                                 thread, profile_zone_of_step(thread, call->step)}))
+                return false;
+        }
+    }
+    if (report->slow_calls.count > 0)
+        qsort(report->slow_calls.at, report->slow_calls.count, sizeof(struct slow_call),
+              slowest_call_first);
+    return true;
+}
+
 bool report_build(struct report *report, const struct profile *profile,
                   const struct report_options *options)
 {
@@ -97,7 +130,7 @@ bool report_build(struct report *report, const struct profile *profile,
     describe_report_clock(report);
     bool succeeded =
         build_report_table(&report->whole, report, NO_INDEX) && describe_report_frames(report) &&
-        notices_collect(&report->notices, profile) &&
+        list_slow_calls(report) && notices_collect(&report->notices, profile) &&
         (options->query.view != VIEW_TREE || notices_add_for_paths(&report->notices, profile));
     for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
         struct report_table *table = ARRAY_ADD(report->threads);
@@ -119,6 +152,7 @@ void report_free(struct report *report)
         free_report_table(&report->threads.at[i]);
     free(report->threads.at);
     free(report->counters.at);
+    free(report->slow_calls.at);
     notices_free(&report->notices);
 }
 

@@ -35,6 +35,13 @@ struct frame_overview {
     uint64_t mean_ns;
 };
 
+struct slow_call {
+    uint64_t ns;
+    uint64_t start_ns; /* since its process's start or last clear */
+    const struct profile_thread *thread;
+    uint32_t zone;
+};
+
 struct report {
     const struct profile *profile;
     struct report_options options;
@@ -43,8 +50,9 @@ struct report {
     notice_list notices;
     counter_list counters;
     struct frame_overview frames;
-    const char *clock;         /* its name, or "mixed" */
-    uint64_t ticks_per_second; /* 0 if unknown, or if the processes differ */
+    ARRAY_OF(struct slow_call) slow_calls; /* the slowest first */
+    const char *clock;                     /* its name, or "mixed" */
+    uint64_t ticks_per_second;             /* 0 if unknown, or if the processes differ */
 };
 
 /* Returns false if memory runs out. The report must be freed either way. */

@@ -140,6 +140,26 @@ static void print_frame_overview(FILE *to, const struct frame_overview *frames, 
             quantity_with_unit((double)frames->slowest_ns, unit).text, frames->slowest_ago);
 }
 
+static void print_slow_calls(FILE *to, const struct report *report)
+{
+    enum { MOST_SHOWN = 8, WIDTH = 10 };
+    const char *unit = profile_unit(report->profile);
+    for (uint32_t i = 0; i < report->slow_calls.count && i < MOST_SHOWN; i++) {
+        const struct slow_call *call = &report->slow_calls.at[i];
+        if (i == 0)
+            fprintf(to, "\n  %*s  %*s  slow call, kept with its timeline\n", WIDTH, "took", WIDTH,
+                    "began at");
+        print_cell(to, quantity_cost((double)call->ns, unit).text, WIDTH);
+        print_cell(to, quantity_cost((double)call->start_ns, unit).text, WIDTH);
+        fputs("  ", to);
+        safe_text_print(to, profile_zone_name(report->profile, call->zone));
+        fputc('\n', to);
+    }
+    if (report->slow_calls.count > MOST_SHOWN)
+        fprintf(to, "  … and %s more\n",
+                quantity_count(report->slow_calls.count - MOST_SHOWN).text);
+}
+
 /* The limit on rows limits these too. */
 static void print_ends_and_open_zones(FILE *to, const struct report *report)
 {
@@ -166,6 +186,7 @@ void text_report_write_state(FILE *to, const struct report *report)
     const struct summary *summary = &report->whole.summary;
     const char *unit = profile_unit(report->profile);
     print_frame_overview(to, &report->frames, unit);
+    print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);
     uint64_t in_zones = summary->nodes.at[0].figures.total;
     if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0) {

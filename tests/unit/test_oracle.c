@@ -4,6 +4,7 @@
  */
 #include "support.h"
 
+#include "analysis/timeline.h"
 #include "api/own_profile.h"
 #include "oracle.h"
 #include "profile/read.h"
@@ -117,6 +118,29 @@ static void assert_single_call(uint64_t actual, int zone, size_t percent)
         assert_in_range(actual, exact - exact / 20, exact + exact / 20);
 }
 
+/* Each moment belongs to the innermost call on the timeline, as it does in the sums. */
+static void assert_timeline_agrees(const struct profile *profile)
+{
+    timeline_tracks tracks;
+    uint64_t self[ORACLE_ZONES] = {0};
+    const struct timeline_call *outer[ORACLE_DEPTH];
+    assert_true(timeline_build(&tracks, profile));
+    for (uint32_t i = 0; tracks.count > 0 && i < tracks.at[0].calls.count; i++) {
+        const struct timeline_call *call = &tracks.at[0].calls.at[i];
+        outer[call->depth] = call;
+        self[profile_zone_name(profile, call->zone).bytes[0] - 'a'] += call->end - call->start;
+        if (call->depth > 0) {
+            const struct timeline_call *parent = outer[call->depth - 1];
+            assert_true(parent->start <= call->start && call->end <= parent->end);
+            self[profile_zone_name(profile, parent->zone).bytes[0] - 'a'] -=
+                call->end - call->start;
+        }
+    }
+    for (int zone = 0; zone < ORACLE_ZONES; zone++)
+        assert_int_equal(self[zone], oracle.zones[zone].self);
+    timeline_free(&tracks);
+}
+
 static void assert_agrees_with_oracle(struct profile *profile)
 {
     struct summary summary;
@@ -125,6 +149,8 @@ static void assert_agrees_with_oracle(struct profile *profile)
     profile->processes.at[0].facts.ticks_per_second = NS_PER_SECOND;
     assert_true(summary_build(&summary, profile, 0, profile->threads.count));
     assert_int_equal(summary.elapsed, oracle.elapsed);
+    if (getenv("LAPSE_TIMELINE"))
+        assert_timeline_agrees(profile);
     assert_int_equal(profile->threads.at[0].open.count, oracle.depth);
     for (int at = 0; at < oracle.depth; at++)
         assert_int_equal(profile->threads.at[0].open.at[at].open_ticks, oracle.stack[at].open_for);
@@ -162,7 +188,8 @@ static void check_live_and_saved(void)
     size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
     unlink(path);
-    assert_int_equal(profile_read(&saved, bytes, size, &(struct reading){0}), READ_OK);
+    assert_int_equal(profile_read(&saved, bytes, size, &(struct reading){.keeps_timelines = true}),
+                     READ_OK);
     assert_agrees_with_oracle(&saved);
     profile_free(&live);
     profile_free(&saved);

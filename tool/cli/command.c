@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
 #include "cli/suggest.h"
+#include "os/os.h"
+#include "text/duration.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -150,29 +152,9 @@ bool option_number(const struct invocation *invocation, size_t option, uint32_t 
 bool option_duration(const struct invocation *invocation, size_t option, uint64_t *ns,
                      struct error *error)
 {
-    static const struct {
-        const char *names;
-        double ns;
-    } units[] = {{"ns", 1},
-                 {"us|µs", 1e3},
-                 {"ms", 1e6},
-                 {"|s|sec|second|seconds", 1e9},
-                 {"m|min|minute|minutes", 60e9},
-                 {"h|hour|hours", 3600e9}};
     const char *value = invocation->values[option];
-    if (!value)
+    if (!value || parse_duration(value, NS_PER_SECOND, ns))
         return true;
-    char *unit;
-    double number = strtod(value, &unit);
-    uint32_t position;
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        double length = number * units[i].ns;
-        if (length >= 1 && length < 1e18 &&
-            find_choice(units[i].names, unit + strspn(unit, " "), &position)) {
-            *ns = (uint64_t)length;
-            return true;
-        }
-    }
     fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
     return advise(error, "Give a duration, such as 10s, 250ms or 1.5min.");
 }

@@ -1,11 +1,13 @@
 /* lapse ctl: switches, clears or prints a running process's profile. */
 #include "commands/commands.h"
 #include "formats/formats.h"
+#include "record/settings.h"
 #include "source/process.h"
 #include "source/steer.h"
 
 /* The first three are in the order of `changes`. */
-#define ACTIONS "on|off|clear|print"
+#define ACTIONS "on|off|clear|print|timeline"
+enum { ACTION_PRINT = 3, ACTION_TIMELINE };
 
 static bool print_figures(const struct mapped *mapped, struct error *error)
 {
@@ -26,20 +28,29 @@ static bool control_process(struct invocation *invocation, struct error *error)
         fail(error, "`lapse ctl` cannot '%s'.", invocation->operands[1]);
         return advise(error, "Usage: lapse ctl PID " ACTIONS ".");
     }
+    bool keeps_timeline = true;
+    const char *state = invocation->operands[2];
+    if (state && (action != ACTION_TIMELINE || !settings_parse_switch(state, &keeps_timeline))) {
+        fail(error, "`lapse ctl` did not expect '%s'.", state);
+        return advise(error, "Only timeline takes another word: on or off.");
+    }
     if (!process_open_named(&mapped, invocation->operands[0], error))
         return false;
-    bool succeeded = action < COUNT_OF(changes) ? steer(&mapped, changes[action], error)
-                                                : print_figures(&mapped, error);
+    bool succeeded = action == ACTION_PRINT      ? print_figures(&mapped, error)
+                     : action == ACTION_TIMELINE ? steer_timeline(&mapped, keeps_timeline, error)
+                                                 : steer(&mapped, changes[action], error);
     mapped_close(&mapped);
     return succeeded;
 }
 
 const struct command ctl_command = {
     .name = "ctl",
-    .operands = "PID " ACTIONS,
+    .operands = "PID " ACTIONS " [on|off]",
     .summary = "Switch a running process's recording, clear its figures, or print them here",
-    .details = "It works on a busy, hung or stopped process.",
+    .details =
+        "It works on a busy, hung or stopped process. `timeline` starts to keep each thread's\n"
+        "latest calls, and `timeline off` stops.",
     .fewest_operands = 2,
-    .most_operands = 2,
+    .most_operands = 3,
     .run = control_process,
 };

@@ -96,7 +96,7 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
         return false;
     char found[PATH_MAX];
     if (!invocation->values[OPTION_ENGINE] && !run.clock && program_find(run.command[0], found) &&
-        !program_has_lapse(run.command)) {
+        !program_visit_profiled_parts(run.command, (struct binary_visitor){NULL, NULL})) {
         run.engine = ENGINE_CALLGRIND;
         fputs("lapse: the program is not linked with lapse, so it runs under callgrind, many times "
               "slower.\n"

@@ -88,21 +88,15 @@ static bool matches_file(const char *glob, const char *path)
 static bool is_excluded(const exclusion_list *list, struct symbol_table *table,
                         const struct symbol *function)
 {
-    char *full_name = symbol_full_name(function->name);
-    char *name = full_name ? symbol_short_name(full_name) : NULL;
-    bool matches = false;
-    for (uint32_t i = 0; name && !matches && i < list->count; i++) {
-        const char *glob = list->at[i].glob;
+    for (uint32_t i = 0; i < list->count; i++) {
         struct source_place place;
         if (list->at[i].is_of_file)
             symbol_table_place(table, function, &place);
-        matches = list->at[i].is_of_file
-                      ? matches_file(glob, place.file)
-                      : fnmatch(glob, name, 0) == 0 || fnmatch(glob, full_name, 0) == 0;
+        if (list->at[i].is_of_file ? matches_file(list->at[i].glob, place.file)
+                                   : symbol_matches(function->name, list->at[i].glob))
+            return true;
     }
-    free(name);
-    free(full_name);
-    return matches;
+    return false;
 }
 
 /* Other code holds no 32-bit distance to a hook behind these opcodes, so it needs no decoder. */

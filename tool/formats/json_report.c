@@ -225,6 +225,22 @@ static void write_frames(struct json *json, const struct frame_overview *frames)
     json_close_object(json);
 }
 
+static void write_slow_calls(struct json *json, const struct report *report)
+{
+    json_open_array(json, "slow_calls");
+    for (uint32_t i = 0; i < report->slow_calls.count; i++) {
+        const struct slow_call *call = &report->slow_calls.at[i];
+        json_open_object(json, NULL);
+        json_text(json, "name", profile_zone_name(report->profile, call->zone));
+        json_number(json, "start", call->start_ns);
+        json_number(json, "duration", call->ns);
+        json_number(json, "pid", report->profile->processes.at[call->thread->process].facts.pid);
+        json_number(json, "tid", call->thread->tid);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void write_counters(struct json *json, const struct report *report)
 {
     json_open_array(json, "counters");
@@ -262,6 +278,7 @@ bool json_report_write(FILE *to, const struct report *report)
     json_close_array(json);
     write_frames(json, &report->frames);
     write_counters(json, report);
+    write_slow_calls(json, report);
     write_table(json, report, &report->whole);
     json_open_array(json, "threads");
     for (uint32_t i = 0; i < profile->threads.count; i++)

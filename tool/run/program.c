@@ -42,7 +42,7 @@ bool program_find(const char *name, char path[PATH_MAX])
 }
 
 /* Every copy of the library holds the name of its anchor, stripped or not. */
-static bool file_has_lapse(const char *path)
+static bool visit_file(const char *path, struct binary_visitor visitor)
 {
     static const char mark[] = "lapse-anchor-";
     struct stat file;
@@ -56,10 +56,12 @@ static bool file_has_lapse(const char *path)
         return false;
     bool has_it = memmem(bytes, size, mark, strlen(mark)) != NULL;
     munmap(bytes, size);
+    if (has_it && visitor.visit)
+        visitor.visit(path, visitor.context);
     return has_it;
 }
 
-static bool libraries_have_lapse(const char *path)
+static bool visit_libraries(const char *path, struct binary_visitor visitor)
 {
     static const char list_quietly[] = "ldd -- \"$0\" 2>/dev/null; true";
     struct error ignored;
@@ -68,12 +70,13 @@ static bool libraries_have_lapse(const char *path)
     bool has_it = false;
     bool is_listed = list && helper_run((const char *[]){"sh", "-c", list_quietly, path, NULL},
                                         "dash", list, list, &ignored);
-    while (is_listed && !has_it && fgets(line, sizeof line, list)) {
+    while (is_listed && fgets(line, sizeof line, list)) {
         char *arrow = strstr(line, " => ");
         char *address = strrchr(line, '(');
         if (address && address > line) {
             address[-1] = '\0';
-            has_it = file_has_lapse(arrow ? arrow + strlen(" => ") : line + strspn(line, "\t"));
+            has_it |=
+                visit_file(arrow ? arrow + strlen(" => ") : line + strspn(line, "\t"), visitor);
         }
     }
     if (list)
@@ -81,22 +84,25 @@ static bool libraries_have_lapse(const char *path)
     return has_it;
 }
 
-static bool names_program_with_lapse(const char *word)
+static bool visit_program(const char *word, struct binary_visitor visitor)
 {
     char path[PATH_MAX];
-    return program_find(word, path) && (file_has_lapse(path) || libraries_have_lapse(path));
+    if (!program_find(word, path))
+        return false;
+    bool has_it = visit_file(path, visitor);
+    return visit_libraries(path, visitor) || has_it;
 }
 
-bool program_has_lapse(char **command)
+bool program_visit_profiled_parts(char **command, struct binary_visitor visitor)
 {
     uint32_t position;
-    bool has_it = names_program_with_lapse(command[0]);
+    bool has_it = visit_program(command[0], visitor);
     if (!find_choice(WRAPPERS, basename(command[0]), &position))
         return has_it;
     for (char **word = command + 1; *word && !has_it; word++) {
         char first[PATH_MAX];
         snprintf(first, sizeof first, "%.*s", (int)strcspn(*word, " ;"), *word);
-        has_it = names_program_with_lapse(*word) || names_program_with_lapse(first);
+        has_it = visit_program(*word, visitor) || visit_program(first, visitor);
     }
     return has_it;
 }

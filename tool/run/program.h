@@ -8,7 +8,16 @@
 
 /* Looks for it as a shell does. If it fails, errno says why. */
 bool program_find(const char *name, char path[PATH_MAX]);
-/* Whether the program, one that it loads at the start, or one that a wrapper names, has lapse. */
-bool program_has_lapse(char **command);
+
+struct binary_visitor {
+    void (*visit)(const char *path, void *context); /* may be NULL */
+    void *context;
+};
+
+/*
+ * Visits those that have lapse in them among the program, the programs that it wraps as `env` does,
+ * and the libraries that these load at the start. Returns whether there are any.
+ */
+bool program_visit_profiled_parts(char **command, struct binary_visitor visitor);
 
 #endif

@@ -118,6 +118,7 @@ static enum read_result read_profile(void *context)
 {
     const struct read_job *job = context;
     struct reading reading = mapped_observe(job->mapped);
+    reading.keeps_timelines = true;
     return profile_read(job->profile, job->mapped->bytes, job->mapped->size, &reading);
 }
 

@@ -18,7 +18,9 @@ static bool find_last_event(const struct mapped *mapped, struct region_moment *n
     return succeeded;
 }
 
-bool steer(const struct mapped *mapped, enum control_change change, struct error *error)
+/* `timeline_size` is NULL to leave the timeline as it is. */
+static bool change_live_block(const struct mapped *mapped, enum control_change change,
+                              const uint32_t *timeline_size, struct error *error)
 {
     const size_t size = REGION_LIVE_OFFSET + sizeof(struct region_live);
     struct reading reading = mapped_observe(mapped);
@@ -29,7 +31,25 @@ bool steer(const struct mapped *mapped, enum control_change change, struct error
     struct region_header *header = mapped_open_for_writing(mapped, size, error);
     if (!header)
         return false;
+    if (timeline_size)
+        store_release(&REGION_AT(region_live, header, REGION_LIVE_OFFSET)->timeline_size,
+                      *timeline_size);
     control_apply(header, change, reading.now, !reading.knows_now);
     os_release_memory(header, size);
     return true;
+}
+
+bool steer(const struct mapped *mapped, enum control_change change, struct error *error)
+{
+    return change_live_block(mapped, change, NULL, error);
+}
+
+bool steer_timeline(const struct mapped *mapped, bool is_on, struct error *error)
+{
+    if (mapped_header(mapped)->version < 2) {
+        fail(error, "%s is linked with a lapse that has no timeline.", mapped->label);
+        return advise(error, "Link it with this one.");
+    }
+    return change_live_block(mapped, CONTROL_NUDGE, &(uint32_t){is_on ? TIMELINE_USUAL_SIZE : 0},
+                             error);
 }

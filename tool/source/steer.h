@@ -7,5 +7,6 @@
 
 /* It takes effect at once for readers, and for each of the process's threads at its next event. */
 bool steer(const struct mapped *mapped, enum control_change change, struct error *error);
+bool steer_timeline(const struct mapped *mapped, bool is_on, struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "record/signature.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,4 +112,15 @@ char *symbol_short_name(const char *full_name)
     if (name)
         *out = '\0';
     return name;
+}
+
+bool symbol_matches(const char *symbol, const char *glob)
+{
+    char *full_name = symbol_full_name(symbol);
+    char *name = full_name ? symbol_short_name(full_name) : NULL;
+    bool matches = name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0 ||
+                            fnmatch(glob, full_name, 0) == 0);
+    free(name);
+    free(full_name);
+    return matches;
 }

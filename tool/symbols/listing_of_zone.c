@@ -99,7 +99,7 @@ static bool list_from_binary(struct listing *listing, struct clues *clues, const
                              struct error *error)
 {
     const bool is_same_build =
-        !*build_id || symbol_table_has_build_id(&listing->code.table, build_id, strlen(build_id));
+        !*build_id || strcmp(symbol_table_build_id(&listing->code.table).text, build_id) == 0;
     if (is_same_build && clues->zone->offset != 0)
         clues->address = listing->code.table.base - listing->code.bias + clues->zone->offset;
     if (!add_code_of_zone(listing, clues, error))

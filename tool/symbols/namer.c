@@ -31,7 +31,8 @@ static void open_binary(struct known_binary *known, uint32_t pid)
     for (size_t i = 0; i < (id_length > 0 ? COUNT_OF(places) : 1); i++) {
         struct error ignored;
         bool is_open = symbol_table_open(&known->table, places[i], &ignored);
-        if (is_open && (id_length == 0 || symbol_table_has_build_id(&known->table, id, id_length)))
+        if (is_open &&
+            (id_length == 0 || strcmp(symbol_table_build_id(&known->table).text, id) == 0))
             return;
         if (is_open && i == 0)
             known->fault = BINARY_CHANGED;

@@ -69,18 +69,15 @@ void symbol_table_close(struct symbol_table *table)
     *table = (struct symbol_table){.binary = NULL};
 }
 
-bool symbol_table_has_build_id(const struct symbol_table *table, const char *hex, size_t length)
+struct build_id symbol_table_build_id(const struct symbol_table *table)
 {
-    const unsigned char *id;
+    struct build_id id = {""};
+    const unsigned char *bytes;
     GElf_Addr unused;
-    int size = dwfl_module_build_id(table->module, &id, &unused);
-    bool is_same = size > 0 && length == 2 * (size_t)size;
-    for (size_t i = 0; is_same && i < (size_t)size; i++) {
-        char digits[3];
-        snprintf(digits, sizeof digits, "%02x", id[i]);
-        is_same = memcmp(digits, hex + 2 * i, 2) == 0;
-    }
-    return is_same;
+    int size = dwfl_module_build_id(table->module, &bytes, &unused);
+    for (int i = 0; i < size && 2 * (size_t)size < sizeof id.text; i++)
+        snprintf(id.text + 2 * i, sizeof "ff", "%02x", bytes[i]);
+    return id;
 }
 
 /* How many of the items, which begin with a sorted uint64_t, are at or before `value`. */

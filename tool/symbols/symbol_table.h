@@ -34,6 +34,10 @@ struct symbol_table {
     struct index_map units_read;
 };
 
+struct build_id {
+    char text[136];
+};
+
 struct source_place {
     char file[PATH_MAX]; /* "" if unknown */
     uint32_t line;
@@ -42,8 +46,8 @@ struct source_place {
 /* It must be closed either way. */
 bool symbol_table_open(struct symbol_table *table, const char *path, struct error *error);
 void symbol_table_close(struct symbol_table *table);
-/* Whether its build id is this text of hex digits. */
-bool symbol_table_has_build_id(const struct symbol_table *table, const char *hex, size_t length);
+/* In hex, or empty. */
+struct build_id symbol_table_build_id(const struct symbol_table *table);
 /* The function that holds this byte, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t offset);
 void symbol_table_place(struct symbol_table *table, const struct symbol *function,

@@ -1,0 +1,30 @@
+"""Asking for a timeline and for slow calls. tests/unit checks what they hold."""
+
+from support import FIGURES, LAPSE, SOURCE, Case, not_sanitized
+
+
+class SlowCalls(Case):
+    def slow_calls(self, *arguments):
+        self.ran = self.call(LAPSE, "run", "-o", "run.lapse", *arguments)
+        return [(call["name"], call["duration"]) for call in self.report()["slow_calls"]]
+
+    def test_they_are_listed_and_saved(self):
+        self.assertEqual(
+            self.slow_calls("--slow", "lo?d=1ms", "--", FIGURES, "known"), [("load", 5_000_000)]
+        )
+        self.assertRegex(self.ran.stderr, r"5.00 ms +\S+ ms  load\n")
+
+    @not_sanitized
+    def test_a_function_is_found_by_its_name(self):
+        self.call(LAPSE, "cc", "g++", "-O2", SOURCE / "tests/programs/hooked/throwing.cpp")
+        self.assertEqual(
+            self.slow_calls("--slow", "shop::order=500ns", "./a.out"), [("shop::order", 1000)] * 8
+        )
+
+    def test_a_wrong_rule_is_refused_and_an_unknown_name_is_noted(self):
+        self.assertIn("frame=20ms", self.refusal("run", "--slow", "frame=20", FIGURES))
+        self.assertIn(
+            "no timeline", self.refusal("run", "--timeline", "--engine=callgrind", FIGURES)
+        )
+        self.assertEqual(self.slow_calls("--slow", "nothing=1ms", FIGURES, "known"), [])
+        self.assertIn("no such zone", self.ran.stderr)

@@ -1,0 +1,101 @@
+#include "run/slow.h"
+
+#include "run/program.h"
+#include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct rule_writer {
+    const struct slow_request *request;
+    FILE *to;
+    uint32_t count;
+};
+
+static bool refuse_too_many(struct error *error)
+{
+    fail(error, "--slow names more than %d zones and functions.", SLOW_RULES_MAX);
+    return advise(error, "Name fewer; the timeline of a slow call shows those inside it.");
+}
+
+bool slow_request_add(struct slow_request *request, const char *text, struct error *error)
+{
+    uint32_t count;
+    if (!slow_rules_parse(text, NULL, &count)) {
+        fail(error, "--slow cannot be '%s'.", text);
+        return advise(error,
+                      "Give a zone's name and a duration with its unit, such as frame=20ms.");
+    }
+    if (count > SLOW_RULES_MAX - request->count)
+        return refuse_too_many(error);
+    slow_rules_parse(text, request->rules + request->count, &count);
+    request->count += count;
+    return true;
+}
+
+static void write_rules_for_functions(const char *path, void *context)
+{
+    struct rule_writer *writer = context;
+    struct symbol_table table;
+    struct error ignored;
+    bool is_open = symbol_table_open(&table, path, &ignored);
+    bool has_hooks = false;
+    for (uint32_t i = 0; is_open && i < table.functions.count; i++)
+        has_hooks |= strcmp(table.functions.at[i].name, "__lapse_enter__") == 0 ||
+                     strcmp(table.functions.at[i].name, "__cyg_profile_func_enter") == 0;
+    for (uint32_t i = 0; has_hooks && i < table.functions.count; i++) {
+        const struct symbol *function = &table.functions.at[i];
+        for (uint32_t at = 0; at < writer->request->count && !strstr(function->name, ".cold");
+             at++) {
+            const struct slow_rule *rule = &writer->request->rules[at];
+            if (!symbol_matches(function->name, rule->name))
+                continue;
+            fprintf(writer->to, "@%" PRIx64 "+%" PRIx64 ":%s=%" PRIu64 ".%03" PRIu64 "us,",
+                    function->offset, function->size, symbol_table_build_id(&table).text,
+                    rule->ns / 1000, rule->ns % 1000);
+            writer->count++;
+        }
+    }
+    symbol_table_close(&table);
+}
+
+bool slow_request_export(const struct slow_request *request, char **command, struct error *error)
+{
+    char *text = NULL;
+    size_t size;
+    if (request->count == 0)
+        return true;
+    struct rule_writer writer = {request, open_memstream(&text, &size), request->count};
+    if (!writer.to)
+        return fail_for_memory(error);
+    program_visit_profiled_parts(command,
+                                 (struct binary_visitor){write_rules_for_functions, &writer});
+    for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
+         rule++)
+        fprintf(writer.to, "%s=%" PRIu64 ".%03" PRIu64 "us,", rule->name, rule->ns / 1000,
+                rule->ns % 1000);
+    bool is_set = fclose(writer.to) == 0 && setenv("LAPSE_SLOW", text, true) == 0;
+    free(text);
+    return (is_set || fail_for_memory(error)) &&
+           (writer.count <= SLOW_RULES_MAX || refuse_too_many(error));
+}
+
+void slow_request_check(const struct slow_request *request, const struct profile *profile)
+{
+    for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
+         rule++) {
+        bool is_known = false;
+        for (uint32_t i = 0; !is_known && i < profile->zones.count; i++) {
+            const char *name = profile_zone_name(profile, i).bytes;
+            is_known = strcmp(rule->name, name) == 0 || fnmatch(rule->name, name, 0) == 0 ||
+                       fnmatch(rule->name, profile_zone_full_name(profile, i).bytes, 0) == 0;
+        }
+        struct error note;
+        if (!is_known &&
+            !fail(&note, "--slow names '%s', but the program entered no such zone.", rule->name))
+            error_print(&note);
+    }
+}

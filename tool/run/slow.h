@@ -1,0 +1,20 @@
+/* Turns --slow into LAPSE_SLOW, where a function with compiler hooks is known by its code. */
+#ifndef LAPSE_RUN_SLOW_H
+#define LAPSE_RUN_SLOW_H
+
+#include "cli/error.h"
+#include "profile/profile.h"
+#include "record/slow_rules.h"
+
+struct slow_request {
+    struct slow_rule rules[SLOW_RULES_MAX];
+    uint32_t count;
+};
+
+/* `text` is one NAME=DURATION, or several with commas between them. */
+bool slow_request_add(struct slow_request *request, const char *text, struct error *error);
+bool slow_request_export(const struct slow_request *request, char **command, struct error *error);
+/* Says so for each name that no zone had. */
+void slow_request_check(const struct slow_request *request, const struct profile *profile);
+
+#endif
