@@ -10,11 +10,17 @@ if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(lapse_tool ${sources})
-set_target_properties(lapse_tool PROPERTIES OUTPUT_NAME lapse EXPORT_NAME tool C_STANDARD 11)
-target_include_directories(lapse_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(lapse_tool_parts STATIC ${sources})
+target_include_directories(lapse_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(lapse_tool_parts PRIVATE ${LAPSE_WARNINGS})
+target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY})
+
+add_executable(lapse_tool main.c)
+set_target_properties(lapse_tool PROPERTIES OUTPUT_NAME lapse EXPORT_NAME tool)
+set_target_properties(lapse_tool lapse_tool_parts PROPERTIES C_STANDARD 11)
 target_compile_options(lapse_tool PRIVATE ${LAPSE_WARNINGS})
-target_link_libraries(lapse_tool PRIVATE lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY})
+target_link_libraries(lapse_tool PRIVATE lapse_tool_parts)
 
 # `lapse cc` finds the header and the archives from its own place, in the build tree too.
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -22,5 +28,6 @@ file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBD
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 list(JOIN LAPSE_GNU_HOOK_FLAGS [[","]] gcc_flags)
 list(JOIN LAPSE_Clang_HOOK_FLAGS [[","]] clang_flags)
-target_compile_definitions(lapse_tool PRIVATE INSTALLED_INCLUDE="${to_include}" INSTALLED_LIB="${to_lib}"
+target_compile_definitions(lapse_tool_parts PRIVATE
+                           INSTALLED_INCLUDE="${to_include}" INSTALLED_LIB="${to_lib}"
                            GCC_HOOK_FLAGS="${gcc_flags}" CLANG_HOOK_FLAGS="${clang_flags}")

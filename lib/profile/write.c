@@ -388,13 +388,23 @@ static void write_process(struct writer *writer, uint32_t index)
     index_map_free(&writer->written);
 }
 
-int profile_save(const struct profile *profile, const char *path)
+int profile_encode(const struct profile *profile, void **bytes, size_t *size)
 {
     struct writer writer = {.profile = profile};
     for (uint32_t i = 0; i < profile->processes.count && writer.error == 0; i++)
         write_process(&writer, i);
-    if (writer.error == 0)
-        writer.error = os_save_file(path, writer.words.at, (size_t)writer.words.count * 8);
-    free(writer.words.at);
+    *bytes = writer.words.at;
+    *size = (size_t)writer.words.count * 8;
     return writer.error;
+}
+
+int profile_save(const struct profile *profile, const char *path)
+{
+    void *bytes;
+    size_t size;
+    int error = profile_encode(profile, &bytes, &size);
+    if (error == 0)
+        error = os_save_file(path, bytes, size);
+    free(bytes);
+    return error;
 }

@@ -1,0 +1,108 @@
+#include "exercise.h"
+
+#include "formats/dot.h"
+#include "formats/formats.h"
+#include "profile/read.h"
+#include "profile/write.h"
+#include "view/text_report.h"
+
+#include <stdlib.h>
+
+void report_broken_fact(const char *fact, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: not true: %s\n", file, line, fact);
+    abort();
+}
+
+static void write_each_format(FILE *to, const struct profile *profile,
+                              struct report_options options)
+{
+    struct report report;
+    REQUIRE(report_build(&report, profile, &options));
+    REQUIRE(text_report_write(to, &report));
+    REQUIRE(json_report_write(to, &report));
+    REQUIRE(csv_report_write(to, &report));
+    REQUIRE(markdown_report_write(to, &report));
+    report_free(&report);
+}
+
+static void write_each_view(FILE *to, const struct profile *profile)
+{
+    const struct history *history =
+        &profile->processes.at[profile_process_with_frames(profile)].history;
+    bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
+    for (uint32_t i = 0; i < profile->zones.count; i += 2)
+        chosen[i] = true;
+    for (enum view_kind view = VIEW_FLAT; view <= VIEW_GRAPH; view++) {
+        struct report_options options = {.query.view = view};
+        write_each_format(to, profile, options);
+        options.query = (struct row_query){view, SORT_SELF + view, chosen, 3};
+        options.by_thread = options.colour = true;
+        write_each_format(to, profile, options);
+        if (history->frames.count == 0)
+            continue;
+        options = (struct report_options){.query.view = view,
+                                          .span = SPAN_ONE_FRAME,
+                                          .frames_ago = (history->frames.count - 1) * view / 2,
+                                          .by_thread = view == VIEW_TREE};
+        write_each_format(to, profile, options);
+        options.span = SPAN_AVERAGE_FRAME;
+        options.smoothing = (enum smoothing)view;
+        write_each_format(to, profile, options);
+    }
+    free(chosen);
+}
+
+static void draw_call_graph(FILE *to, const struct report *report, double percent, uint32_t limit)
+{
+    struct call_graph graph;
+    REQUIRE(call_graph_prune(&graph, &report->whole.summary, percent, limit));
+    REQUIRE(graph.zones.count <= limit);
+    REQUIRE(dot_write(to, report, &graph));
+    call_graph_free(&graph);
+}
+
+static void require_same_figures(const struct figures *first, const struct figures *second)
+{
+    REQUIRE(first->calls == second->calls);
+    REQUIRE(first->self == second->self);
+    REQUIRE(first->total == second->total);
+    REQUIRE(first->bytes == second->bytes);
+}
+
+static void save_and_read_again(const struct report *report)
+{
+    const struct summary *before = &report->whole.summary;
+    struct profile copy = {0};
+    struct report again;
+    size_t size;
+    void *bytes;
+    REQUIRE(profile_encode(report->profile, &bytes, &size) == 0);
+    REQUIRE(profile_read(&copy, bytes, size, &(struct reading){0}) == READ_OK);
+    free(bytes);
+    REQUIRE(report_build(&again, &copy, &report->options));
+    const struct summary *after = &again.whole.summary;
+    REQUIRE(copy.processes.count == report->profile->processes.count);
+    REQUIRE(copy.threads.count == report->profile->threads.count);
+    REQUIRE(again.frames.kept == report->frames.kept);
+    REQUIRE(after->elapsed == before->elapsed);
+    REQUIRE(after->nodes.count == before->nodes.count);
+    for (uint32_t i = 0; i < before->nodes.count; i++)
+        require_same_figures(&before->nodes.at[i].figures, &after->nodes.at[i].figures);
+    report_free(&again);
+    profile_free(&copy);
+}
+
+void exercise_profile(const struct profile *profile)
+{
+    struct report report;
+    FILE *nowhere = fopen("/dev/null", "w");
+    REQUIRE(nowhere != NULL);
+    write_each_view(nowhere, profile);
+    REQUIRE(report_build(&report, profile, &(struct report_options){0}));
+    draw_call_graph(nowhere, &report, 0, 40);
+    draw_call_graph(nowhere, &report, 5, 3);
+    save_and_read_again(&report);
+    report_free(&report);
+    fclose(nowhere);
+}

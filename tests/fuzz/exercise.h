@@ -1,0 +1,16 @@
+/* What both fuzz targets do with a profile that was accepted. */
+#ifndef LAPSE_FUZZ_EXERCISE_H
+#define LAPSE_FUZZ_EXERCISE_H
+
+#include "profile/profile.h"
+
+#define REQUIRE(fact) ((fact) ? (void)0 : report_broken_fact(#fact, __FILE__, __LINE__))
+
+void report_broken_fact(const char *fact, const char *file, int line) __attribute__((noreturn));
+
+/* Draws each view in each format, and the call graph; then saves it and reads it again. */
+void exercise_profile(const struct profile *profile);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+#endif
