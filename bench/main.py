@@ -7,6 +7,7 @@ import blocks
 import callgrind
 import functions
 import recording
+import scale
 import watching
 from harness import Bench, Row
 
@@ -21,6 +22,7 @@ GROUPS = {
     "functions": functions.slowdowns,
     "distance": functions.distances,
     "callgrind": callgrind.reading,
+    "scale": scale.reporting,
 }
 
 

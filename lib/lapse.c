@@ -79,6 +79,7 @@
 #include "view/seconds.c"
 #include "view/summary.c"
 #include "view/text_report.c"
+#include "view/thread_frames.c"
 #include "view/viewer.c"
 
 #include "api/lifecycle.c"

@@ -57,6 +57,13 @@ target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
 
+add_executable(large programs/large.c)
+target_link_libraries(large PRIVATE lapse::static pthread)
+
+add_executable(test_mapped unit/test_mapped.c)
+target_link_libraries(test_mapped PRIVATE lapse_tool_parts PkgConfig::CMOCKA)
+add_test(NAME unit.mapped COMMAND test_mapped)
+
 add_subdirectory(fuzz)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)

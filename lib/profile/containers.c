@@ -31,7 +31,9 @@ struct index_slot {
 
 static struct index_slot *find_index_slot(const struct index_map *map, uint64_t key)
 {
-    uint64_t hash = key * 0x9e3779b97f4a7c15u;
+    /* A file cannot know where this was loaded, so it cannot choose keys that collide. */
+    static const char salt = 0;
+    uint64_t hash = (key ^ (uintptr_t)&salt) * 0x9e3779b97f4a7c15u;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93u;
     for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
         struct index_slot *slot = &map->slots[at & (map->size - 1)];
@@ -48,7 +50,7 @@ uint32_t index_map_get(const struct index_map *map, uint64_t key)
 
 static bool grow_index_map(struct index_map *map)
 {
-    struct index_map grown = {NULL, map->count, map->size ? map->size * 2 : 64};
+    struct index_map grown = {NULL, map->count, map->size ? map->size * 2 : 8};
     grown.slots = grown.size ? calloc(grown.size, sizeof *grown.slots) : NULL;
     if (!grown.slots)
         return false;

@@ -43,8 +43,10 @@ typedef ARRAY_OF(const struct region_thread *) thread_records;
 
 static void list_threads(struct reader *reader, uint32_t offset, thread_records *records)
 {
-    while (offset != 0) {
-        const struct region_thread *record = reader_visit(reader, offset, sizeof *record);
+    for (struct list_walk walk = {0, 0}; offset != 0;) {
+        if (reader->profile->threads.count + records->count >= PROFILE_MOST_THREADS)
+            reader_fail(reader, READ_TOO_MANY_THREADS);
+        const struct region_thread *record = reader_follow(reader, &walk, offset, sizeof *record);
         if (!record || !ARRAY_APPEND(*records, record)) {
             reader_fail(reader, READ_NO_MEMORY);
             return;
@@ -132,7 +134,8 @@ static void read_process(struct reader *reader, const struct reading *reading)
         header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
     process->end_signal = READ_FIELD(header, end_signal);
     process->state = READ_FIELD(header, state);
-    if (process->state >= PROCESS_STATES || process->command == NO_INDEX)
+    if (process->state >= PROCESS_STATES || process->facts.clock >= CLOCK_KINDS ||
+        process->command == NO_INDEX)
         reader_fail(reader, READ_DAMAGED);
     if (process->state == PROCESS_RUNNING && !reader->is_saved && !reading->is_running)
         process->state = PROCESS_UNKNOWN;
@@ -148,6 +151,9 @@ static void read_process(struct reader *reader, const struct reading *reading)
 
     thread_records threads = {NULL, 0, 0};
     list_threads(reader, READ_FIELD(header, first_thread), &threads);
+    /* Edges belong to the process, and would count once for each thread. */
+    if (process->facts.clock == CLOCK_KIND_CALLGRIND && threads.count > 1)
+        reader_fail(reader, READ_DAMAGED);
     if (reader->is_saved) {
         process->elapsed_ticks = header->end.ticks;
         process->rate_spread_ppm = header->rate_spread_ppm;
@@ -170,6 +176,9 @@ static enum read_result read_region(struct profile *profile, const char *base, u
     uint32_t processes_before = profile->processes.count;
     if (!is_saved && size < REGION_LIVE_OFFSET + sizeof *live)
         return READ_DAMAGED;
+    uint64_t regions_after = READ_FIELD(REGION_AT(region_header, base, 0), regions_after);
+    if (processes_before + regions_after >= PROFILE_MOST_PROCESSES)
+        return READ_TOO_MANY_PROCESSES;
     for (int attempt = 1;; attempt++) {
         struct reader reader = {.profile = profile,
                                 .base = base,

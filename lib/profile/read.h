@@ -12,6 +12,8 @@ enum read_result {
     READ_TRUNCATED,
     READ_DAMAGED,
     READ_NO_MEMORY,
+    READ_TOO_MANY_PROCESSES,
+    READ_TOO_MANY_THREADS,
 };
 
 /* What the caller knows of the writer. Zero is right for a file that nobody writes. */

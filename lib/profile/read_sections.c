@@ -37,6 +37,7 @@ static void list_blocks(struct reader *reader, const struct region_history *reco
 {
     uint64_t end;
     uint64_t serial;
+    struct list_walk walk = {0, 0};
     if (!find_newest_block(reader, record, &end, &serial))
         return;
     for (uint32_t offset = (uint32_t)(end >> 32); offset != 0;) {
@@ -52,7 +53,7 @@ static void list_blocks(struct reader *reader, const struct region_history *reco
         /* A block that the writer has taken back holds anything at all. */
         uint64_t oldest_serial = READ_FIELD(record, oldest_serial);
         if (note.header.serial < oldest_serial ||
-            !reader_visit(reader, offset, sizeof *block + note.header.size))
+            !reader_follow(reader, &walk, offset, sizeof *block + note.header.size))
             return;
         if (!ARRAY_APPEND(*blocks, note)) {
             reader_fail(reader, READ_NO_MEMORY);
@@ -118,11 +119,9 @@ const struct region_section *reader_next_section(struct reader *reader, uint32_t
 {
     while (*offset != 0) {
         uint32_t own = *offset;
-        const struct region_section *section = reader_peek(reader, own, sizeof *section);
-        if (!section || reader->sections_left-- == 0) {
-            reader_fail(reader, READ_DAMAGED);
+        const struct region_section *section = reader_follow(reader, &reader->sections, own, 0) ? reader_peek(reader, own, sizeof *section) : NULL;
+        if (!section)
             break;
-        }
         *offset = READ_FIELD(section, next);
         if (READ_FIELD(section, kind) == kind)
             return reader_visit(reader, own, size);
@@ -132,7 +131,7 @@ const struct region_section *reader_next_section(struct reader *reader, uint32_t
 
 uint32_t reader_first_section(struct reader *reader)
 {
-    reader->sections_left = reader->size / sizeof(struct region_section);
+    reader->sections = (struct list_walk){0, 0};
     return READ_FIELD(REGION_AT(region_header, reader->base, 0), first_section);
 }
 

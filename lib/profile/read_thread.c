@@ -78,6 +78,8 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
                                 .flags = READ_FIELD(record, flags) & (STEP_REENTRY | STEP_OVERFLOW),
                                 .tally = NO_INDEX};
     uint32_t from = (uint32_t)(READ_FIELD(record, identity) >> 32);
+    if (index == 0 && !reader_claim_root(in->reader, offset))
+        return false;
     if (index > 0) {
         step.from = index_map_get(&in->steps, from);
         step.tally = read_tally(in, READ_FIELD(record, tally));
@@ -101,8 +103,9 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
 static bool read_steps(struct thread_reader *in, uint32_t newest)
 {
     ARRAY_OF(uint32_t) offsets = {NULL, 0, 0};
+    struct list_walk walk = {0, 0};
     for (uint32_t offset = newest; offset != 0 || offsets.count == 0;) {
-        const struct region_step *record = reader_visit(in->reader, offset, sizeof *record);
+        const struct region_step *record = reader_follow(in->reader, &walk, offset, sizeof *record);
         if (!record || !ARRAY_APPEND(offsets, offset)) {
             reader_fail(in->reader, READ_NO_MEMORY);
             break;
@@ -126,6 +129,9 @@ static bool read_open_zones(struct thread_reader *in, const struct region_thread
         uint32_t flags = (uint32_t)(step_and_flags >> 32);
         if (!record || (flags & OPEN_ROOT))
             return record != NULL;
+        /* Zeros would otherwise pass for a stack as large as a sparse file. */
+        if ((uint32_t)step_and_flags == 0)
+            return reader_fail(in->reader, READ_DAMAGED);
         struct profile_open_zone zone = {flags & OPEN_UNSTAMPED ? last_ticks
                                                                 : READ_FIELD(record, start_ticks),
                                          (uint32_t)step_and_flags, !(flags & OPEN_UNTIMED)};
@@ -193,8 +199,8 @@ static void charge_remainder(struct profile_thread *thread, uint64_t span)
 
 static void read_warnings(struct reader *reader, struct profile_process *process, uint32_t offset)
 {
-    while (offset != 0) {
-        const struct region_warning *record = reader_visit(reader, offset, sizeof *record);
+    for (struct list_walk walk = {0, 0}; offset != 0;) {
+        const struct region_warning *record = reader_follow(reader, &walk, offset, sizeof *record);
         struct profile_warning *warning = record ? ARRAY_ADD(process->warnings) : NULL;
         if (!warning) {
             reader_fail(reader, READ_NO_MEMORY);

@@ -25,6 +25,17 @@ const void *reader_visit(struct reader *reader, uint32_t offset, uint64_t size)
     return reader_peek(reader, offset, size);
 }
 
+const void *reader_follow(struct reader *reader, struct list_walk *walk, uint32_t offset,
+                          uint64_t size)
+{
+    if (offset == walk->marked)
+        reader_fail(reader, READ_DAMAGED);
+    if ((walk->length & (walk->length + 1)) == 0)
+        walk->marked = offset;
+    walk->length++;
+    return reader_visit(reader, offset, size);
+}
+
 static uint32_t remember_index(struct reader *reader, uint64_t key, uint32_t index)
 {
     uint32_t *slot = index == NO_INDEX ? NULL : index_map_slot(&reader->known, key);
@@ -32,6 +43,14 @@ static uint32_t remember_index(struct reader *reader, uint64_t key, uint32_t ind
         return *slot = index;
     reader_fail(reader, READ_NO_MEMORY);
     return NO_INDEX;
+}
+
+bool reader_claim_root(struct reader *reader, uint32_t offset)
+{
+    uint64_t key = UINT64_C(2) << 32 | offset;
+    if (index_map_get(&reader->known, key) != NO_INDEX)
+        return reader_fail(reader, READ_DAMAGED);
+    return remember_index(reader, key, 0) != NO_INDEX;
 }
 
 uint32_t reader_text(struct reader *reader, uint32_t offset)

@@ -10,16 +10,22 @@ struct timeline_copy {
     uint32_t next; /* of the same thread */
 };
 
+/* Notices a list that loops, by Brent's method. Zero is the start. */
+struct list_walk {
+    uint32_t marked;
+    uint32_t length;
+};
+
 struct reader {
     struct profile *profile;
     const char *base;
     uint32_t size;
-    uint64_t budget; /* bytes that may still be visited: records that loop or overlap use it up */
+    uint64_t budget; /* bytes that may still be visited: records that overlap use it up */
     enum read_result result;
-    struct index_map known; /* zones and texts, by offset */
+    struct index_map known; /* zones, texts and the roots of threads, by offset */
     void (*name_code)(struct profile *profile, struct profile_zone *zone);
 
-    uint32_t sections_left; /* a list that loops uses these up */
+    struct list_walk sections;
     bool skips_frames;
     bool is_saved;
     bool is_running;
@@ -35,6 +41,11 @@ INTERNAL bool reader_fail(struct reader *reader, enum read_result result);
 INTERNAL const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size);
 /* The same, and spends the budget. */
 INTERNAL const void *reader_visit(struct reader *reader, uint32_t offset, uint64_t size);
+/* Visits a list's next record, and fails if the list has been there before. */
+INTERNAL const void *reader_follow(struct reader *reader, struct list_walk *walk, uint32_t offset,
+                                   uint64_t size);
+/* Fails if another thread has this root: threads that shared their steps would multiply them. */
+INTERNAL bool reader_claim_root(struct reader *reader, uint32_t offset);
 /* These return an index into the profile, or NO_INDEX for offset 0 and after an error. */
 INTERNAL uint32_t reader_text(struct reader *reader, uint32_t offset);
 INTERNAL uint32_t reader_zone(struct reader *reader, uint32_t offset);

@@ -100,7 +100,7 @@ static void word_warning(struct notice_collector *collector, const struct profil
     if (has_place)
         snprintf(line, sizeof line, ":%u", warning->line);
     struct notice *notice = add_notice(
-        collector, wording->code, warning->count, "%s%s%.200s%s%s%s%s %s", wording->subject,
+        collector, wording->code, warning->count, "%s%s%.200s%s%s%.500s%s %s", wording->subject,
         has_zone ? " \"" : "", has_zone ? profile_zone_name(profile, warning->zone).bytes : "",
         has_zone ? "\"" : "", has_place ? " at " : "",
         has_place ? profile->texts.at[warning->file].bytes : "", line, wording->rest);

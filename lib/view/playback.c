@@ -44,22 +44,40 @@ bool playback_learn_steps(struct playback *playback)
 {
     struct summary *summary = &playback->summary;
     const struct profile_process *process = &summary->profile->processes.at[playback->process];
-    for (uint32_t i = 0; i < process->thread_count; i++)
-        if (!learn_thread_steps(playback, process->first_thread + i))
+    uint32_t first = process->first_thread;
+    uint32_t end = first + process->thread_count;
+    if (playback->has_own_frames) {
+        first = (uint32_t)larger_of(first, playback->thread);
+        end = (uint32_t)smaller_of(end, playback->thread + 1);
+    }
+    for (uint32_t i = first; i < end; i++)
+        if (!learn_thread_steps(playback, i))
             return false;
     return summary_link(summary) && ARRAY_FILL(playback->zones, summary->zones.count) &&
            ARRAY_FILL(playback->edges, summary->edges.count) &&
            ARRAY_FILL(playback->nodes, summary->nodes.count);
 }
 
-bool playback_start(struct playback *playback, const struct profile *profile, uint32_t process,
-                    uint32_t thread)
+static bool begin_playback(struct playback *playback, const struct profile *profile)
 {
-    *playback = (struct playback){.process = process, .thread = thread};
     bool succeeded = summary_start(&playback->summary, profile) && playback_learn_steps(playback);
     playback->summary.own_cost = NO_FIGURE;
     playback->summary.is_of_frames = true;
     return succeeded;
+}
+
+bool playback_start(struct playback *playback, const struct profile *profile, uint32_t process,
+                    uint32_t thread)
+{
+    *playback = (struct playback){.process = process, .thread = thread};
+    return begin_playback(playback, profile);
+}
+
+bool playback_start_alone(struct playback *playback, const struct profile *profile,
+                          uint32_t process, uint32_t thread)
+{
+    *playback = (struct playback){.process = process, .thread = thread, .has_own_frames = true};
+    return begin_playback(playback, profile);
 }
 
 void playback_free(struct playback *playback)

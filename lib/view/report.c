@@ -3,16 +3,19 @@
 #include "profile/arithmetic.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
+#include "view/thread_frames.h"
 
 #include <stdlib.h>
 
-static bool summarise_frames(struct summary *summary, const struct report *report, uint32_t thread)
+/* NO_INDEX is all threads. */
+static bool summarise_frames(struct summary *summary, const struct report *report, uint32_t process,
+                             uint32_t thread, const struct history *history)
 {
     const struct report_options *options = &report->options;
-    uint32_t process = profile_process_with_frames(report->profile);
-    const struct history *history = &report->profile->processes.at[process].history;
     struct playback playback;
-    bool succeeded = playback_start(&playback, report->profile, process, thread);
+    bool succeeded = thread == NO_INDEX
+                         ? playback_start(&playback, report->profile, process, thread)
+                         : playback_start_alone(&playback, report->profile, process, thread);
     if (succeeded && options->span == SPAN_ONE_FRAME) {
         playback_show_frame(&playback, history_frame_ago(history, options->frames_ago));
     } else if (succeeded) {
@@ -25,18 +28,36 @@ static bool summarise_frames(struct summary *summary, const struct report *repor
     return succeeded;
 }
 
-/* NO_INDEX is all threads. */
-static bool build_report_table(struct report_table *table, const struct report *report,
-                               uint32_t thread)
+static bool build_whole_table(struct report *report)
 {
     const struct profile *profile = report->profile;
-    bool is_all = thread == NO_INDEX;
+    struct report_table *table = &report->whole;
+    uint32_t process = profile_process_with_frames(profile);
     bool succeeded = report->options.span == SPAN_WHOLE_RUN
-                         ? summary_build(&table->summary, profile, is_all ? 0 : thread,
-                                         is_all ? profile->threads.count : 1)
-                         : summarise_frames(&table->summary, report, thread);
-    table->thread = is_all ? NULL : &profile->threads.at[thread];
+                         ? summary_build(&table->summary, profile, 0, profile->threads.count)
+                         : summarise_frames(&table->summary, report, process, NO_INDEX,
+                                            &profile->processes.at[process].history);
     return succeeded && rows_build(&table->rows, &table->summary, &report->options.query);
+}
+
+static bool build_thread_tables(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    uint32_t process = profile_process_with_frames(profile);
+    bool is_of_frames = report->options.span != SPAN_WHOLE_RUN;
+    struct thread_frames frames = {.shares = NULL};
+    bool succeeded = ARRAY_FILL(report->threads, profile->threads.count) &&
+                     (!is_of_frames || thread_frames_deal(&frames, profile, process));
+    for (uint32_t i = 0; succeeded && i < profile->threads.count; i++) {
+        struct report_table *table = &report->threads.at[i];
+        table->thread = &profile->threads.at[i];
+        succeeded = (is_of_frames ? summarise_frames(&table->summary, report, process, i,
+                                                     thread_frames_choose(&frames, i))
+                                  : summary_build_part(&table->summary, &report->whole.summary, i)) &&
+                    rows_build(&table->rows, &table->summary, &report->options.query);
+    }
+    thread_frames_free(&frames);
+    return succeeded;
 }
 
 static bool describe_report_frames(struct report *report)
@@ -129,14 +150,10 @@ bool report_build(struct report *report, const struct profile *profile,
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
     bool succeeded =
-        build_report_table(&report->whole, report, NO_INDEX) && describe_report_frames(report) &&
-        list_slow_calls(report) && notices_collect(&report->notices, profile) &&
+        build_whole_table(report) && describe_report_frames(report) && list_slow_calls(report) &&
+        notices_collect(&report->notices, profile) &&
         (options->query.view != VIEW_TREE || notices_add_for_paths(&report->notices, profile));
-    for (uint32_t i = 0; succeeded && options->by_thread && i < profile->threads.count; i++) {
-        struct report_table *table = ARRAY_ADD(report->threads);
-        succeeded = table && build_report_table(table, report, i);
-    }
-    return succeeded;
+    return succeeded && (!options->by_thread || build_thread_tables(report));
 }
 
 static void free_report_table(struct report_table *table)

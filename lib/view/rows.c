@@ -131,15 +131,25 @@ static void limit_tree_rows(struct row_builder *builder)
     rows_free(&ranked);
 }
 
+/* A chosen zone inside another is shown there, and not again with all that lies under it. */
+static void add_top_rows(struct row_builder *builder, struct rows *rows)
+{
+    const struct summary_node *nodes = builder->summary->nodes.at;
+    bool *is_shown = calloc(builder->summary->nodes.count, sizeof *is_shown);
+    builder->failed |= !is_shown;
+    for (uint32_t at = 1; is_shown && at < builder->summary->nodes.count; at++) {
+        is_shown[at] = is_shown[nodes[at].parent] || zone_is_chosen(builder, nodes[at].zone);
+        if (is_shown[at] && !is_shown[nodes[at].parent])
+            add_node_row(builder, rows, at, 0);
+    }
+    free(is_shown);
+}
+
 static void add_tree_rows(struct row_builder *builder)
 {
     const struct summary_node *nodes = builder->summary->nodes.at;
     struct rows waiting = {{NULL, 0, 0}, 0};
-    for (uint32_t at = 1; at < builder->summary->nodes.count; at++)
-        if (builder->query->chosen
-                ? nodes[at].is_outermost && zone_is_chosen(builder, nodes[at].zone)
-                : nodes[at].parent == 0)
-            add_node_row(builder, &waiting, at, 0);
+    add_top_rows(builder, &waiting);
     sort_rows_from(&waiting, 0, lightest_row_first);
     while (waiting.list.count > 0 && !builder->failed) {
         struct row row = waiting.list.at[--waiting.list.count];
@@ -155,18 +165,39 @@ static void add_tree_rows(struct row_builder *builder)
         limit_tree_rows(builder);
 }
 
-static void add_edge_rows(struct row_builder *builder, uint32_t zone, enum row_role role)
+/* Each zone's edges as a list, in which an edge is its index plus one. */
+struct edge_lists {
+    uint32_t *first; /* by zone */
+    uint32_t *next;  /* by edge */
+    enum row_role role;
+};
+
+static struct edge_lists list_edges(struct row_builder *builder, enum row_role role)
+{
+    const struct summary *summary = builder->summary;
+    uint32_t *links = calloc((size_t)summary->zones.count + summary->edges.count, sizeof *links);
+    struct edge_lists lists = {links, links ? links + summary->zones.count : NULL, role};
+    builder->failed |= !links;
+    for (uint32_t at = 0; links && at < summary->edges.count; at++) {
+        const struct summary_edge *edge = &summary->edges.at[at];
+        uint32_t *first = &lists.first[role == ROW_CALLER ? edge->callee : edge->caller];
+        lists.next[at] = *first;
+        *first = at + 1;
+    }
+    return lists;
+}
+
+static void add_edge_rows(struct row_builder *builder, uint32_t zone, struct edge_lists lists)
 {
     uint32_t first = builder->rows->list.count;
-    for (uint32_t at = 0; at < builder->summary->edges.count; at++) {
-        const struct summary_edge *edge = &builder->summary->edges.at[at];
-        if ((role == ROW_CALLER ? edge->callee : edge->caller) == zone)
-            add_row(builder, builder->rows,
-                    (struct row){.figures = edge->figures,
-                                 .role = role,
-                                 .zone = role == ROW_CALLER ? edge->caller : edge->callee,
-                                 .source = at,
-                                 .indent = 1});
+    for (uint32_t link = lists.first[zone]; link != 0; link = lists.next[link - 1]) {
+        const struct summary_edge *edge = &builder->summary->edges.at[link - 1];
+        add_row(builder, builder->rows,
+                (struct row){.figures = edge->figures,
+                             .role = lists.role,
+                             .zone = lists.role == ROW_CALLER ? edge->caller : edge->callee,
+                             .source = link - 1,
+                             .indent = 1});
     }
     keep_heaviest_from(builder->rows, first, builder->query->limit);
 }
@@ -174,12 +205,17 @@ static void add_edge_rows(struct row_builder *builder, uint32_t zone, enum row_r
 static void add_graph_rows(struct row_builder *builder)
 {
     struct rows centres = {{NULL, 0, 0}, 0};
-    add_zone_rows(builder, &centres);
+    struct edge_lists callers = list_edges(builder, ROW_CALLER);
+    struct edge_lists callees = list_edges(builder, ROW_CALLEE);
+    if (callers.first && callees.first)
+        add_zone_rows(builder, &centres);
     for (uint32_t i = 0; i < centres.list.count && (i == 0 || builder->query->chosen); i++) {
-        add_edge_rows(builder, centres.list.at[i].zone, ROW_CALLER);
+        add_edge_rows(builder, centres.list.at[i].zone, callers);
         add_row(builder, builder->rows, centres.list.at[i]);
-        add_edge_rows(builder, centres.list.at[i].zone, ROW_CALLEE);
+        add_edge_rows(builder, centres.list.at[i].zone, callees);
     }
+    free(callers.first);
+    free(callees.first);
     rows_free(&centres);
 }
 

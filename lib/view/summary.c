@@ -229,11 +229,11 @@ static bool take_figures_from_edges(struct summary *summary, uint32_t first, uin
     return true;
 }
 
-bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
-                   uint32_t count)
+static bool summarise_threads(struct summary *summary, const struct profile *profile,
+                              uint32_t first, uint32_t count, uint64_t elapsed)
 {
     bool succeeded = summary_start(summary, profile);
-    summary->elapsed = profile_elapsed_ns(profile);
+    summary->elapsed = elapsed;
     for (uint32_t i = first; succeeded && i < first + count; i++)
         succeeded = add_thread_to_summary(summary, &profile->threads.at[i]);
     succeeded = succeeded && summary_link(summary) && percentiles_fill(summary, first, count);
@@ -241,6 +241,17 @@ bool summary_build(struct summary *summary, const struct profile *profile, uint3
         summary_add_up(summary);
     summary->is_of_edges = profile_is_of_edges(profile);
     return succeeded && (!summary->is_of_edges || take_figures_from_edges(summary, first, count));
+}
+
+bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
+                   uint32_t count)
+{
+    return summarise_threads(summary, profile, first, count, profile_elapsed_ns(profile));
+}
+
+bool summary_build_part(struct summary *summary, const struct summary *whole, uint32_t thread)
+{
+    return summarise_threads(summary, whole->profile, thread, 1, whole->elapsed);
 }
 
 void summary_free(struct summary *summary)

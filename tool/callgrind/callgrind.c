@@ -30,6 +30,12 @@ static bool begins_as_callgrind(struct scanner text)
     scan_literal(&text, BYTE_ORDER_MARK);
     while (!scan_is_done(&text)) {
         struct scanner line = scan_line(&text);
+        /* So that lines which end in CR alone are recognised, and refused for that. */
+        const char *line_end = memchr(line.at, '\r', scan_rest(&line).length);
+        if (line_end) {
+            line.end = line_end;
+            text.at = line_end + 1;
+        }
         for (size_t i = 0; i < COUNT_OF(openings); i++)
             if (scan_literal(&line, openings[i]))
                 return true;
@@ -67,6 +73,11 @@ static bool feed_file(struct parser *parser, FILE *file)
         size_t size = fread(buffer.at + held, 1, CHUNK_SIZE, file);
         const char *end = buffer.at + held + size;
         const char *last_break = memrchr(buffer.at + held, '\n', size);
+        const char *first_break = memchr(buffer.at + held, '\n', size);
+        if ((first_break ? first_break : end) - buffer.at > LONGEST_LINE) {
+            succeeded = parser_refuse_long_line(parser, (struct scanner){buffer.at, end});
+            break;
+        }
         has_more = size == CHUNK_SIZE;
         const char *rest = !has_more ? end : last_break ? last_break + 1 : buffer.at;
         succeeded = ferror(file)

@@ -30,6 +30,12 @@ static bool may_be_cpp(const struct parser *parser, const char *name)
     return name[0] != '<' && (parser->is_by_callgrind || strstr(name, "::"));
 }
 
+/* Cut as a saved profile would cut it. Each row repeats a name that the file gives only once. */
+static uint32_t add_name_text(struct profile *profile, struct text text)
+{
+    return profile_add_text(profile, text.bytes, (size_t)smaller_of(text.length, REGION_TEXT_MAX));
+}
+
 static bool name_function(struct parser *parser, struct text text, struct name *name)
 {
     text = without_context(parser, text, &name->is_reentry);
@@ -38,7 +44,7 @@ static bool name_function(struct parser *parser, struct text text, struct name *
     name->clone = (uint32_t)hash_bytes(0, suffix.bytes, suffix.length);
     name->is_piece = memmem(suffix.bytes, suffix.length, ".cold", strlen(".cold")) ||
                      memmem(suffix.bytes, suffix.length, ".part", strlen(".part"));
-    uint32_t full = profile_add_text(parser->profile, text.bytes, length);
+    uint32_t full = add_name_text(parser->profile, (struct text){text.bytes, length});
     name->text = full;
     if (full == NO_INDEX || !may_be_cpp(parser, parser->profile->texts.at[full].bytes))
         return full != NO_INDEX;
@@ -61,12 +67,12 @@ static bool make_name(struct parser *parser, enum name_kind kind, struct text te
         return name_function(parser, text.length ? text : text_of_string(UNKNOWN_NAME), name);
     if (text.length == 0 || text_equals(text, UNKNOWN_NAME))
         return true;
-    name->text = profile_add_text(profile, text.bytes, text.length);
+    name->text = add_name_text(profile, text);
     if (name->text == NO_INDEX || kind == NAME_FILE)
         return name->text != NO_INDEX;
     /* A module is a path, NUL and a build id, which the file does not give. */
-    name->long_text =
-        profile_add_text(profile, profile->texts.at[name->text].bytes, text.length + 1);
+    struct text path = profile->texts.at[name->text];
+    name->long_text = profile_add_text(profile, path.bytes, path.length + 1);
     return name->long_text != NO_INDEX;
 }
 

@@ -1,6 +1,8 @@
 /* Sorts a callgrind file's lines by kind, and begins and ends the reading. */
 #include "callgrind/parser.h"
 
+#include "text/quantity.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -22,7 +24,7 @@ struct parser parser_start(const char *label, const struct callgrind_options *op
                             .profile = profile,
                             .error = error,
                             .processes_before = profile->processes.count,
-                            .profile_ticks = profile_elapsed_ns(profile),
+                            .profile_ticks = profile->callgrind_ticks,
                             .event = NO_INDEX,
                             .has_position = {[POSITION_LINE] = true}};
     forget_functions(&parser);
@@ -60,10 +62,35 @@ static bool parse_line(struct parser *parser, struct scanner line)
     return is_header ? parse_header(parser, key, line) : parse_specification(parser, key, line);
 }
 
+/* Blanks hide a lone CR, and a whole file would be taken for its first line. */
+static bool check_line_ends(struct parser *parser, struct scanner lines)
+{
+    struct text first = scan_rest(&lines);
+    const char *line_break = memchr(first.bytes, '\n', first.length);
+    if (line_break && line_break + 1 != lines.end)
+        return true;
+    struct scanner line = scan_line(&lines);
+    if (!memchr(line.at, '\r', scan_rest(&line).length))
+        return true;
+    fail(parser->error, "%s ends its lines with CR alone, where a callgrind file has LF or CR LF.",
+         parser->label);
+    return advise(parser->error, "Convert it with `tr '\\r' '\\n'`.");
+}
+
+bool parser_refuse_long_line(struct parser *parser, struct scanner start)
+{
+    if (parser->line_number++ == 0 && !check_line_ends(parser, start))
+        return false;
+    return parser_refuse(parser, "the line is longer than the limit of 16 MB");
+}
+
 bool parser_feed(struct parser *parser, struct scanner lines)
 {
-    if (parser->line_number == 0)
+    if (parser->line_number == 0) {
         scan_literal(&lines, BYTE_ORDER_MARK);
+        if (!check_line_ends(parser, lines))
+            return false;
+    }
     while (!scan_is_done(&lines)) {
         parser->line_number++;
         bool is_understood = parse_line(parser, scan_line(&lines));
@@ -78,6 +105,11 @@ bool parser_feed(struct parser *parser, struct scanner lines)
 bool parser_end_process(struct parser *parser)
 {
     struct text event = parser->profile->texts.at[parser->event];
+    if (parser->profile->processes.count >= PROFILE_MOST_PROCESSES) {
+        fail(parser->error, "%s takes the profile past the limit of %s processes.", parser->label,
+             quantity_count(PROFILE_MOST_PROCESSES).text);
+        return advise(parser->error, "Read fewer profiles at once.");
+    }
     end_part(parser);
     bool succeeded = ledger_add_process(&parser->ledger, parser->profile,
                                         text_equals(event, "Ir") ? "instructions" : event.bytes);
@@ -107,7 +139,9 @@ static bool check_whole_file(struct parser *parser)
 bool parser_finish(struct parser *parser, bool has_succeeded)
 {
     bool succeeded = has_succeeded && check_whole_file(parser) && parser_end_process(parser);
-    if (!succeeded)
+    if (succeeded)
+        parser->profile->callgrind_ticks = parser->profile_ticks;
+    else
         profile_keep_processes(parser->profile, parser->processes_before);
     ledger_free(&parser->ledger);
     free(parser->names.at);

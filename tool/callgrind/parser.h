@@ -6,6 +6,8 @@
 #include "callgrind/ledger.h"
 #include "callgrind/scanner.h"
 
+enum { LONGEST_LINE = 16 << 20 };
+
 enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 
 /* Texts are indexes into the profile's, or NO_INDEX. */
@@ -75,6 +77,8 @@ bool parser_finish(struct parser *parser, bool has_succeeded);
 
 /* Fails, naming the current line. */
 bool parser_refuse(struct parser *parser, const char *cause);
+/* Fails for a line that has passed LONGEST_LINE with no end. */
+bool parser_refuse_long_line(struct parser *parser, struct scanner start);
 /* Moves what has been read into the profile, as one process. */
 bool parser_end_process(struct parser *parser);
 

@@ -4,11 +4,11 @@
 #include "lapse.h"
 #include "os/os.h"
 #include "region/control.h"
+#include "source/shrink_guard.h"
 #include "symbols/namer.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -27,17 +27,40 @@ static const struct {
                         "Copy it again, or record it again."},
     [READ_DAMAGED] = {"is damaged: its records do not fit together",
                       "Copy it again as binary data, or record it again."},
+    [READ_NO_MEMORY] = {"cannot be read: out of memory",
+                        "Give lapse more memory, or fewer profiles at once."},
+    [READ_TOO_MANY_PROCESSES] = {"takes the profile past the limit of 250,000 processes",
+                                 "Read fewer profiles at once."},
+    [READ_TOO_MANY_THREADS] = {"takes the profile past the limit of 1,000,000 threads",
+                               "Read fewer profiles at once, or record fewer threads."},
 };
+
+_Static_assert(PROFILE_MOST_PROCESSES == 250000 && PROFILE_MOST_THREADS == 1000000,
+               "the messages state the limits");
 
 static bool explain_result(const struct mapped *mapped, enum read_result result,
                            struct error *error)
 {
     if (result == READ_OK)
         return true;
-    if (result == READ_NO_MEMORY)
-        return fail_for_memory(error);
     fail(error, "%s %s.", mapped->label, read_failures[result].cause);
     return advise(error, "%s", read_failures[result].advice);
+}
+
+/* What is cut from the file's last page reads as zeros with no fault, so the size is checked too. */
+static bool has_shrunk(const struct mapped *mapped)
+{
+    struct stat file;
+    return shrink_guard_has_tripped(mapped->bytes) ||
+           (fstat(mapped->descriptor, &file) == 0 && (size_t)file.st_size < mapped->size);
+}
+
+static bool judge_reading(const struct mapped *mapped, enum read_result result, struct error *error)
+{
+    if (!has_shrunk(mapped))
+        return explain_result(mapped, result, error);
+    fail(error, "%s was truncated while it was being read.", mapped->label);
+    return advise(error, "Try again once nothing else copies over it or shortens it.");
 }
 
 static bool map_whole_file(struct mapped *mapped, struct error *error)
@@ -50,11 +73,12 @@ static bool map_whole_file(struct mapped *mapped, struct error *error)
     mapped->size = (size_t)file.st_size;
     if (mapped->size == 0)
         return explain_result(mapped, READ_EMPTY, error);
-    void *bytes = mmap(NULL, mapped->size, PROT_READ, MAP_SHARED, mapped->descriptor, 0);
-    if (bytes == MAP_FAILED)
-        return fail(error, "cannot read %s: %s.", mapped->label, strerror(errno));
-    mapped->bytes = bytes;
-    return explain_result(mapped, profile_check_header(bytes, mapped->size), error);
+    mapped->bytes = shrink_guard_map(mapped->descriptor, mapped->size, PROT_READ);
+    if (mapped->bytes)
+        return judge_reading(mapped, profile_check_header(mapped->bytes, mapped->size), error);
+    int cause = errno;
+    fail(error, "cannot read %s: %s.", mapped->label, strerror(cause));
+    return cause == ENOMEM && advise(error, "Give lapse more address space, as with `ulimit -v`.");
 }
 
 bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error)
@@ -89,24 +113,10 @@ struct reading mapped_observe(const struct mapped *mapped)
     return reading;
 }
 
-static sigjmp_buf before_reading;
-
-static void on_vanished_page(int signal)
-{
-    siglongjmp(before_reading, signal);
-}
-
 bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *context),
                   void *context, struct error *error)
 {
-    struct sigaction guard = {.sa_handler = on_vanished_page};
-    struct sigaction previous;
-    volatile enum read_result result = READ_TRUNCATED;
-    sigaction(SIGBUS, &guard, &previous);
-    if (sigsetjmp(before_reading, true) == 0)
-        result = work(context);
-    sigaction(SIGBUS, &previous, NULL);
-    return explain_result(mapped, result, error);
+    return judge_reading(mapped, work(context), error);
 }
 
 struct read_job {
@@ -141,20 +151,24 @@ void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct e
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", mapped->descriptor);
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    void *bytes = descriptor < 0
-                      ? MAP_FAILED
-                      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (bytes == MAP_FAILED)
+    void *bytes = descriptor < 0 ? NULL : shrink_guard_map(descriptor, size, PROT_READ | PROT_WRITE);
+    if (!bytes)
         fail(error, "cannot control %s: %s.", mapped->label, strerror(errno));
     if (descriptor >= 0)
         close(descriptor);
-    return bytes == MAP_FAILED ? NULL : bytes;
+    return bytes;
+}
+
+bool mapped_finish_writing(const struct mapped *mapped, void *bytes, struct error *error)
+{
+    shrink_guard_unmap(bytes);
+    return judge_reading(mapped, READ_OK, error);
 }
 
 void mapped_close(struct mapped *mapped)
 {
     if (mapped->bytes)
-        munmap((void *)mapped->bytes, mapped->size);
+        shrink_guard_unmap(mapped->bytes);
     close(mapped->descriptor);
     mapped->bytes = NULL;
     mapped->descriptor = -1;

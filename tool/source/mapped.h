@@ -23,8 +23,9 @@ bool mapped_guard(const struct mapped *mapped, enum read_result (*work)(void *co
 struct reading mapped_observe(const struct mapped *mapped);
 /* Of a live region. */
 bool mapped_is_recording(const struct mapped *mapped);
-/* Maps its start a second time, for os_release_memory to undo. Returns NULL on failure. */
+/* Maps its start a second time, for mapped_finish_writing to undo. Returns NULL on failure. */
 void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct error *error);
+bool mapped_finish_writing(const struct mapped *mapped, void *bytes, struct error *error);
 void mapped_close(struct mapped *mapped);
 
 static inline const struct region_header *mapped_header(const struct mapped *mapped)

@@ -65,6 +65,13 @@ static bool read_file(const char *source, const struct callgrind_options *option
     return advise(error, "Leave out --event.");
 }
 
+static bool blame_one_file(const char *folder, struct error *error)
+{
+    const struct error own = *error;
+    return advise(error, "%s%sTo read the rest of %s, move that file out of it.", own.advice,
+                  own.advice[0] ? " " : "", folder);
+}
+
 static bool add_entry(folder_entries *entries, const char *folder, const char *name,
                       struct error *error)
 {
@@ -82,7 +89,7 @@ static bool add_entry(folder_entries *entries, const char *folder, const char *n
         return true;
     }
     if (!mapped_open(&mapped, entry->path, entry->path, error))
-        return false;
+        return blame_one_file(folder, error);
     entry->start_wall_ns = mapped_header(&mapped)->facts.start_wall_ns;
     mapped_close(&mapped);
     return true;
@@ -111,7 +118,8 @@ static bool read_folder(const char *folder, bool (*is_wanted)(const char *name),
     if (succeeded && entries.count > 0)
         qsort(entries.at, entries.count, sizeof *entries.at, oldest_first);
     for (uint32_t i = 0; i < entries.count; i++) {
-        succeeded = succeeded && read_file(entries.at[i].path, options, profile, error);
+        succeeded = succeeded && (read_file(entries.at[i].path, options, profile, error) ||
+ blame_one_file(folder, error));
         free(entries.at[i].path);
     }
     free(entries.at);

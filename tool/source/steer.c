@@ -35,8 +35,7 @@ static bool change_live_block(const struct mapped *mapped, enum control_change c
         store_release(&REGION_AT(region_live, header, REGION_LIVE_OFFSET)->timeline_size,
                       *timeline_size);
     control_apply(header, change, reading.now, !reading.knows_now);
-    os_release_memory(header, size);
-    return true;
+    return mapped_finish_writing(mapped, header, error);
 }
 
 bool steer(const struct mapped *mapped, enum control_change change, struct error *error)

@@ -49,19 +49,27 @@ char *symbol_full_name(const char *symbol)
     return full;
 }
 
-/* The length of the brackets that open at `text`, or 0 if they never close. */
-static size_t bracket_length(const char *text, const char *end, char open, char close)
+/*
+ * The length of the brackets that open at `text`, or 0 if they never close. Finding that out reads
+ * the rest of the name, so `unclosed` counts it, and after a few it is assumed.
+ */
+static size_t bracket_length(const char *text, const char *end, char open, char close,
+                             int *unclosed)
 {
+    enum { MOST_UNCLOSED = 16 };
     int depth = 0;
+    if (*unclosed == MOST_UNCLOSED)
+        return 0;
     for (const char *at = text; at < end; at++) {
         depth += (*at == open) - (*at == close && !(close == '>' && at[-1] == '-'));
         if (depth == 0)
             return (size_t)(at - text) + 1;
     }
+    ++*unclosed;
     return 0;
 }
 
-static size_t noise_length(const char *text, const char *end, bool begins_word)
+static size_t noise_length(const char *text, const char *end, bool begins_word, int *unclosed)
 {
     for (size_t i = 0; begins_word && i < sizeof version_namespaces / sizeof *version_namespaces;
          i++) {
@@ -71,7 +79,7 @@ static size_t noise_length(const char *text, const char *end, bool begins_word)
     size_t word = begins_word ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
     if (begins_with(text + word, "::") && memmem(text, word, "_abi_v", strlen("_abi_v")))
         return word + strlen("::");
-    return begins_with(text, "[abi:") ? bracket_length(text, end, '[', ']') : 0;
+    return begins_with(text, "[abi:") ? bracket_length(text, end, '[', ']', unclosed) : 0;
 }
 
 static size_t operator_length(const char *text, bool begins_word)
@@ -91,12 +99,13 @@ char *symbol_short_name(const char *full_name)
     signature_shorten(&text, &length);
     char *name = malloc(length + 1);
     char *out = name;
+    int unclosed = 0;
     for (const char *at = text, *end = text + length; name && at < end;) {
         bool begins_word = at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
-        size_t noise = noise_length(at, end, begins_word);
+        size_t noise = noise_length(at, end, begins_word, &unclosed);
         size_t kept = operator_length(at, begins_word);
-        size_t inside = *at == '<'   ? bracket_length(at, end, '<', '>')
-                        : *at == '(' ? bracket_length(at, end, '(', ')')
+        size_t inside = *at == '<'   ? bracket_length(at, end, '<', '>', &unclosed)
+                        : *at == '(' ? bracket_length(at, end, '(', ')', &unclosed)
                                      : 0;
         if (noise) {
             at += noise;
