@@ -29,13 +29,15 @@ struct index_slot {
     bool is_taken;
 };
 
+/* Consecutive keys get neighbouring slots, which saves most cache misses in a large map. */
 static struct index_slot *find_index_slot(const struct index_map *map, uint64_t key)
 {
+    enum { NEIGHBOURS = 8, ODD_STRIDE = NEIGHBOURS + 1 };
     /* A file cannot know where this was loaded, so it cannot choose keys that collide. */
     static const char salt = 0;
-    uint64_t hash = (key ^ (uintptr_t)&salt) * 0x9e3779b97f4a7c15u;
+    uint64_t hash = (key / NEIGHBOURS ^ (uintptr_t)&salt) * 0x9e3779b97f4a7c15u;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93u;
-    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
+    for (uint32_t at = (uint32_t)((hash >> 32) + key % NEIGHBOURS);; at += ODD_STRIDE) {
         struct index_slot *slot = &map->slots[at & (map->size - 1)];
         if (!slot->is_taken || slot->key == key)
             return slot;

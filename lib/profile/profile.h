@@ -148,7 +148,7 @@ struct profile {
     ARRAY_OF(struct profile_zone) zones;
     ARRAY_OF(struct text) texts;
     ARRAY_OF(struct faulty_binary) faulty_binaries;
-    uint64_t callgrind_ticks; /* all costs parsed into it, so that no sum of them overflows */
+    uint64_t callgrind_ticks;       /* all costs parsed into it, so that no sum of them overflows */
     struct index_map zones_by_code; /* by module and offset, so that each is named once */
     struct index_map zones_by_identity;
     struct index_map texts_by_hash;

@@ -119,7 +119,9 @@ const struct region_section *reader_next_section(struct reader *reader, uint32_t
 {
     while (*offset != 0) {
         uint32_t own = *offset;
-        const struct region_section *section = reader_follow(reader, &reader->sections, own, 0) ? reader_peek(reader, own, sizeof *section) : NULL;
+        const struct region_section *section = reader_follow(reader, &reader->sections, own, 0)
+                                                   ? reader_peek(reader, own, sizeof *section)
+                                                   : NULL;
         if (!section)
             break;
         *offset = READ_FIELD(section, next);

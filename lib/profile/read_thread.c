@@ -81,7 +81,7 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
     if (index == 0 && !reader_claim_root(in->reader, offset))
         return false;
     if (index > 0) {
-        step.from = index_map_get(&in->steps, from);
+        step.from = index_map_get(&in->steps, key_of_step(from));
         step.tally = read_tally(in, READ_FIELD(record, tally));
     }
     bool reenters_nothing = step.from == 0 && (step.flags & STEP_REENTRY);
@@ -92,7 +92,7 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
         step.calls = READ_FIELD(record, calls);
         step.bytes = READ_FIELD(record, bytes);
     }
-    uint32_t *slot = index_map_slot(&in->steps, offset);
+    uint32_t *slot = index_map_slot(&in->steps, key_of_step(offset));
     if (!slot || !ARRAY_APPEND(in->thread->steps, step))
         return reader_fail(in->reader, READ_NO_MEMORY);
     *slot = index;
@@ -145,7 +145,7 @@ static bool finish_open_zones(struct thread_reader *in, uint64_t origin, uint64_
     struct profile_open_zone *open = in->thread->open.at;
     uint32_t count = in->thread->open.count;
     for (uint32_t i = 0; i < count; i++) {
-        open[i].step = index_map_get(&in->steps, open[i].step);
+        open[i].step = index_map_get(&in->steps, key_of_step(open[i].step));
         open[i].open_ticks = ticks_since(now, in->is_cleared ? origin : open[i].open_ticks);
         if (open[i].step == NO_INDEX || open[i].step == 0)
             return reader_fail(in->reader, READ_DAMAGED);

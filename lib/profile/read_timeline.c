@@ -113,7 +113,7 @@ void read_timelines_of_thread(struct reader *reader, uint32_t offset, const stru
                          *end = span ? span + timeline->spans.count : NULL;
              span != end; span++) {
             span->start_ticks = ticks_since(span->start_ticks + shift, 0);
-            span->step = index_map_get(steps, span->step);
+            span->step = index_map_get(steps, key_of_step(span->step));
             if (span->step == NO_INDEX || span->step == 0 || span->ticks > INT64_MAX) {
                 reader_fail(reader, READ_DAMAGED);
                 return;

@@ -35,6 +35,12 @@ struct reader {
     struct index_map timelines_by_thread; /* the first of a list */
 };
 
+/* Steps are aligned, so this makes neighbours' keys consecutive. No two offsets share a key. */
+static inline uint64_t key_of_step(uint32_t offset)
+{
+    return (uint64_t)(offset % FRAME_RECORD_ALIGNMENT) << 32 | offset / FRAME_RECORD_ALIGNMENT;
+}
+
 /* Keeps the first error. Always returns false. */
 INTERNAL bool reader_fail(struct reader *reader, enum read_result result);
 /* Returns NULL, and fails, unless the record lies in the region. */

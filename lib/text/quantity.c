@@ -1,12 +1,22 @@
 #include "text/quantity.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 struct quantity_unit {
     const char *name;
     double size;
 };
+
+char *quantity_put_digits(char *out, uint64_t number, int fewest)
+{
+    char digits[QUANTITY_MOST_DIGITS];
+    int length = 0;
+    for (; number > 0 || length < fewest; number /= 10)
+        digits[length++] = (char)('0' + number % 10);
+    while (length > 0)
+        *out++ = digits[--length];
+    return out;
+}
 
 /* printf's %f would follow the host's locale. */
 static struct quantity with_decimals(double value, int decimals, const char *space,
@@ -16,11 +26,16 @@ static struct quantity with_decimals(double value, int decimals, const char *spa
     uint64_t scale = decimals == 2 ? 100 : decimals == 1 ? 10 : 1;
     double scaled = value * (double)scale + 0.5;
     uint64_t digits = scaled >= 1 && scaled < 1e19 ? (uint64_t)scaled : 0;
-    if (decimals == 0)
-        snprintf(result.text, sizeof result.text, "%" PRIu64 "%s%s", digits, space, unit);
-    else
-        snprintf(result.text, sizeof result.text, "%" PRIu64 ".%0*u%s%s", digits / scale, decimals,
-                 (unsigned)(digits % scale), space, unit);
+    char *out = quantity_put_digits(result.text, digits / scale, 1);
+    if (decimals > 0) {
+        *out++ = '.';
+        out = quantity_put_digits(out, digits % scale, decimals);
+    }
+    while (*space)
+        *out++ = *space++;
+    while (*unit && out < result.text + sizeof result.text - 1)
+        *out++ = *unit++;
+    *out = '\0';
     return result;
 }
 
@@ -90,8 +105,8 @@ struct quantity quantity_share(double part, double whole)
 struct quantity quantity_count(uint64_t count)
 {
     struct quantity result = {""};
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    char digits[QUANTITY_MOST_DIGITS];
+    int length = (int)(quantity_put_digits(digits, count, 1) - digits);
     char *out = result.text;
     for (int i = 0; i < length; i++) {
         if (i > 0 && (length - i) % 3 == 0)

@@ -21,6 +21,10 @@ INTERNAL struct quantity quantity_frequency(double per_second);
 /* A KB is 1024 bytes. */
 INTERNAL struct quantity quantity_bytes(double bytes);
 INTERNAL struct quantity quantity_bandwidth(double bytes_per_second);
+enum { QUANTITY_MOST_DIGITS = 20 };
+
+/* Returns their end, with no NUL. With printf, a long report spends most of its time on this. */
+INTERNAL char *quantity_put_digits(char *out, uint64_t number, int fewest);
 /* In characters. */
 INTERNAL int quantity_width(const char *text);
 

@@ -46,6 +46,10 @@ void safe_text_into(char *buffer, size_t size, struct text text, enum text_polic
     const unsigned char *bytes = (const unsigned char *)text.bytes;
     char *out = buffer;
     for (size_t at = 0; at < text.length && out + LONGEST_ESCAPE < buffer + size;) {
+        if (bytes[at] >= ' ' && bytes[at] <= '~') {
+            *out++ = (char)bytes[at++];
+            continue;
+        }
         uint32_t character = 0;
         size_t length = decode_utf8(bytes + at, text.length - at, &character);
         if (length > 0 && character_may_stay(character, policy)) {

@@ -189,8 +189,9 @@ char *columns_label(const struct summary *summary, const struct row *row)
     if (zone->twin > 0)
         snprintf(twin, sizeof twin, " #%u", zone->twin);
     char *name = safe_text(summary_zone_name(summary, row->zone), KEEP_NO_CONTROLS);
-    if (!name)
-        return NULL;
+    if (!name || (!zone->shares_name && !row->is_reentry && row->role != ROW_CALLER &&
+                  row->role != ROW_CALLEE))
+        return name;
     size_t size =
         strlen(name) + strlen(place) + sizeof address + sizeof twin + sizeof "from  (again)";
     char *label = malloc(size);

@@ -18,7 +18,7 @@ struct playback {
     struct summary summary;
     uint32_t process;
     uint32_t thread;                   /* only this one of the profile's counts; NO_INDEX is all */
-    bool has_own_frames; /* which hold no other thread's steps */
+    bool has_own_frames;               /* which hold no other thread's steps */
     bool is_per_second;                /* frames are stretches of any length, shown as rates */
     ARRAY_OF(struct step_place) steps; /* the root, for those of a thread that does not count */
     struct index_map steps_by_offset;
@@ -34,7 +34,7 @@ INTERNAL bool playback_start(struct playback *playback, const struct profile *pr
                              uint32_t process, uint32_t thread);
 /* For frames that hold only this thread's steps. */
 INTERNAL bool playback_start_alone(struct playback *playback, const struct profile *profile,
- uint32_t process, uint32_t thread);
+                                   uint32_t process, uint32_t thread);
 /* Takes in the steps that the profile has gained since it was last read. */
 INTERNAL bool playback_learn_steps(struct playback *playback);
 INTERNAL void playback_free(struct playback *playback);

@@ -67,7 +67,7 @@ INTERNAL bool summary_build(struct summary *summary, const struct profile *profi
                             uint32_t count);
 /* The same for one thread, in a time that does not grow with the number of processes. */
 INTERNAL bool summary_build_part(struct summary *summary, const struct summary *whole,
- uint32_t thread);
+                                 uint32_t thread);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
 

@@ -18,16 +18,25 @@ static void set_style(FILE *to, const struct report *report, const char *style)
         fputs(style, to);
 }
 
+static void print_spaces(FILE *to, size_t count)
+{
+    static const char spaces[] = "                                ";
+    for (size_t part; (part = (size_t)smaller_of(count, sizeof spaces - 1)) > 0; count -= part)
+        fwrite(spaces, 1, part, to);
+}
+
 static void print_cell(FILE *to, const char *text, int width)
 {
-    fprintf(to, "%*s%s", 2 + width - quantity_width(text), "", text);
+    int padding = 2 + width - quantity_width(text);
+    print_spaces(to, padding > 0 ? (size_t)padding : 0);
+    fputs(text, to);
 }
 
 /* A very deep row states its depth, so that the report's size stays in step with its rows. */
 static void print_indent(FILE *to, uint32_t indent)
 {
     enum { DEEPEST_INDENT = 32 };
-    fprintf(to, "  %*s", 2 * (int)smaller_of(indent, DEEPEST_INDENT), "");
+    print_spaces(to, 2 + 2 * (size_t)smaller_of(indent, DEEPEST_INDENT));
     if (indent > DEEPEST_INDENT)
         fprintf(to, "[%u] ", indent);
 }

@@ -48,13 +48,14 @@ bool thread_frames_deal(struct thread_frames *frames, const struct profile *prof
     const struct history *history = &own->history;
     struct index_map owners = {NULL, 0, 0};
     struct frame_entry entry;
-    *frames = (struct thread_frames){.process = own,
-                                     .shares = calloc(own->thread_count + 1, sizeof *frames->shares),
-                                     .chosen.count = history->count};
-    bool succeeded = frames->shares && ARRAY_FILL(frames->chosen.frames, history->frames.count) &&
-                     (own->thread_count == 0 ||
-                      find_owners_of_steps(&owners, &profile->threads.at[own->first_thread],
-                                           own->thread_count));
+    *frames =
+        (struct thread_frames){.process = own,
+                               .shares = calloc(own->thread_count + 1, sizeof *frames->shares),
+                               .chosen.count = history->count};
+    bool succeeded =
+        frames->shares && ARRAY_FILL(frames->chosen.frames, history->frames.count) &&
+        (own->thread_count == 0 ||
+         find_owners_of_steps(&owners, &profile->threads.at[own->first_thread], own->thread_count));
     for (uint32_t i = 0; i < history->frames.count; i++) {
         struct frame_decoder decoder = frame_entries(&history->frames.at[i]);
         while (succeeded && decode_entry(&decoder, &entry)) {

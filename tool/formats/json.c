@@ -3,26 +3,44 @@
 #include "text/safe_text.h"
 #include "view/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void print_piece(void *to, const char *piece, size_t length)
+static void flush_pieces(struct json *json)
 {
-    fwrite_unlocked(piece, 1, length, to);
+    fwrite(json->pieces, 1, json->pieces_size, json->to);
+    json->pieces_size = 0;
+}
+
+/* yajl hands over a few bytes at a time, and a call to stdio for each would double the time. */
+static void print_piece(void *context, const char *piece, size_t length)
+{
+    struct json *json = context;
+    if (length > sizeof json->pieces - json->pieces_size) {
+        flush_pieces(json);
+        fwrite(piece, 1, length, json->to);
+        return;
+    }
+    char *out = json->pieces + json->pieces_size;
+    json->pieces_size += length;
+    if (length == 1)
+        *out = *piece;
+    else
+        memcpy(out, piece, length);
 }
 
 bool json_start(struct json *json, FILE *to)
 {
-    *json = (struct json){yajl_gen_alloc(NULL), false};
+    *json = (struct json){.generator = yajl_gen_alloc(NULL), .to = to};
     return json->generator && yajl_gen_config(json->generator, yajl_gen_beautify, 1) &&
            yajl_gen_config(json->generator, yajl_gen_indent_string, "  ") &&
-           yajl_gen_config(json->generator, yajl_gen_print_callback, print_piece, to);
+           yajl_gen_config(json->generator, yajl_gen_print_callback, print_piece, json);
 }
 
 bool json_finish(struct json *json)
 {
+    flush_pieces(json);
     yajl_gen_free(json->generator);
     return !json->failed;
 }
@@ -66,9 +84,9 @@ void json_boolean(struct json *json, const char *key, bool value)
 
 void json_number(struct json *json, const char *key, uint64_t value)
 {
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, value);
-    yajl_gen_number(keyed(json, key), digits, (size_t)length);
+    char digits[QUANTITY_MOST_DIGITS];
+    const char *end = quantity_put_digits(digits, value, 1);
+    yajl_gen_number(keyed(json, key), digits, (size_t)(end - digits));
 }
 
 void json_figure(struct json *json, const char *key, uint64_t value)

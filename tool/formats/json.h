@@ -10,6 +10,9 @@
 struct json {
     yajl_gen generator;
     bool failed;
+    FILE *to;
+    size_t pieces_size;
+    char pieces[1 << 14];
 };
 
 bool json_start(struct json *json, FILE *to);

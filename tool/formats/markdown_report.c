@@ -27,8 +27,10 @@ static ssize_t write_escaped(void *to, const char *text, size_t size)
             fputs(entity, to);
         else if (text[at] == '\n')
             fputs("  \n", to);
+        else if (needs_backslash(text, at, size))
+            fprintf(to, "\\%c", text[at]);
         else
-            fprintf(to, "%s%c", needs_backslash(text, at, size) ? "\\" : "", text[at]);
+            putc_unlocked(text[at], to);
     }
     return (ssize_t)size;
 }
@@ -56,9 +58,11 @@ static bool write_table(FILE *to, FILE *escaped, const struct report_table *tabl
         char *label = columns_label(&table->summary, row);
         if (!label)
             return false;
-        for (size_t at = 0; at < layout.count; at++)
-            fprintf(to, "| %s ", layout.columns[at]->cell(&table->summary, row).text);
         fputs("| ", to);
+        for (size_t at = 0; at < layout.count; at++) {
+            fputs(layout.columns[at]->cell(&table->summary, row).text, to);
+            fputs(" | ", to);
+        }
         for (uint32_t level = 0; level < row->indent && level < DEEPEST_INDENT; level++)
             fputs("&emsp;", to);
         fputs(label, escaped);

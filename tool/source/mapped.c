@@ -47,7 +47,8 @@ static bool explain_result(const struct mapped *mapped, enum read_result result,
     return advise(error, "%s", read_failures[result].advice);
 }
 
-/* What is cut from the file's last page reads as zeros with no fault, so the size is checked too. */
+/* What is cut from the file's last page reads as zeros with no fault, so the size is checked too.
+ */
 static bool has_shrunk(const struct mapped *mapped)
 {
     struct stat file;
@@ -151,7 +152,8 @@ void *mapped_open_for_writing(const struct mapped *mapped, size_t size, struct e
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", mapped->descriptor);
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    void *bytes = descriptor < 0 ? NULL : shrink_guard_map(descriptor, size, PROT_READ | PROT_WRITE);
+    void *bytes =
+        descriptor < 0 ? NULL : shrink_guard_map(descriptor, size, PROT_READ | PROT_WRITE);
     if (!bytes)
         fail(error, "cannot control %s: %s.", mapped->label, strerror(errno));
     if (descriptor >= 0)

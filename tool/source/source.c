@@ -119,7 +119,7 @@ static bool read_folder(const char *folder, bool (*is_wanted)(const char *name),
         qsort(entries.at, entries.count, sizeof *entries.at, oldest_first);
     for (uint32_t i = 0; i < entries.count; i++) {
         succeeded = succeeded && (read_file(entries.at[i].path, options, profile, error) ||
- blame_one_file(folder, error));
+                                  blame_one_file(folder, error));
         free(entries.at[i].path);
     }
     free(entries.at);
