@@ -1,10 +1,12 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw)
+    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw libprotobuf-c zlib)
 endif()
 find_library(LAPSE_IBERTY iberty)
-if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY)
-    message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw, libdw and libiberty. "
+find_program(LAPSE_PROTOC protoc-c)
+if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_PROTOC)
+    message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw, libdw, libiberty, "
+                        "zlib, and protobuf-c with its compiler. "
                         "Run scripts/setup to install them, or build only the library with "
                         "-DLAPSE_TOOL=OFF.")
 endif()
@@ -15,6 +17,16 @@ add_library(lapse_tool_parts STATIC ${sources})
 target_include_directories(lapse_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(lapse_tool_parts PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY})
+
+add_custom_command(
+    OUTPUT pprof.pb-c.c pprof.pb-c.h
+    COMMAND ${LAPSE_PROTOC} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats --c_out=. pprof.proto
+    DEPENDS formats/pprof.proto
+    VERBATIM)
+add_library(lapse_pprof STATIC pprof.pb-c.c)
+target_include_directories(lapse_pprof SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(lapse_pprof PUBLIC PkgConfig::TOOL_LIBRARIES)
+target_link_libraries(lapse_tool_parts PRIVATE lapse_pprof m)
 
 add_executable(lapse_tool main.c)
 set_target_properties(lapse_tool PROPERTIES OUTPUT_NAME lapse EXPORT_NAME tool)

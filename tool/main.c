@@ -8,9 +8,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,   &report_command,   &top_command,     &ps_command,
-    &ctl_command,   &save_command,     &cc_command,      &hotspots_command,
-    &graph_command, &annotate_command, &structs_command, &doctor_command};
+    &run_command,     &report_command, &top_command,      &ps_command,    &ctl_command,
+    &save_command,    &cc_command,     &hotspots_command, &graph_command, &annotate_command,
+    &structs_command, &export_command, &doctor_command};
 
 static void print_overview(FILE *to)
 {

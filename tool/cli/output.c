@@ -44,9 +44,9 @@ bool output_save_copy(FILE *file, const char *path, struct error *error)
 {
     struct stat status;
     size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    void *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0) : NULL;
     int cause = bytes == MAP_FAILED ? errno : os_save_file(path, bytes, size);
-    if (bytes != MAP_FAILED)
+    if (bytes && bytes != MAP_FAILED)
         munmap(bytes, size);
     return cause == 0 || refuse_output(path, cause, error);
 }

@@ -15,6 +15,7 @@ extern const struct command hotspots_command;
 extern const struct command graph_command;
 extern const struct command annotate_command;
 extern const struct command structs_command;
+extern const struct command export_command;
 extern const struct command doctor_command;
 
 #endif

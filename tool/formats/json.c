@@ -38,6 +38,11 @@ bool json_start(struct json *json, FILE *to)
            yajl_gen_config(json->generator, yajl_gen_print_callback, print_piece, json);
 }
 
+bool json_start_compact(struct json *json, FILE *to)
+{
+    return json_start(json, to) && yajl_gen_config(json->generator, yajl_gen_beautify, 0);
+}
+
 bool json_finish(struct json *json)
 {
     flush_pieces(json);

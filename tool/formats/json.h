@@ -16,6 +16,8 @@ struct json {
 };
 
 bool json_start(struct json *json, FILE *to);
+/* Without line breaks or indents. */
+bool json_start_compact(struct json *json, FILE *to);
 /* Returns false if memory ran out on the way. */
 bool json_finish(struct json *json);
 

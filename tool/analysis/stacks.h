@@ -1,0 +1,19 @@
+/* A call tree as a list of stacks, each with the figures of its innermost zone. */
+#ifndef LAPSE_ANALYSIS_STACKS_H
+#define LAPSE_ANALYSIS_STACKS_H
+
+#include "view/summary.h"
+
+/* Start it with only a summary. */
+struct stacks {
+    const struct summary *summary;
+    uint32_t node;
+    bool is_out_of_memory;
+    struct figures figures;
+    ARRAY_OF(uint32_t) zones; /* the profile's indexes, the outermost first */
+};
+
+/* Moves to the next stack, which may have no self time. After the last, it frees what it holds. */
+bool stacks_next(struct stacks *stacks);
+
+#endif

@@ -1,0 +1,145 @@
+/* lapse export: writes a profile in another tool's format. */
+#include "formats/export.h"
+#include "cli/output.h"
+#include "commands/commands.h"
+#include "source/source.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE };
+
+#define TAKES(option) (1u << OPTION_##option)
+#define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT))
+
+/* The name, the writer, its own options, whether it holds call paths, and the line of help. */
+#define FORMATS(ROW)                                                                               \
+    ROW("chrome", chrome_export, TAKES(THREADS) | TAKES(TIMELINE), false,                          \
+        "      the timeline, frames and counters, for Perfetto and Chrome")                        \
+    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE), true,                   \
+        "  call paths or the timeline, for speedscope")                                            \
+    ROW("pprof", pprof_export, TAKES(THREADS), true,                                               \
+        "       call paths with time, calls and bytes, for go tool pprof")                         \
+    ROW("folded", folded_export, TAKES(THREADS), true,                                             \
+        "      a line for each call path, for flame graphs")                                       \
+    ROW("callgrind", callgrind_export, 0, false,                                                   \
+        "   the call graph, for KCachegrind and callgrind_annotate")
+
+#define AS_FORMAT(name, write, options, has_paths, help) {name, write, options, has_paths},
+#define AS_CHOICE(name, write, options, has_paths, help) "|" name
+#define AS_HELP(name, write, options, has_paths, help) "\n  " name help
+
+static const struct export_format {
+    const char *name;
+    bool (*write)(FILE *to, const struct export_request *request, struct error *error);
+    unsigned options;
+    bool has_paths;
+} formats[] = {FORMATS(AS_FORMAT)};
+
+static const struct command_option options[] = {
+    [OPTION_FORMAT] = {"format", 0, &FORMATS(AS_CHOICE)[1], "which format to write"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to write it; - is standard output"},
+    [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_THREADS] = {"threads", 0, NULL, "keep the call paths of each thread apart"},
+    [OPTION_TIMELINE] = {"timeline", 0, NULL, "for speedscope: the timeline in place of the sums"},
+};
+
+static const struct export_format *choose_format(const struct invocation *invocation,
+                                                 struct error *error)
+{
+    uint32_t position = NO_INDEX;
+    if (!option_choice(invocation, OPTION_FORMAT, &position, error))
+        return NULL;
+    if (position == NO_INDEX) {
+        fail(error, "`lapse export` needs a format.");
+        advise(error, "Add --format %s.", options[OPTION_FORMAT].value);
+        return NULL;
+    }
+    const struct export_format *format = &formats[position];
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (invocation->values[i] && !((ALWAYS_TAKEN | format->options) >> i & 1)) {
+            fail(error, "the %s format does not take --%s.", format->name, options[i].name);
+            advise(error, "Leave it out, or choose another format from `lapse export --help`.");
+            return NULL;
+        }
+    }
+    return format;
+}
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool check_output(const char *path, struct error *error)
+{
+    if (path)
+        return is_standard_output(path) || output_check(path, error);
+    fail(error, "`lapse export` needs a file to write.");
+    return advise(error, "Add -o FILE, or -o - for standard output.");
+}
+
+/* Through a temporary file, so that a failure leaves the path as it was. */
+static bool write_export(const struct export_format *format, const struct export_request *request,
+                         const char *path, struct error *error)
+{
+    if (is_standard_output(path))
+        return format->write(stdout, request, error);
+    FILE *draft = tmpfile();
+    bool succeeded = !draft || format->write(draft, request, error);
+    if (succeeded && (!draft || fflush(draft) != 0 || ferror(draft))) {
+        fail(error, "cannot write a temporary file: %s.", strerror(errno));
+        succeeded = advise(error, "Make room in /tmp, or use -o - and redirect the output.");
+    }
+    succeeded = succeeded && output_save_copy(draft, path, error);
+    if (draft)
+        fclose(draft);
+    return succeeded;
+}
+
+/* Most formats have no place for them. */
+static void print_notices(const struct report *report)
+{
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        fputs("lapse: warning: ", stderr);
+        report_print_notice(stderr, &report->notices.at[i]);
+        fputc('\n', stderr);
+    }
+}
+
+static bool export_profile(struct invocation *invocation, struct error *error)
+{
+    const char *const *values = invocation->values;
+    const struct export_format *format = choose_format(invocation, error);
+    if (!format || !check_output(values[OPTION_OUTPUT], error))
+        return false;
+    struct profile profile = {0};
+    struct report report = {0};
+    struct report_options wanted = {.by_thread = values[OPTION_THREADS] != NULL};
+    struct export_request request = {.report = &report,
+                                     .wants_timeline = values[OPTION_TIMELINE] != NULL};
+    bool succeeded =
+        source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error) &&
+        ((report_build(&report, &profile, &wanted) &&
+          (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
+         fail_for_memory(error)) &&
+        write_export(format, &request, values[OPTION_OUTPUT], error);
+    if (succeeded)
+        print_notices(&report);
+    report_free(&report);
+    profile_free(&profile);
+    return succeeded;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "SOURCE --format FORMAT -o FILE [OPTIONS]",
+    .summary = "Write a profile in another tool's format",
+    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.\n\n"
+               "Formats:" FORMATS(AS_HELP),
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = export_profile,
+};

@@ -1,0 +1,263 @@
+/* The timeline in the Trace Event Format, for Chrome's performance panel and Perfetto. */
+#include "formats/export.h"
+#include "formats/json.h"
+#include "formats/tracks.h"
+#include "lapse.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define NS_PER_US 1000.0
+
+/* Above every id that Linux gives. */
+enum { FIRST_SPARE_ID = 1 << 22 };
+
+/* Viewers tell processes and threads apart by id alone, which an exec or a fiber does not change.
+ */
+struct id_pool {
+    struct index_map taken;
+    uint32_t spares_used;
+};
+
+struct trace {
+    struct json json;
+    const struct profile *profile;
+    struct labels labels;
+    struct id_pool pids, tids;
+    uint32_t pid, tid; /* of the events being written */
+};
+
+/* Chrome takes an event of such a name for one of its own, and then fails to load the trace. */
+static const char *const names_of_chrome[] = {
+    "@(Paint|PaintImage|InvalidateLayout|LayoutShift|SetLayerTreeId|ScheduleStyleRecalculation)",
+    "@(ParseHTML|ParseAuthorStyleSheet|Style*InvalidationTracking|DOMStats|CpuProfile)",
+    "@(Timer@(Install|Fire)|@(Request|Fire)IdleCallback|@(Schedule|Run|Abort)PostTaskCallback)",
+    "WebSocket@(Create|Destroy|Send|Receive|SendHandshakeRequest|ReceiveHandshakeResponse)",
+    "Resource@(?(Will)SendRequest|ReceiveResponse|ReceivedData|Finish|MarkAsCached|ChangePriority)",
+    "@(Mark@(Load|DOMContent)|first?(Contentful)Paint|largestContentfulPaint::Candidate)",
+    "@(SoftNavigationStart|SyntheticNetworkRequest|PreloadRenderBlockingStatusChange)",
+    "@(Tracing@(StartedIn@(Page|Browser)|SessionIdForWorker)|@(thread|process)_name)",
+    "@(RenderFrameHostImpl::DidCommitSameDocumentNavigation|PaintTimingVisualizer::Viewport)",
+};
+
+static void print_chrome_label(FILE *to, const char *label)
+{
+    bool is_taken = false;
+    for (size_t i = 0; i < COUNT_OF(names_of_chrome); i++)
+        is_taken |= fnmatch(names_of_chrome[i], label, FNM_EXTMATCH) == 0;
+    fprintf(to, "%s%s", label, is_taken ? "'" : "");
+}
+
+/* 0 asks for a spare one. */
+static uint32_t take_id(struct id_pool *pool, uint32_t wanted)
+{
+    uint32_t *slot =
+        wanted > 0 && wanted < FIRST_SPARE_ID ? index_map_slot(&pool->taken, wanted) : NULL;
+    if (!slot || *slot != NO_INDEX)
+        return FIRST_SPARE_ID + pool->spares_used++;
+    *slot = wanted;
+    return wanted;
+}
+
+static double in_us(uint64_t ns)
+{
+    return (double)ns / NS_PER_US;
+}
+
+/* It leaves the event and its arguments open. `duration_us` is NULL for an event without one. */
+static void open_event(struct trace *trace, const char *phase, const char *category,
+                       const char *name, uint64_t start, const double *duration_us)
+{
+    struct json *json = &trace->json;
+    json_open_object(json, NULL);
+    json_string(json, "ph", phase);
+    json_string(json, "cat", category);
+    json_string(json, "name", name);
+    json_number(json, "pid", trace->pid);
+    json_number(json, "tid", trace->tid);
+    json_real(json, "ts", in_us(start));
+    if (duration_us)
+        json_real(json, "dur", *duration_us);
+    json_open_object(json, "args");
+}
+
+static void close_event(struct trace *trace)
+{
+    json_close_object(&trace->json);
+    json_close_object(&trace->json);
+}
+
+static void write_name(struct trace *trace, const char *kind, const char *name)
+{
+    open_event(trace, "M", "__metadata", kind, 0, NULL);
+    json_string(&trace->json, "name", name);
+    close_event(trace);
+}
+
+/* Chrome adds start and duration as doubles, and drops an event that the rounding puts past its
+ * parent's end, or before its sibling's. So the sum must never be rounded up. */
+static double duration_within(uint64_t start, uint64_t end, double parent_end_us)
+{
+    double start_us = in_us(start);
+    double end_us = fmin(in_us(end), parent_end_us);
+    double duration_us = in_us(end - start);
+    if (start_us + duration_us > end_us)
+        duration_us = fmax(end_us - start_us, 0);
+    while (duration_us > 0 && start_us + duration_us > end_us)
+        duration_us = nextafter(duration_us, 0);
+    return duration_us;
+}
+
+static bool write_calls(struct trace *trace, const struct timeline_track *track)
+{
+    ARRAY_OF(double) ends_us = {NULL, 0, 0}; /* of the calls around this one, as Chrome sees them */
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < track->calls.count; i++) {
+        const struct timeline_call *call = &track->calls.at[i];
+        ends_us.count = (uint32_t)smaller_of(call->depth, ends_us.count);
+        double duration_us = duration_within(
+            call->start, call->end, ends_us.count > 0 ? ends_us.at[ends_us.count - 1] : INFINITY);
+        succeeded = ARRAY_APPEND(ends_us, in_us(call->start) + duration_us);
+        open_event(trace, "X", "zone", labels_get(&trace->labels, call->zone), call->start,
+                   &duration_us);
+        if (call->is_open)
+            json_boolean(&trace->json, "open", true);
+        close_event(trace);
+    }
+    free(ends_us.at);
+    return succeeded;
+}
+
+static bool write_track(struct trace *trace, const struct timeline_track *track)
+{
+    const struct profile_thread *thread = track->thread;
+    struct text name = trace->profile->texts.at[thread->name];
+    bool is_one_thread = !thread->is_fiber && thread->thread_count == 1;
+    char *label = is_one_thread && name.length > 0 ? safe_text(name, KEEP_NO_CONTROLS)
+                                                   : label_of_thread(trace->profile, thread);
+    char *title = label ? tracks_title(track, label, &trace->labels) : NULL;
+    trace->tid = take_id(&trace->tids, is_one_thread && !track->is_slow_call ? thread->tid : 0);
+    write_name(trace, "thread_name", title);
+    bool succeeded = title && write_calls(trace, track);
+    free(title);
+    free(label);
+    return succeeded;
+}
+
+static bool write_counter(struct trace *trace, const struct profile_counter *counter, uint64_t at)
+{
+    /* JSON has no other numbers. */
+    if (!isfinite(counter->values.last))
+        return true;
+    char *name = label_of_text(trace->profile->texts.at[counter->name], print_chrome_label);
+    if (!name)
+        return false;
+    open_event(trace, "C", "counter", name, at, NULL);
+    json_real(&trace->json, "value", counter->values.last);
+    close_event(trace);
+    free(name);
+    return true;
+}
+
+/* A counter's value is drawn from its time onward, so a frame's goes at the frame's start. */
+static bool write_frames(struct trace *trace, const struct profile_process *process)
+{
+    const struct history *history = &process->history;
+    counter_list counters = {NULL, 0, 0};
+    uint64_t ticks_left = 0;
+    bool succeeded = true;
+    bool knows_all = true;
+    for (uint32_t i = 0; i < history->frames.count; i++)
+        ticks_left += history->frames.at[i].ticks;
+    write_name(trace, "thread_name", "(frames)");
+    for (uint32_t ago = history->frames.count; succeeded && ago-- > 0;) {
+        const struct frame *frame = history_frame_ago(history, ago);
+        uint64_t start =
+            timeline_time(trace->profile, process, ticks_since(history->end_ticks, ticks_left));
+        ticks_left -= frame->ticks;
+        uint64_t end =
+            timeline_time(trace->profile, process, ticks_since(history->end_ticks, ticks_left));
+        double duration_us = duration_within(start, end, INFINITY);
+        open_event(trace, "X", "frame", "(frame)", start, &duration_us);
+        json_number(&trace->json, "frames ago", ago);
+        close_event(trace);
+        succeeded = counters_of_frame(&counters, process, frame, &knows_all);
+        for (uint32_t i = 0; succeeded && i < counters.count; i++)
+            succeeded = write_counter(trace, &counters.at[i], start);
+    }
+    free(counters.at);
+    return succeeded;
+}
+
+static bool write_process(struct trace *trace, uint32_t index, const timeline_tracks *tracks)
+{
+    const struct profile_process *process = &trace->profile->processes.at[index];
+    char command[256];
+    uint64_t end = timeline_time(trace->profile, process, process->history.end_ticks);
+    bool succeeded = true;
+    safe_text_command_into(command, sizeof command, trace->profile->texts.at[process->command]);
+    trace->pid = take_id(&trace->pids, process->facts.pid);
+    trace->tid = 0;
+    write_name(trace, "process_name", command);
+    for (uint32_t i = 0; succeeded && i < tracks->count; i++) {
+        const struct timeline_track *track = &tracks->at[i];
+        if (track->thread->process != index)
+            continue;
+        succeeded = write_track(trace, track);
+        end = larger_of(end, tracks_end(track));
+    }
+    if (process->history.frames.count > 0) {
+        trace->tid = take_id(&trace->tids, 0);
+        succeeded = succeeded && write_frames(trace, process);
+    }
+    for (uint32_t i = 0; succeeded && i < process->counters.count; i++)
+        succeeded = write_counter(trace, &process->counters.at[i], end);
+    return succeeded;
+}
+
+static bool write_trace(struct trace *trace, const timeline_tracks *tracks)
+{
+    struct json *json = &trace->json;
+    bool succeeded = true;
+    json_open_object(json, NULL);
+    json_open_array(json, "traceEvents");
+    for (uint32_t i = 0; succeeded && i < trace->profile->processes.count; i++)
+        succeeded = write_process(trace, i, tracks);
+    json_close_array(json);
+    json_string(json, "displayTimeUnit", "ns");
+    json_open_object(json, "otherData");
+    json_string(json, "version", "lapse " LAPSE_VERSION);
+    json_close_object(json);
+    json_close_object(json);
+    return succeeded;
+}
+
+static bool check_unit_is_time(const struct profile *profile, struct error *error)
+{
+    if (!profile_unit(profile)[0])
+        return true;
+    fail(error, "this profile counts %s, which a Chrome trace would show as seconds.",
+         profile_unit(profile));
+    return advise(error, "Use --format speedscope --timeline, which keeps the unit.");
+}
+
+bool chrome_export(FILE *to, const struct export_request *request, struct error *error)
+{
+    struct trace trace = {.profile = request->report->profile};
+    timeline_tracks tracks;
+    bool succeeded =
+        tracks_build(&tracks, trace.profile, error) && check_unit_is_time(trace.profile, error);
+    if (succeeded) {
+        succeeded =
+            json_start_compact(&trace.json, to) &&
+            labels_build(&trace.labels, &request->report->whole.summary, print_chrome_label) &&
+            write_trace(&trace, &tracks);
+        succeeded = (json_finish(&trace.json) && succeeded) || fail_for_memory(error);
+    }
+    index_map_free(&trace.pids.taken);
+    index_map_free(&trace.tids.taken);
+    labels_free(&trace.labels);
+    timeline_free(&tracks);
+    return succeeded;
+}

@@ -1,0 +1,20 @@
+/* The formats that other tools read, and what each is given to write. */
+#ifndef LAPSE_FORMATS_EXPORT_H
+#define LAPSE_FORMATS_EXPORT_H
+
+#include "cli/error.h"
+#include "view/report.h"
+
+struct export_request {
+    const struct report *report;
+    bool wants_timeline; /* from a format that has sums otherwise */
+};
+
+/* `to` has a descriptor. The caller checks it for errors, and discards it after a failure. */
+bool chrome_export(FILE *to, const struct export_request *request, struct error *error);
+bool speedscope_export(FILE *to, const struct export_request *request, struct error *error);
+bool pprof_export(FILE *to, const struct export_request *request, struct error *error);
+bool folded_export(FILE *to, const struct export_request *request, struct error *error);
+bool callgrind_export(FILE *to, const struct export_request *request, struct error *error);
+
+#endif

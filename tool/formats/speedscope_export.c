@@ -1,0 +1,172 @@
+/* Speedscope's own JSON: the sums as weighted stacks, or the timeline as events. */
+#include "analysis/stacks.h"
+#include "formats/export.h"
+#include "formats/json.h"
+#include "formats/tracks.h"
+#include "lapse.h"
+
+#include <stdlib.h>
+
+struct speedscope {
+    struct json json;
+    const struct report *report;
+    struct labels labels;
+};
+
+/* A frame's index is its zone's. */
+static void write_shared_frames(struct speedscope *writer)
+{
+    const struct profile *profile = writer->report->profile;
+    struct json *json = &writer->json;
+    json_open_object(json, "shared");
+    json_open_array(json, "frames");
+    for (uint32_t i = 0; i < profile->zones.count; i++) {
+        const struct profile_zone *zone = &profile->zones.at[i];
+        json_open_object(json, NULL);
+        json_string(json, "name", labels_get(&writer->labels, i));
+        if (zone->file != NO_INDEX)
+            json_text(json, "file", profile->texts.at[zone->file]);
+        if (zone->line > 0)
+            json_number(json, "line", zone->line);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+/* Speedscope knows only time and bytes, so any other unit is a plain number that the name explains.
+ */
+static bool open_speedscope_profile(struct speedscope *writer, const char *type, const char *title,
+                                    uint64_t start, uint64_t end)
+{
+    const struct profile *profile = writer->report->profile;
+    const char *unit = profile_unit(profile);
+    struct json *json = &writer->json;
+    char *name;
+    if (!title || asprintf(&name, "%s%s%s%s", title, unit[0] ? ", in " : "", unit,
+                           profile_is_of_edges(profile) ? " (estimated paths)" : "") < 0)
+        return false;
+    json_open_object(json, NULL);
+    json_string(json, "type", type);
+    json_string(json, "name", name);
+    json_string(json, "unit", unit[0] ? "none" : "nanoseconds");
+    json_number(json, "startValue", start);
+    json_number(json, "endValue", end);
+    free(name);
+    return true;
+}
+
+static bool write_sampled_profile(struct speedscope *writer, const struct report_table *table)
+{
+    const struct summary *summary = &table->summary;
+    struct json *json = &writer->json;
+    struct stacks stacks = {.summary = summary};
+    char *title = table->thread ? label_of_thread(summary->profile, table->thread)
+                                : label_of_report(writer->report);
+    bool is_open =
+        open_speedscope_profile(writer, "sampled", title, 0, summary->nodes.at[0].figures.total);
+    free(title);
+    if (!is_open)
+        return false;
+    json_open_array(json, "samples");
+    while (stacks_next(&stacks)) {
+        if (stacks.figures.self == 0)
+            continue;
+        json_open_array(json, NULL);
+        for (uint32_t i = 0; i < stacks.zones.count; i++)
+            json_number(json, NULL, stacks.zones.at[i]);
+        json_close_array(json);
+    }
+    json_close_array(json);
+    json_open_array(json, "weights");
+    for (uint32_t i = 1; i < summary->nodes.count; i++)
+        if (summary->nodes.at[i].figures.self > 0)
+            json_number(json, NULL, summary->nodes.at[i].figures.self);
+    json_close_array(json);
+    json_close_object(json);
+    return !stacks.is_out_of_memory;
+}
+
+static void write_speedscope_event(struct json *json, const char *type, uint32_t zone, uint64_t at)
+{
+    json_open_object(json, NULL);
+    json_string(json, "type", type);
+    json_number(json, "frame", zone);
+    json_number(json, "at", at);
+    json_close_object(json);
+}
+
+static bool write_events_of_track(struct json *json, const struct timeline_track *track)
+{
+    ARRAY_OF(struct timeline_call) open = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i <= track->calls.count; i++) {
+        const struct timeline_call *call = i < track->calls.count ? &track->calls.at[i] : NULL;
+        while (open.count > (call ? call->depth : 0)) {
+            const struct timeline_call *ended = &open.at[--open.count];
+            write_speedscope_event(json, "C", ended->zone, ended->end);
+        }
+        if (call) {
+            write_speedscope_event(json, "O", call->zone, call->start);
+            succeeded = ARRAY_APPEND(open, *call);
+        }
+    }
+    free(open.at);
+    return succeeded;
+}
+
+static bool write_evented_profile(struct speedscope *writer, const struct timeline_track *track)
+{
+    char *thread = label_of_thread(writer->report->profile, track->thread);
+    char *title = thread ? tracks_title(track, thread, &writer->labels) : NULL;
+    bool succeeded = open_speedscope_profile(writer, "evented", title, track->calls.at[0].start,
+                                             tracks_end(track));
+    free(title);
+    free(thread);
+    json_open_array(&writer->json, "events");
+    succeeded = succeeded && write_events_of_track(&writer->json, track);
+    json_close_array(&writer->json);
+    json_close_object(&writer->json);
+    return succeeded;
+}
+
+/* Without tracks, it has the sums. */
+static bool write_speedscope_file(struct speedscope *writer, const timeline_tracks *tracks)
+{
+    struct json *json = &writer->json;
+    uint32_t table_count;
+    const struct report_table *tables = report_tables(writer->report, &table_count);
+    char *title = label_of_report(writer->report);
+    bool succeeded = title != NULL;
+    json_open_object(json, NULL);
+    json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+    json_string(json, "exporter", "lapse@" LAPSE_VERSION);
+    json_string(json, "name", title);
+    free(title);
+    write_shared_frames(writer);
+    json_open_array(json, "profiles");
+    for (uint32_t i = 0; succeeded && i < tracks->count; i++)
+        succeeded = write_evented_profile(writer, &tracks->at[i]);
+    for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++)
+        succeeded = write_sampled_profile(writer, &tables[i]);
+    json_close_array(json);
+    json_close_object(json);
+    return succeeded;
+}
+
+bool speedscope_export(FILE *to, const struct export_request *request, struct error *error)
+{
+    struct speedscope writer = {.report = request->report};
+    timeline_tracks tracks = {NULL, 0, 0};
+    bool succeeded =
+        !request->wants_timeline || tracks_build(&tracks, writer.report->profile, error);
+    if (succeeded) {
+        succeeded = json_start_compact(&writer.json, to) &&
+                    labels_build(&writer.labels, &writer.report->whole.summary, NULL) &&
+                    write_speedscope_file(&writer, &tracks);
+        succeeded = (json_finish(&writer.json) && succeeded) || fail_for_memory(error);
+    }
+    labels_free(&writer.labels);
+    timeline_free(&tracks);
+    return succeeded;
+}
