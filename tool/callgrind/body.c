@@ -182,6 +182,10 @@ static bool enter_calls(struct parser *parser, uint64_t ticks)
         return false;
     const struct name *name = &parser->callee.names[NAME_FUNCTION];
     struct arc arc = {parser->call_count, ticks, parser->function.level, parser->callee.level};
+    if (parser->function.names[NAME_FUNCTION].is_root) {
+        ledger_add_root_calls(&parser->ledger, arc);
+        return true;
+    }
     if (name->is_piece && function_of(arc.from) == function_of(arc.to) &&
         name->clone != parser->function.names[NAME_FUNCTION].clone)
         arc.calls = 0;
@@ -196,11 +200,14 @@ bool parse_cost_line(struct parser *parser, struct scanner line)
     for (int kind = 0; kind < POSITION_KINDS; kind++)
         if (parser->has_position[kind] && !scan_position(&line, &parser->position[kind]))
             return parser_refuse(parser, "a position must be a number, +number, -number or *");
+    bool is_root = parser->function.names[NAME_FUNCTION].is_root;
     if (!parse_costs(parser, line, &ticks) ||
-        (parser->function.level == NO_INDEX && !enter_function(parser)))
+        (!is_root && parser->function.level == NO_INDEX && !enter_function(parser)))
         return false;
     if (parser->call_line_number != 0)
         return enter_calls(parser, ticks);
+    if (is_root)
+        return true;
     if (__builtin_add_overflow(parser->profile_ticks, ticks, &parser->profile_ticks))
         return parser_refuse(parser, "the costs add up to more than 2^64 - 1");
     parser->part.self_ticks += ticks;

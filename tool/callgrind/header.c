@@ -13,7 +13,18 @@ static bool parse_version(struct parser *parser, struct scanner value)
 static bool parse_creator(struct parser *parser, struct scanner value)
 {
     parser->is_by_callgrind = scan_literal(&value, "callgrind");
+    parser->is_by_lapse = scan_literal(&value, "lapse ");
     return true;
+}
+
+/* `event: NAME : LONG NAME` */
+static bool parse_event(struct parser *parser, struct scanner value)
+{
+    scan_word(&value);
+    if (!parser->is_by_lapse || !scan_literal(&value, ": "))
+        return true;
+    parser->unit = profile_add_text(parser->profile, value.at, scan_rest(&value).length);
+    return parser->unit != NO_INDEX || fail_for_memory(parser->error);
 }
 
 static bool parse_pid(struct parser *parser, struct scanner value)
@@ -97,8 +108,9 @@ static bool parse_events(struct parser *parser, struct scanner value)
     if (parser->event == NO_INDEX || parser->event_list == NO_INDEX)
         return fail_for_memory(parser->error);
     end_part(parser);
-    /* Totals are optional, but callgrind itself always writes them. */
-    struct part part = {.event_column = NO_INDEX, .lacks_totals = parser->is_by_callgrind};
+    /* Totals are optional, but callgrind and lapse always write them. */
+    struct part part = {.event_column = NO_INDEX,
+                        .lacks_totals = parser->is_by_callgrind || parser->is_by_lapse};
     const struct text event = profile->texts.at[parser->event];
     for (; !scan_is_done(&value); part.event_count++) {
         struct text word = scan_word(&value);
@@ -132,7 +144,7 @@ bool parse_header(struct parser *parser, struct text key, struct scanner value)
     } headers[] = {
         {"version", parse_version}, {"creator", parse_creator},     {"pid", parse_pid},
         {"cmd", parse_command},     {"positions", parse_positions}, {"events", parse_events},
-        {"summary", parse_summary}, {"totals", parse_totals},
+        {"summary", parse_summary}, {"totals", parse_totals},       {"event", parse_event},
     };
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (text_equals(key, headers[i].key))

@@ -28,6 +28,13 @@ bool ledger_add_calls(struct ledger *ledger, struct arc arc, uint32_t callee_clo
     return arc_set_add(&ledger->arcs, arc);
 }
 
+void ledger_add_root_calls(struct ledger *ledger, struct arc arc)
+{
+    struct function *callee = &ledger->functions.at[function_of(arc.to)];
+    callee->root_calls = capped_sum(callee->root_calls, arc.calls);
+    callee->root_ticks = capped_sum(callee->root_ticks, arc.ticks);
+}
+
 static int by_place(const void *left, const void *right)
 {
     const struct profile_cost *a = left;

@@ -18,7 +18,7 @@ struct function {
     uint32_t entered_clone;
     bool is_entered;
     bool has_several_entries; /* through clones, whose levels callgrind counts apart */
-    /* from totals_add_edges */
+    /* from totals_add_edges, unless the file has a root */
     uint64_t total_ticks;
     uint64_t root_ticks; /* the part of the total that no caller accounts for */
     uint64_t root_calls;
@@ -30,6 +30,7 @@ struct ledger {
     uint32_t command; /* a text, or NO_INDEX */
     bool is_incomplete;
     bool tells_levels;
+    bool has_edge_totals; /* an arc has only the cost of its callee's outermost calls */
     ARRAY_OF(struct function) functions;
     struct arc_set arcs; /* between levels */
     ARRAY_OF(struct profile_cost) costs;
@@ -57,6 +58,7 @@ static inline void ledger_add_self(struct ledger *ledger, uint32_t level, uint64
     ledger->functions.at[function_of(level)].self_ticks[level % LEVELS] += ticks;
 }
 
+void ledger_add_root_calls(struct ledger *ledger, struct arc arc);
 /* Without memory, these return NO_INDEX or false. */
 uint32_t ledger_level(struct ledger *ledger, uint32_t zone, bool is_reentry);
 bool ledger_add_calls(struct ledger *ledger, struct arc arc, uint32_t callee_clone);

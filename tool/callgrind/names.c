@@ -38,6 +38,11 @@ static uint32_t add_name_text(struct profile *profile, struct text text)
 
 static bool name_function(struct parser *parser, struct text text, struct name *name)
 {
+    if (parser->is_by_lapse) {
+        name->is_root = text_equals(text, "(root)");
+        name->text = add_name_text(parser->profile, text);
+        return name->text != NO_INDEX;
+    }
     text = without_context(parser, text, &name->is_reentry);
     size_t length = symbol_length_without_clone(text.bytes, text.length);
     struct text suffix = {text.bytes + length, text.length - length};

@@ -25,6 +25,7 @@ struct parser parser_start(const char *label, const struct callgrind_options *op
                             .error = error,
                             .processes_before = profile->processes.count,
                             .profile_ticks = profile->callgrind_ticks,
+                            .unit = NO_INDEX,
                             .event = NO_INDEX,
                             .has_position = {[POSITION_LINE] = true}};
     forget_functions(&parser);
@@ -102,17 +103,24 @@ bool parser_feed(struct parser *parser, struct scanner lines)
     return true;
 }
 
+static const char *unit_of_costs(const struct parser *parser)
+{
+    const struct text *texts = parser->profile->texts.at;
+    if (parser->unit != NO_INDEX)
+        return text_equals(texts[parser->unit], "nanoseconds") ? "" : texts[parser->unit].bytes;
+    return text_equals(texts[parser->event], "Ir") ? "instructions" : texts[parser->event].bytes;
+}
+
 bool parser_end_process(struct parser *parser)
 {
-    struct text event = parser->profile->texts.at[parser->event];
     if (parser->profile->processes.count >= PROFILE_MOST_PROCESSES) {
         fail(parser->error, "%s takes the profile past the limit of %s processes.", parser->label,
              quantity_count(PROFILE_MOST_PROCESSES).text);
         return advise(parser->error, "Read fewer profiles at once.");
     }
     end_part(parser);
-    bool succeeded = ledger_add_process(&parser->ledger, parser->profile,
-                                        text_equals(event, "Ir") ? "instructions" : event.bytes);
+    parser->ledger.has_edge_totals = parser->is_by_lapse;
+    bool succeeded = ledger_add_process(&parser->ledger, parser->profile, unit_of_costs(parser));
     ledger_free(&parser->ledger);
     forget_functions(parser);
     return succeeded || fail_for_memory(parser->error);

@@ -17,6 +17,7 @@ struct name {
     uint32_t clone;     /* tells apart the compiler's copies of a function */
     bool is_piece;      /* the compiler split it off, so to go there is not to call */
     bool is_reentry;
+    bool is_root;
 };
 
 #define NO_NAME ((struct name){.text = NO_INDEX, .long_text = NO_INDEX})
@@ -48,6 +49,8 @@ struct parser {
     uint64_t profile_ticks; /* all costs so far, so that no sum of them overflows */
 
     bool is_by_callgrind;
+    bool is_by_lapse; /* whose names are final, and whose calls have the totals of edges */
+    uint32_t unit;    /* a text, which only lapse gives; or NO_INDEX */
     bool has_event;
     uint32_t event;      /* a text; NO_INDEX before the first `events:` */
     uint32_t event_list; /* the latest, as a text */

@@ -115,8 +115,37 @@ static bool add_edges_into(struct totals *totals, uint32_t index, struct profile
            ARRAY_APPEND(process->edges, from_root);
 }
 
+static bool copy_edge(struct ledger *ledger, struct profile_process *process, uint32_t caller_zone,
+                      struct arc arc)
+{
+    struct function *callee = &ledger->functions.at[function_of(arc.to)];
+    struct profile_edge edge = {arc.calls,
+                                smaller_of(arc.ticks, ledger->elapsed_ticks - callee->total_ticks),
+                                caller_zone, callee->zone};
+    callee->total_ticks += edge.total_ticks;
+    return (edge.calls == 0 && edge.total_ticks == 0) || ARRAY_APPEND(process->edges, edge);
+}
+
+/* A file that lapse exported leaves nothing to work out. */
+static bool copy_edges(struct ledger *ledger, struct profile_process *process)
+{
+    const struct function *functions = ledger->functions.at;
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < ledger->functions.count; i++)
+        succeeded = copy_edge(
+            ledger, process, NO_INDEX,
+            (struct arc){functions[i].root_calls, functions[i].root_ticks, 0, i * LEVELS});
+    for (uint32_t i = 0; succeeded && i < ledger->arcs.list.count; i++) {
+        struct arc arc = ledger->arcs.list.at[i];
+        succeeded = copy_edge(ledger, process, functions[function_of(arc.from)].zone, arc);
+    }
+    return succeeded;
+}
+
 bool totals_add_edges(struct ledger *ledger, struct profile_process *process)
 {
+    if (ledger->has_edge_totals)
+        return copy_edges(ledger, process);
     struct totals totals = {
         .ledger = ledger, .sums = calloc((size_t)ledger->functions.count + 1, sizeof *totals.sums)};
     struct profile_warning warning = {0, WARNING_TOTAL_ESTIMATED, NO_INDEX, NO_INDEX, 0, 0};
