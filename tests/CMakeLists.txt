@@ -43,6 +43,8 @@ foreach(source figures.c frames.c processes.c own_malloc.c probes.c fibers.c cla
         target_link_libraries(${name}_${linking} PRIVATE lapse::${linking} pthread ${CMAKE_DL_LIBS})
     endforeach()
 endforeach()
+add_executable(exported programs/exported.cpp)
+target_link_libraries(exported PRIVATE lapse::static pthread)
 foreach(name first second)
     add_library(plugin_${name} MODULE programs/plugin.c)
     target_compile_definitions(plugin_${name} PRIVATE PLUGIN_NAME="${name} plugin")

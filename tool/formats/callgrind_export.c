@@ -15,12 +15,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PLACE_OBJECT, PLACE_FILE, PLACE_KINDS };
+
+struct place {
+    uint32_t texts[PLACE_KINDS]; /* or NO_INDEX */
+    uint32_t line;
+};
+
 struct callgrind_writer {
     FILE *to;
     const struct summary *summary;
     struct labels labels;
     bool *is_function_named; /* by the summary's zone */
-    bool *is_file_named;     /* by file_id */
+    bool *is_place_named;    /* by id and kind */
 };
 
 /* Readers trim a name. */
@@ -34,32 +41,47 @@ static void print_callgrind_label(FILE *to, const char *label)
     }
 }
 
-static struct profile_zone place_of(const struct summary *summary, uint32_t zone)
+/* callgrind_annotate warns of a source file without lines, so such a file is given as an object. */
+static struct place place_of(const struct summary *summary, uint32_t index)
 {
-    return zone == 0 ? (struct profile_zone){.file = NO_INDEX}
-                     : summary->profile->zones.at[summary->zones.at[zone].id];
-}
-
-/* 1 is the unknown file. */
-static uint32_t file_id(const struct summary *summary, uint32_t zone)
-{
-    uint32_t file = place_of(summary, zone).file;
-    return file == NO_INDEX || summary->profile->texts.at[file].length == 0 ? 1 : file + 2;
-}
-
-/* Every name has an id, so that one such as "(1) first" is not taken for an id. */
-static bool write_file_line(struct callgrind_writer *writer, const char *key, uint32_t id)
-{
-    char *name = NULL;
-    if (!writer->is_file_named[id]) {
-        name = label_of_text(id == 1 ? text_of_string("???")
-                                     : writer->summary->profile->texts.at[id - 2],
-                             print_callgrind_label);
-        writer->is_file_named[id] = name != NULL;
+    struct place place = {{NO_INDEX, NO_INDEX}, 0};
+    if (index == 0)
+        return place;
+    const struct profile_zone *zone = &summary->profile->zones.at[summary->zones.at[index].id];
+    place.texts[PLACE_OBJECT] = zone_kind_has_code(zone->kind) ? zone->module : NO_INDEX;
+    if (zone->file != NO_INDEX) {
+        place.texts[zone->line > 0 ? PLACE_FILE : PLACE_OBJECT] = zone->file;
+        place.line = zone->line;
     }
-    fprintf(writer->to, "%s=(%u)%s%s\n", key, id, name ? " " : "", name ? name : "");
-    free(name);
-    return writer->is_file_named[id];
+    return place;
+}
+
+/* Every name has an id, so that one such as "(1) first" is not taken for an id. Only what differs
+ * from `known` is written. */
+static bool write_place(struct callgrind_writer *writer, const char *const keys[PLACE_KINDS],
+                        struct place place, struct place known)
+{
+    for (int kind = 0; kind < PLACE_KINDS; kind++) {
+        uint32_t text = place.texts[kind];
+        uint32_t id = text == NO_INDEX ? 1 : text + 2;
+        bool *is_named = &writer->is_place_named[(size_t)id * PLACE_KINDS + (size_t)kind];
+        if (text == known.texts[kind])
+            continue;
+        fprintf(writer->to, "%s=(%u)", keys[kind], id);
+        if (!*is_named) {
+            /* A module's path ends at a NUL. */
+            const char *path =
+                text == NO_INDEX ? "???" : writer->summary->profile->texts.at[text].bytes;
+            char *name = label_of_text(text_of_string(path), print_callgrind_label);
+            if (!name)
+                return false;
+            fprintf(writer->to, " %s", name);
+            free(name);
+        }
+        *is_named = true;
+        fputc('\n', writer->to);
+    }
+    return true;
 }
 
 static void write_function_line(struct callgrind_writer *writer, const char *key, uint32_t zone)
@@ -76,14 +98,14 @@ static bool write_call(struct callgrind_writer *writer, const struct summary_edg
     const struct summary *summary = writer->summary;
     if (edge->figures.calls == 0 && edge->figures.total == 0)
         return true;
-    uint32_t file = file_id(summary, edge->callee);
-    bool succeeded = file == file_id(summary, edge->caller) || write_file_line(writer, "cfi", file);
+    struct place caller = place_of(summary, edge->caller);
+    struct place callee = place_of(summary, edge->callee);
+    bool succeeded = write_place(writer, (const char *[]){"cob", "cfi"}, callee, caller);
     write_function_line(writer, "cfn", edge->callee);
     /* A zone that was open at a clear has time but no calls. After calls=0, callgrind_annotate
      * would add that time to the caller's own. */
     fprintf(writer->to, "calls=%" PRIu64 " %u\n%u %" PRIu64 "\n", larger_of(edge->figures.calls, 1),
-            place_of(summary, edge->callee).line, place_of(summary, edge->caller).line,
-            edge->figures.total);
+            callee.line, caller.line, edge->figures.total);
     return succeeded;
 }
 
@@ -100,6 +122,7 @@ static bool write_functions(struct callgrind_writer *writer)
     const struct summary *summary = writer->summary;
     struct summary_edge *edges = calloc((size_t)summary->edges.count + 1, sizeof *edges);
     bool succeeded = edges != NULL;
+    struct place before = {{NO_INDEX, 0}, 0}; /* so that the root has a line for its file */
     uint64_t sum = 0;
     for (uint32_t i = 0; succeeded && i < summary->edges.count; i++)
         edges[i] = summary->edges.at[i];
@@ -107,10 +130,12 @@ static bool write_functions(struct callgrind_writer *writer)
         qsort(edges, summary->edges.count, sizeof *edges, by_caller);
     for (uint32_t zone = 0, next = 0; succeeded && zone < summary->zones.count; zone++) {
         uint64_t self = summary->zones.at[zone].figures.self;
+        struct place place = place_of(summary, zone);
         fputc('\n', writer->to);
-        succeeded = write_file_line(writer, "fl", file_id(summary, zone));
+        succeeded = write_place(writer, (const char *[]){"ob", "fl"}, place, before);
+        before = place;
         write_function_line(writer, "fn", zone);
-        fprintf(writer->to, "%u %" PRIu64 "\n", place_of(summary, zone).line, self);
+        fprintf(writer->to, "%u %" PRIu64 "\n", place.line, self);
         sum = capped_sum(sum, self);
         for (; succeeded && next < summary->edges.count && edges[next].caller == zone; next++)
             succeeded = write_call(writer, &edges[next]);
@@ -162,13 +187,14 @@ bool callgrind_export(FILE *to, const struct export_request *request, struct err
         .to = to,
         .summary = summary,
         .is_function_named = calloc(summary->zones.count, sizeof(bool)),
-        .is_file_named = calloc((size_t)summary->profile->texts.count + 2, sizeof(bool))};
+        .is_place_named =
+            calloc((size_t)summary->profile->texts.count + 2, sizeof(bool[PLACE_KINDS]))};
     write_callgrind_header(to, request->report);
-    bool succeeded = writer.is_function_named && writer.is_file_named &&
+    bool succeeded = writer.is_function_named && writer.is_place_named &&
                      labels_build(&writer.labels, summary, print_callgrind_label) &&
                      write_functions(&writer);
     labels_free(&writer.labels);
     free(writer.is_function_named);
-    free(writer.is_file_named);
+    free(writer.is_place_named);
     return succeeded || fail_for_memory(error);
 }
