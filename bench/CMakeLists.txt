@@ -19,6 +19,8 @@ foreach(program start memory)
     add_bench_program(${program}_plain ${program}.c without_lapse)
 endforeach()
 add_bench_program(game game.c lapse::static)
+add_bench_program(stages stages.c lapse::static)
+add_bench_program(job job.c lapse::static)
 add_bench_program(paths paths.c lapse::static)
 add_bench_program(probes probes.c lapse::static)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import blocks
 import callgrind
+import comparing
 import functions
 import recording
 import scale
@@ -22,6 +23,8 @@ GROUPS = {
     "functions": functions.slowdowns,
     "distance": functions.distances,
     "callgrind": callgrind.reading,
+    "gate": comparing.gate,
+    "merge": comparing.merging,
     "scale": scale.reporting,
 }
 

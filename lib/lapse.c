@@ -40,6 +40,7 @@
 #include "record/modules.c"
 #include "record/names.c"
 #include "record/own_ticker.c"
+#include "record/rank.c"
 #include "record/recorder.c"
 #include "record/ring.c"
 #include "record/roster.c"

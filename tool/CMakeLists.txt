@@ -16,7 +16,7 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(lapse_tool_parts STATIC ${sources})
 target_include_directories(lapse_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(lapse_tool_parts PRIVATE ${LAPSE_WARNINGS})
-target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY})
+target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY} m)
 
 add_custom_command(
     OUTPUT pprof.pb-c.c pprof.pb-c.h

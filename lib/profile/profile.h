@@ -112,6 +112,7 @@ struct profile_cost {
 struct profile_process {
     struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
     struct region_ticker ticker;
+    struct launch launch;
     uint64_t elapsed_ticks;
     /* The part of it with recording on, in ns if the unit is no time. Only a live region has it. */
     uint64_t recorded_ticks;

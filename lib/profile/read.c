@@ -144,6 +144,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     /* Frames first, so that every step and counter in them is among those read next. */
     reader->skips_frames = reading->skips_frames;
     read_process_warnings(reader, process, read_history(reader, &process->history));
+    read_launch(reader, process);
     read_counters(reader, process);
     read_edges_and_costs(reader, process);
     if (reading->keeps_timelines)

@@ -162,6 +162,15 @@ uint64_t read_history(struct reader *reader, struct history *history)
     return READ_FIELD(record, frames_lost);
 }
 
+void read_launch(struct reader *reader, struct profile_process *process)
+{
+    uint32_t offset = reader_first_section(reader);
+    const struct region_launch *record =
+        (const void *)reader_next_section(reader, &offset, SECTION_LAUNCH, sizeof *record);
+    if (record)
+        process->launch = record->launch;
+}
+
 void read_counters(struct reader *reader, struct profile_process *process)
 {
     const struct region_counter *record;

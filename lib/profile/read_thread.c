@@ -15,12 +15,44 @@ struct thread_reader {
     struct index_map tallies;
 };
 
+static bool add_bucket(struct thread_reader *in, struct profile_tally *tally, uint32_t bucket,
+                       uint64_t count)
+{
+    if (count > 0 && !ARRAY_APPEND(in->thread->buckets, (struct profile_bucket){count, bucket}))
+        return reader_fail(in->reader, READ_NO_MEMORY);
+    tally->bucket_count += count > 0;
+    return true;
+}
+
+static bool read_packed_histogram(struct thread_reader *in, uint32_t offset,
+                                  struct profile_tally *tally)
+{
+    const struct region_text *text = reader_peek(in->reader, offset, sizeof *text);
+    uint64_t length = text ? READ_FIELD(text, length) : 0;
+    if (!text || !reader_visit(in->reader, offset, sizeof *text + length))
+        return false;
+    const uint8_t *bytes = (const uint8_t *)(text + 1);
+    struct frame_decoder numbers = {bytes, bytes + length, 0};
+    for (uint32_t next = 0; numbers.at != numbers.end; next++) {
+        uint64_t distance = decode_number(&numbers);
+        uint64_t count = decode_number(&numbers);
+        if (!numbers.at || distance >= HISTOGRAM_BUCKETS - next)
+            return reader_fail(in->reader, READ_DAMAGED);
+        next += (uint32_t)distance;
+        if (!add_bucket(in, tally, next, count))
+            return false;
+    }
+    return true;
+}
+
 static bool read_histogram(struct thread_reader *in, uint32_t offset, struct profile_tally *tally)
 {
     struct reader *reader = in->reader;
     tally->first_bucket = in->thread->buckets.count;
     if (offset == 0 || (!reader->is_saved && offset == REGION_NO_OCTAVES))
         return true;
+    if (reader->is_saved && (offset & TALLY_PACKED))
+        return read_packed_histogram(in, offset - TALLY_PACKED, tally);
     const uint32_t *rows = reader_visit(reader, offset, REGION_OCTAVES * sizeof *rows);
     for (uint32_t first = 0; rows && first < HISTOGRAM_BUCKETS;
          first += REGION_BUCKETS_PER_OCTAVE) {
@@ -30,13 +62,8 @@ static bool read_histogram(struct thread_reader *in, uint32_t offset, struct pro
         for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
             uint64_t count =
                 load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
-            if (count == 0)
-                continue;
-            struct profile_bucket *bucket = ARRAY_ADD(in->thread->buckets);
-            if (!bucket)
-                return reader_fail(reader, READ_NO_MEMORY);
-            *bucket = (struct profile_bucket){count, first + i};
-            tally->bucket_count++;
+            if (!add_bucket(in, tally, first + i, count))
+                return false;
         }
     }
     return reader->result == READ_OK;

@@ -74,6 +74,7 @@ INTERNAL void read_timelines_finish(struct reader *reader);
 INTERNAL bool read_thread(struct reader *reader, const struct region_thread *record);
 /* Adds the frames that `history` lacks, and returns how many the writer had no room for. */
 INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
+INTERNAL void read_launch(struct reader *reader, struct profile_process *process);
 INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
 INTERNAL void read_edges_and_costs(struct reader *reader, struct profile_process *process);
 

@@ -97,26 +97,41 @@ static uint32_t write_zone(struct writer *writer, uint32_t index)
     return remember_offset(writer, key, write_record(writer, &record, size));
 }
 
+static uint32_t write_buckets(struct writer *writer, const struct profile_bucket *buckets,
+                              uint32_t count)
+{
+    enum { LONGEST_PAIR = 12 };
+    struct region_text text = {0};
+    uint32_t offset = reserve_record(writer, sizeof text + (size_t)count * LONGEST_PAIR);
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t pair[LONGEST_PAIR];
+        uint32_t distance = buckets[i].bucket - (i > 0 ? buckets[i - 1].bucket + 1 : 0);
+        size_t size =
+            (size_t)(encode_number(encode_number(pair, distance), buckets[i].count) - pair);
+        fill_record(writer, offset + sizeof text + text.length, pair, size);
+        text.length += (uint32_t)size;
+    }
+    fill_record(writer, offset, &text, sizeof text);
+    /* Gives back the room that was not needed. */
+    if (writer->error == 0)
+        writer->words.count =
+            (uint32_t)(round_up_to(writer->region_start + offset + sizeof text + text.length, 8) /
+                       8);
+    return offset | TALLY_PACKED;
+}
+
 static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread,
                             uint32_t index)
 {
     const struct profile_tally *tally = &thread->tallies.at[index];
-    uint32_t rows[REGION_OCTAVES] = {0};
-    for (uint32_t i = 0; i < tally->bucket_count; i++) {
-        const struct profile_bucket *bucket = &thread->buckets.at[tally->first_bucket + i];
-        uint32_t *row = &rows[bucket->bucket / REGION_BUCKETS_PER_OCTAVE];
-        if (*row == 0)
-            *row = reserve_record(writer, REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count);
-        fill_record(writer,
-                    *row + bucket->bucket % REGION_BUCKETS_PER_OCTAVE * sizeof bucket->count,
-                    &bucket->count, sizeof bucket->count);
-    }
     struct region_tally record = {.min_ticks = tally->min_ticks,
                                   .max_ticks = tally->max_ticks,
                                   .instant_calls = tally->instant_calls,
                                   .unbucketed_calls = tally->unbucketed_calls,
                                   .max_reentries = tally->max_reentries};
-    record.octaves = tally->bucket_count ? write_record(writer, rows, sizeof rows) : 0;
+    if (tally->bucket_count > 0)
+        record.octaves =
+            write_buckets(writer, &thread->buckets.at[tally->first_bucket], tally->bucket_count);
     record.zone = write_zone(writer, tally->zone);
     return write_record(writer, &record, sizeof record);
 }
@@ -237,6 +252,15 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
     free(offsets);
 }
 
+static void write_launch(struct writer *writer, const struct launch *launch,
+                         struct region_header *header)
+{
+    struct region_launch record = {{header->first_section, SECTION_LAUNCH, sizeof record, 0},
+                                   *launch};
+    if (launch->family != 0 || launch->has_rank)
+        header->first_section = write_record(writer, &record, sizeof record);
+}
+
 static void write_counters(struct writer *writer, const struct profile_process *process,
                            struct region_header *header)
 {
@@ -354,13 +378,13 @@ static void write_edges_and_costs(struct writer *writer, const struct profile_pr
     free(bytes.at);
 }
 
-static void write_process(struct writer *writer, uint32_t index)
+static void write_process(struct writer *writer, uint32_t index, uint32_t regions_after)
 {
     const struct profile *profile = writer->profile;
     const struct profile_process *process = &profile->processes.at[index];
     struct region_header header = {.version = REGION_VERSION,
                                    .header_size = sizeof header,
-                                   .regions_after = profile->processes.count - 1 - index,
+                                   .regions_after = regions_after,
                                    .state = process->state,
                                    .end_signal = process->end_signal,
                                    .paused = process->is_paused,
@@ -379,6 +403,7 @@ static void write_process(struct writer *writer, uint32_t index)
     for (uint32_t i = 0; i < process->thread_count; i++)
         write_thread(writer, &profile->threads.at[process->first_thread + i],
                      i == 0 ? first_warning : 0, &header);
+    write_launch(writer, &process->launch, &header);
     write_counters(writer, process, &header);
     write_edges_and_costs(writer, process, &header);
     if (process->history.count > 0)
@@ -388,11 +413,12 @@ static void write_process(struct writer *writer, uint32_t index)
     index_map_free(&writer->written);
 }
 
-int profile_encode(const struct profile *profile, void **bytes, size_t *size)
+int profile_encode(const struct profile *profile, uint32_t first, uint32_t count, void **bytes,
+                   size_t *size)
 {
     struct writer writer = {.profile = profile};
-    for (uint32_t i = 0; i < profile->processes.count && writer.error == 0; i++)
-        write_process(&writer, i);
+    for (uint32_t i = 0; i < count && writer.error == 0; i++)
+        write_process(&writer, first + i, count - 1 - i);
     *bytes = writer.words.at;
     *size = (size_t)writer.words.count * 8;
     return writer.error;
@@ -402,7 +428,7 @@ int profile_save(const struct profile *profile, const char *path)
 {
     void *bytes;
     size_t size;
-    int error = profile_encode(profile, &bytes, &size);
+    int error = profile_encode(profile, 0, profile->processes.count, &bytes, &size);
     if (error == 0)
         error = os_save_file(path, bytes, size);
     free(bytes);

@@ -5,7 +5,8 @@
 #include "profile/profile.h"
 
 /* The bytes must be freed, also after an error. Returns 0 or an errno value. */
-INTERNAL int profile_encode(const struct profile *profile, void **bytes, size_t *size);
+INTERNAL int profile_encode(const struct profile *profile, uint32_t first_process, uint32_t count,
+                            void **bytes, size_t *size);
 /* Writes the file whole or not at all. Returns 0 or an errno value. */
 INTERNAL int profile_save(const struct profile *profile, const char *path);
 

@@ -64,6 +64,7 @@ struct anchor {
 
     struct region region;
     struct settings settings;
+    struct launch launch;
 };
 
 /* Finds or makes the anchor. NULL only if there is no memory at all. */

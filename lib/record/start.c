@@ -1,6 +1,7 @@
 #include "record/start.h"
 
 #include "record/cost.h"
+#include "record/rank.h"
 #include "record/roster.h"
 #include "record/timekeeper.h"
 
@@ -40,6 +41,21 @@ static uint32_t store_command_line(struct region *region)
     return offset;
 }
 
+/* A forked child keeps what its parent found. */
+static void describe_launch(struct anchor *anchor)
+{
+    struct region *region = &anchor->region;
+    if (anchor->launch.family == 0) {
+        anchor->launch.family = region_header(region)->facts.identity;
+        rank_from_environment(&anchor->launch);
+    }
+    uint32_t offset = region_allocate(region, sizeof(struct region_launch), ROOM_FOR_ESSENTIALS);
+    if (offset == 0)
+        return;
+    REGION_AT(region_launch, region->shared.memory, offset)->launch = anchor->launch;
+    region_add_section(region, offset, SECTION_LAUNCH, sizeof(struct region_launch));
+}
+
 static void describe_process(struct anchor *anchor)
 {
     struct region_header *header = region_header(&anchor->region);
@@ -67,6 +83,7 @@ static void describe_process(struct anchor *anchor)
         facts->ticks_per_second = 0;
     }
     os_host_name(facts->host, sizeof facts->host);
+    describe_launch(anchor);
 }
 
 /* Returns whether the parent was recording. */

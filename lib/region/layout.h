@@ -171,7 +171,20 @@ enum section_kind {
     SECTION_EDGES,
     SECTION_COSTS,
     SECTION_TIMELINE,
-    SECTION_SLOW_CALL
+    SECTION_SLOW_CALL,
+    SECTION_LAUNCH
+};
+
+/* A process's place among the others of its run. */
+struct launch {
+    region_u64 family; /* the identity of its first ancestor by fork, or its own; 0 if unknown */
+    uint32_t rank;
+    uint32_t has_rank;
+};
+
+struct region_launch {
+    struct region_section section;
+    struct launch launch;
 };
 
 /* The latest frames, in a queue of blocks. Frames are numbered from the start, across clears. */
@@ -323,13 +336,16 @@ static inline bool zone_kind_has_code(uint32_t kind)
     return kind == ZONE_CODE || kind == ZONE_SYMBOL;
 }
 
+/* Saved only: with this bit, `octaves` is a text of numbers, a bucket's distance and its count. */
+#define TALLY_PACKED 1u
+
 /* One zone's single calls on one thread. */
 struct region_tally {
     region_u64 min_ticks; /* of calls that took any time */
     region_u64 max_ticks;
     region_u64 instant_calls;    /* took no time; left to the reader by a live `tick` clock */
     region_u64 unbucketed_calls; /* finished when the histogram could not grow */
-    uint32_t octaves;            /* offsets of REGION_OCTAVES rows of 64-bit counts, or 0 */
+    uint32_t octaves; /* offsets of REGION_OCTAVES rows of 64-bit counts; 0; or see TALLY_PACKED */
     uint32_t zone;
     uint32_t max_reentries;
     int32_t unfinished_calls; /* open when their thread left the record, less those that came with

@@ -250,6 +250,8 @@ void report_print_thread_title(FILE *to, const struct profile *profile,
     fputc('"', to);
     if (profile->processes.count > 1)
         fprintf(to, " of process %u", process->facts.pid);
+    if (profile->processes.count > 1 && process->launch.has_rank)
+        fprintf(to, ", rank %u", process->launch.rank);
 }
 
 void report_print_notice(FILE *to, const struct notice *notice)

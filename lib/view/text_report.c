@@ -109,7 +109,10 @@ static void print_open_zones(FILE *to, const struct profile *profile,
 static void print_process_end(FILE *to, const struct profile *profile,
                               const struct profile_process *process)
 {
-    fprintf(to, "\nprocess %u (", process->facts.pid);
+    fputc('\n', to);
+    if (process->launch.has_rank)
+        fprintf(to, "rank %u, ", process->launch.rank);
+    fprintf(to, "process %u (", process->facts.pid);
     safe_text_print(to, text_of_string(profile->texts.at[process->command].bytes));
     if (process->state == PROCESS_KILLED)
         fprintf(to, ") was killed by signal %u (%s)\n", process->end_signal,
@@ -206,7 +209,7 @@ void text_report_write_state(FILE *to, const struct report *report)
     }
 }
 
-bool text_report_write(FILE *to, const struct report *report)
+bool text_report_write_tables(FILE *to, const struct report *report)
 {
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
@@ -225,6 +228,11 @@ bool text_report_write(FILE *to, const struct report *report)
         if (!print_table(to, report, &tables[i]))
             return false;
     }
+    return true;
+}
+
+void text_report_write_rest(FILE *to, const struct report *report)
+{
     print_counters(to, report);
     text_report_write_state(to, report);
     for (uint32_t i = 0; i < report->notices.count; i++) {
@@ -235,5 +243,11 @@ bool text_report_write(FILE *to, const struct report *report)
         report_print_notice(to, &report->notices.at[i]);
         fputc('\n', to);
     }
-    return true;
+}
+
+bool text_report_write(FILE *to, const struct report *report)
+{
+    bool succeeded = text_report_write_tables(to, report);
+    text_report_write_rest(to, report);
+    return succeeded;
 }

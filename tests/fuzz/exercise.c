@@ -77,7 +77,8 @@ static void save_and_read_again(const struct report *report)
     struct report again;
     size_t size;
     void *bytes;
-    REQUIRE(profile_encode(report->profile, &bytes, &size) == 0);
+    REQUIRE(profile_encode(report->profile, 0, report->profile->processes.count, &bytes, &size) ==
+            0);
     REQUIRE(profile_read(&copy, bytes, size, &(struct reading){0}) == READ_OK);
     free(bytes);
     REQUIRE(report_build(&again, &copy, &report->options));

@@ -124,7 +124,7 @@ class Endings(Case):
 
 class Files(Case):
     def test_a_bad_output_path_is_refused_before_the_program_runs(self):
-        for path in ("absent/run.lapse", "."):
+        for path in ("absent/run.lapse", "/dev/null/"):
             self.assertIn("cannot save", self.refusal("run", "-o", path, "--", "echo", "ran"))
 
     def test_a_failed_save_loses_nothing(self):

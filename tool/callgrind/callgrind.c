@@ -91,6 +91,19 @@ static bool feed_file(struct parser *parser, FILE *file)
     return succeeded;
 }
 
+/* A file's start names its process, part and thread. Without a pid, only the file is itself. */
+static void give_identity(struct profile_process *process, FILE *file)
+{
+    char start[CHUNK_SIZE];
+    struct stat entry = {0};
+    if (process->facts.pid == 0)
+        fstat(fileno(file), &entry);
+    rewind(file);
+    size_t size = fread(start, 1, sizeof start, file);
+    process->facts.identity =
+        hash_bytes(process->elapsed_ticks ^ entry.st_ino << 16 ^ entry.st_dev, start, size);
+}
+
 bool callgrind_read(const char *path, const struct callgrind_options *options,
                     struct profile *profile, struct error *error)
 {
@@ -99,6 +112,8 @@ bool callgrind_read(const char *path, const struct callgrind_options *options,
         return fail(error, "cannot open %s: %s.", path, strerror(errno));
     struct parser parser = parser_start(path, options, profile, error);
     bool succeeded = parser_finish(&parser, feed_file(&parser, file));
+    if (succeeded)
+        give_identity(&profile->processes.at[profile->processes.count - 1], file);
     fclose(file);
     return succeeded;
 }

@@ -50,3 +50,9 @@ bool output_save_copy(FILE *file, const char *path, struct error *error)
         munmap(bytes, size);
     return cause == 0 || refuse_output(path, cause, error);
 }
+
+bool output_save_content(struct posix_content content, const char *path, struct error *error)
+{
+    int cause = posix_save_file(path, content);
+    return cause == 0 || refuse_output(path, cause, error);
+}

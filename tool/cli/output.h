@@ -3,6 +3,7 @@
 #define LAPSE_CLI_OUTPUT_H
 
 #include "cli/error.h"
+#include "os/posix/saving.h"
 #include "profile/profile.h"
 
 /* Fails now for what would fail after a long run. */
@@ -10,5 +11,6 @@ bool output_check(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
 /* The file must be flushed. */
 bool output_save_copy(FILE *file, const char *path, struct error *error);
+bool output_save_content(struct posix_content content, const char *path, struct error *error);
 
 #endif

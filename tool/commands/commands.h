@@ -16,6 +16,8 @@ extern const struct command graph_command;
 extern const struct command annotate_command;
 extern const struct command structs_command;
 extern const struct command export_command;
+extern const struct command diff_command;
+extern const struct command merge_command;
 extern const struct command doctor_command;
 
 #endif

@@ -5,16 +5,29 @@
 #include "formats/formats.h"
 #include "os/os.h"
 #include "record/settings.h"
+#include "run/repeat.h"
+#include "run/results.h"
 #include "run/slow.h"
+#include "source/members.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_CLOCK, OPTION_TOP, OPTION_ENGINE, OPTION_TIMELINE, OPTION_SLOW };
+enum {
+    OPTION_OUTPUT,
+    OPTION_CLOCK,
+    OPTION_TOP,
+    OPTION_ENGINE,
+    OPTION_TIMELINE,
+    OPTION_SLOW,
+    OPTION_REPEAT,
+    OPTION_WARM_UP
+};
 enum { ROWS_BY_DEFAULT = 40 };
 
 static const struct command_option options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE", "also save the profile, for `lapse report`"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE",
+                       "also save the profile; in FOLDER/, under a name of its own"},
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
     [OPTION_ENGINE] = {"engine", 0, ENGINES,
@@ -22,15 +35,17 @@ static const struct command_option options[] = {
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
                      "also keep the timeline of that zone's slowest calls; may be repeated"},
+    [OPTION_REPEAT] = {"repeat", 0, "N",
+                       "run it N times, and save each in the folder of -o, for `lapse diff`"},
+    [OPTION_WARM_UP] = {"warm-up", 0, "N",
+                        "runs that come before those, and are not kept; 1 by default"},
 };
 
 /* The run's own folder took the place of the user's LAPSE_DIR, which still gets the profile. */
 static bool save_in_folder(const struct profile *profile, const char *folder, struct error *error)
 {
     char path[PATH_MAX];
-    const struct region_facts *facts = &profile->processes.at[0].facts;
-    snprintf(path, sizeof path, "%s/run-%u-%08" PRIx32 ".lapse", folder, facts->pid,
-             (uint32_t)facts->identity);
+    results_name(path, folder, profile);
     if (output_save(profile, path, error))
         return true;
     return advise(error, "Set LAPSE_DIR to a folder that you can write to, or unset it.");
@@ -61,32 +76,78 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
            slow_request_export(slow, run->command, error);
 }
 
-static bool run_and_report(struct invocation *invocation, struct error *error)
+/* Sets `repeat->folder` if the output is a folder. */
+static bool choose_output(const struct invocation *invocation, struct repeat *repeat,
+                          struct error *error)
 {
     const char *output = invocation->values[OPTION_OUTPUT];
+    if (!option_number(invocation, OPTION_REPEAT, 1, &repeat->runs, error) ||
+        !option_number(invocation, OPTION_WARM_UP, 0, &repeat->warm_ups, error))
+        return false;
+    if (repeat->runs > 0 ? !output : invocation->values[OPTION_WARM_UP] != NULL) {
+        fail(error, repeat->runs > 0 ? "--repeat needs a folder for its runs."
+                                     : "--warm-up comes before repeated runs.");
+        return advise(error, "Give both --repeat N and -o FOLDER/.");
+    }
+    if (!output)
+        return true;
+    bool ends_in_slash = output[0] && output[strlen(output) - 1] == '/';
+    if (repeat->runs == 0 && !ends_in_slash && !source_is_folder(output))
+        return output_check(output, error);
+    repeat->folder = output;
+    return results_prepare(output, error);
+}
+
+static bool save_run(struct run *run, const char *output, const char *folder, struct error *error)
+{
+    char path[PATH_MAX];
+    if (folder)
+        results_name(path, folder, &run->profile);
+    return !output || run_save(run, folder ? path : output, error);
+}
+
+/* Of a job's ranks, only the first and those that failed report, or thousands would. */
+static bool report_run(const struct run *run, const char *folder, struct report_options report,
+                       struct error *error)
+{
+    static char buffer[BUFSIZ];
+    const struct launch *launch = &run->profile.processes.at[0].launch;
+    bool is_of_a_rank = folder && launch->has_rank;
+    if (is_of_a_rank && launch->rank > 0 && run->status == 0)
+        return true;
+    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+    if (!formats_write_report(stderr, REPORT_FORMAT_TEXT, &run->profile, report, error))
+        return false;
+    if (is_of_a_rank)
+        fprintf(stderr, "\nThis is rank %u. `lapse report` on the folder compares all ranks.\n",
+                launch->rank);
+    return true;
+}
+
+static bool run_and_report(struct invocation *invocation, struct error *error)
+{
     const char *users_folder = getenv("LAPSE_DIR");
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
     struct run run = {.command = invocation->operands, .clock = invocation->values[OPTION_CLOCK]};
+    struct repeat repeat = {.warm_ups = 1};
     struct slow_request slow = {.count = 0};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
         !option_choice(invocation, OPTION_ENGINE, &run.engine, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
-        (output && !output_check(output, error)) ||
-        !ask_for_timeline(invocation, &run, &slow, error))
+        !ask_for_timeline(invocation, &run, &slow, error) ||
+        !choose_output(invocation, &repeat, error))
         return false;
 
     run.shows_progress = run.engine == ENGINE_CALLGRIND;
-    bool has_profile = run_program(&run, error);
-    bool is_saved = has_profile && (!output || run_save(&run, output, error));
+    bool has_profile = repeat.runs ? repeat_run(&repeat, &run, error) : run_program(&run, error);
+    bool is_saved = has_profile && (repeat.runs || save_run(&run, invocation->values[OPTION_OUTPUT],
+                                                            repeat.folder, error));
     struct error aside;
     if (has_profile && users_folder && users_folder[0] &&
         !save_in_folder(&run.profile, users_folder, &aside))
         error_print(&aside);
-    static char buffer[BUFSIZ];
-    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-    bool is_reported = has_profile && formats_write_report(stderr, REPORT_FORMAT_TEXT, &run.profile,
-                                                           report, error);
+    bool is_reported = has_profile && report_run(&run, repeat.folder, report, error);
     if (has_profile)
         slow_request_check(&slow, &run.profile);
     invocation->status = run.status;

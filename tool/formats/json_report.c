@@ -1,6 +1,7 @@
 /* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
 #include "formats/formats.h"
 #include "formats/json.h"
+#include "formats/ranks_report.h"
 #include "text/safe_text.h"
 
 #include <inttypes.h>
@@ -180,6 +181,7 @@ static void write_process(struct json *json, const struct profile *profile,
     json_string(json, "state", report_state_name(process->state));
     json_figure(json, "signal", process->state == PROCESS_KILLED ? process->end_signal : NO_FIGURE);
     json_string(json, "host", process->facts.host);
+    json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
     json_string(json, "clock", clock_kind_name(process->facts.clock));
     json_number(json, "elapsed", profile_ticks_to_ns(process, process->elapsed_ticks));
     json_boolean(json, "recording", !process->is_paused);
@@ -280,6 +282,7 @@ bool json_report_write(FILE *to, const struct report *report)
     write_counters(json, report);
     write_slow_calls(json, report);
     write_table(json, report, &report->whole);
+    ranks_write_json(json, report);
     json_open_array(json, "threads");
     for (uint32_t i = 0; i < profile->threads.count; i++)
         write_thread(json, report, i);

@@ -25,6 +25,13 @@ void child_hold_signals(struct child *child)
     child->signals = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+void child_release_signals(struct child *child)
+{
+    close(child->signals);
+    sigaction(SIGCHLD, &child->inherited_child_action, NULL);
+    sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
+}
+
 /*
  * A signal does not say whether it went to one process or to the whole group, the program
  * included. The witness is an idle member of the group, which answers whether it got it too.
@@ -119,6 +126,8 @@ void child_handle_signals(struct child *child)
             went_to_whole_group(child, signal) && getpgid(child->pid) == getpgrp();
         bool is_from_outside =
             info.ssi_pid != (uint32_t)child->pid && info.ssi_pid != (uint32_t)getpid();
+        child->was_told_to_stop |= is_from_outside && (signal == SIGINT || signal == SIGTERM ||
+                                                       signal == SIGHUP || signal == SIGQUIT);
         if (is_from_outside && !has_it_already)
             kill(child->pid, signal);
     }

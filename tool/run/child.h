@@ -14,12 +14,14 @@ struct child {
     int witness_socket;
     sigset_t inherited_mask;
     struct sigaction inherited_child_action;
+    bool was_told_to_stop;
     bool has_ended;
     int wait_status;
 };
 
 /* From here on no signal ends lapse, so that it can clean up. */
 void child_hold_signals(struct child *child);
+void child_release_signals(struct child *child);
 bool child_start(struct child *child, char **command, struct error *error);
 /* Always returns false. `cause` is an errno value. */
 bool child_explain_failure(const char *program, int cause, struct error *error);

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "cli/output.h"
+#include "record/rank.h"
 #include "run/progress.h"
 #include "run/valgrind.h"
 #include "run/watch.h"
@@ -105,23 +106,31 @@ static bool run_with_zones(struct run *run, struct child *child, struct error *e
     return succeeded;
 }
 
+static bool run_engine(struct run *run, struct error *error)
+{
+    if (run->engine == ENGINE_ZONES)
+        return run_with_zones(run, &run->child, error);
+    if (!valgrind_start(&run->child, run, error))
+        return false;
+    wait_for_child(run, &run->child, NULL);
+    return valgrind_read(run, &run->child, error);
+}
+
 bool run_program(struct run *run, struct error *error)
 {
-    struct child child;
     run->folder.descriptor = -1;
     if (run->clock && run->engine == ENGINE_CALLGRIND) {
         fail(error, "the callgrind engine counts instructions, so it has no clock.");
         return advise(error, "Leave out --clock or --engine.");
     }
-    child_hold_signals(&child);
-    if (!run_folder_create(&run->folder, error))
+    getrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
+    child_hold_signals(&run->child);
+    if (!run_folder_create(&run->folder, error) || !run_engine(run, error))
         return false;
-    if (run->engine == ENGINE_ZONES)
-        return run_with_zones(run, &child, error);
-    if (!valgrind_start(&child, run, error))
-        return false;
-    wait_for_child(run, &child, NULL);
-    return valgrind_read(run, &child, error);
+    for (uint32_t i = 0; i < run->profile.processes.count; i++)
+        if (!run->profile.processes.at[i].launch.has_rank)
+            rank_from_environment(&run->profile.processes.at[i].launch);
+    return true;
 }
 
 bool run_save(struct run *run, const char *path, struct error *error)
@@ -142,4 +151,12 @@ void run_finish(struct run *run)
     if (run->folder.descriptor >= 0)
         run_folder_remove(&run->folder);
     profile_free(&run->profile);
+}
+
+void run_reset(struct run *run)
+{
+    run_finish(run);
+    run->folder.descriptor = -1;
+    setrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
+    child_release_signals(&run->child);
 }

@@ -3,7 +3,10 @@
 #define LAPSE_RUN_RUN_H
 
 #include "profile/profile.h"
+#include "run/child.h"
 #include "run/folder.h"
+
+#include <sys/resource.h>
 
 #define ENGINES "zones|callgrind"
 enum { ENGINE_ZONES, ENGINE_CALLGRIND };
@@ -23,6 +26,8 @@ struct run {
 
     int status; /* once the program has run */
     struct run_folder folder;
+    struct child child;
+    struct rlimit inherited_file_limit;
     struct profile profile;
 };
 
@@ -31,5 +36,7 @@ bool run_program(struct run *run, struct error *error);
 /* If that fails, the run's own files are kept, and the error says where. */
 bool run_save(struct run *run, const char *path, struct error *error);
 void run_finish(struct run *run);
+/* In place of run_finish: leaves lapse as it was, so that run_program can be called again. */
+void run_reset(struct run *run);
 
 #endif

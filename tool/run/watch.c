@@ -1,7 +1,8 @@
 #include "run/watch.h"
 
 #include "clock/clock.h"
-#include "source/source.h"
+#include "source/mapped.h"
+#include "source/members.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,44 +1,15 @@
 #include "source/source.h"
 
+#include "analysis/processes.h"
 #include "callgrind/callgrind.h"
 #include "os/os.h"
-#include "profile/arithmetic.h"
 #include "profile/subtract.h"
+#include "source/members.h"
 #include "source/process.h"
 
-#include <dirent.h>
-#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-struct folder_entry {
-    char *path;
-    uint64_t start_wall_ns;
-};
-
-typedef ARRAY_OF(struct folder_entry) folder_entries;
-
-bool source_is_profile_name(const char *name)
-{
-    /* Copying a folder on a Mac leaves a "._" file beside each real one. */
-    const char *extension = strrchr(name, '.');
-    return name[0] != '.' && extension && strcasecmp(extension, ".lapse") == 0;
-}
-
-static bool is_callgrind_name(const char *name)
-{
-    static const char start[] = "callgrind.out.";
-    return strncmp(name, start, sizeof start - 1) == 0;
-}
-
-static bool is_folder(const char *source)
-{
-    struct stat entry;
-    return stat(source, &entry) == 0 && S_ISDIR(entry.st_mode);
-}
 
 /* A number is a process, unless there is a file of that name. */
 static bool open_file_or_process(const char *source, struct mapped *mapped, struct error *error)
@@ -65,115 +36,40 @@ static bool read_file(const char *source, const struct callgrind_options *option
     return advise(error, "Leave out --event.");
 }
 
-static bool blame_one_file(const char *folder, struct error *error)
+static bool read_files(const char *source, const struct source_members *files,
+                       const struct callgrind_options *options, struct profile *profile,
+                       struct error *error)
 {
-    const struct error own = *error;
-    return advise(error, "%s%sTo read the rest of %s, move that file out of it.", own.advice,
-                  own.advice[0] ? " " : "", folder);
-}
-
-static bool add_entry(folder_entries *entries, const char *folder, const char *name,
-                      struct error *error)
-{
-    struct mapped mapped;
-    struct folder_entry *entry = ARRAY_ADD(*entries);
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    if (!entry || asprintf(&entry->path, "%s%s%s", folder, slash, name) < 0)
-        return fail_for_memory(error);
-    if (callgrind_recognises(entry->path))
-        return true;
-    struct stat file;
-    /* Valgrind leaves an empty file beside those that it writes for each thread. */
-    if (is_callgrind_name(name) && stat(entry->path, &file) == 0 && file.st_size == 0) {
-        free(entries->at[--entries->count].path);
-        return true;
-    }
-    if (!mapped_open(&mapped, entry->path, entry->path, error))
-        return blame_one_file(folder, error);
-    entry->start_wall_ns = mapped_header(&mapped)->facts.start_wall_ns;
-    mapped_close(&mapped);
-    return true;
-}
-
-static int oldest_first(const void *left, const void *right)
-{
-    const struct folder_entry *a = left;
-    const struct folder_entry *b = right;
-    int order = compare_numbers(a->start_wall_ns, b->start_wall_ns);
-    return order ? order : strcmp(a->path, b->path);
-}
-
-static bool read_folder(const char *folder, bool (*is_wanted)(const char *name),
-                        const struct callgrind_options *options, struct profile *profile,
-                        struct error *error)
-{
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return fail(error, "cannot open the folder %s: %s.", folder, strerror(errno));
-    folder_entries entries = {NULL, 0, 0};
-    bool succeeded = true;
-    for (const struct dirent *item; succeeded && (item = readdir(listing));)
-        succeeded = !is_wanted(item->d_name) || add_entry(&entries, folder, item->d_name, error);
-    closedir(listing);
-    if (succeeded && entries.count > 0)
-        qsort(entries.at, entries.count, sizeof *entries.at, oldest_first);
-    for (uint32_t i = 0; i < entries.count; i++) {
-        succeeded = succeeded && (read_file(entries.at[i].path, options, profile, error) ||
-                                  blame_one_file(folder, error));
-        free(entries.at[i].path);
-    }
-    free(entries.at);
-    return succeeded;
+    for (uint32_t i = 0; i < files->count; i++)
+        if (!read_file(files->at[i].path, options, profile, error))
+            return source_is_folder(source) && source_blame_one_file(source, error);
+    return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
 }
 
 bool source_read_folder(const char *folder, struct profile *profile, struct error *error)
 {
-    return read_folder(folder, source_is_profile_name, &(struct callgrind_options){0}, profile,
-                       error);
-}
-
-static bool check_that_figures_add_up(const char *folder, const struct profile *profile,
-                                      struct error *error)
-{
-    const struct region_facts *first = NULL;
-    for (uint32_t i = 0; i < profile->processes.count; i++) {
-        const struct region_facts *facts = &profile->processes.at[i].facts;
-        bool is_of_callgrind = facts->clock == CLOCK_KIND_CALLGRIND;
-        /* A process that left no profile has no say. */
-        if (!is_of_callgrind && facts->memory_limit == 0)
-            continue;
-        first = first ? first : facts;
-        if (is_of_callgrind != (first->clock == CLOCK_KIND_CALLGRIND))
-            fail(error, "the folder %s mixes profiles from callgrind with profiles of zones.",
-                 folder);
-        else if (strcmp(facts->unit, first->unit) != 0)
-            fail(error, "the folder %s mixes units: %s and %s.", folder,
-                 first->unit[0] ? first->unit : "ns", facts->unit[0] ? facts->unit : "ns");
-        else
-            continue;
-        return advise(error,
-                      "Their figures cannot be added. Keep each kind in a folder of its own.");
-    }
-    return true;
+    struct source_members files = {0};
+    bool succeeded = source_list_profiles(folder, &files, error) &&
+                     read_files(folder, &files, &(struct callgrind_options){0}, profile, error);
+    source_members_free(&files);
+    return succeeded;
 }
 
 static bool read_source(const char *source, const struct callgrind_options *options,
                         struct profile *profile, struct error *error)
 {
-    if (!is_folder(source))
-        return read_file(source, options, profile, error);
-    /* Beside saved profiles, valgrind's files are likely to hold the same figures again. */
-    if (!read_folder(source, source_is_profile_name, options, profile, error) ||
-        (profile->processes.count == 0 &&
-         !read_folder(source, is_callgrind_name, options, profile, error)))
-        return false;
-    if (profile->processes.count > 0)
-        return check_that_figures_add_up(source, profile, error);
-    fail(error,
-         "the folder %s is empty of profiles: it has no *.lapse file, and no callgrind.out.*.",
-         source);
-    return advise(error,
-                  "Run the program with LAPSE_DIR set to it; a profile appears at the first zone.");
+    struct source_members files = {0};
+    struct region_facts first = {0};
+    char label[PATH_MAX];
+    bool succeeded =
+        source_list(source, &files, error) && read_files(source, &files, options, profile, error);
+    snprintf(label, sizeof label, "the folder %s", source);
+    for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
+        succeeded =
+            processes_check_addable(&first, &profile->processes.at[i].facts, label, error) ||
+            advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");
+    source_members_free(&files);
+    return succeeded;
 }
 
 bool source_read(const char *source, struct profile *profile, struct error *error)
@@ -196,7 +92,7 @@ bool source_read_with_costs(const char *source, const char *event, struct profil
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
 {
     mapped->bytes = NULL;
-    if (is_folder(source) || callgrind_recognises(source))
+    if (source_is_folder(source) || callgrind_recognises(source))
         return true;
     if (!open_file_or_process(source, mapped, error))
         return false;

@@ -25,6 +25,5 @@ bool source_read_stretch(const char *source, uint64_t ns, struct profile *profil
                          struct error *error);
 /* Reads every *.lapse file in the folder, the oldest process first. There may be none. */
 bool source_read_folder(const char *folder, struct profile *profile, struct error *error);
-bool source_is_profile_name(const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 /* POSIX: saving files and printing, without harm to the host. */
 #include "os/os.h"
+#include "os/posix/saving.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +35,7 @@ void os_remove(const char *path)
     unlink(path);
 }
 
-static int write_all(int descriptor, const char *bytes, size_t size)
+int posix_write_all(int descriptor, const char *bytes, size_t size)
 {
     struct os_shield shield;
     int error = 0;
@@ -52,12 +53,12 @@ static int write_all(int descriptor, const char *bytes, size_t size)
     return error;
 }
 
-static int write_file(const char *path, int flags, const void *bytes, size_t size)
+static int write_file(const char *path, int flags, struct posix_content content)
 {
     int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0600);
     if (descriptor < 0)
         return errno;
-    int error = write_all(descriptor, bytes, size);
+    int error = content.write(descriptor, content.subject);
     if (error == 0 && (flags & O_CREAT) && fsync(descriptor) != 0)
         error = errno;
     if (close(descriptor) != 0 && error == 0)
@@ -65,7 +66,7 @@ static int write_file(const char *path, int flags, const void *bytes, size_t siz
     return error;
 }
 
-static int replace_file(const char *path, const void *bytes, size_t size)
+static int replace_file(const char *path, struct posix_content content)
 {
     char draft[OS_PATH_MAX];
     const char *slash = strrchr(path, '/');
@@ -73,7 +74,7 @@ static int replace_file(const char *path, const void *bytes, size_t size)
     if ((size_t)snprintf(draft, sizeof draft, "%.*s.lapse-%016" PRIx64, folder_length, path,
                          os_random()) >= sizeof draft)
         return ENAMETOOLONG;
-    int error = write_file(draft, O_CREAT | O_EXCL, bytes, size);
+    int error = write_file(draft, O_CREAT | O_EXCL, content);
     if (error == 0)
         error = os_rename(draft, path);
     if (error != 0)
@@ -81,7 +82,7 @@ static int replace_file(const char *path, const void *bytes, size_t size)
     return error;
 }
 
-int os_save_file(const char *path, const void *bytes, size_t size)
+int posix_save_file(const char *path, struct posix_content content)
 {
     struct stat entry;
     struct stat target;
@@ -89,10 +90,27 @@ int os_save_file(const char *path, const void *bytes, size_t size)
     /* Another user's link or pipe may have been planted, so it is replaced, not written through. */
     if (lstat(path, &entry) != 0 || (entry.st_uid != geteuid() && entry.st_uid != 0) ||
         stat(path, &target) != 0)
-        return replace_file(path, bytes, size);
+        return replace_file(path, content);
     if (!S_ISREG(target.st_mode))
-        return write_file(path, 0, bytes, size);
-    return realpath(path, resolved) ? replace_file(resolved, bytes, size) : errno;
+        return write_file(path, 0, content);
+    return realpath(path, resolved) ? replace_file(resolved, content) : errno;
+}
+
+struct saved_bytes {
+    const char *at;
+    size_t size;
+};
+
+static int write_saved_bytes(int descriptor, const void *subject)
+{
+    const struct saved_bytes *bytes = subject;
+    return posix_write_all(descriptor, bytes->at, bytes->size);
+}
+
+int os_save_file(const char *path, const void *bytes, size_t size)
+{
+    return posix_save_file(
+        path, (struct posix_content){write_saved_bytes, &(struct saved_bytes){bytes, size}});
 }
 
 void os_print_line(const char *line, size_t length)
@@ -100,7 +118,7 @@ void os_print_line(const char *line, size_t length)
 #ifdef __ANDROID__
     logcat_write(line, length);
 #else
-    write_all(STDERR_FILENO, line, length);
+    posix_write_all(STDERR_FILENO, line, length);
 #endif
 }
 

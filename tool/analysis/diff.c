@@ -1,0 +1,232 @@
+#include "analysis/diff.h"
+
+#include "analysis/statistics.h"
+#include "os/os.h"
+#include "profile/arithmetic.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool diff_add_run(struct diff *diff, uint32_t side)
+{
+    struct profile *profile = &diff->profile;
+    struct summary summary = {0};
+    struct diff_run *run = ARRAY_ADD(diff->runs[side]);
+    bool succeeded = run && zone_match_add(&diff->match, profile, side) &&
+                     summary_build(&summary, profile, 0, profile->threads.count) &&
+                     ARRAY_FILL(run->zones, profile->zones.count);
+    for (uint32_t i = 1; succeeded && i < summary.zones.count; i++)
+        run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
+    if (succeeded)
+        run->in_zones = summary.nodes.at[0].figures.total;
+    diff->has_timed_run |= !profile_is_of_edges(profile);
+    snprintf(diff->unit, sizeof diff->unit, "%s", profile_unit(profile));
+    summary_free(&summary);
+    profile_keep_processes(profile, 0);
+    return succeeded;
+}
+
+/* Gives the figures of a file in another folder to the zone that it was paired with. */
+static bool move_paired_figures(const struct zone_match *match, struct diff_run *run, uint32_t side)
+{
+    if (!ARRAY_FILL(run->zones, match->same_as.count))
+        return false;
+    for (uint32_t i = 0; i < match->same_as.count; i++) {
+        if (match->same_as.at[i] != i && match->sides.at[i] == 1 << side) {
+            run->zones.at[match->same_as.at[i]] = run->zones.at[i];
+            run->zones.at[i] = (struct figures){0};
+        }
+    }
+    return true;
+}
+
+static double measure_of(const struct figures *figures, enum measure measure)
+{
+    const double values[MEASURES] = {
+        (double)figures->self, (double)figures->total, (double)figures->calls,
+        figures->total ? (double)figures->bytes / (double)figures->total * (double)NS_PER_SECOND
+                       : 0};
+    return values[measure];
+}
+
+/* The risk of a false finding is shared out, so that it holds for all zones together. */
+struct judge {
+    struct diff *diff;
+    double *samples;
+    double risks[2];            /* of one figure of a small zone, and of a large one */
+    ARRAY_OF(double) limits[2]; /* for those, by degrees of freedom; 0 until needed */
+};
+
+/* NO_INDEX is all the time in zones. */
+static struct estimate estimate_side(const struct judge *judge, uint32_t side, uint32_t zone,
+                                     enum measure measure)
+{
+    const struct diff_run *runs = judge->diff->runs[side].at;
+    uint32_t count = judge->diff->runs[side].count;
+    for (uint32_t i = 0; i < count; i++)
+        judge->samples[i] = zone == NO_INDEX ? (double)runs[i].in_zones
+                                             : measure_of(&runs[i].zones.at[zone], measure);
+    return estimate_typical(judge->samples, count);
+}
+
+static double margin_of(struct judge *judge, struct estimate difference, bool is_large)
+{
+    if (judge->diff->certainty != CERTAINTY_INTERVAL)
+        return judge->diff->certainty == CERTAINTY_EXACT ? 0 : NAN;
+    double *limit = &judge->limits[is_large].at[difference.freedom];
+    if (*limit == 0)
+        *limit = student_limit(judge->risks[is_large], difference.freedom);
+    return *limit * sqrt(difference.variance);
+}
+
+static struct change measure_change(struct judge *judge, uint32_t zone, enum measure measure,
+                                    bool is_large)
+{
+    struct estimate before = estimate_side(judge, SIDE_BEFORE, zone, measure);
+    struct estimate after = estimate_side(judge, SIDE_AFTER, zone, measure);
+    struct change change = {{before.value, after.value},
+                            margin_of(judge, estimate_difference(before, after), is_large)};
+    for (uint32_t side = 0; side < SIDES; side++)
+        if (measure == MEASURE_BANDWIDTH && (change.typical[side] == 0 || judge->diff->unit[0]))
+            change.typical[side] = NAN;
+    return change;
+}
+
+static bool list_zones(struct judge *judge)
+{
+    struct diff *diff = judge->diff;
+    uint32_t counts[2] = {0, 0};
+    for (uint32_t zone = 0; zone < diff->match.same_as.count; zone++) {
+        struct diff_row row = {.zone = zone};
+        for (uint32_t side = 0; side < SIDES; side++) {
+            for (uint32_t i = 0; i < diff->runs[side].count; i++) {
+                const struct figures *figures = &diff->runs[side].at[i].zones.at[zone];
+                row.is_on[side] |= figures->calls > 0 || figures->total > 0;
+            }
+            double total = estimate_side(judge, side, zone, MEASURE_TOTAL).value;
+            double whole = estimate_side(judge, side, NO_INDEX, MEASURE_TOTAL).value;
+            row.is_large |= total > 0 && total / whole >= DIFF_LARGE_SHARE;
+        }
+        if (!row.is_on[SIDE_BEFORE] && !row.is_on[SIDE_AFTER])
+            continue;
+        counts[row.is_large]++;
+        if (!ARRAY_APPEND(diff->rows, row))
+            return false;
+    }
+    /* Thousands of tiny zones must not blunt the gate. Each zone has a self and a total to judge.
+     */
+    const double parts[2] = {0.2, counts[0] > 0 ? 0.8 : 1};
+    for (int is_large = 0; is_large < 2; is_large++)
+        judge->risks[is_large] =
+            (1 - DIFF_CONFIDENCE) * parts[is_large] / 2 / (double)larger_of(counts[is_large], 1);
+    return true;
+}
+
+static enum verdict verdict_of(const struct diff_row *row)
+{
+    const struct change *judged[] = {&row->changes[MEASURE_TOTAL], &row->changes[MEASURE_SELF]};
+    if (!row->is_on[SIDE_BEFORE] || !row->is_on[SIDE_AFTER])
+        return row->is_on[SIDE_AFTER] ? VERDICT_NEW : VERDICT_VANISHED;
+    for (size_t i = 0; i < COUNT_OF(judged); i++)
+        if (fabs(change_amount(judged[i])) > judged[i]->margin)
+            return change_amount(judged[i]) > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+    if (change_amount(judged[0]) == 0 && change_amount(judged[1]) == 0)
+        return VERDICT_SAME;
+    return isnan(judged[0]->margin) ? VERDICT_UNKNOWN : VERDICT_NOISE;
+}
+
+static bool passes_limit(const struct change *change, double percent)
+{
+    double amount = change_amount(change);
+    return 100 * amount > percent * change->typical[SIDE_BEFORE] && !(amount <= change->margin);
+}
+
+static int largest_change_first(const void *left, const void *right)
+{
+    const struct diff_row *a = left;
+    const struct diff_row *b = right;
+    for (int measure = 0; measure <= MEASURE_CALLS; measure++) {
+        double excess =
+            fabs(change_amount(&a->changes[measure])) - fabs(change_amount(&b->changes[measure]));
+        if (excess != 0)
+            return excess > 0 ? -1 : 1;
+    }
+    return compare_numbers(a->zone, b->zone);
+}
+
+static bool mark_shared_names(struct diff *diff)
+{
+    uint32_t *uses = calloc(diff->profile.texts.count + 1, sizeof *uses);
+    for (uint32_t i = 0; uses && i < diff->rows.count; i++)
+        uses[diff->profile.zones.at[diff->rows.at[i].zone].name]++;
+    for (uint32_t i = 0; uses && i < diff->rows.count; i++)
+        diff->rows.at[i].shares_name = uses[diff->profile.zones.at[diff->rows.at[i].zone].name] > 1;
+    free(uses);
+    return uses != NULL;
+}
+
+static void judge_rows(struct judge *judge)
+{
+    struct diff *diff = judge->diff;
+    diff->whole = measure_change(judge, NO_INDEX, MEASURE_TOTAL, true);
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        struct diff_row *row = &diff->rows.at[i];
+        for (int measure = 0; measure < MEASURES; measure++)
+            row->changes[measure] =
+                measure_change(judge, row->zone, (enum measure)measure, row->is_large);
+        row->verdict = verdict_of(row);
+        /* A new zone may only have been renamed, so it is judged by the whole. */
+        row->fails_gate =
+            row->is_large &&
+            passes_limit(row->verdict == VERDICT_NEW ? &diff->whole : &row->changes[MEASURE_TOTAL],
+                         diff->gate_percent);
+        diff->failures += row->fails_gate;
+    }
+    if (diff->rows.count > 0)
+        qsort(diff->rows.at, diff->rows.count, sizeof *diff->rows.at, largest_change_first);
+}
+
+bool diff_compare(struct diff *diff, double gate_percent)
+{
+    uint32_t runs = diff->runs[SIDE_BEFORE].count + diff->runs[SIDE_AFTER].count;
+    bool is_repeated = diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1;
+    struct judge judge = {.diff = diff, .samples = calloc(runs, sizeof(double))};
+    diff->gate_percent = gate_percent;
+    diff->certainty = is_repeated           ? CERTAINTY_INTERVAL
+                      : diff->has_timed_run ? CERTAINTY_NONE
+                                            : CERTAINTY_EXACT;
+    bool succeeded = judge.samples && ARRAY_FILL(judge.limits[0], runs) &&
+                     ARRAY_FILL(judge.limits[1], runs) &&
+                     zone_match_across_folders(&diff->match, &diff->profile);
+    for (uint32_t side = 0; side < SIDES; side++)
+        for (uint32_t i = 0; succeeded && i < diff->runs[side].count; i++)
+            succeeded = move_paired_figures(&diff->match, &diff->runs[side].at[i], side);
+    succeeded = succeeded && list_zones(&judge) && mark_shared_names(diff);
+    if (succeeded)
+        judge_rows(&judge);
+    free(judge.samples);
+    free(judge.limits[0].at);
+    free(judge.limits[1].at);
+    return succeeded;
+}
+
+void diff_free(struct diff *diff)
+{
+    for (uint32_t side = 0; side < SIDES; side++) {
+        for (uint32_t i = 0; i < diff->runs[side].count; i++)
+            free(diff->runs[side].at[i].zones.at);
+        free(diff->runs[side].at);
+    }
+    free(diff->rows.at);
+    zone_match_free(&diff->match);
+    profile_free(&diff->profile);
+}
+
+const char *diff_verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_UNKNOWN] = "unknown",  [VERDICT_SAME] = "same",     [VERDICT_NOISE] = "noise",
+        [VERDICT_SLOWER] = "slower",    [VERDICT_FASTER] = "faster", [VERDICT_NEW] = "new",
+        [VERDICT_VANISHED] = "vanished"};
+    return names[verdict];
+}

@@ -1,0 +1,83 @@
+/* Compares the zones of two sides, each of one run or several, and tells changes from noise. */
+#ifndef LAPSE_ANALYSIS_DIFF_H
+#define LAPSE_ANALYSIS_DIFF_H
+
+#include "analysis/zone_match.h"
+#include "view/summary.h"
+
+enum measure { MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS, MEASURE_BANDWIDTH, MEASURES };
+
+enum certainty {
+    CERTAINTY_NONE,     /* a side has a single timed run */
+    CERTAINTY_INTERVAL, /* both have repeated runs */
+    CERTAINTY_EXACT     /* instructions, or another event that callgrind counted */
+};
+
+enum verdict {
+    VERDICT_UNKNOWN,
+    VERDICT_SAME,
+    VERDICT_NOISE,
+    VERDICT_SLOWER,
+    VERDICT_FASTER,
+    VERDICT_NEW,
+    VERDICT_VANISHED
+};
+
+struct change {
+    double typical[SIDES]; /* NAN for a bandwidth where there are no bytes */
+    double margin;         /* the true difference is within this of the measured one; or NAN */
+};
+
+struct diff_row {
+    struct change changes[MEASURES];
+    uint32_t zone; /* the profile's index */
+    enum verdict verdict;
+    bool is_on[SIDES];
+    bool is_large; /* enough for the gate */
+    bool shares_name;
+    bool fails_gate;
+};
+
+struct diff_run {
+    ARRAY_OF(struct figures) zones; /* by the profile's index */
+    uint64_t in_zones;
+};
+
+/* Zero is an empty one. Read each run into `profile`, and call diff_add_run. */
+struct diff {
+    struct profile profile;
+    struct zone_match match;
+    ARRAY_OF(struct diff_run) runs[SIDES];
+    bool has_timed_run;
+    char unit[sizeof((struct region_facts *)0)->unit];
+
+    /* The results of diff_compare. */
+    enum certainty certainty;
+    struct change whole;            /* the time in zones */
+    ARRAY_OF(struct diff_row) rows; /* the largest change first */
+    double gate_percent;            /* NAN for no gate */
+    uint32_t failures;
+};
+
+#define DIFF_CONFIDENCE 0.95
+#define DIFF_LARGE_SHARE 0.01
+
+/* These two return false if memory runs out. */
+/* Keeps the figures of the profile's processes, and forgets the processes. */
+bool diff_add_run(struct diff *diff, uint32_t side);
+bool diff_compare(struct diff *diff, double gate_percent);
+void diff_free(struct diff *diff);
+const char *diff_verdict_name(enum verdict verdict);
+
+static inline double change_amount(const struct change *change)
+{
+    return change->typical[SIDE_AFTER] - change->typical[SIDE_BEFORE];
+}
+
+/* Of the figure before. It is not finite if that was 0. */
+static inline double change_percent(const struct change *change, double amount)
+{
+    return 100 * amount / change->typical[SIDE_BEFORE];
+}
+
+#endif

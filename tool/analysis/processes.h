@@ -1,0 +1,32 @@
+/* What joining processes needs: which are the same one, their order, and whether they add up. */
+#ifndef LAPSE_ANALYSIS_PROCESSES_H
+#define LAPSE_ANALYSIS_PROCESSES_H
+
+#include "cli/error.h"
+#include "profile/profile.h"
+
+/* One reading of a process. A larger `progress` is a later reading. */
+struct snapshot {
+    uint64_t identity;
+    uint64_t progress[4];
+    uint64_t place; /* the caller's, to find it again */
+    uint32_t pid;
+    bool is_bare;
+};
+
+struct snapshot processes_snapshot(const struct profile *profile, uint32_t process);
+/* Keeps the latest of each process, the oldest process first. Returns how many that is. */
+uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count);
+/* Drops all but the latest reading of each process. Returns false if memory runs out. */
+bool processes_count_once(struct profile *profile);
+/* `first` starts as zero, and keeps what all must suit. `whole` names them in the error. */
+bool processes_check_addable(struct region_facts *first, const struct region_facts *facts,
+                             const char *whole, struct error *error);
+
+/* It left no profile, and `lapse run` noted only its time and its end. */
+static inline bool process_is_bare(const struct region_facts *facts)
+{
+    return facts->clock != CLOCK_KIND_CALLGRIND && facts->memory_limit == 0;
+}
+
+#endif

@@ -1,0 +1,146 @@
+#include "analysis/zone_match.h"
+
+#include "profile/arithmetic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A given name is one zone in whichever file. */
+static uint32_t file_that_matters(const struct profile_zone *zone)
+{
+    return zone->kind == ZONE_FUNCTION || zone_kind_has_code(zone->kind) ? zone->file : NO_INDEX;
+}
+
+static uint32_t name_that_matters(const struct profile_zone *zone)
+{
+    return zone->full_name == NO_INDEX ? zone->name : zone->full_name;
+}
+
+static void join_zone(struct zone_match *match, uint32_t *zone, uint32_t side)
+{
+    *zone = match->same_as.at[*zone];
+    match->sides.at[*zone] |= (uint8_t)(1 << side);
+}
+
+bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t side)
+{
+    for (uint32_t i = match->same_as.count; i < profile->zones.count; i++) {
+        const struct profile_zone *zone = &profile->zones.at[i];
+        uint32_t *first = index_map_slot(&match->by_name_and_file,
+                                         (uint64_t)name_that_matters(zone) << 32 |
+                                             file_that_matters(zone));
+        if (first && *first == NO_INDEX)
+            *first = i;
+        if (!first || !ARRAY_APPEND(match->same_as, *first) || !ARRAY_APPEND(match->sides, 0))
+            return false;
+    }
+    for (uint32_t at = 0; at < profile->threads.count; at++)
+        for (uint32_t i = 0; i < profile->threads.at[at].tallies.count; i++)
+            join_zone(match, &profile->threads.at[at].tallies.at[i].zone, side);
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        for (uint32_t i = 0; i < profile->processes.at[at].edges.count; i++) {
+            struct profile_edge *edge = &profile->processes.at[at].edges.at[i];
+            if (edge->caller != NO_INDEX)
+                join_zone(match, &edge->caller, side);
+            join_zone(match, &edge->callee, side);
+        }
+    }
+    return true;
+}
+
+struct lone_zone {
+    struct text file;
+    uint32_t name;
+    uint32_t zone;
+    uint8_t side_bit;
+};
+
+static bool is_separator(char letter)
+{
+    return letter == '/' || letter == '\\';
+}
+
+/* The letter so far from the end. The start of the path counts as a separator, and then as 0. */
+static int letter_from_end(struct text path, size_t distance)
+{
+    if (distance >= path.length)
+        return distance == path.length;
+    char letter = path.bytes[path.length - 1 - distance];
+    return is_separator(letter) ? 1 : (unsigned char)letter + 1;
+}
+
+/* Returns how many whole names the two paths end with alike, and orders them by their ends. */
+static uint32_t common_names(struct text a, struct text b, int *order)
+{
+    uint32_t names = 0;
+    for (size_t distance = 0;; distance++) {
+        int letter = letter_from_end(a, distance);
+        *order = letter - letter_from_end(b, distance);
+        if (*order != 0 || letter == 0)
+            return names;
+        names += letter == 1;
+    }
+}
+
+static int by_name_and_end_of_file(const void *left, const void *right)
+{
+    const struct lone_zone *a = left;
+    const struct lone_zone *b = right;
+    int order = compare_numbers(a->name, b->name);
+    if (order == 0)
+        common_names(a->file, b->file, &order);
+    return order ? order : compare_numbers(a->zone, b->zone);
+}
+
+/* The likest files are neighbours, so pairs are taken out of the list, the likest first. */
+static void pair_neighbours(struct zone_match *match, struct lone_zone *zones, uint32_t count)
+{
+    for (uint32_t wanted = UINT32_MAX, next = 0; wanted > 0; wanted = next, next = 0) {
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const struct lone_zone *last = left > 0 ? &zones[left - 1] : NULL;
+            int order;
+            uint32_t names = last && last->name == zones[i].name &&
+                                     last->side_bit != zones[i].side_bit
+                                 ? common_names(last->file, zones[i].file, &order)
+                                 : 0;
+            if (names >= wanted) {
+                bool is_after = last->side_bit == 1 << SIDE_AFTER;
+                match->same_as.at[is_after ? zones[i].zone : last->zone] =
+                    is_after ? last->zone : zones[i].zone;
+                left--;
+            } else {
+                next = (uint32_t)larger_of(next, names);
+                zones[left++] = zones[i];
+            }
+        }
+        count = left;
+    }
+}
+
+bool zone_match_across_folders(struct zone_match *match, const struct profile *profile)
+{
+    ARRAY_OF(struct lone_zone) lone = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < match->sides.count; i++) {
+        const struct profile_zone *zone = &profile->zones.at[i];
+        uint8_t sides = match->sides.at[i];
+        if ((sides == 1 << SIDE_BEFORE || sides == 1 << SIDE_AFTER) &&
+            file_that_matters(zone) != NO_INDEX)
+            succeeded = ARRAY_APPEND(lone, (struct lone_zone){profile->texts.at[zone->file],
+                                                              name_that_matters(zone), i, sides});
+    }
+    if (succeeded && lone.count > 0) {
+        qsort(lone.at, lone.count, sizeof *lone.at, by_name_and_end_of_file);
+        pair_neighbours(match, lone.at, lone.count);
+    }
+    free(lone.at);
+    return succeeded;
+}
+
+void zone_match_free(struct zone_match *match)
+{
+    free(match->same_as.at);
+    free(match->sides.at);
+    index_map_free(&match->by_name_and_file);
+}

@@ -1,0 +1,61 @@
+/* lapse diff: compares two runs, or two folders of repeated runs. */
+#include "commands/commands.h"
+#include "formats/diff_report.h"
+#include "source/runs.h"
+#include "source/source.h"
+
+#include <math.h>
+
+enum { OPTION_FAIL_ABOVE, OPTION_TOP, OPTION_EVENT, OPTION_FORMAT };
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
+enum { ROWS_BY_DEFAULT = 30 };
+
+static const struct command_option options[] = {
+    [OPTION_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
+                           "exit 1 if the total of a zone with 1% of the time grew by more"},
+    [OPTION_TOP] = {"top", 0, "N", "only the N largest changes; 30 by default, and all in JSON"},
+    [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_FORMAT] = {"format", 0, "text|json|markdown", "text by default"},
+};
+
+static bool compare(struct invocation *invocation, struct error *error)
+{
+    struct diff diff = {0};
+    notice_list notices = {NULL, 0, 0};
+    struct diff_report report = {
+        &diff, {invocation->operands[0], invocation->operands[1]}, &notices, 0};
+    uint32_t format = FORMAT_TEXT;
+    double gate_percent = NAN;
+    if (!option_choice(invocation, OPTION_FORMAT, &format, error))
+        return false;
+    report.limit = format == FORMAT_JSON ? 0 : ROWS_BY_DEFAULT;
+    bool succeeded =
+        option_number(invocation, OPTION_TOP, 1, &report.limit, error) &&
+        option_percent(invocation, OPTION_FAIL_ABOVE, &gate_percent, error) &&
+        runs_read(&diff, report.sources, invocation->values[OPTION_EVENT], &notices, error) &&
+        ((diff_compare(&diff, gate_percent) &&
+          (format == FORMAT_JSON ? diff_write_json(stdout, &report)
+                                 : diff_write_table(stdout, &report, format == FORMAT_MARKDOWN))) ||
+         fail_for_memory(error));
+    if (succeeded && diff.failures > 0) {
+        fflush(stdout);
+        diff_write_failures(stderr, &diff, "lapse: ");
+        invocation->status = STATUS_FAILED_GATE;
+    }
+    notices_free(&notices);
+    diff_free(&diff);
+    return succeeded;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "BEFORE AFTER [OPTIONS]",
+    .summary = "Compare two runs, and fail if a zone got slower",
+    .details = "Each side is a SOURCE. In a folder each file is one repeated run, as from\n"
+               "`lapse run --repeat N -o FOLDER/`; with those, changes are told from noise.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = compare,
+};

@@ -1,0 +1,61 @@
+/* lapse merge: joins profiles into one file. */
+#include "analysis/merge.h"
+#include "cli/output.h"
+#include "commands/commands.h"
+#include "source/members.h"
+#include "source/source.h"
+
+#include <limits.h>
+
+enum { OPTION_OUTPUT, OPTION_EVENT };
+
+static const struct command_option options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it; this may be one of the sources"},
+    [OPTION_EVENT] = EVENT_OPTION,
+};
+
+static bool add_source(struct merge *merge, const char *source, const char *event,
+                       struct error *error)
+{
+    struct source_members files = {0};
+    bool succeeded = source_list(source, &files, error);
+    for (uint32_t i = 0; succeeded && i < files.count; i++) {
+        struct profile profile = {0};
+        succeeded = source_read_with_costs(files.at[i].path, event, &profile, error) &&
+                    merge_add(merge, &profile, files.at[i].path, error);
+        profile_free(&profile);
+    }
+    source_members_free(&files);
+    return succeeded;
+}
+
+static bool merge_sources(struct invocation *invocation, struct error *error)
+{
+    const char *output = invocation->values[OPTION_OUTPUT];
+    struct merge merge = {0};
+    if (!output) {
+        fail(error, "`lapse merge` needs a file to save in.");
+        return advise(error, "Add -o FILE.");
+    }
+    bool succeeded = output_check(output, error);
+    for (int i = 0; succeeded && i < invocation->operand_count; i++)
+        succeeded =
+            add_source(&merge, invocation->operands[i], invocation->values[OPTION_EVENT], error);
+    succeeded = succeeded && merge_save(&merge, output, error);
+    merge_free(&merge);
+    return succeeded;
+}
+
+const struct command merge_command = {
+    .name = "merge",
+    .operands = "-o FILE SOURCE...",
+    .summary = "Join the profiles of many processes or machines into one",
+    .details =
+        "Each process keeps its host, command and rank. One that is given twice counts once,\n"
+        "at its latest. Order and grouping do not change the result.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .fewest_operands = 1,
+    .most_operands = INT_MAX,
+    .run = merge_sources,
+};

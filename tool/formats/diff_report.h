@@ -1,0 +1,28 @@
+/* A comparison as text, Markdown or JSON. */
+#ifndef LAPSE_FORMATS_DIFF_REPORT_H
+#define LAPSE_FORMATS_DIFF_REPORT_H
+
+#include "analysis/diff.h"
+#include "view/notices.h"
+
+#include <stdio.h>
+
+struct diff_report {
+    const struct diff *diff;
+    const char *sources[SIDES];
+    const notice_list *notices;
+    uint32_t limit; /* on rows, past which only failures are shown; 0 is none */
+};
+
+/* Each returns false if memory runs out. */
+bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown);
+bool diff_write_json(FILE *to, const struct diff_report *report);
+/* A line for each zone that fails the gate. */
+bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix);
+
+static inline bool diff_report_shows(const struct diff_report *report, uint32_t row)
+{
+    return report->limit == 0 || row < report->limit || report->diff->rows.at[row].fails_gate;
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* A comparison for people: aligned text, or Markdown for a pull request. */
+#include "formats/diff_report.h"
+#include "formats/formats.h"
+#include "formats/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const headers[MEASURES] = {"self", "total", "calls", "bandwidth"};
+
+static struct quantity show_figure(const struct diff *diff, enum measure measure, double value)
+{
+    return isnan(value)                   ? (struct quantity){"-"}
+           : measure == MEASURE_BANDWIDTH ? quantity_bandwidth(value)
+           : measure != MEASURE_CALLS     ? quantity_cost(value, diff->unit)
+           : value == floor(value)        ? quantity_count((uint64_t)value)
+                                          : quantity_number(value);
+}
+
+/* Such as "+12.5% ±3.1". */
+static struct quantity show_change(const struct change *change)
+{
+    struct quantity shown = {""};
+    double percent = change_percent(change, change_amount(change));
+    double margin = change_percent(change, change->margin);
+    if (!isfinite(percent) || (percent == 0 && !(margin > 0)))
+        return shown;
+    int digits = fabs(percent) < 0.1 && !(margin > 0.1) ? 3 : fabs(percent) < 1000;
+    int length = snprintf(shown.text, sizeof shown.text, "%+.*f%%", digits, percent);
+    if (margin > 0 && length < (int)sizeof shown.text)
+        snprintf(shown.text + length, sizeof shown.text - (size_t)length, " ±%.*f",
+                 margin < 1000 ? digits : 0, margin);
+    return shown;
+}
+
+/* Returns a string to free, or NULL. */
+static char *label_of(const struct diff *diff, const struct diff_row *row)
+{
+    const struct profile *profile = &diff->profile;
+    uint32_t file = row->shares_name ? profile->zones.at[row->zone].file : NO_INDEX;
+    const char *name = row->shares_name ? profile_zone_full_name(profile, row->zone).bytes
+                                        : profile_zone_name(profile, row->zone).bytes;
+    char *label;
+    int length = file == NO_INDEX
+                     ? asprintf(&label, "%s", name)
+                     : asprintf(&label, "%s (%s)", name, basename(profile->texts.at[file].bytes));
+    return length < 0 ? NULL : label;
+}
+
+static void add_row(struct grid *grid, const struct diff *diff, const struct diff_row *row,
+                    int measures)
+{
+    for (int measure = 0; measure < measures; measure++) {
+        struct change change = row->changes[measure];
+        struct quantity shown[SIDES];
+        for (uint32_t side = 0; side < SIDES; side++)
+            shown[side] = show_figure(diff, (enum measure)measure,
+                                      row->is_on[side] ? change.typical[side] : NAN);
+        bool is_same = change_amount(&change) == 0 ||
+                       (isnan(change.typical[SIDE_BEFORE]) && isnan(change.typical[SIDE_AFTER]));
+        if (is_same)
+            grid_add(grid, "%s", shown[row->is_on[SIDE_AFTER]].text);
+        else
+            grid_add(grid, "%s → %s", shown[SIDE_BEFORE].text, shown[SIDE_AFTER].text);
+        change.margin = measure <= MEASURE_TOTAL ? change.margin : 0;
+        grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
+    }
+    char *label = label_of(diff, row);
+    grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_name(row->verdict));
+    grid_add(grid, "%s", label ? label : "");
+    grid->failed |= !label;
+    free(label);
+}
+
+static bool write_rows(FILE *to, const struct diff_report *report, bool as_markdown)
+{
+    const struct diff *diff = report->diff;
+    struct grid grid = {0};
+    int measures = MEASURE_BANDWIDTH;
+    uint32_t left_out = 0;
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        const double *bandwidths = diff->rows.at[i].changes[MEASURE_BANDWIDTH].typical;
+        if (diff_report_shows(report, i) && (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
+            measures = MEASURES;
+    }
+    for (int measure = 0; measure < measures; measure++) {
+        grid_add(&grid, "%s", headers[measure]);
+        grid_add(&grid, "change");
+    }
+    grid_add(&grid, "%s", diff->certainty == CERTAINTY_NONE ? "" : "verdict");
+    grid_add(&grid, "zone");
+    grid_end_header(&grid);
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        if (diff_report_shows(report, i))
+            add_row(&grid, diff, &diff->rows.at[i], measures);
+        else
+            left_out++;
+    }
+    bool succeeded = grid_finish(&grid, to, as_markdown);
+    if (left_out > 0)
+        fprintf(to, "%s… and %s more\n", as_markdown ? "\n" : "  ", quantity_count(left_out).text);
+    return succeeded;
+}
+
+static void write_title(FILE *to, const struct diff_report *report)
+{
+    const struct diff *diff = report->diff;
+    for (uint32_t side = 0; side < SIDES; side++) {
+        fputs(side == SIDE_AFTER ? " → " : "", to);
+        safe_text_print(to, text_of_string(report->sources[side]));
+        if (diff->runs[side].count > 1)
+            fprintf(to, " (%u runs)", diff->runs[side].count);
+    }
+    struct quantity change = show_change(&diff->whole);
+    fprintf(to, ": %s → %s in zones%s%s",
+            quantity_cost(diff->whole.typical[SIDE_BEFORE], diff->unit).text,
+            quantity_with_unit(diff->whole.typical[SIDE_AFTER], diff->unit).text,
+            change.text[0] ? ", " : "", change.text);
+}
+
+bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
+{
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = &diff->rows.at[i];
+        const struct change *total = &row->changes[MEASURE_TOTAL];
+        if (!row->fails_gate)
+            continue;
+        char *label = label_of(diff, row);
+        if (!label)
+            return false;
+        fprintf(to, "%s'", prefix);
+        safe_text_print(to, text_of_string(label));
+        free(label);
+        if (row->verdict == VERDICT_NEW)
+            fprintf(to, "' is new, and the whole grew by %s", show_change(&diff->whole).text);
+        else
+            fprintf(to, "' grew from %s to %s %s",
+                    quantity_cost(total->typical[SIDE_BEFORE], diff->unit).text,
+                    quantity_with_unit(total->typical[SIDE_AFTER], diff->unit).text,
+                    show_change(total).text);
+        fprintf(to, ", above the limit of %g%%.\n", diff->gate_percent);
+    }
+    return true;
+}
+
+bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown)
+{
+    const struct diff *diff = report->diff;
+    FILE *words = as_markdown ? markdown_open_escaped(to) : to;
+    if (!words)
+        return false;
+    bool succeeded = true;
+    fputs(as_markdown ? "### " : "", to);
+    write_title(words, report);
+    fputs("\n\n", to);
+    if (as_markdown && diff->failures > 0) {
+        succeeded = diff_write_failures(words, diff, "Fails: ");
+        fputc('\n', to);
+    }
+    succeeded &= write_rows(to, report, as_markdown);
+    if (diff->certainty == CERTAINTY_INTERVAL)
+        fprintf(to, "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
+                100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
+    for (uint32_t i = 0; i < report->notices->count; i++) {
+        fputs(as_markdown ? "\n> **Warning:** " : i == 0 ? "\nwarning: " : "warning: ", to);
+        report_print_notice(words, &report->notices->at[i]);
+        fputc('\n', to);
+    }
+    if (as_markdown)
+        fclose(words);
+    return succeeded;
+}

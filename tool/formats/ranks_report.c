@@ -1,0 +1,101 @@
+#include "formats/ranks_report.h"
+
+#include "analysis/ranks.h"
+#include "formats/grid.h"
+#include "view/columns.h"
+
+#include <stdlib.h>
+
+/* The zones of the report's rows, each once. The list ends in 0, and is NULL without memory. */
+static uint32_t *list_shown_zones(const struct report_table *table)
+{
+    bool *is_listed = calloc(table->summary.zones.count, sizeof *is_listed);
+    uint32_t *zones = is_listed ? calloc(table->summary.zones.count, sizeof *zones) : NULL;
+    for (uint32_t i = 0, count = 0; zones && i < table->rows.list.count; i++) {
+        uint32_t zone = table->rows.list.at[i].zone;
+        if (zone != 0 && !is_listed[zone])
+            zones[count++] = zone;
+        is_listed[zone] = true;
+    }
+    free(is_listed);
+    return zones;
+}
+
+static void add_spread(struct grid *grid, const struct summary *summary, const struct ranks *ranks,
+                       const struct spread *spread)
+{
+    const char *unit = profile_unit(summary->profile);
+    grid_add(grid, "%s", summary_cost(summary, spread->min).text);
+    grid_add(grid, "%s", quantity_cost(spread_mean(ranks, spread), unit).text);
+    grid_add(grid, "%s", summary_cost(summary, spread->max).text);
+    grid_add(grid, "%.1f%%", 100 * spread_imbalance(ranks, spread));
+    grid_add(grid, "rank %u", spread->slowest);
+}
+
+bool ranks_write_table(FILE *to, const struct report *report, bool as_markdown)
+{
+    static const char *const headers[] = {"min", "mean", "max", "imbalance", "slowest", "zone"};
+    const struct summary *summary = &report->whole.summary;
+    bool by_total = rows_sort_key(&report->options.query) == SORT_TOTAL;
+    struct ranks ranks;
+    bool succeeded = ranks_build(&ranks, summary);
+    if (succeeded && ranks.zones) {
+        uint32_t *zones = list_shown_zones(&report->whole);
+        struct grid grid = {.failed = !zones};
+        fprintf(to, "\n%s, over %s ranks:\n%s", by_total ? "total" : "self",
+                quantity_count(ranks.count).text, as_markdown ? "\n" : "");
+        for (size_t i = 0; i < COUNT_OF(headers); i++)
+            grid_add(&grid, "%s", headers[i]);
+        grid_end_header(&grid);
+        for (const uint32_t *zone = zones; zones && *zone != 0; zone++) {
+            const struct zone_spread *spreads = &ranks.zones[*zone];
+            char *label = columns_label(summary, &(struct row){.role = ROW_ZONE, .zone = *zone});
+            add_spread(&grid, summary, &ranks, by_total ? &spreads->total : &spreads->self);
+            grid_add(&grid, "%s", label ? label : "");
+            grid.failed |= !label;
+            free(label);
+        }
+        succeeded = grid_finish(&grid, to, as_markdown);
+        free(zones);
+    }
+    free(ranks.zones);
+    return succeeded;
+}
+
+static void write_spread(struct json *json, const char *key, const struct ranks *ranks,
+                         const struct spread *spread)
+{
+    json_open_object(json, key);
+    json_number(json, "min", spread->min);
+    json_real(json, "mean", spread_mean(ranks, spread));
+    json_number(json, "max", spread->max);
+    json_real(json, "imbalance", spread_imbalance(ranks, spread));
+    json_number(json, "slowest", spread->slowest);
+    json_close_object(json);
+}
+
+void ranks_write_json(struct json *json, const struct report *report)
+{
+    const struct summary *summary = &report->whole.summary;
+    struct ranks ranks;
+    json->failed |= !ranks_build(&ranks, summary);
+    if (!json->failed && ranks.zones) {
+        uint32_t *zones = list_shown_zones(&report->whole);
+        json->failed |= !zones;
+        json_open_object(json, "ranks");
+        json_number(json, "count", ranks.count);
+        json_open_array(json, "zones");
+        for (const uint32_t *zone = zones; zones && *zone != 0; zone++) {
+            json_open_object(json, NULL);
+            json_number(json, "id", *zone);
+            json_text(json, "name", summary_zone_name(summary, *zone));
+            write_spread(json, "self", &ranks, &ranks.zones[*zone].self);
+            write_spread(json, "total", &ranks, &ranks.zones[*zone].total);
+            json_close_object(json);
+        }
+        json_close_array(json);
+        json_close_object(json);
+        free(zones);
+    }
+    free(ranks.zones);
+}
