@@ -10,7 +10,7 @@
 static const struct command *const commands[] = {
     &run_command,     &report_command, &top_command,      &ps_command,    &ctl_command,
     &save_command,    &cc_command,     &hotspots_command, &graph_command, &annotate_command,
-    &structs_command, &export_command, &diff_command,   &merge_command,    &doctor_command};
+    &structs_command, &export_command, &diff_command,     &merge_command, &doctor_command};
 
 static void print_overview(FILE *to)
 {
