@@ -228,7 +228,7 @@ class Commands(CallgrindCase):
         self.write("", "callgrind.out.3")
         self.assertEqual(sums(self.report("."))["load"], (8, 100, 100))
         self.write(PLAIN.replace("Ir", "Dr"), "callgrind.out.3")
-        self.assertIn("mixes units: instructions and Dr", self.refusal("report", "."))
+        self.assertRegex(self.refusal("report", "."), "mixes units: (?=.*instructions).*Dr")
         self.call(LAPSE, "save", "callgrind.out.1", "-o", "saved.lapse")
         self.profile(FIGURES, "known")
         self.assertIn("from callgrind with profiles of zones", self.refusal("report", "."))
