@@ -9,11 +9,13 @@ static void find_room_for_span(struct recorder *recorder, struct ring *ring)
 {
     struct thread_record *thread = recorder->thread;
     uint64_t end = ring->shared.end;
-    if (end == ring_capacity(ring))
+    /* One span early, as a reader cannot trust the oldest span of a ring that is full. */
+    if (end + 1 == ring_capacity(ring))
         ring_add_block(recorder, ring, ROOM_FOR_LUXURIES);
+    uint64_t before_last = SPANS_IN_BLOCK - 1 - end % SPANS_IN_BLOCK;
     thread->next_span = (uint32_t)((char *)ring_span(recorder, ring, end) - recorder->base);
-    thread->end_of_spans = thread->next_span + (uint32_t)((SPANS_IN_BLOCK - end % SPANS_IN_BLOCK) *
-                                                          sizeof(struct region_span));
+    thread->end_of_spans =
+        thread->next_span + (uint32_t)(larger_of(before_last, 1) * sizeof(struct region_span));
 }
 
 void timeline_add(struct recorder *recorder, uint64_t now)
