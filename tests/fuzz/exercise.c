@@ -1,12 +1,15 @@
 #include "exercise.h"
 
+#include "../unit/tracks.h"
 #include "formats/dot.h"
+#include "formats/export.h"
 #include "formats/formats.h"
 #include "profile/read.h"
 #include "profile/write.h"
 #include "view/text_report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void report_broken_fact(const char *fact, const char *file, int line)
 {
@@ -62,12 +65,41 @@ static void draw_call_graph(FILE *to, const struct report *report, double percen
     call_graph_free(&graph);
 }
 
+/* A format may refuse a profile, such as one with no timeline, but must say why. */
+static void write_each_export(FILE *to, const struct profile *profile, bool is_detailed)
+{
+    bool (*const exports[])(FILE *, const struct export_request *, struct error *) = {
+        chrome_export, speedscope_export, pprof_export, folded_export, callgrind_export};
+    struct report report;
+    REQUIRE(report_build(&report, profile, &(struct report_options){.by_thread = is_detailed}));
+    for (size_t i = 0; i < COUNT_OF(exports); i++) {
+        struct error error = {"", ""};
+        REQUIRE(exports[i](to, &(struct export_request){&report, is_detailed}, &error) ||
+                (error.advice[0] != '\0' && !strstr(error.cause, "out of memory")));
+    }
+    report_free(&report);
+}
+
 static void require_same_figures(const struct figures *first, const struct figures *second)
 {
     REQUIRE(first->calls == second->calls);
     REQUIRE(first->self == second->self);
     REQUIRE(first->total == second->total);
     REQUIRE(first->bytes == second->bytes);
+}
+
+/* Returns how many calls they hold. */
+static uint64_t build_tracks(const struct profile *profile)
+{
+    timeline_tracks tracks;
+    uint64_t calls = 0;
+    REQUIRE(timeline_build(&tracks, profile));
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        REQUIRE(track_nests(&tracks.at[i], profile));
+        calls += tracks.at[i].calls.count;
+    }
+    timeline_free(&tracks);
+    return calls;
 }
 
 static void save_and_read_again(const struct report *report)
@@ -79,13 +111,16 @@ static void save_and_read_again(const struct report *report)
     void *bytes;
     REQUIRE(profile_encode(report->profile, 0, report->profile->processes.count, &bytes, &size) ==
             0);
-    REQUIRE(profile_read(&copy, bytes, size, &(struct reading){0}) == READ_OK);
+    REQUIRE(profile_read(&copy, bytes, size, &(struct reading){.keeps_timelines = true}) ==
+            READ_OK);
     free(bytes);
     REQUIRE(report_build(&again, &copy, &report->options));
     const struct summary *after = &again.whole.summary;
     REQUIRE(copy.processes.count == report->profile->processes.count);
     REQUIRE(copy.threads.count == report->profile->threads.count);
     REQUIRE(again.frames.kept == report->frames.kept);
+    REQUIRE(again.slow_calls.count == report->slow_calls.count);
+    REQUIRE(build_tracks(&copy) == build_tracks(report->profile));
     REQUIRE(after->elapsed == before->elapsed);
     REQUIRE(after->nodes.count == before->nodes.count);
     for (uint32_t i = 0; i < before->nodes.count; i++)
@@ -100,6 +135,8 @@ void exercise_profile(const struct profile *profile)
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);
     write_each_view(nowhere, profile);
+    write_each_export(nowhere, profile, false);
+    write_each_export(nowhere, profile, true);
     REQUIRE(report_build(&report, profile, &(struct report_options){0}));
     draw_call_graph(nowhere, &report, 0, 40);
     draw_call_graph(nowhere, &report, 5, 3);

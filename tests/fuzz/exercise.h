@@ -8,7 +8,8 @@
 
 void report_broken_fact(const char *fact, const char *file, int line) __attribute__((noreturn));
 
-/* Draws each view in each format, and the call graph; then saves it and reads it again. */
+/* Draws each view in each format, the exports and the call graph; then saves it and reads it again.
+ */
 void exercise_profile(const struct profile *profile);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct profile profile = {0};
     struct history frames = {0};
     memcpy(copy, bytes, size);
-    enum read_result result = profile_read(&profile, copy, size, &(struct reading){0});
+    enum read_result result =
+        profile_read(&profile, copy, size, &(struct reading){.keeps_timelines = true});
     REQUIRE(result != READ_NO_MEMORY);
     REQUIRE((result == READ_OK) == (profile.processes.count > 0));
     /* A live view goes on reading frames, whatever the region has turned into. */
