@@ -7,6 +7,12 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES sanitize)
+    add_compile_definitions(IS_SLOW_BUILD=1)
+else()
+    add_compile_definitions(IS_SLOW_BUILD=0)
+endif()
+
 foreach(name zones frames view kill parts damage timeline halves)
     add_executable(test_${name} unit/test_${name}.c)
     target_link_libraries(test_${name} PRIVATE lapse_parts PkgConfig::CMOCKA m)
@@ -77,6 +83,25 @@ target_link_libraries(large PRIVATE lapse::static pthread)
 add_executable(test_mapped unit/test_mapped.c)
 target_link_libraries(test_mapped PRIVATE lapse_tool_parts PkgConfig::CMOCKA)
 add_test(NAME unit.mapped COMMAND test_mapped)
+
+target_link_libraries(test_kill PRIVATE lapse_tool_parts)
+if(TARGET lapse::hooks)
+    add_library(stepped_functions OBJECT unit/stepped_functions.c)
+    lapse_add_hook_flags(stepped_functions)
+    add_executable(test_single_step unit/test_single_step.c)
+    target_link_libraries(test_single_step PRIVATE stepped_functions lapse::hooks lapse_tool_parts
+                          PkgConfig::CMOCKA)
+    # Lazy binding would be thousands of instructions to step through.
+    target_link_options(test_single_step PRIVATE LINKER:-z,now)
+    foreach(mode counter tick timeline)
+        add_test(NAME unit.single_step.${mode} COMMAND test_single_step ${mode})
+        set_tests_properties(unit.single_step.${mode} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
+endif()
+
+add_executable(soak programs/soak.c)
+target_link_libraries(soak PRIVATE lapse_parts pthread)
+add_test(NAME soak COMMAND soak 2e7)
 
 add_subdirectory(fuzz)
 
