@@ -151,7 +151,7 @@ LAPSE_API void lapse_name_thread(const char *name);
 
 #define LAPSE_JOIN_(a, b) a##b
 #define LAPSE_OWN_(stem, id) LAPSE_JOIN_(stem, id)
-#define LAPSE_SITE_(site, name, kind)                                                              \
+#define LAPSE_STATIC_SITE_(site, name, kind)                                                       \
     static lapse_site site = {sizeof(lapse_site),                                                  \
                               LAPSE_SITE_UNSEEN_ | (kind),                                         \
                               name,                                                                \
@@ -161,6 +161,35 @@ LAPSE_API void lapse_name_thread(const char *name);
                               &(site).flags,                                                       \
                               LAPSE_NULL_,                                                         \
                               LAPSE_NULL_}
+
+/*
+ * C forbids a static variable in an inline function that is not static, as each file may get its
+ * own. To a site that is no harm. gcc's warning has no switch, but spares a nested function.
+ */
+#if !defined(__cplusplus) && defined(__clang__)
+#define LAPSE_SITE_(site, name, kind)                                                              \
+    _Pragma("clang diagnostic push")                                                               \
+        _Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"")                           \
+            LAPSE_STATIC_SITE_(site, name, kind) _Pragma("clang diagnostic pop")
+#define LAPSE_SITE_AT_(site) (&(site))
+#elif !defined(__cplusplus) && defined(__GNUC__) && __GNUC__ >= 8 && !defined(_OPENMP) &&          \
+    !defined(_OPENACC) && !defined(__EDG__) && !defined(__PGI)
+#define LAPSE_SITE_(site, name, kind)                                                              \
+    static const char *const LAPSE_OWN_(site, _name) = name;                                       \
+    __extension__                                                                                  \
+        __attribute__((always_inline, artificial, no_instrument_function)) __inline lapse_site *   \
+        site(void)                                                                                 \
+    {                                                                                              \
+        LAPSE_STATIC_SITE_(lapse_held_site_, LAPSE_OWN_(site, _name), kind);                       \
+        return &lapse_held_site_;                                                                  \
+    }                                                                                              \
+    __extension__ _Static_assert(1, "takes the semicolon")
+#define LAPSE_SITE_AT_(site) site()
+#else
+#define LAPSE_SITE_(site, name, kind) LAPSE_STATIC_SITE_(site, name, kind)
+#define LAPSE_SITE_AT_(site) (&(site))
+#endif
+
 #if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_GATE_IS_OPEN_(site)                                                                  \
     ((__atomic_load_n(__atomic_load_n(&(site)->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED) & 1u) != \
@@ -251,10 +280,10 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 
 #define LAPSE_SCOPE_VARIABLE_ __attribute__((cleanup(lapse_scope_close_), unused)) const int
 #define LAPSE_SCOPE_(scope, site)                                                                  \
-    LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_(&(site), (uintptr_t)(&(scope)))
+    LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_(LAPSE_SITE_AT_(site), (uintptr_t)(&(scope)))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
-    LAPSE_SCOPE_VARIABLE_ scope =                                                                  \
-        lapse_scope_open_bytes_(&(site), (uintptr_t)(&(scope)), LAPSE_AS_(uint64_t, bytes))
+    LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_bytes_(                                         \
+        LAPSE_SITE_AT_(site), (uintptr_t)(&(scope)), LAPSE_AS_(uint64_t, bytes))
 
 #else
 
@@ -280,12 +309,12 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_BEGIN(name)                                                                          \
     do {                                                                                           \
         LAPSE_SITE_(lapse_begun_site_, "" name "", 0u);                                            \
-        lapse_enter(&lapse_begun_site_);                                                           \
+        lapse_enter(LAPSE_SITE_AT_(lapse_begun_site_));                                            \
     } while (0)
 #define LAPSE_BEGIN_NAMED(text, length)                                                            \
     do {                                                                                           \
         LAPSE_SITE_(lapse_named_site_, LAPSE_NULL_, 0u);                                           \
-        lapse_begin_named(&lapse_named_site_, text, length);                                       \
+        lapse_begin_named(LAPSE_SITE_AT_(lapse_named_site_), text, length);                        \
     } while (0)
 #define LAPSE_END() lapse_end(__FILE__, __LINE__)
 #define LAPSE_END_PRINT() lapse_end_print(__FILE__, __LINE__)
@@ -293,7 +322,7 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_COUNTER(name, value)                                                                 \
     do {                                                                                           \
         LAPSE_SITE_(lapse_counter_site_, "" name "", 0u);                                          \
-        lapse_set_counter(&lapse_counter_site_, LAPSE_AS_(double, value));                         \
+        lapse_set_counter(LAPSE_SITE_AT_(lapse_counter_site_), LAPSE_AS_(double, value));          \
     } while (0)
 #define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
 

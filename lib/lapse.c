@@ -112,6 +112,7 @@
 #include "os/windows/time.c"
 #else
 #include "os/posix/files.c"
+#include "os/posix/links.c"
 #include "os/posix/memory.c"
 #include "os/posix/process.c"
 #include "os/posix/signals.c"

@@ -42,11 +42,11 @@ target_compile_options(fake_pmu PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/pro
 target_link_options(fake_pmu PRIVATE LINKER:--wrap=syscall,--wrap=clock_gettime)
 target_link_libraries(fake_pmu PRIVATE pthread ${CMAKE_DL_LIBS})
 
-foreach(source figures.c frames.c processes.c own_malloc.c probes.c fibers.c classes.cpp)
+foreach(source figures.c frames.c processes.c own_malloc.c own_libc.c unusual.c probes.c fibers.c classes.cpp)
     cmake_path(GET source STEM name)
     foreach(linking static shared)
         add_executable(${name}_${linking} programs/${source})
-        target_link_libraries(${name}_${linking} PRIVATE lapse::${linking} pthread ${CMAKE_DL_LIBS})
+        target_link_libraries(${name}_${linking} PRIVATE lapse::${linking} m pthread ${CMAKE_DL_LIBS})
     endforeach()
 endforeach()
 add_executable(exported programs/exported.cpp)

@@ -5,6 +5,7 @@
 #include "record/own_ticker.h"
 #include "record/roster.h"
 #include "record/start.h"
+#include "record/warnings.h"
 
 #include <errno.h>
 #include <string.h>
@@ -17,25 +18,34 @@ static struct anchor *joined_anchor;
 __attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
 {
     int host_errno = errno;
-    os_note_error_stream();
+    struct os_shield shield;
+    os_raise_shield(&shield);
+    os_note_streams();
     struct anchor *anchor = joined_anchor = anchor_get();
     if (anchor) {
         if (fetch_and_add(&anchor->copies, 1) == 0 && anchor_has_profile(anchor))
             mark_profile_ended(anchor, false);
-        roster_watch_thread(NULL);
+        roster_start_watching(anchor);
         fork_install_handlers();
         own_ticker_start(anchor);
     }
+    os_lower_shield(&shield);
     errno = host_errno;
 }
 
-static void print_exit_report(const struct anchor *anchor)
+static void print_exit_report(struct anchor *anchor)
 {
     const char *target = anchor->settings.report;
     char child_path[OS_PATH_MAX + 16];
     FILE *stream = strcmp(target, "stderr") == 0   ? stderr
                    : strcmp(target, "stdout") == 0 ? stdout
                                                    : NULL;
+    if (stream && os_stream_is_replaced(stream)) {
+        warn_for_process(anchor, WARNING_OUTPUT_WITHHELD);
+        os_message("the program has replaced %s, so there is no report; set LAPSE_REPORT to a path",
+                   target);
+        return;
+    }
     /* A forked child must not overwrite its parent's report. */
     if (!stream && anchor->generations > 1 && strncmp(target, "/dev/", strlen("/dev/")) != 0) {
         snprintf(child_path, sizeof child_path, "%s.%u", target, os_pid());
@@ -45,12 +55,8 @@ static void print_exit_report(const struct anchor *anchor)
     uint64_t start_wall_ns = region_header(&anchor->region)->facts.start_wall_ns;
     FILE *to = stream ? stream : os_open_stream(target, os_file_changed_ns(target) > start_wall_ns);
     int error = to ? own_profile_print(to) : errno;
-    if (to && !stream) {
-        struct os_shield shield;
-        os_raise_write_shield(&shield);
+    if (to && !stream)
         fclose(to);
-        os_lower_write_shield(&shield);
-    }
     if (error != 0 && error != EPIPE)
         os_message("cannot write the report to %s (%s); set LAPSE_REPORT to stderr, stdout or a "
                    "path that can be written",
@@ -63,6 +69,9 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
     if (!anchor)
         return;
     int host_errno = errno;
+    /* A cancellation here would end one thread in the middle of exit or dlclose. */
+    struct os_shield shield;
+    os_raise_write_shield(&shield);
     own_ticker_stop(anchor);
     if (fetch_and_add(&anchor->copies, UINT32_MAX) == 1) {
         if (!anchor_is_settled(anchor))
@@ -74,6 +83,7 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
                 print_exit_report(anchor);
         }
     }
-    roster_stop_watching();
+    roster_stop_watching(anchor);
+    os_lower_write_shield(&shield);
     errno = host_errno;
 }

@@ -1,6 +1,7 @@
 /* The public functions that print and save the profile. */
 #include "api/own_profile.h"
 #include "lapse.h"
+#include "os/floats.h"
 #include "profile/write.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ int lapse_save(const char *path)
 {
     int host_errno = errno;
     struct profile profile = {0};
+    HOLD_FLOATS();
     int error = path ? own_profile_read(&profile) : EINVAL;
     if (error == 0)
         error = profile_save(&profile, path);

@@ -1,8 +1,10 @@
 #include "api/own_profile.h"
 
+#include "os/floats.h"
 #include "record/modules.h"
 #include "record/roster.h"
 #include "record/timekeeper.h"
+#include "record/warnings.h"
 #include "view/text_report.h"
 
 #include <errno.h>
@@ -18,6 +20,7 @@ struct anchor *own_profile_settle(void)
     struct recorder *recorder = needs_record ? recorder_claim(CALLER_STACK(), false) : NULL;
     if (recorder) {
         timekeeper_settle(recorder);
+        warn_of_withheld_message(recorder);
         recorder_release(recorder);
     }
     if (!anchor_has_profile(anchor))
@@ -64,6 +67,7 @@ int own_profile_print(FILE *to)
     const struct report_options options = {.by_thread = false};
     struct profile profile = {0};
     struct report report = {0};
+    HOLD_FLOATS();
     int error = own_profile_read(&profile);
     if (error == 0)
         error = report_build(&report, &profile, &options)

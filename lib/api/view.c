@@ -1,6 +1,7 @@
 /* The public view: the viewer's state, handed out in structures that can grow. */
 #include "api/own_profile.h"
 #include "lapse_view.h"
+#include "os/floats.h"
 #include "view/columns.h"
 #include "view/viewer.h"
 
@@ -31,6 +32,7 @@ static struct reading observe_own_process(void *anchor)
 
 lapse_view *lapse_view_open(void)
 {
+    HOLD_FLOATS();
     int host_errno = errno;
     struct anchor *anchor = own_profile_settle();
     lapse_view *view = anchor ? calloc(1, sizeof *view) : NULL;
@@ -59,6 +61,7 @@ void lapse_view_close(lapse_view *view)
 
 void lapse_view_update(lapse_view *view)
 {
+    HOLD_FLOATS();
     if (!view)
         return;
     int host_errno = errno;
@@ -134,6 +137,7 @@ size_t lapse_view_row_count(lapse_view *view)
 
 const char *lapse_view_cell(lapse_view *view, size_t row, size_t column)
 {
+    HOLD_FLOATS();
     if (row >= lapse_view_row_count(view) || column >= lapse_view_column_count(view))
         return "";
     view->cell = columns_at(column)->cell(view->viewer.summary, &view->viewer.rows.list.at[row]);
@@ -142,6 +146,7 @@ const char *lapse_view_cell(lapse_view *view, size_t row, size_t column)
 
 const lapse_view_row *lapse_view_row_at(lapse_view *view, size_t row)
 {
+    HOLD_FLOATS();
     static const lapse_role roles[] = {[ROW_ZONE] = LAPSE_ROLE_ZONE,
                                        [ROW_PATH] = LAPSE_ROLE_PATH,
                                        [ROW_CALLER] = LAPSE_ROLE_CALLER,
@@ -180,6 +185,7 @@ lapse_mode lapse_view_mode(lapse_view *view)
 
 void lapse_view_set_mode(lapse_view *view, lapse_mode mode)
 {
+    HOLD_FLOATS();
     if (view && (unsigned)mode < VIEWER_MODES)
         viewer_set_mode(&view->viewer, (enum viewer_mode)mode);
 }
@@ -203,12 +209,14 @@ void lapse_view_move_cursor(lapse_view *view, int rows)
 
 void lapse_view_select(lapse_view *view)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_select(&view->viewer);
 }
 
 void lapse_view_go_to_parent(lapse_view *view)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_go_to_parent(&view->viewer);
 }
@@ -220,6 +228,7 @@ lapse_smoothing lapse_view_smoothing(lapse_view *view)
 
 void lapse_view_set_smoothing(lapse_view *view, lapse_smoothing smoothing)
 {
+    HOLD_FLOATS();
     if (!view || (unsigned)smoothing >= SMOOTHINGS)
         return;
     view->sliced_entries = NULL;
@@ -233,6 +242,7 @@ int lapse_view_is_paused(lapse_view *view)
 
 void lapse_view_set_paused(lapse_view *view, int paused)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_set_paused(&view->viewer, paused != 0);
 }
@@ -244,18 +254,21 @@ size_t lapse_view_frames_ago(lapse_view *view)
 
 void lapse_view_go_to_frame(lapse_view *view, size_t frames_ago)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_go_to_frame(&view->viewer, (int64_t)smaller_of(frames_ago, INT32_MAX));
 }
 
 void lapse_view_step(lapse_view *view, int frames)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_go_to_frame(&view->viewer, (int64_t)view->viewer.frames_ago - frames);
 }
 
 void lapse_view_go_to_slowest(lapse_view *view)
 {
+    HOLD_FLOATS();
     if (view)
         viewer_go_to_slowest(&view->viewer);
 }
@@ -274,6 +287,7 @@ double lapse_view_frame_ns(lapse_view *view, size_t frames_ago)
 
 const lapse_view_slice *lapse_view_slice_at(lapse_view *view, size_t frames_ago, size_t index)
 {
+    HOLD_FLOATS();
     if (frames_ago >= lapse_view_frame_count(view))
         return NULL;
     const struct playback *playback = &view->viewer.follower.playback;

@@ -26,8 +26,17 @@ typedef pthread_key_t os_thread_key;
 
 struct os_shield {
     sigset_t signals;
+    sigset_t pending; /* before a write: those are the host's own */
     int cancel_state;
 };
+#endif
+
+#ifdef __GLIBC__
+#include <semaphore.h>
+
+typedef sem_t os_exit_mark;
+#else
+typedef char os_exit_mark;
 #endif
 
 enum { OS_PATH_MAX = 4096 };
@@ -86,6 +95,19 @@ INTERNAL void os_create_thread_exit_hook(struct os_thread_exit_hook *hook, void 
 /* Arms it for this thread. Armed again while it runs, it runs again after the host's hooks. */
 INTERNAL void os_arm_thread_exit_hook(const struct os_thread_exit_hook *hook, void *argument);
 INTERNAL void os_delete_thread_exit_hook(struct os_thread_exit_hook *hook);
+#ifdef __GLIBC__
+/*
+ * A hook whose code is all libc's, so that it outlives any copy of the library. Created before
+ * another hook, it marks a thread as exiting before that one runs.
+ */
+INTERNAL void os_create_exit_marker(struct os_thread_exit_hook *marker);
+INTERNAL void os_arm_exit_marker(const struct os_thread_exit_hook *marker, os_exit_mark *mark);
+INTERNAL bool os_is_marked_exiting(os_exit_mark *mark);
+#else
+#define os_create_exit_marker(marker) ((void)(marker))
+#define os_arm_exit_marker(marker, mark) ((void)(marker), (void)(mark))
+#define os_is_marked_exiting(mark) ((void)(mark), false)
+#endif
 /* The handlers go when this copy of the library is unloaded. May call malloc. */
 INTERNAL void os_on_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void));
 
@@ -98,7 +120,7 @@ INTERNAL void os_wipe_on_fork(void *memory, size_t size);
 /* Replaces a shared mapping with private zeros. */
 INTERNAL void os_disown_memory(void *memory, size_t size);
 /* Private memory that every copy of the library in the process finds by its name. */
-INTERNAL void *os_find_named_memory(const char *name);
+INTERNAL void *os_find_named_memory(const char *name, const void *other_than);
 INTERNAL void *os_create_named_memory(const char *name, size_t size);
 INTERNAL void os_release_named_memory(void *memory, size_t size);
 /* Gives unused memory real pages, so that a full disk is an error here and no SIGBUS later. */
@@ -127,6 +149,8 @@ INTERNAL bool os_shared_is_in_use(int descriptor);
 #endif
 INTERNAL void *os_map_existing(const char *path, size_t size);
 INTERNAL uint64_t os_file_size_limit(void);
+INTERNAL uint64_t os_address_space_limit(void);
+INTERNAL uint64_t os_locked_memory_limit(void);
 
 /* Loaded code. These take the loader's lock. */
 
@@ -153,12 +177,16 @@ INTERNAL int os_rename(const char *from, const char *to);
 /* By os_wall_ns, or 0 if there is no such file. */
 INTERNAL uint64_t os_file_changed_ns(const char *path);
 INTERNAL void os_remove(const char *path);
+#ifndef _WIN32
+/* Whether it leads through another user's link, or to their file, in a folder open to all. */
+INTERNAL bool os_path_is_planted(const char *path);
+#endif
 /* Writes a file for its owner only, whole or not at all. Returns 0 or an errno value. */
 INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
 /* Until the shield is lowered, a closed pipe or a size limit is an error and kills nobody. */
 INTERNAL void os_raise_write_shield(struct os_shield *shield);
 INTERNAL void os_lower_write_shield(const struct os_shield *shield);
-/* For text, and not inherited by other programs. May call malloc. */
+/* For text. A new file is for its owner only. May call malloc. */
 INTERNAL FILE *os_open_stream(const char *path, bool appends);
 /* Keeps what `print` writes apart from others' output. Calls malloc. Returns 0 or an errno value.
  */
@@ -166,11 +194,14 @@ INTERNAL int os_print_at_once(FILE *to, bool (*print)(FILE *to, const void *subj
                               const void *subject);
 /* Prints a whole line on the error stream, with one write. */
 INTERNAL void os_print_line(const char *line, size_t length);
-/* Call it when the library loads, so that os_message can tell if the host replaces the stream. */
-INTERNAL void os_note_error_stream(void);
-INTERNAL bool os_error_stream_is_replaced(void);
+/* Call it when the library loads, to tell later if the host has replaced stdout or stderr. */
+INTERNAL void os_note_streams(void);
+INTERNAL bool os_stream_is_replaced(const FILE *stream);
 /* Prints "lapse: " and the text as one line, unless the stream is now a file of the host's own. */
 INTERNAL void os_message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Hands over the first message that was not printed for that reason, if there is one. */
+INTERNAL void os_take_withheld_message(void (*take)(const char *text, void *context),
+                                       void *context);
 INTERNAL const char *os_error_text(int error);
 INTERNAL const char *os_signal_text(int number); /* may call malloc */
 

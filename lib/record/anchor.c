@@ -1,6 +1,7 @@
 #include "record/anchor.h"
 
 #include "record/names.h"
+#include "record/recorder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -44,15 +45,20 @@ struct anchor *anchor_get(void)
         return known;
     char name[32];
     snprintf(name, sizeof name, "lapse-anchor-%u", ANCHOR_VERSION);
-    struct anchor *found = os_find_named_memory(name);
+    struct anchor *found = os_find_named_memory(name, NULL);
+    struct anchor *made = found ? NULL : os_create_named_memory(name, sizeof *made);
+    /* A zone in the host's own mmap may have had another copy make one meanwhile. */
+    if (made && (found = os_find_named_memory(name, made)) && !load_acquire(&found->overflow))
+        found = NULL;
     if (found) {
+        if (made)
+            os_release_named_memory(made, sizeof *made);
         /* Its maker may still be at work on another thread. */
         if (!load_acquire(&found->overflow))
             return NULL;
         store_relaxed(&found->is_shared, true);
         return compare_and_swap(&this_anchor, &known, found) ? found : known;
     }
-    struct anchor *made = os_create_named_memory(name, sizeof *made);
     if (!made)
         return NULL;
     if (fill_anchor(made) && (compare_and_swap(&this_anchor, &known, made) || known == made))
@@ -61,9 +67,21 @@ struct anchor *anchor_get(void)
     return known;
 }
 
+struct region_moment anchor_moment(const struct anchor *anchor)
+{
+    struct recorder *recorder = this_recorder;
+    if (anchor->clock.kind != CLOCK_KIND_SUPPLIED || !recorder->anchor ||
+        !recorder_is_busy(recorder) || recorder->is_calling_back)
+        return clock_moment(&anchor->clock);
+    recorder->is_calling_back = true;
+    struct region_moment now = clock_moment(&anchor->clock);
+    recorder->is_calling_back = false;
+    return now;
+}
+
 void anchor_control(struct anchor *anchor, enum control_change change)
 {
-    control_apply(region_header(&anchor->region), change, clock_moment(&anchor->clock), false);
+    control_apply(region_header(&anchor->region), change, anchor_moment(anchor), false);
     /* With the tick clock, threads watch only the tick. */
     if (anchor->clock.tick_ns)
         fetch_and_add(anchor->clock.tick_ns, 1);

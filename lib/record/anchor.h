@@ -12,7 +12,7 @@
 #include "region/region.h"
 
 /* Raise it whenever a structure reached from here changes. Other versions keep their own. */
-#define ANCHOR_VERSION 2u
+#define ANCHOR_VERSION 3u
 
 enum profile_phase { PROFILE_NOT_STARTED, PROFILE_STARTING, PROFILE_STARTED, PROFILE_FAILED };
 
@@ -23,6 +23,7 @@ struct unforked {
     uint32_t generation; /* of the region in use */
     uint32_t pid;
     uint32_t ended_threads;
+    uint32_t dropped_before_start; /* zones of a signal handler that forked */
     uint32_t samples_taken;
     uint64_t sampled_os_ns;
     uint32_t history; /* its offset, once there has been a frame */
@@ -60,6 +61,8 @@ struct anchor {
 
     struct recorder *recorders;
     struct recorder *next_to_probe;
+    struct os_thread_exit_hook exit_marker;
+    bool exit_marker_was_tried;
     uint32_t fibers_with_records;
 
     struct region region;
@@ -71,6 +74,8 @@ struct anchor {
 INTERNAL struct anchor *anchor_get(void);
 /* Makes this the moment from which a profile that has yet to start counts elapsed time. */
 INTERNAL void anchor_mark_start(struct anchor *anchor);
+/* For use during an event: zones in a supplied clock are then neither recorded nor warned of. */
+INTERNAL struct region_moment anchor_moment(const struct anchor *anchor);
 /* Changes the control, and makes sure that every thread notices at its next event. */
 INTERNAL void anchor_control(struct anchor *anchor, enum control_change change);
 /* Zeroed private memory that is never freed, counted toward the cap. Returns NULL past it. */

@@ -34,12 +34,12 @@ static struct region_counter *find_counter(struct recorder *recorder, lapse_site
     return REGION_AT(region_counter, recorder->base, (uint32_t)copy);
 }
 
-/* `sign` is 1 for a maximum and -1 for a minimum. A NaN is neither. */
+/* `sign` is 1 for a maximum and -1 for a minimum. A NaN is neither, and raises no trap. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the swap writes through it. */
 static void widen_extreme(region_u64 *extreme, double value, double sign)
 {
     uint64_t bits = load_relaxed(extreme);
-    while (value * sign > double_of_bits(bits) * sign &&
+    while (__builtin_isgreater(value * sign, double_of_bits(bits) * sign) &&
            !compare_and_swap(extreme, &bits, bits_of_double(value)))
         continue;
 }
@@ -49,8 +49,10 @@ void counters_set(lapse_site *site, double value, uintptr_t stack_pointer)
     if (holds_for(this_recorder, watched_word(this_recorder), PACE_OFF))
         return;
     struct recorder *recorder = recorder_claim(stack_pointer, false);
-    if (!recorder)
+    if (!recorder) {
+        warn_of_unclaimed_event(WARNING_COUNTER_DROPPED);
         return;
+    }
     timekeeper_catch_up(recorder);
     bool is_recording = control_is_recording(&recorder->control);
     struct region_counter *counter = is_recording ? find_counter(recorder, site) : NULL;
@@ -67,7 +69,8 @@ void counters_set(lapse_site *site, double value, uintptr_t stack_pointer)
         if (restarts)
             store_release(&counter->clears, recorder->control.state.clears);
     } else if (is_recording) {
-        warn_for_thread(recorder, WARNING_COUNTER_DROPPED, NULL, NULL);
+        warn_for_thread(recorder, WARNING_COUNTER_DROPPED, NULL,
+                        names_place_of_site(recorder->anchor, site));
     }
     recorder_release(recorder);
 }

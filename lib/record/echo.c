@@ -1,6 +1,7 @@
 #include "record/echo.h"
 
 #include "record/timekeeper.h"
+#include "record/warnings.h"
 #include "region/frame_codec.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
@@ -45,6 +46,8 @@ void echo_zone(struct recorder *recorder, struct name *zone, uint64_t ticks, siz
     if (sink) {
         line[length - 1] = '\0';
         sink->write(line, sink->context);
+    } else if (os_stream_is_replaced(stderr) && echo_matches(anchor, zone)) {
+        warn_for_process(anchor, WARNING_OUTPUT_WITHHELD);
     } else {
         os_print_line(line, (size_t)length);
     }

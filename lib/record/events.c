@@ -7,20 +7,35 @@
 
 #include <errno.h>
 
+/*
+ * The hot path lets an end look only one zone down for a longjmp, so the last end may have closed a
+ * begin that was jumped past. The entry above the top is that of the last zone to close.
+ */
+static bool may_have_ended_wrong_zone(const struct recorder *recorder)
+{
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    return (open_flags(zone) & open_flags(zone + 1) & OPEN_BEGUN) &&
+           step_from(step_at(recorder, open_step(zone + 1))) ==
+               step_at(recorder, open_step(zone))->node;
+}
+
 static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_pointer,
                                   uintptr_t new_scope)
 {
     const struct region_open_zone *abandoned =
         stack_find_abandoned(recorder, stack_pointer, new_scope);
-    if (abandoned)
-        stack_close_through(recorder, abandoned, timekeeper_settle(recorder));
+    if (!abandoned)
+        return;
+    recorder->jumps_past_begins |=
+        !(open_flags(abandoned) & OPEN_CODE) && may_have_ended_wrong_zone(recorder);
+    stack_close_through(recorder, abandoned, timekeeper_settle(recorder));
 }
 
 /* The clock is read last, so that a new zone's first call does not pay for its records. */
 static bool open_zone(struct recorder *recorder, struct name *zone, struct zone_handle handle)
 {
     if (!stack_reserve(recorder)) {
-        warn_for_thread(recorder, WARNING_DROPPED_NO_MEMORY, NULL, NULL);
+        warn_in_open_zone(recorder, WARNING_DROPPED_NO_MEMORY);
         return false;
     }
     uint32_t step = steps_resolve(recorder, zone);
@@ -32,7 +47,8 @@ static bool open_zone(struct recorder *recorder, struct name *zone, struct zone_
 
 NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer)
 {
-    struct recorder *recorder = recorder_claim(stack_pointer, true);
+    struct recorder *recorder =
+        recorder_claim_for(stack_pointer, &(struct zone_origin){.site = site});
     if (!recorder)
         return 0;
     const uint32_t *gate = &region_live(&recorder->anchor->region)->control_word;
@@ -56,6 +72,10 @@ NEVER_INLINE void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
     const struct region_open_zone *zone = stack_find_scope(recorder, scope);
     if (zone)
         stack_close_through(recorder, zone, timekeeper_settle(recorder));
+    else
+        timekeeper_catch_up(recorder);
+    if (!zone && !recorder->misses_calls)
+        warn_in_open_zone(recorder, WARNING_STACK_SWITCHED);
     recorder_release(recorder);
 }
 
@@ -63,7 +83,8 @@ NEVER_INLINE void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer)
 static void begin_zone(lapse_site *site, bool is_named, const char *text, size_t length,
                        uintptr_t stack_pointer)
 {
-    struct recorder *recorder = recorder_claim(stack_pointer, true);
+    struct recorder *recorder =
+        recorder_claim_for(stack_pointer, &(struct zone_origin){.site = site});
     if (!recorder)
         return;
     struct anchor *anchor = recorder->anchor;
@@ -111,7 +132,8 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
             set_open_zone(zone, open_step(zone), open_flags(zone) | (prints ? OPEN_ECHO : 0));
             stack_close_through(recorder, zone, now);
         } else {
-            warn_for_thread(recorder, WARNING_UNMATCHED_END, NULL,
+            warn_for_thread(recorder, WARNING_UNMATCHED_END,
+                            file ? NULL : stack_innermost_name(recorder),
                             names_place(recorder->anchor, file, (uint32_t)line));
         }
     }
@@ -140,6 +162,7 @@ NEVER_INLINE void event_switch_block(struct name *block, uintptr_t stack_pointer
 
 NEVER_INLINE void event_finish_close(struct recorder *recorder)
 {
+    recorder->pass &= ~PASS_CALLS_OUT;
     recorder->host_errno = errno;
     stack_stamp(recorder);
     stack_close_through(recorder, innermost_zone(recorder), recorder->thread->shared.last_ticks);

@@ -16,7 +16,9 @@ static void before_fork(void)
     int host_errno = errno;
     recorder->was_recording = (current_control_word(recorder) & CONTROL_RECORDING) != 0;
     recorder->is_forking = true;
-    if (!recorder_is_busy(recorder) && recorder_is_bound(recorder) && !recorder->saved_stack)
+    if (recorder_is_busy(recorder) && !recorder->region_copy.memory)
+        recorder->region_copy = region_copy_privately(&anchor->region);
+    else if (!recorder_is_busy(recorder) && recorder_is_bound(recorder) && !recorder->saved_stack)
         stack_save(recorder, false);
     errno = host_errno;
 }
@@ -27,8 +29,22 @@ static void after_fork_in_parent(void)
         return;
     int host_errno = errno;
     this_recorder->is_forking = false;
-    stack_discard_saved(this_recorder);
+    if (recorder_is_busy(this_recorder))
+        region_discard_copy(&this_recorder->region_copy);
+    else
+        stack_discard_saved(this_recorder);
     errno = host_errno;
+}
+
+/* A signal handler forked. The event that it interrupted goes on in a copy of the region. */
+static void detach_interrupted_event(struct recorder *recorder)
+{
+    if (!recorder->region_copy.memory)
+        return;
+    region_replace_with_copy(&recorder->anchor->region, &recorder->region_copy);
+    if (recorder->cycles.route == CYCLES_BY_EVENT)
+        os_disown_memory((void *)recorder->cycles.page, sizeof *recorder->cycles.page);
+    recorder->is_in_region_copy = true;
 }
 
 static void after_fork_in_child(void)
@@ -44,11 +60,7 @@ static void after_fork_in_child(void)
     }
     struct recorder *recorder = this_recorder;
     if (recorder->is_forking && recorder_is_busy(recorder)) {
-        /* A signal handler forked. The event that it interrupted must not reach the parent. */
-        os_disown_memory(anchor->region.shared.memory, anchor->region.shared.size);
-        if (recorder->cycles.route == CYCLES_BY_EVENT)
-            os_disown_memory((void *)recorder->cycles.page, sizeof *recorder->cycles.page);
-        region_live(&anchor->region)->control_word = CONTROL_RECORDING;
+        detach_interrupted_event(recorder);
     } else if (recorder->is_forking && recorder_claim(CALLER_STACK(), false)) {
         /* The next event takes the general path, which starts a ticker; exec never needs one. */
         recorder->pass = PASS_NONE;

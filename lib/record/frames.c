@@ -155,8 +155,10 @@ void frames_close(uintptr_t stack_pointer)
     if (holds_for(this_recorder, watched_word(this_recorder), PACE_OFF))
         return;
     struct recorder *recorder = recorder_claim(stack_pointer, false);
-    if (!recorder)
+    if (!recorder) {
+        warn_of_unclaimed_event(WARNING_FRAME_DROPPED);
         return;
+    }
     struct anchor *anchor = recorder->anchor;
     struct os_shield shield;
     os_raise_shield(&shield);

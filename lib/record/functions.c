@@ -5,10 +5,10 @@
 #include "record/warnings.h"
 
 /* What the library itself calls, such as the host's own mmap, is no call of the program's. */
-static struct recorder *claim_for_function(uintptr_t slot, bool opens_zone)
+static struct recorder *claim_for_function(uintptr_t slot, const struct zone_origin *origin)
 {
     const struct recorder *recorder = recorder_attach();
-    return recorder && !recorder->in_host_call ? recorder_claim(slot, opens_zone) : NULL;
+    return recorder && !recorder->in_host_call ? recorder_claim_for(slot, origin) : NULL;
 }
 
 static uint32_t step_into_function(struct recorder *recorder, const struct module *module,
@@ -56,7 +56,7 @@ static void open_function(struct recorder *recorder, const struct module *module
     bool replaces =
         was_jumped_to && chain.last == innermost_zone(recorder) && function_gives_way(chain.last);
     if (!stack_reserve(recorder)) {
-        warn_for_thread(recorder, WARNING_DROPPED_NO_MEMORY, NULL, NULL);
+        warn_in_open_zone(recorder, WARNING_DROPPED_NO_MEMORY);
         recorder->misses_calls = true;
         return;
     }
@@ -73,7 +73,8 @@ static void open_function(struct recorder *recorder, const struct module *module
 NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
                                  uintptr_t slot)
 {
-    struct recorder *recorder = claim_for_function(slot, true);
+    struct recorder *recorder =
+        claim_for_function(slot, &(struct zone_origin){.module = module, .offset = offset});
     if (!recorder)
         return;
     if (timekeeper_is_recording(recorder))
@@ -83,7 +84,7 @@ NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, u
 
 NEVER_INLINE void function_leave(uintptr_t slot)
 {
-    struct recorder *recorder = claim_for_function(slot, false);
+    struct recorder *recorder = claim_for_function(slot, NULL);
     if (!recorder)
         return;
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
@@ -92,14 +93,14 @@ NEVER_INLINE void function_leave(uintptr_t slot)
         chain.first || function_chain_at(innermost_zone(recorder), slot - sizeof slot).first;
     timekeeper_catch_up(recorder);
     if (!is_expected && !recorder->misses_calls)
-        warn_for_thread(recorder, WARNING_STACK_SWITCHED, NULL, NULL);
+        warn_in_open_zone(recorder, WARNING_STACK_SWITCHED);
     close_calls_from(recorder, chain.first ? chain.first : stack_find_abandoned(recorder, slot, 0));
     recorder_release(recorder);
 }
 
 NEVER_INLINE void function_jump(uintptr_t code, uintptr_t slot, uintptr_t target)
 {
-    struct recorder *recorder = claim_for_function(slot, false);
+    struct recorder *recorder = claim_for_function(slot, NULL);
     if (!recorder)
         return;
     function_note_jump(recorder, code, slot, target);

@@ -52,12 +52,17 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
     steps_refresh_table(recorder);
 }
 
-/* A signal handler runs well below the event that it interrupts, or on its own stack. */
+/*
+ * A signal handler runs well below the event that it interrupts, or on its own stack. A function
+ * that the event calls may be only just below it.
+ */
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
     enum { SMALLEST_SIGNAL_FRAME = 512 };
+    uint64_t event = ~recorder->pass;
+    uintptr_t margin = event & PASS_CALLS_OUT ? 2 * PASS_CALLS_OUT : SMALLEST_SIGNAL_FRAME;
     return !recorder->in_host_call && !recorder->is_calling_back &&
-           stack_pointer + SMALLEST_SIGNAL_FRAME > ~recorder->pass && !os_on_signal_stack();
+           stack_pointer + margin > event && !os_on_signal_stack();
 }
 
 static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
@@ -66,6 +71,8 @@ static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
     os_raise_shield(&shield);
     recorder->in_host_call = true;
     bool ready = start_profile(recorder) && threads_acquire(recorder);
+    if (ready)
+        warn_of_withheld_message(recorder);
     recorder->in_host_call = false;
     os_lower_shield(&shield);
     if (!ready && opens_zone)
@@ -75,6 +82,13 @@ static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
 
 struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
 {
+    static const struct zone_origin unknown;
+    return recorder_claim_for(stack_pointer, opens_zone ? &unknown : NULL);
+}
+
+struct recorder *recorder_claim_for(uintptr_t stack_pointer, const struct zone_origin *origin)
+{
+    bool opens_zone = origin != NULL;
     struct recorder *recorder = recorder_attach();
     if (!recorder || load_relaxed(&recorder->unforked->phase) == PROFILE_FAILED)
         return NULL;
@@ -82,11 +96,11 @@ struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone)
     bool was_busy = recorder_is_busy(recorder);
     if (was_busy && !event_was_abandoned(recorder, stack_pointer)) {
         if (opens_zone && !recorder->is_calling_back)
-            warn_for_process(recorder->anchor, WARNING_DROPPED_REENTRANT);
+            warn_of_reentrant_zone(recorder, origin);
         errno = host_errno;
         return NULL;
     }
-    recorder->pass = busy_pass(stack_pointer);
+    recorder->pass = busy_pass(stack_pointer | PASS_CALLS_OUT);
     signal_fence();
     recorder->host_errno = host_errno;
     if (!recorder_is_bound(recorder) && !make_recorder_ready(recorder, opens_zone)) {
@@ -109,7 +123,7 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
     enum clock_kind clock = recorder->anchor->clock.kind;
     uint64_t watched = watched_word(recorder);
     /* The control is read second: if it is unchanged, so far no change has been announced. */
-    if (!recorder->thread || watched == 0 ||
+    if (!recorder->thread || watched == 0 || recorder->jumps_past_begins ||
         current_control_word(recorder) != recorder->control.word)
         return PASS_NONE;
     if (!control_is_recording(&recorder->control))

@@ -22,6 +22,7 @@ struct thread_record {
     bool has_overflowed;
     uint32_t marked_path;
     uint32_t warning_count;
+    struct region_chunk reentrant_chunk;
     uint32_t endings;        /* how often a thread has left it */
     uint32_t framed_endings; /* while the two are equal, an ended thread adds nothing to a frame */
     uint32_t timeline;       /* a struct ring, or 0 */
@@ -85,11 +86,14 @@ struct recorder {
     struct thread_record *ended_thread; /* taken up again if a late destructor opens a zone */
     struct saved_stack *saved_stack;    /* to open again on the next thread record */
     bool is_calling_back;               /* zones in the host's sink or clock are not recorded */
+    struct region_copy region_copy;     /* for the child, if a fork interrupts an event */
+    bool is_in_region_copy;
     bool is_forking;
     bool was_recording; /* when it forked */
     bool is_named;
     char name[REGION_THREAD_NAME_SIZE];
     bool misses_calls;                   /* so a return without its call is no surprise */
+    bool jumps_past_begins;              /* so its ends need the general path */
     struct lapse_fiber *fiber;           /* whose part is in use; NULL for the thread's own */
     struct lapse_fiber *announced_fiber; /* the same, unless a switch could not be followed */
     struct lapse_fiber own_stack;
@@ -99,6 +103,13 @@ struct recorder {
     uint32_t pid;
     uint32_t tid;
     uintptr_t self;
+    os_exit_mark exit_mark;
+};
+
+struct zone_origin {
+    struct lapse_site *site;
+    const struct module *module;
+    uint32_t offset;
 };
 
 /* Never NULL: until a thread has its own, it is one that is always busy. */
@@ -111,6 +122,10 @@ INTERNAL struct recorder *recorder_attach(void);
  * Returns NULL if the event must be dropped, which is counted if it opens a zone.
  */
 INTERNAL struct recorder *recorder_claim(uintptr_t stack_pointer, bool opens_zone);
+/* The same for a zone of a site, or of the function at an offset in a module. Either names a drop.
+ */
+INTERNAL struct recorder *recorder_claim_for(uintptr_t stack_pointer,
+                                             const struct zone_origin *origin);
 INTERNAL void recorder_release(struct recorder *recorder);
 /* Points the recorder at a thread record of the current region. */
 INTERNAL void recorder_bind(struct recorder *recorder, struct thread_record *thread);
@@ -119,6 +134,9 @@ static ALWAYS_INLINE uint64_t busy_pass(uintptr_t stack_pointer)
 {
     return ~(uint64_t)stack_pointer;
 }
+
+/* Marks an event that may call into libc, and so into the host's own versions of its functions. */
+#define PASS_CALLS_OUT UINT64_C(1)
 
 static inline bool recorder_is_busy(const struct recorder *recorder)
 {

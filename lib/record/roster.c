@@ -38,12 +38,18 @@ static void on_thread_exit(void *argument)
     store_release(&recorder->state, RECORDER_ENDED);
 }
 
+void roster_start_watching(struct anchor *anchor)
+{
+    if (__atomic_exchange_n(&thread_exit_hook_was_tried, true, __ATOMIC_ACQ_REL))
+        return;
+    if (!__atomic_exchange_n(&anchor->exit_marker_was_tried, true, __ATOMIC_ACQ_REL))
+        os_create_exit_marker(&anchor->exit_marker);
+    os_create_thread_exit_hook(&thread_exit_hook, on_thread_exit);
+}
+
 void roster_watch_thread(struct recorder *recorder)
 {
-    if (!__atomic_exchange_n(&thread_exit_hook_was_tried, true, __ATOMIC_ACQ_REL))
-        os_create_thread_exit_hook(&thread_exit_hook, on_thread_exit);
-    if (!recorder)
-        return;
+    roster_start_watching(recorder->anchor);
     store_relaxed(&recorder->pid, os_pid());
     store_relaxed(&recorder->tid, os_tid());
     store_relaxed(&recorder->self, os_thread_self());
@@ -51,10 +57,30 @@ void roster_watch_thread(struct recorder *recorder)
     os_arm_thread_exit_hook(&thread_exit_hook, recorder);
 }
 
-void roster_stop_watching(void)
+static bool may_be_in_exit_hook(struct recorder *other)
+{
+    uint32_t tid = load_relaxed(&other->tid);
+    /* An ended main thread looks alive for as long as its process. */
+    return load_relaxed(&other->pid) == os_pid() && tid != os_tid() &&
+           (tid != os_pid() || load_acquire(&other->state) == RECORDER_IN_USE) &&
+           os_is_marked_exiting(&other->exit_mark) && os_thread_is_alive(tid);
+}
+
+/* Deleting the hook does not wait for threads that are in it, and its code may be unmapped next. */
+static void wait_for_exiting_threads(struct anchor *anchor)
+{
+    enum { PAUSE_NS = 100000, LONGEST_WAIT_NS = 250000000 };
+    uint64_t waited_ns = 0;
+    for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next)
+        for (; waited_ns < LONGEST_WAIT_NS && may_be_in_exit_hook(other); waited_ns += PAUSE_NS)
+            os_sleep_ns(PAUSE_NS);
+}
+
+void roster_stop_watching(struct anchor *anchor)
 {
     store_relaxed(&thread_exit_hook_was_tried, true);
     os_delete_thread_exit_hook(&thread_exit_hook);
+    wait_for_exiting_threads(anchor);
 }
 
 static struct recorder *find_own_recorder(struct anchor *anchor)
@@ -143,6 +169,8 @@ struct recorder *roster_enrol(struct anchor *anchor)
         recorder->anchor = anchor;
         recorder->unforked = anchor->unforked;
         recorder->pass = PASS_NONE;
+        roster_start_watching(anchor);
+        os_arm_exit_marker(&anchor->exit_marker, &recorder->exit_mark);
     }
     roster_watch_thread(recorder);
     return recorder;

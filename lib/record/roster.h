@@ -8,8 +8,9 @@
 INTERNAL struct recorder *roster_enrol(struct anchor *anchor);
 /* Has this copy told when the calling thread ends. */
 INTERNAL void roster_watch_thread(struct recorder *recorder);
+INTERNAL void roster_start_watching(struct anchor *anchor);
 /* Before this copy's code goes away. */
-INTERNAL void roster_stop_watching(void);
+INTERNAL void roster_stop_watching(struct anchor *anchor);
 /* Closes the zones of threads that ended unwatched. */
 INTERNAL void roster_sweep(struct anchor *anchor);
 /* In a forked child: no recorder's pass holds, and `caller` may be the only thread left. */

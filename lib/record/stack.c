@@ -25,6 +25,12 @@ static struct name *name_of_open_zone(const struct recorder *recorder,
     return (struct name *)(uintptr_t)tally_of(recorder, step_at(recorder, open_step(zone)))->name;
 }
 
+struct name *stack_innermost_name(const struct recorder *recorder)
+{
+    const struct region_open_zone *zone = innermost_zone(recorder);
+    return open_flags(zone) & OPEN_ROOT ? NULL : name_of_open_zone(recorder, zone);
+}
+
 static void adopt_stack(struct recorder *recorder, uint32_t stack, uint32_t size, uint32_t top)
 {
     struct thread_record *thread = recorder->thread;

@@ -37,6 +37,8 @@ INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_h
  */
 INTERNAL void stack_close_through(struct recorder *recorder,
                                   const struct region_open_zone *outermost, uint64_t now);
+/* NULL if no zone is open. */
+INTERNAL struct name *stack_innermost_name(const struct recorder *recorder);
 /* The open zone that `scope` belongs to, or NULL. */
 INTERNAL struct region_open_zone *stack_find_scope(const struct recorder *recorder,
                                                    uintptr_t scope);

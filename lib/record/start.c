@@ -3,6 +3,7 @@
 #include "record/cost.h"
 #include "record/rank.h"
 #include "record/roster.h"
+#include "record/stack.h"
 #include "record/timekeeper.h"
 
 #include <string.h>
@@ -28,6 +29,10 @@ static void start_tick_clock(struct anchor *anchor)
     /* The ticker may not have begun yet. */
     tick_refresh(tick_ns);
     anchor->clock.tick_ns = tick_ns;
+    /* `lapse run` keeps these up to date, so they show it if that has gone already. */
+    struct region_ticker *health = &region_header(&anchor->region)->ticker;
+    if (anchor->outside_ticker)
+        health->first_ns = health->last_ns = os_now_ns();
 }
 
 static uint32_t store_command_line(struct region *region)
@@ -66,6 +71,7 @@ static void describe_process(struct anchor *anchor)
     if (counts_os_time)
         header->start.ticks = header->start.os_ns;
     header->state = PROCESS_RUNNING;
+    header->warnings[WARNING_DROPPED_REENTRANT] = anchor->unforked->dropped_before_start;
     header->command = store_command_line(&anchor->region);
     facts->identity = os_random();
     facts->boot_id = os_boot_id();
@@ -92,7 +98,10 @@ static bool leave_parent(struct anchor *anchor, struct recorder *recorder)
     bool recording = recorder->was_recording;
     if (!recorder->is_forking && anchor->region.shared.memory)
         recording = (control_word_of(anchor->region.shared.memory) & CONTROL_RECORDING) != 0;
-    recorder->is_forking = false;
+    if (recorder->is_in_region_copy && recorder->thread && !recorder->saved_stack &&
+        recorder->generation == anchor->generations)
+        stack_save(recorder, false);
+    recorder->is_forking = recorder->is_in_region_copy = false;
     roster_after_fork(anchor, recorder);
     anchor_mark_start(anchor);
     return recording;

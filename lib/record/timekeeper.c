@@ -123,7 +123,7 @@ uint64_t timekeeper_settle(struct recorder *recorder)
     uint64_t now = ticks - recorder->lag_ticks;
     uint64_t step_back = ticks_since(thread->last_ticks, now);
     if (UNLIKELY(step_back > 0)) {
-        warn_for_thread(recorder, WARNING_CLOCK_STEPPED_BACK, NULL, NULL);
+        warn_in_open_zone(recorder, WARNING_CLOCK_STEPPED_BACK);
         store_relaxed(&thread->base_ticks, thread->base_ticks - step_back);
         recorder->lag_ticks -= step_back;
         now = thread->last_ticks;
@@ -149,7 +149,7 @@ double timekeeper_ns_in_tick(const struct anchor *anchor)
         return 1;
     if (header->facts.ticks_per_second != 0)
         return (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
-    struct region_moment now = clock_moment(&anchor->clock);
+    struct region_moment now = anchor_moment(anchor);
     return (double)(now.os_ns - header->start.os_ns) /
            (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
 }

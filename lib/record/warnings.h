@@ -10,6 +10,14 @@ INTERNAL void warn_for_thread(struct recorder *recorder, enum warning_code code,
                               struct name *place);
 /* For when the thread's own record cannot be written. */
 INTERNAL void warn_for_process(struct anchor *anchor, enum warning_code code);
+/* Counts a zone that is dropped because the recorder is busy. */
+INTERNAL void warn_of_reentrant_zone(struct recorder *recorder, const struct zone_origin *origin);
+/* Names the innermost open zone, for want of a better place. */
+INTERNAL void warn_in_open_zone(struct recorder *recorder, enum warning_code code);
+/* Counts a frame or a counter's value for which the recorder could not be claimed. */
+INTERNAL void warn_of_unclaimed_event(enum warning_code code);
+/* Puts a message that could not be printed into the profile. */
+INTERNAL void warn_of_withheld_message(struct recorder *recorder);
 INTERNAL void warnings_clear(struct recorder *recorder);
 
 #endif

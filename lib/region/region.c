@@ -28,16 +28,26 @@ static bool name_region_file(struct region *region, const char *folder)
            snprintf(region->draft_path, OS_PATH_MAX, "%s~", region->path) < OS_PATH_MAX;
 }
 
-/* A forked child must cover its parent's mapping. Others halve their wish until it fits. */
+/* Near a limit, the host needs the room more than its profile does. */
+static uint32_t share_of_limit(uint64_t limit, uint32_t wanted)
+{
+    enum { SHARES = 8 };
+    return (uint32_t)smaller_of(wanted, larger_of(limit / SHARES, REGION_MIN_SIZE));
+}
+
+/* A forked child must cover its parent's mapping. Others ask for less until it fits. */
 static int map_region(struct region *region, const char *path, uint32_t capacity)
 {
     struct os_shared *shared = &region->shared;
-    for (;; capacity /= 2) {
+    for (;;) {
         size_t size = shared->memory ? shared->size : capacity;
         region->capacity = (uint32_t)smaller_of(capacity, size);
         int error = os_create_shared(shared, path, size, region->capacity);
-        if (error != ENOMEM || shared->memory || capacity / 2 < REGION_MIN_SIZE)
+        /* After mlockall, a mapping past the limit on locked memory is EAGAIN. */
+        if ((error != ENOMEM && error != EAGAIN) || shared->memory || capacity == REGION_MIN_SIZE)
             return error;
+        capacity = share_of_limit(
+            error == EAGAIN ? smaller_of(capacity, os_locked_memory_limit()) : capacity, capacity);
     }
 }
 
@@ -56,19 +66,22 @@ static bool map_private_region(struct region *region, uint32_t capacity)
 
 static bool map_best_region(struct region *region, const char *folder, uint32_t wanted)
 {
-    uint32_t allowed = (uint32_t)smaller_of(wanted, os_file_size_limit());
+    uint32_t share = share_of_limit(os_address_space_limit(), wanted);
+    uint32_t allowed = (uint32_t)smaller_of(share, os_file_size_limit());
     int error = EFBIG;
     int folder_error = error;
-    if (allowed >= REGION_MIN_SIZE) {
-        if (folder[0])
-            folder_error = name_region_file(region, folder)
-                               ? map_region(region, region->draft_path, allowed)
-                               : ENAMETOOLONG;
+    if (allowed >= REGION_MIN_SIZE && folder[0])
+        folder_error = name_region_file(region, folder)
+                           ? map_region(region, region->draft_path, allowed)
+                           : ENAMETOOLONG;
+    /* A forked child still has its parent's region, whose reader would never hear of it. */
+    if (folder[0] && folder_error != 0 && region->shared.memory)
+        fetch_and_add(&region_header(region)->warnings[WARNING_CHILD_NOT_KEPT], 1);
+    if (allowed >= REGION_MIN_SIZE)
         error = folder_error == 0 ? 0 : map_region(region, NULL, allowed);
-    }
     if (folder_error != 0)
         region->path[0] = '\0';
-    if (error != 0 && !map_private_region(region, wanted)) {
+    if (error != 0 && !map_private_region(region, share)) {
         os_message("no memory for a profile (%s), so nothing is recorded; lower LAPSE_MEMORY",
                    os_error_text(error));
         return false;
@@ -92,12 +105,14 @@ bool region_create(struct region *region, const char *folder, uint32_t capacity)
     if (!map_best_region(region, folder, capacity))
         return false;
     region->out_of_pages = false;
+    region->first_unbacked = region->capacity;
     struct region_header *header = region_header(region);
     header->version = REGION_VERSION;
     header->header_size = sizeof *header;
     header->size = region->capacity;
     header->live = REGION_LIVE_OFFSET;
     header->used = REGION_FIXED_SIZE;
+    header->warnings[WARNING_NOT_KEPT] = folder[0] && !region->path[0];
     return true;
 }
 
@@ -114,6 +129,30 @@ void region_publish(struct region *region)
                    os_error_text(error));
         os_remove(region->draft_path);
     }
+}
+
+struct region_copy region_copy_privately(const struct region *region)
+{
+    struct region_copy copy = {NULL, load_acquire(&region_header(region)->used)};
+    copy.size = (size_t)smaller_of(copy.size, load_relaxed(&region->first_unbacked));
+    copy.memory = os_private_memory(copy.size);
+    if (copy.memory)
+        copy_for_others(copy.memory, region->shared.memory, copy.size);
+    return copy;
+}
+
+void region_discard_copy(struct region_copy *copy)
+{
+    if (copy->memory)
+        os_release_memory(copy->memory, copy->size);
+    copy->memory = NULL;
+}
+
+void region_replace_with_copy(struct region *region, struct region_copy *copy)
+{
+    os_disown_memory(region->shared.memory, region->shared.size);
+    copy_for_others(region->shared.memory, copy->memory, copy->size);
+    region_discard_copy(copy);
 }
 
 static bool fits_in_room(const struct region *region, uint64_t end, enum room room)
@@ -138,6 +177,8 @@ uint32_t region_allocate(struct region *region, uint64_t size, enum room room)
     while (!compare_and_swap(&header->used, &offset, (uint32_t)(offset + size)));
     if (os_back_memory(region->shared.memory + offset, (size_t)size))
         return offset;
+    if (offset < load_relaxed(&region->first_unbacked))
+        store_relaxed(&region->first_unbacked, offset);
     if (!__atomic_exchange_n(&region->out_of_pages, true, __ATOMIC_RELAXED))
         os_message("no room left for the profile%s%s, so new zones and paths are dropped",
                    region->path[0] ? " in " : "", region->path);

@@ -19,7 +19,8 @@ enum room {
 struct region {
     struct os_shared shared;
     uint32_t capacity;
-    uint32_t private_bytes; /* the names' private copies count toward the cap too */
+    uint32_t private_bytes;  /* the names' private copies count toward the cap too */
+    uint32_t first_unbacked; /* touching a page past it may raise SIGBUS */
     bool out_of_pages;
     char path[OS_PATH_MAX]; /* empty unless it is a file */
     char draft_path[OS_PATH_MAX];
@@ -38,6 +39,18 @@ struct region_chunk {
 INTERNAL bool region_create(struct region *region, const char *folder, uint32_t capacity);
 /* Lets readers find the region, once its header is filled. */
 INTERNAL void region_publish(struct region *region);
+
+struct region_copy {
+    char *memory; /* NULL if there is none */
+    size_t size;
+};
+
+/* Of the part in use. Only the calling thread's records are sure to be whole. */
+INTERNAL struct region_copy region_copy_privately(const struct region *region);
+INTERNAL void region_discard_copy(struct region_copy *copy);
+/* Moves the copy to the region's address, where nobody else sees it. */
+INTERNAL void region_replace_with_copy(struct region *region, struct region_copy *copy);
+
 INTERNAL bool region_has_room(const struct region *region, uint64_t size, enum room room);
 /* These two return the offset of zeroed, aligned memory, or 0. */
 INTERNAL uint32_t region_allocate(struct region *region, uint64_t size, enum room room);

@@ -53,19 +53,23 @@ static const struct warning_wording {
                                     "clock that only goes forward, such as LAPSE_CLOCK=os."},
     [WARNING_DROPPED_REENTRANT] =
         {"dropped-reentrant", "a zone",
-         "was dropped because it opened while lapse was at work on the same thread, as in a signal "
-         "handler. Its time counts toward the zone that it interrupted."},
-    [WARNING_DROPPED_NO_MEMORY] = {"dropped-no-memory", "a zone",
-                                   "was dropped because the profile had no room for its thread or "
-                                   "its depth. Raise LAPSE_MEMORY."},
-    [WARNING_FRAME_DROPPED] =
-        {"frame-dropped", "a frame",
-         "is missing from the history, because it had no room or another thread was closing one. "
-         "Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
-    [WARNING_COUNTER_DROPPED] = {"counter-dropped", "a counter's value",
-                                 "was dropped because the profile is full. Raise LAPSE_MEMORY."},
-    [WARNING_STACK_SWITCHED] = {"stack-switched", "a function",
-                                "returned on a stack that lapse did not know to be running, so "
+         "was dropped because it opened while lapse was at work on the same thread, in a signal "
+         "handler or in a function that lapse calls. Its time counts toward the zone that it "
+         "interrupted. Remove the zone if that matters."},
+    [WARNING_DROPPED_NO_MEMORY] =
+        {"dropped-no-memory", "a zone",
+         "was dropped because the profile had no room for its thread or "
+         "its depth. Look for a missing LAPSE_END, or raise LAPSE_MEMORY."},
+    [WARNING_FRAME_DROPPED] = {"frame-dropped", "a frame",
+                               "is missing from the history: it had no room, another thread was "
+                               "closing one, or it came from a signal handler. "
+                               "Raise LAPSE_MEMORY, and call LAPSE_FRAME from one thread."},
+    [WARNING_COUNTER_DROPPED] =
+        {"counter-dropped", "a counter's value",
+         "was dropped because the profile is full, or a signal handler set it while lapse was at "
+         "work. Raise LAPSE_MEMORY, or set it outside the handler."},
+    [WARNING_STACK_SWITCHED] = {"stack-switched", "a return or the end of a scope",
+                                "came on a stack that lapse did not know to be running, so "
                                 "callers and times may be wrong; calls are exact. "
                                 "Call lapse_fiber_switch before each switch of stacks."},
     [WARNING_SWITCH_DROPPED] = {"switch-dropped", "a switch of fibers",
@@ -75,6 +79,20 @@ static const struct warning_wording {
     [WARNING_TIMELINE_DROPPED] = {"timeline-dropped", "a call",
                                   "is missing from the timeline, because the profile had no room "
                                   "for one more. Its figures are counted. Raise LAPSE_MEMORY."},
+    [WARNING_CHILD_NOT_KEPT] = {"child-not-kept", "a forked process",
+                                "could not write to the profile's folder, as after a change of "
+                                "user, so its zones are missing. Set LAPSE_DIR to a folder that it "
+                                "can write to, and run it without `lapse run`."},
+    [WARNING_NOT_KEPT] = {"not-kept", "the profile",
+                          "could not be kept in LAPSE_DIR, and ends with its process. Set "
+                          "LAPSE_DIR to a folder with room that the process can write to."},
+    [WARNING_OUTPUT_WITHHELD] =
+        {"output-withheld", "an echo or a report",
+         "was not printed, because the program has put a file of its own in the place of the "
+         "stream. Set LAPSE_REPORT to a path, or call lapse_set_sink."},
+    [WARNING_MESSAGE_WITHHELD] = {"message-withheld", "the message",
+                                  "was not printed, because the program has put a file of its own "
+                                  "in the place of stderr. Do as it says."},
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},
@@ -86,6 +104,13 @@ static const struct warning_wording {
                              "long enough for a 32-bit counter to wrap. Pin the program with "
                              "`taskset -c`, stop other profilers, and put zones inside long ones."},
 };
+
+/* Whether the warning's zone is where it happened, and not its subject. */
+static bool names_zone_around(uint32_t code)
+{
+    return code == WARNING_UNMATCHED_END || code == WARNING_CLOCK_STEPPED_BACK ||
+           code == WARNING_DROPPED_NO_MEMORY || code == WARNING_STACK_SWITCHED;
+}
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)
 {
@@ -100,10 +125,13 @@ static void word_warning(struct notice_collector *collector, const struct profil
     if (has_place)
         snprintf(line, sizeof line, ":%u", warning->line);
     struct notice *notice = add_notice(
-        collector, wording->code, warning->count, "%s%s%.200s%s%s%.500s%s %s", wording->subject,
-        has_zone ? " \"" : "", has_zone ? profile_zone_name(profile, warning->zone).bytes : "",
-        has_zone ? "\"" : "", has_place ? " at " : "",
-        has_place ? profile->texts.at[warning->file].bytes : "", line, wording->rest);
+        collector, wording->code, warning->count, "%s%s%.400s%s%s%.500s%s %s", wording->subject,
+        !has_zone                          ? ""
+        : names_zone_around(warning->code) ? " inside \""
+                                           : " \"",
+        has_zone ? profile_zone_name(profile, warning->zone).bytes : "", has_zone ? "\"" : "",
+        has_place ? " at " : "", has_place ? profile->texts.at[warning->file].bytes : "", line,
+        wording->rest);
     if (notice) {
         notice->file = warning->file;
         notice->line = warning->line;

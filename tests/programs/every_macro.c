@@ -21,6 +21,16 @@ static inline void used_only_in_zones(const char *text, size_t length, int bytes
     LAPSE_FRAME();
 }
 
+/* In C this is an inline definition, which must not have static variables of the usual kind. */
+inline void is_not_static(int count)
+{
+    LAPSE_FUNCTION();
+    LAPSE_ZONE_BYTES("inline", count);
+    LAPSE_BEGIN("begun inline");
+    LAPSE_COUNTER("counter", count);
+    LAPSE_END();
+}
+
 int main(int argc, char **argv)
 {
     lapse_site *site = lapse_site_create("site", 4);

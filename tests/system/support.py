@@ -19,6 +19,7 @@ MS = 1_000_000
 SANITIZED = "sanitize" in os.environ["BUILD_FLAGS"]
 
 not_sanitized = unittest.skipIf(SANITIZED, "a sanitizer cannot run this")
+needs_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as another user")
 not_thread_sanitized = unittest.skipIf(
     "thread" in os.environ["BUILD_FLAGS"], "ThreadSanitizer cannot run this"
 )
@@ -55,7 +56,10 @@ def edge_calls(report):
 
 
 def warnings(report):
-    return {warning["code"]: warning["count"] for warning in report["warnings"]}
+    counts = {}
+    for warning in report["warnings"]:
+        counts[warning["code"]] = counts.get(warning["code"], 0) + warning["count"]
+    return counts
 
 
 def wait_until(condition, seconds=20):

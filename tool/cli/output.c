@@ -31,6 +31,10 @@ bool output_check(const char *path, struct error *error)
     snprintf(copy, sizeof copy, "%s", path);
     /* A file is replaced by a new one beside it; a device or a pipe is written to. */
     const char *written = exists && !S_ISREG(target.st_mode) ? path : dirname(copy);
+    if (os_path_is_planted(written)) {
+        refuse_output(path, EACCES, error);
+        return advise(error, "Another user made a part of that path. Give -o another one.");
+    }
     return access(written, W_OK) == 0 || refuse_output(path, errno, error);
 }
 

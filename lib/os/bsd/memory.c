@@ -15,9 +15,9 @@ void os_wipe_on_fork(void *memory, size_t size)
 }
 
 /* A mapping has no name here, so each copy of the library keeps a profile of its own. */
-void *os_find_named_memory(const char *name)
+void *os_find_named_memory(const char *name, const void *other_than)
 {
-    (void)name;
+    (void)name, (void)other_than;
     return NULL;
 }
 

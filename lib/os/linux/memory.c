@@ -30,8 +30,12 @@ static size_t page_size(void)
 /* Android's libc has had a wrapper only since API level 30. */
 static int create_memfd(const char *name)
 {
-    enum { CLOSE_ON_EXEC = 1 };
-    return (int)syscall(SYS_memfd_create, name, CLOSE_ON_EXEC);
+    /* Linux 6.3 can be set to refuse one that might be run. Older kernels refuse the flag. */
+    enum { CLOSE_ON_EXEC = 1, NEVER_EXECUTABLE = 8 };
+    long descriptor = syscall(SYS_memfd_create, name, CLOSE_ON_EXEC | NEVER_EXECUTABLE);
+    if (descriptor < 0 && errno == EINVAL)
+        descriptor = syscall(SYS_memfd_create, name, CLOSE_ON_EXEC);
+    return (int)descriptor;
 }
 
 /* Named memory follows a page that maps an empty memfd, whose name /proc/self/maps shows. */
@@ -53,7 +57,7 @@ void os_release_named_memory(void *memory, size_t size)
     munmap((char *)memory - page_size(), page_size() + size);
 }
 
-void *os_find_named_memory(const char *name)
+void *os_find_named_memory(const char *name, const void *other_than)
 {
     char wanted[80];
     char block[1024];
@@ -75,6 +79,7 @@ void *os_find_named_memory(const char *name)
             line_length = 0;
             if (strstr(line, wanted))
                 found = (void *)((uintptr_t)strtoull(line, NULL, 16) + page_size());
+            found = found == other_than ? NULL : found;
         }
     }
     close(descriptor);
@@ -100,7 +105,7 @@ static int open_shared_file(const char *path)
     int descriptor = posix_create_file(path);
 #ifdef FS_NOCOW_FL
     /* On btrfs, rewriting a page would need new room on the disk each time. */
-    long flags = 0;
+    int flags = 0;
     if (descriptor >= 0 && ioctl(descriptor, FS_IOC_GETFLAGS, &flags) == 0) {
         flags |= FS_NOCOW_FL;
         ioctl(descriptor, FS_IOC_SETFLAGS, &flags);

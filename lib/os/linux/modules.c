@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 struct module_search {
@@ -34,8 +35,20 @@ static void append_build_id(struct os_module *module, const char *notes, size_t 
     }
 }
 
-static size_t module_path(const char *loaded_as, char path[OS_PATH_MAX])
+/* After `ld.so PROGRAM`, the kernel has loaded no interpreter, and takes ld.so for the program. */
+static bool was_started_by_loader(const struct dl_phdr_info *program)
 {
+    for (size_t i = 0; i < program->dlpi_phnum; i++)
+        if (program->dlpi_phdr[i].p_type == PT_INTERP)
+            return getauxval(AT_BASE) == 0;
+    return false;
+}
+
+static size_t module_path(const struct dl_phdr_info *loaded, char path[OS_PATH_MAX])
+{
+    const char *loaded_as = loaded->dlpi_name ? loaded->dlpi_name : "";
+    if (loaded_as[0] == '\0' && was_started_by_loader(loaded) && getauxval(AT_EXECFN))
+        loaded_as = (const char *)getauxval(AT_EXECFN);
     if (loaded_as[0] != '\0')
         return os_absolute_path(loaded_as, path) ? strlen(path) : 0;
     ssize_t length = readlink("/proc/self/exe", path, OS_PATH_MAX);
@@ -61,7 +74,7 @@ static int consider_module(struct dl_phdr_info *loaded, size_t size, void *conte
     struct os_module *module = search->found;
     module->base = base;
     module->size = code_end - base;
-    module->name_length = module_path(loaded->dlpi_name, module->name);
+    module->name_length = module_path(loaded, module->name);
     for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++)
         if (segment->p_type == PT_NOTE)
             append_build_id(module, (const char *)(loaded->dlpi_addr + segment->p_vaddr),

@@ -53,9 +53,17 @@ int posix_write_all(int descriptor, const char *bytes, size_t size)
     return error;
 }
 
+static int open_to_write(const char *path, int flags)
+{
+    if (!os_path_is_planted(path))
+        return open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0600);
+    errno = EACCES;
+    return -1;
+}
+
 static int write_file(const char *path, int flags, struct posix_content content)
 {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0600);
+    int descriptor = open_to_write(path, flags);
     if (descriptor < 0)
         return errno;
     int error = content.write(descriptor, content.subject);
@@ -74,11 +82,15 @@ static int replace_file(const char *path, struct posix_content content)
     if ((size_t)snprintf(draft, sizeof draft, "%.*s.lapse-%016" PRIx64, folder_length, path,
                          os_random()) >= sizeof draft)
         return ENAMETOOLONG;
+    /* Ctrl-C must not leave the draft behind. */
+    struct os_shield shield;
+    os_raise_shield(&shield);
     int error = write_file(draft, O_CREAT | O_EXCL, content);
     if (error == 0)
         error = os_rename(draft, path);
     if (error != 0)
         unlink(draft);
+    os_lower_shield(&shield);
     return error;
 }
 
@@ -91,6 +103,8 @@ int posix_save_file(const char *path, struct posix_content content)
     if (lstat(path, &entry) != 0 || (entry.st_uid != geteuid() && entry.st_uid != 0) ||
         stat(path, &target) != 0)
         return replace_file(path, content);
+    if (S_ISLNK(entry.st_mode) && os_path_is_planted(path))
+        return EACCES;
     if (!S_ISREG(target.st_mode))
         return write_file(path, 0, content);
     return realpath(path, resolved) ? replace_file(resolved, content) : errno;
@@ -150,29 +164,41 @@ int os_print_at_once(FILE *to, bool (*print)(FILE *to, const void *subject), con
 
 FILE *os_open_stream(const char *path, bool appends)
 {
-    return fopen(path, appends ? "ae" : "we");
+    int flags = O_CREAT | (appends ? O_APPEND : O_TRUNC);
+    /* A name that was free when it was checked may be a link by the time that it is opened. */
+    int descriptor = open_to_write(path, flags | O_EXCL);
+    if (descriptor < 0 && errno == EEXIST)
+        descriptor = open_to_write(path, flags);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, appends ? "a" : "w");
+    if (!stream && descriptor >= 0)
+        close(descriptor);
+    return stream;
 }
 
-static struct stat error_stream_at_load;
-static bool knows_error_stream;
+static struct stat streams_at_load[STDERR_FILENO + 1];
+static bool knows_streams;
 
-void os_note_error_stream(void)
+void os_note_streams(void)
 {
-    fstat(STDERR_FILENO, &error_stream_at_load);
-    store_release(&knows_error_stream, true);
+    fstat(STDOUT_FILENO, &streams_at_load[STDOUT_FILENO]);
+    fstat(STDERR_FILENO, &streams_at_load[STDERR_FILENO]);
+    store_release(&knows_streams, true);
 }
 
-/* A daemon that closes every descriptor gives this number to its next data file or socket. */
-bool os_error_stream_is_replaced(void)
+/* A daemon that closes every descriptor gives these numbers to its next data files or sockets. */
+bool os_stream_is_replaced(const FILE *stream)
 {
 #ifdef __ANDROID__
-    return false;
-#else
-    struct stat now;
-    return load_acquire(&knows_error_stream) && fstat(STDERR_FILENO, &now) == 0 &&
-           !S_ISFIFO(now.st_mode) && !isatty(STDERR_FILENO) &&
-           (now.st_dev != error_stream_at_load.st_dev || now.st_ino != error_stream_at_load.st_ino);
+    if (stream == stderr)
+        return false;
 #endif
+    int descriptor = stream == stdout ? STDOUT_FILENO : STDERR_FILENO;
+    const struct stat *at_load = &streams_at_load[descriptor];
+    struct stat now;
+    return load_acquire(&knows_streams) && fstat(descriptor, &now) == 0 &&
+           (now.st_dev != at_load->st_dev || now.st_ino != at_load->st_ino) &&
+           ((fcntl(descriptor, F_GETFD) & FD_CLOEXEC) ||
+            (!S_ISFIFO(now.st_mode) && !isatty(descriptor)));
 }
 
 const char *os_error_text(int error)

@@ -54,6 +54,10 @@ bool os_back_memory(void *memory, size_t size)
 
 int posix_create_file(const char *path)
 {
+    if (os_path_is_planted(path)) {
+        errno = EACCES;
+        return -1;
+    }
     return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
@@ -73,19 +77,36 @@ void *os_map_existing(const char *path, size_t size)
 {
     struct stat file;
     void *memory = NULL;
-    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY);
     if (descriptor < 0)
         return NULL;
-    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && (size_t)file.st_size >= size)
+    /* Another user could shorten theirs, and so kill this process. */
+    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_uid == geteuid() &&
+        (size_t)file.st_size >= size)
         memory = posix_map(NULL, size, MAP_SHARED, descriptor);
     close(descriptor);
     return memory;
 }
 
-uint64_t os_file_size_limit(void)
+static uint64_t resource_limit(int resource)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return UINT64_MAX;
     return (uint64_t)limit.rlim_cur;
+}
+
+uint64_t os_file_size_limit(void)
+{
+    return resource_limit(RLIMIT_FSIZE);
+}
+
+uint64_t os_address_space_limit(void)
+{
+    return resource_limit(RLIMIT_AS);
+}
+
+uint64_t os_locked_memory_limit(void)
+{
+    return resource_limit(RLIMIT_MEMLOCK);
 }

@@ -50,6 +50,7 @@ void os_raise_write_shield(struct os_shield *shield)
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)
         sigaddset(&signals, write_signals[i]);
     shield_from(shield, &signals);
+    sigpending(&shield->pending);
 }
 
 static void discard_pending(int number)
@@ -74,7 +75,7 @@ static void discard_pending(int number)
 void os_lower_write_shield(const struct os_shield *shield)
 {
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)
-        if (!sigismember(&shield->signals, write_signals[i]))
+        if (!sigismember(&shield->pending, write_signals[i]))
             discard_pending(write_signals[i]);
     os_lower_shield(shield);
 }

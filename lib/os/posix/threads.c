@@ -48,6 +48,25 @@ void os_delete_thread_exit_hook(struct os_thread_exit_hook *hook)
         pthread_key_delete(hook->key);
 }
 
+#ifdef __GLIBC__
+void os_create_exit_marker(struct os_thread_exit_hook *marker)
+{
+    os_create_thread_exit_hook(marker, (void (*)(void *))(void (*)(void))sem_post);
+}
+
+void os_arm_exit_marker(const struct os_thread_exit_hook *marker, os_exit_mark *mark)
+{
+    sem_init(mark, 0, 0);
+    os_arm_thread_exit_hook(marker, mark);
+}
+
+bool os_is_marked_exiting(os_exit_mark *mark)
+{
+    int posts = 0;
+    return sem_getvalue(mark, &posts) == 0 && posts > 0;
+}
+#endif
+
 void os_on_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void))
 {
     pthread_atfork(prepare, parent, child);

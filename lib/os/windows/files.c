@@ -76,12 +76,13 @@ void os_print_line(const char *line, size_t length)
 }
 
 /* Opening a file never makes it the error stream, so there is nothing to watch for. */
-void os_note_error_stream(void)
+void os_note_streams(void)
 {
 }
 
-bool os_error_stream_is_replaced(void)
+bool os_stream_is_replaced(const FILE *stream)
 {
+    (void)stream;
     return false;
 }
 

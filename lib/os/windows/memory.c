@@ -70,7 +70,7 @@ void os_release_named_memory(void *memory, size_t size)
     os_release_memory(label, sizeof *label + size);
 }
 
-void *os_find_named_memory(const char *name)
+void *os_find_named_memory(const char *name, const void *other_than)
 {
     struct memory_label wanted = label_for(name);
     struct memory_label seen;
@@ -82,7 +82,8 @@ void *os_find_named_memory(const char *name)
     if (address)
         UnmapViewOfFile(address);
     CloseHandle(signpost);
-    return label && ReadProcessMemory(GetCurrentProcess(), label, &seen, sizeof seen, NULL) &&
+    return label && label + 1 != other_than &&
+                   ReadProcessMemory(GetCurrentProcess(), label, &seen, sizeof seen, NULL) &&
                    strncmp(seen.name, wanted.name, sizeof seen.name) == 0
                ? label + 1
                : NULL;
@@ -130,6 +131,16 @@ void *os_map_existing(const char *path, size_t size)
 {
     (void)path, (void)size;
     return NULL;
+}
+
+uint64_t os_address_space_limit(void)
+{
+    return UINT64_MAX;
+}
+
+uint64_t os_locked_memory_limit(void)
+{
+    return UINT64_MAX;
 }
 
 uint64_t os_file_size_limit(void)
