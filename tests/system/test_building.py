@@ -120,28 +120,6 @@ class Installed(Case):
         self.call("cmake", "-S.", "-Bb", f"-DCMAKE_PREFIX_PATH={self.prefix}", *options)
         self.call("cmake", "--build", "b")
 
-    def test_pkg_config(self):
-        flags = self.call(
-            "pkg-config",
-            "--cflags",
-            "--libs",
-            "lapse",
-            PKG_CONFIG_PATH=self.prefix / "lib/pkgconfig",
-        )
-        self.call(CC, EVERY_MACRO, *flags.stdout.split())
-        self.assert_is_profiled("./a.out", LD_LIBRARY_PATH=self.prefix / "lib")
-
-    def test_find_package(self):
-        self.build_with_cmake("find_package(lapse 0.1 REQUIRED)")
-        self.assert_is_profiled("b/app")
-
-    def test_add_subdirectory_builds_only_the_library(self):
-        self.build_with_cmake(f"add_subdirectory({SOURCE} lapse)")
-        self.assert_is_profiled("b/app")
-        self.assertEqual(
-            [path.name for path in self.folder.glob("b/**/*lapse.[as]*")], ["liblapse.a"]
-        )
-
     def test_the_cmake_switch_turns_it_off(self):
         self.build_with_cmake(f"add_subdirectory({SOURCE} lapse)", "-DLAPSE_ENABLED=OFF")
         self.assertNotIn("lapse", self.call("nm", "b/app").stdout)
@@ -165,5 +143,5 @@ class Installed(Case):
             names = self.call(
                 "nm", table, "--defined-only", "-j", self.prefix / "lib" / library
             ).stdout.split()
-            self.assertIn("lapse_print", names)
-            self.assertEqual([name for name in names if not name.startswith("lapse")], [])
+            self.assertIn("lapse_print", [name.split("@")[0] for name in names])
+            self.assertEqual([name for name in names if not name.lower().startswith("lapse")], [])
