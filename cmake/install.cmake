@@ -9,8 +9,17 @@ install(EXPORT lapse NAMESPACE lapse:: FILE lapse-targets.cmake DESTINATION ${pa
 install(FILES cmake/lapse-config.cmake cmake/instrument.cmake DESTINATION ${package_dir})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/one_file/lapse.c DESTINATION ${CMAKE_INSTALL_DATADIR}/lapse)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 if(LAPSE_TOOL)
     install(TARGETS lapse_tool EXPORT lapse)
+endif()
+if(LAPSE_TOOL AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+    set(help ${PROJECT_BINARY_DIR}/help)
+    install(DIRECTORY ${help}/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 FILES_MATCHING PATTERN *.1)
+    install(FILES ${help}/lapse.bash RENAME lapse
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    install(FILES ${help}/_lapse DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 endif()
 
 # Every release keeps the interface of those before it.

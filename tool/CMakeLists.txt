@@ -34,6 +34,15 @@ set_target_properties(lapse_tool lapse_tool_parts PROPERTIES C_STANDARD 11)
 target_compile_options(lapse_tool PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(lapse_tool PRIVATE lapse_tool_parts)
 
+# The command writes its own manual pages and completions.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    add_custom_command(TARGET lapse_tool POST_BUILD
+                       COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/help
+                       COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/help
+                       COMMAND lapse_tool --write-help ${PROJECT_BINARY_DIR}/help
+                       VERBATIM)
+endif()
+
 # `lapse cc` finds the header and the archives from its own place, in the build tree too.
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

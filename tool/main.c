@@ -1,6 +1,7 @@
 /* The `lapse` command: picks a subcommand, prints its error, and chooses the status. */
 #include "cli/suggest.h"
 #include "commands/commands.h"
+#include "help/help.h"
 #include "lapse.h"
 
 #include <errno.h>
@@ -12,11 +13,11 @@ static const struct command *const commands[] = {
     &save_command,    &cc_command,     &hotspots_command, &graph_command, &annotate_command,
     &structs_command, &export_command, &diff_command,     &merge_command, &doctor_command};
 
+#define PURPOSE "Shows where a C or C++ program spends its time"
+
 static void print_overview(FILE *to)
 {
-    fputs("Usage: lapse COMMAND [ARGUMENTS...]\n\n"
-          "Shows where a C or C++ program spends its time.\n\nCommands:\n",
-          to);
+    fputs("Usage: lapse COMMAND [ARGUMENTS...]\n\n" PURPOSE ".\n\nCommands:\n", to);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`lapse COMMAND --help` explains one, and `lapse --version` prints the version.\n", to);
@@ -50,6 +51,9 @@ static bool dispatch(int count, char **arguments, struct invocation *invocation,
         puts("lapse " LAPSE_VERSION);
         return true;
     }
+    if (count == 2 && strcmp(arguments[0], "--write-help") == 0)
+        return help_write_files((struct command_list){commands, COUNT_OF(commands), PURPOSE},
+                                arguments[1], error);
     bool asks_for_help = find_choice("--help|-h|help", arguments[0], &position);
     if (asks_for_help && count == 1) {
         print_overview(stdout);

@@ -10,6 +10,8 @@
 
 enum { FIRST_OPTION_CODE = 256 };
 
+const struct command_option help_option = {"help", 'h', NULL, "show this help"};
+
 static bool point_to_help(const struct command *command, struct error *error)
 {
     return advise(error, "Usage: lapse %s%s%s. `lapse %s --help` says more.", command->name,
@@ -97,8 +99,9 @@ void command_print_help(FILE *to, const struct command *command)
     if (command->details)
         fprintf(to, "\n%s\n", command->details);
     fputs("\nOptions:\n", to);
-    for (size_t i = 0; i < command->option_count; i++) {
-        const struct command_option *option = &command->options[i];
+    for (size_t i = 0; i <= command->option_count; i++) {
+        const struct command_option *option =
+            i < command->option_count ? &command->options[i] : &help_option;
         int width = option->letter ? fprintf(to, "  -%c, ", option->letter) : fprintf(to, "      ");
         width += fprintf(to, "--%s%s%s", option->name, option->value ? " " : "",
                          option->value ? option->value : "");
@@ -106,7 +109,6 @@ void command_print_help(FILE *to, const struct command *command)
         fprintf(to, "%s%*s%s\n", fits ? "" : "\n", HELP_COLUMN - (fits ? width : 0), "",
                 option->help);
     }
-    fprintf(to, "%-*s%s\n", HELP_COLUMN, "  -h, --help", "show this help");
 }
 
 bool find_choice(const char *choices, const char *word, uint32_t *position)

@@ -44,6 +44,9 @@ struct command {
     bool (*run)(struct invocation *invocation, struct error *error);
 };
 
+/* Every command has it. */
+extern const struct command_option help_option;
+
 /* `arguments` begins with the command's name. */
 bool command_parse(const struct command *command, int count, char **arguments,
                    struct invocation *invocation, struct error *error);
