@@ -9,13 +9,19 @@ add_executable(jit jit/jit.c jit/toy.c jit/x86_64.c jit/aarch64.c jit/armv7.c)
 target_compile_options(jit PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(jit PRIVATE lapse::lapse)
 
-enable_language(CXX)
 add_executable(fibers_ucontext fibers/ucontext.c)
-add_executable(fibers_coroutines fibers/coroutines.cpp)
 target_compile_options(fibers_ucontext PRIVATE ${LAPSE_WARNINGS})
-target_compile_features(fibers_coroutines PRIVATE cxx_std_20)
 target_link_libraries(fibers_ucontext PRIVATE lapse::lapse)
-target_link_libraries(fibers_coroutines PRIVATE lapse::lapse)
+
+# The demo does without a C++ compiler.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    add_executable(fibers_coroutines fibers/coroutines.cpp)
+    target_compile_features(fibers_coroutines PRIVATE cxx_std_20)
+    target_link_libraries(fibers_coroutines PRIVATE lapse::lapse)
+endif()
 
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 if(SDL2_FOUND)
