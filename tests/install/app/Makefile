@@ -1,0 +1,3 @@
+CFLAGS = -O1 -Wall -Wextra -Werror -I.
+
+app: app.o lapse.o
