@@ -20,8 +20,16 @@ int lapse_configure(const char *variable, const char *value)
 int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
 {
     struct anchor *anchor = anchor_get();
-    if (!anchor || anchor_is_settled(anchor) || !read)
+    if (!anchor || !read)
         return -1;
+    if (anchor_is_settled(anchor)) {
+        /* A plugin that is loaded again brings its clock back. */
+        if (!clock_is_unloaded(&anchor->clock) ||
+            ticks_per_second != anchor->supplied_ticks_per_second)
+            return -1;
+        store_release(&anchor->clock.read_supplied, read);
+        return 0;
+    }
     anchor->clock = (struct clock){.kind = CLOCK_KIND_SUPPLIED, .read_supplied = read};
     anchor->supplied_ticks_per_second = ticks_per_second;
     /* With compiler hooks in it, the clock must not start the profile. */

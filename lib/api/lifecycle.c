@@ -63,6 +63,21 @@ static void print_exit_report(struct anchor *anchor)
                    target, os_error_text(error));
 }
 
+/* A plugin's clock and sink go away with it, and the anchor stays. */
+static void forget_callbacks(struct anchor *anchor, bool is_last_copy)
+{
+    struct clock *clock = &anchor->clock;
+    const struct echo_sink *sink = load_acquire(&anchor->sink);
+    bool forgets_all = is_last_copy && os_unloads_with_library((uintptr_t)forget_callbacks);
+    if (sink && (forgets_all || os_unloads_with_library((uintptr_t)sink->write)))
+        store_release(&anchor->sink, NULL);
+    if (clock->read_supplied &&
+        (forgets_all || os_unloads_with_library((uintptr_t)clock->read_supplied))) {
+        store_relaxed(&clock->last_supplied, clock_read(clock));
+        store_release(&clock->read_supplied, NULL);
+    }
+}
+
 __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
 {
     struct anchor *anchor = joined_anchor;
@@ -73,7 +88,8 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
     struct os_shield shield;
     os_raise_write_shield(&shield);
     own_ticker_stop(anchor);
-    if (fetch_and_add(&anchor->copies, UINT32_MAX) == 1) {
+    bool is_last_copy = fetch_and_add(&anchor->copies, UINT32_MAX) == 1;
+    if (is_last_copy) {
         if (!anchor_is_settled(anchor))
             settings_read_environment(&anchor->settings);
         bool wants_report = anchor->settings.report[0] != '\0';
@@ -84,6 +100,7 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
         }
     }
     roster_stop_watching(anchor);
+    forget_callbacks(anchor, is_last_copy);
     os_lower_write_shield(&shield);
     errno = host_errno;
 }

@@ -43,6 +43,12 @@ enum clock_kind clock_obtainable(struct clock *clock, enum clock_kind wanted,
                                                  : CLOCK_KIND_TICK;
 }
 
+static uint64_t read_supplied_clock(const struct clock *clock)
+{
+    uint64_t (*read)(void) = load_acquire(&clock->read_supplied);
+    return read ? read() : load_relaxed(&clock->last_supplied);
+}
+
 uint64_t clock_read(const struct clock *clock)
 {
     switch (clock->kind) {
@@ -53,7 +59,7 @@ uint64_t clock_read(const struct clock *clock)
     case CLOCK_KIND_CPU:
         return os_thread_cpu_ns();
     case CLOCK_KIND_SUPPLIED:
-        return clock->read_supplied();
+        return read_supplied_clock(clock);
     default:
         return os_now_ns();
     }

@@ -8,7 +8,8 @@
 /* It points to no code of the library, whose copy may be unloaded. */
 struct clock {
     enum clock_kind kind;
-    uint64_t (*read_supplied)(void);
+    uint64_t (*read_supplied)(void); /* NULL once its code has been unloaded */
+    region_u64 last_supplied;        /* where it stands then */
     region_u64 *tick_ns;
     struct cycles_plan cycles;
 };
@@ -27,5 +28,10 @@ INTERNAL uint64_t clock_read(const struct clock *clock);
 INTERNAL struct region_moment clock_moment(const struct clock *clock);
 /* The same from outside the process. Returns false if only the process can read its clock. */
 INTERNAL bool clock_moment_from_outside(uint32_t kind, struct region_moment *moment);
+
+static inline bool clock_is_unloaded(const struct clock *clock)
+{
+    return clock->kind == CLOCK_KIND_SUPPLIED && !load_relaxed(&clock->read_supplied);
+}
 
 #endif

@@ -165,10 +165,13 @@ struct os_module {
 INTERNAL bool os_find_module(uintptr_t code, struct os_module *module);
 /* The exported function that holds `code`, or NULL. */
 INTERNAL const char *os_symbol_at(uintptr_t code);
+/* Whether the code is in the shared object that holds this copy of the library. */
+INTERNAL bool os_unloads_with_library(uintptr_t code);
 #else
 /* Only the compiler hooks make zones of code, and only Linux has them. */
 #define os_find_module(code, module) ((void)(code), (void)(module), false)
 #define os_symbol_at(code) ((void)(code), (const char *)NULL)
+#define os_unloads_with_library(code) ((void)(code), false)
 #endif
 
 /* Files and messages. */

@@ -61,6 +61,8 @@ static uint64_t read_clock(struct recorder *recorder)
     const struct clock *clock = &recorder->anchor->clock;
     if (clock->kind == CLOCK_KIND_CYCLES)
         return read_cycles(recorder);
+    if (UNLIKELY(clock_is_unloaded(clock)) && load_relaxed(&recorder->anchor->copies) > 0)
+        warn_for_process(recorder->anchor, WARNING_CLOCK_UNLOADED);
     recorder->is_calling_back = clock->kind == CLOCK_KIND_SUPPLIED;
     uint64_t ticks = clock_read(clock);
     recorder->is_calling_back = false;

@@ -93,6 +93,9 @@ static const struct warning_wording {
     [WARNING_MESSAGE_WITHHELD] = {"message-withheld", "the message",
                                   "was not printed, because the program has put a file of its own "
                                   "in the place of stderr. Do as it says."},
+    [WARNING_CLOCK_UNLOADED] = {"clock-unloaded", "the supplied clock",
+                                "was needed after its plugin was unloaded, so zones gained no "
+                                "time; calls are exact. Supply it from code that stays loaded."},
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},

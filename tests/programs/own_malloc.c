@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Alignas(16) char heap[1 << 24];
@@ -48,5 +50,14 @@ int main(void)
 {
     pthread_t thread;
     pthread_create(&thread, NULL, allocate, NULL);
-    return pthread_join(thread, NULL);
+    pthread_join(thread, NULL);
+    /* With the tick clock, a child's first zone starts its ticker. */
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        void *volatile memory = allocate(NULL);
+        _exit(memory == NULL);
+    }
+    waitpid(child, &status, 0);
+    return status != 0;
 }

@@ -9,3 +9,19 @@ void plugin_work(void)
     LAPSE_ZONE(PLUGIN_NAME);
     scratch[0]++;
 }
+
+static uint64_t read_plugins_clock(void)
+{
+    return (uint64_t)scratch[0];
+}
+
+static void print_for_plugin(const char *line, void *context)
+{
+    puts(line);
+}
+
+int plugin_supply_callbacks(void)
+{
+    lapse_set_sink(print_for_plugin, NULL);
+    return lapse_use_clock(read_plugins_clock, 1000000000);
+}

@@ -67,6 +67,42 @@ static void changes_user(char **arguments)
     }
 }
 
+static bool must_stop;
+
+static void *record_until_stopped(void *unused)
+{
+    while (!__atomic_load_n(&must_stop, __ATOMIC_RELAXED)) {
+        LAPSE_ZONE("busy");
+        sched_yield();
+    }
+    return unused;
+}
+
+static void *fork_in_a_zone(void *unused)
+{
+    LAPSE_ZONE("forker");
+    for (int i = 0; i < 5; i++) {
+        pid_t child = fork();
+        call(child ? "parent" : "child", 0);
+        if (child == 0)
+            exit(0);
+        wait_for_success(child);
+    }
+    return unused;
+}
+
+static void forks_from_a_thread(char **arguments)
+{
+    pthread_t busy;
+    pthread_t forker;
+    LAPSE_ZONE("waiter");
+    pthread_create(&busy, NULL, record_until_stopped, NULL);
+    pthread_create(&forker, NULL, fork_in_a_zone, NULL);
+    pthread_join(forker, NULL);
+    __atomic_store_n(&must_stop, true, __ATOMIC_RELAXED);
+    pthread_join(busy, NULL);
+}
+
 static void dies_at_once(char **arguments)
 {
     LAPSE_ZONE("open");
@@ -270,6 +306,20 @@ static void unloads_as_a_thread_ends(char **arguments)
     pthread_join(thread, NULL);
 }
 
+static void outlives_a_plugins_callbacks(char **arguments)
+{
+    for (; *arguments; arguments++) {
+        int (*supply)(void);
+        void *plugin = dlopen(*arguments, RTLD_NOW);
+        *(void **)&supply = dlsym(plugin, "plugin_supply_callbacks");
+        require(supply() == 0);
+        work_in_plugin(plugin);
+        dlclose(plugin);
+        LAPSE_BEGIN("after");
+        LAPSE_END_PRINT();
+    }
+}
+
 static void uses_its_locale(char **arguments)
 {
     require(setlocale(LC_ALL, "") && localeconv()->decimal_point[0] == ',');
@@ -430,6 +480,8 @@ int main(int argc, char **argv)
         SCENARIO(has_a_small_signal_stack),
         SCENARIO(forks_in_a_handler),
         SCENARIO(unloads_as_a_thread_ends),
+        SCENARIO(outlives_a_plugins_callbacks),
+        SCENARIO(forks_from_a_thread),
         SCENARIO(uses_its_locale),
         SCENARIO(uses_every_event_in_a_handler),
         SCENARIO(exits_while_cancelled),

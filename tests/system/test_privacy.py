@@ -31,9 +31,15 @@ class Owner(Case):
         done = self.call(host, "known", LAPSE_DIR=".", LAPSE_REPORT="report", LAPSE_ECHO="*")
         self.assertEqual((list(self.folder.iterdir()), done.stderr), ([host], ""))
 
+    def test_a_run_removes_what_the_program_put_in_its_folder_but_follows_no_link(self):
+        (self.folder / "mine").touch()
+        script = "echo $LAPSE_DIR; mkdir -p $LAPSE_DIR/a/b; ln -s $PWD $LAPSE_DIR/a/link"
+        private = Path(self.call(LAPSE, "run", "sh", "-c", script).stdout.strip())
+        self.assertEqual((private.exists(), (self.folder / "mine").exists()), (False, True))
+
     def test_an_interrupted_run_leaves_no_files(self):
         script = f"echo $LAPSE_DIR; exec {PROCESSES} counts_signals {int(signal.SIGUSR1)}"
-        for cause in (signal.SIGTERM, signal.SIGHUP):
+        for cause in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
             run = self.start(LAPSE, "run", "sh", "-c", script)
             private = Path(run.stdout.readline().strip())
             self.assertEqual(run.stdout.readline(), "ready\n")
@@ -69,6 +75,7 @@ class SharedFolder(Case):
         done = self.call(FIGURES, "known", LAPSE_REPORT=link / "file")
         self.assertIn("Permission denied", done.stderr)
         self.assertIn("Permission denied", self.refusal("run", "-o", link / "file", "echo", "ran"))
+        self.assertIn("Another user", self.refusal("run", "-o", f"{link}/new/", "echo", "ran"))
         self.assert_is_untouched()
 
     def test_a_report_goes_into_nothing_that_another_user_made(self):

@@ -38,6 +38,17 @@ class Static(Case):
         self.assertEqual(self.ran.stderr.count("set LAPSE_DIR to a folder"), 2)
         self.assertEqual(warnings(report), {"child-not-kept": 2})
 
+    @not_sanitized
+    def test_a_child_forked_by_a_thread_has_only_that_threads_zones(self):
+        report = self.profile(self.host(), "forks_from_a_thread", LAPSE_CLOCK="os")
+        self.assert_calls(report, {"forker": 1, "parent": 5, "child": 5})
+        threads = self.report("run.lapse", "--threads")["threads"]
+        children = [thread for thread in threads if "child" in calls(thread)]
+        self.assertEqual(len({thread["pid"] for thread in children}), 5)
+        self.assertEqual((len(threads), warnings(report)), (8, {}))
+        for child in children:
+            self.assertEqual(("forker" in child["open"], "waiter" in calls(child)), (True, False))
+
     def test_a_death_in_the_first_millisecond(self):
         report = self.profile(self.host(), "dies_at_once", status=128 + signal.SIGABRT)
         self.assert_calls(report, {"open": 1, "finished": 1})
@@ -227,6 +238,19 @@ class Functions(Case):
         self.assertEqual(calls(report), {"main": 1, "f": 5, "split": 5, "rare": 1})
         self.assertEqual(edge_calls(report)["split", "rare"], 1)
 
+    def test_global_objects_and_thread_local_destructors(self):
+        for compiler in ("g++", "clang++"):
+            self.call(LAPSE, "cc", compiler, "-O1", SOURCE / "tests/programs/classes.cpp")
+            report = self.profile("./a.out", LAPSE_CLOCK="os")
+            marked = [zone for zone in report["zones"] if not zone.get("binary")]
+            found = calls({"zones": marked})
+            self.assertEqual(
+                (found["geometry::Mesh::Mesh"], found["geometry::Mesh::~Mesh"]), (2, 2)
+            )
+            self.assertEqual(
+                (warnings(report), [t["open"] for t in report["threads"]]), ({}, [[], []])
+            )
+
     def test_a_program_that_is_started_through_the_loader_has_its_names(self):
         self.build("int main(void) { return 0; }")
         [loader] = re.findall(r"interpreter: (.*)]", self.call("readelf", "-l", "my app").stdout)
@@ -318,6 +342,13 @@ class Surroundings(Case):
         plugin = program("libplugin_first.so")
         report = self.profile(UNUSUAL, "unloads_as_a_thread_ends", plugin)
         self.assertEqual(calls(report), {"first plugin": 1})
+
+    def test_a_plugins_clock_and_sink_are_not_called_once_it_is_gone(self):
+        plugins = [program(f"libplugin_{name}.so") for name in ("first", "second")]
+        report = self.profile(UNUSUAL, "outlives_a_plugins_callbacks", *plugins)
+        self.assertEqual(calls(report), {"first plugin": 1, "second plugin": 1, "after": 2})
+        self.assertEqual(self.ran.stderr.count("] after: "), 2)
+        self.assertIn("clock-unloaded", warnings(report))
 
     def test_a_read_only_folder(self):
         script = f"mkdir ro && mount -t tmpfs -o ro none ro && LAPSE_DIR=ro {FIGURES} known"

@@ -19,6 +19,12 @@ static bool refuse_output(const char *path, int cause, struct error *error)
                   "Give -o a file in a folder that exists, has room, and that you can write to.");
 }
 
+bool output_refuse_planted(const char *path, struct error *error)
+{
+    refuse_output(path, EACCES, error);
+    return advise(error, "Another user made a part of that path. Give -o another one.");
+}
+
 bool output_check(const char *path, struct error *error)
 {
     char copy[PATH_MAX];
@@ -31,10 +37,8 @@ bool output_check(const char *path, struct error *error)
     snprintf(copy, sizeof copy, "%s", path);
     /* A file is replaced by a new one beside it; a device or a pipe is written to. */
     const char *written = exists && !S_ISREG(target.st_mode) ? path : dirname(copy);
-    if (os_path_is_planted(written)) {
-        refuse_output(path, EACCES, error);
-        return advise(error, "Another user made a part of that path. Give -o another one.");
-    }
+    if (os_path_is_planted(written))
+        return output_refuse_planted(path, error);
     return access(written, W_OK) == 0 || refuse_output(path, errno, error);
 }
 

@@ -8,6 +8,7 @@
 
 /* Fails now for what would fail after a long run. */
 bool output_check(const char *path, struct error *error);
+bool output_refuse_planted(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
 /* The file must be flushed. */
 bool output_save_copy(FILE *file, const char *path, struct error *error);

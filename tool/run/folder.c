@@ -18,11 +18,28 @@ static int open_folder(int parent, const char *name)
     return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
+static void remove_folder(int parent, const char *name, int descriptor);
+
+/* The program may have made one. What it has mounted there is not the run's. */
+static void remove_inner_folder(int parent, const char *name)
+{
+    struct statx inner;
+    int descriptor = open_folder(parent, name);
+    if (descriptor < 0)
+        return;
+    if (statx(descriptor, "", AT_EMPTY_PATH, 0, &inner) == 0 &&
+        (inner.stx_attributes_mask & ~inner.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        remove_folder(parent, name, descriptor);
+    close(descriptor);
+}
+
 static void remove_folder(int parent, const char *name, int descriptor)
 {
     DIR *listing = fdopendir(open_folder(descriptor, "."));
     for (const struct dirent *item; listing && (item = readdir(listing));)
-        unlinkat(descriptor, item->d_name, 0);
+        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0 &&
+            unlinkat(descriptor, item->d_name, 0) != 0)
+            remove_inner_folder(descriptor, item->d_name);
     if (listing)
         closedir(listing);
     unlinkat(parent, name, AT_REMOVEDIR);

@@ -22,6 +22,8 @@ bool results_prepare(const char *folder, struct error *error)
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         struct stat entry;
         *slash = '\0';
+        if (os_path_is_planted(path))
+            return output_refuse_planted(path, error);
         /* Other ranks may be creating it at this moment. */
         if (stat(path, &entry) != 0 && mkdir(path, 0700) != 0 && errno != EEXIST) {
             fail(error, "cannot create the folder '%s': %s.", path, strerror(errno));

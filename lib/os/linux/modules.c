@@ -93,3 +93,15 @@ const char *os_symbol_at(uintptr_t code)
     Dl_info symbol;
     return dladdr((void *)code, &symbol) ? symbol.dli_sname : NULL;
 }
+
+static const void *module_holding(uintptr_t address)
+{
+    Dl_info module;
+    return dladdr((void *)address, &module) ? module.dli_fbase : NULL;
+}
+
+bool os_unloads_with_library(uintptr_t code)
+{
+    const void *own = module_holding((uintptr_t)module_holding);
+    return own && own == module_holding(code) && own != module_holding(getauxval(AT_PHDR));
+}
