@@ -5,18 +5,6 @@
 
 #include <stdlib.h>
 
-/* Calls of one zone that took about as long. Processes differ in rate, so buckets do not line up.
- */
-struct call_group {
-    uint64_t ns;
-    uint64_t count; /* 0 for a group that only marks an extreme */
-    uint32_t zone;
-    bool is_too_fine; /* shorter than a tick of the `tick` clock */
-    bool is_lost;     /* the histogram had no room for these calls */
-};
-
-typedef ARRAY_OF(struct call_group) call_groups;
-
 static bool add_call_group(call_groups *groups, const struct profile_process *process,
                            struct call_group group, uint64_t ticks)
 {
@@ -89,10 +77,10 @@ static void describe_single_calls(struct single_calls *single, const struct call
     single->p99 = percentile_of_groups(groups, count, calls, 99);
 }
 
-bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t thread_count)
+bool percentiles_gather(call_groups *groups, const struct summary *summary, uint32_t first_thread,
+                        uint32_t thread_count)
 {
     const struct profile *profile = summary->profile;
-    call_groups groups = {NULL, 0, 0};
     bool succeeded = true;
     for (uint32_t i = first_thread; i < first_thread + thread_count; i++) {
         const struct profile_thread *thread = &profile->threads.at[i];
@@ -101,11 +89,18 @@ bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t t
             uint32_t zone = index_map_get(&summary->zones_by_id, tally->zone);
             succeeded =
                 zone == NO_INDEX ||
-                gather_tally(&groups, &profile->processes.at[thread->process], thread, tally, zone);
+                gather_tally(groups, &profile->processes.at[thread->process], thread, tally, zone);
         }
     }
-    if (succeeded && groups.count > 0)
-        qsort(groups.at, groups.count, sizeof *groups.at, by_zone_and_duration);
+    if (succeeded && groups->count > 0)
+        qsort(groups->at, groups->count, sizeof *groups->at, by_zone_and_duration);
+    return succeeded;
+}
+
+bool percentiles_fill(struct summary *summary, uint32_t first_thread, uint32_t thread_count)
+{
+    call_groups groups = {NULL, 0, 0};
+    bool succeeded = percentiles_gather(&groups, summary, first_thread, thread_count);
     for (uint32_t first = 0, end = 0; succeeded && first < groups.count; first = end) {
         while (end < groups.count && groups.at[end].zone == groups.at[first].zone)
             end++;
