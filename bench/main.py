@@ -10,6 +10,7 @@ import functions
 import recording
 import scale
 import watching
+import web
 from harness import Bench, Row
 
 GROUPS = {
@@ -26,6 +27,7 @@ GROUPS = {
     "gate": comparing.gate,
     "merge": comparing.merging,
     "scale": scale.reporting,
+    "web": web.view,
 }
 
 

@@ -1,12 +1,13 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw libprotobuf-c zlib)
+    pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw libprotobuf-c zlib
+                      libmicrohttpd)
 endif()
 find_library(LAPSE_IBERTY iberty)
 find_program(LAPSE_PROTOC protoc-c)
 if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_PROTOC)
     message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw, libdw, libiberty, "
-                        "zlib, and protobuf-c with its compiler. "
+                        "zlib, libmicrohttpd, and protobuf-c with its compiler. "
                         "Run scripts/setup to install them, or build only the library with "
                         "-DLAPSE_TOOL=OFF.")
 endif()
@@ -27,6 +28,9 @@ add_library(lapse_pprof STATIC pprof.pb-c.c)
 target_include_directories(lapse_pprof SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lapse_pprof PUBLIC PkgConfig::TOOL_LIBRARIES)
 target_link_libraries(lapse_tool_parts PRIVATE lapse_pprof m)
+
+include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)
+lapse_add_web_view(lapse_tool_parts)
 
 add_executable(lapse_tool main.c)
 set_target_properties(lapse_tool PROPERTIES OUTPUT_NAME lapse EXPORT_NAME tool)

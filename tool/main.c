@@ -9,9 +9,10 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,     &report_command, &top_command,      &ps_command,    &ctl_command,
-    &save_command,    &cc_command,     &hotspots_command, &graph_command, &annotate_command,
-    &structs_command, &export_command, &diff_command,     &merge_command, &doctor_command};
+    &run_command,   &report_command,   &top_command,     &ps_command,
+    &ctl_command,   &save_command,     &cc_command,      &hotspots_command,
+    &graph_command, &annotate_command, &structs_command, &export_command,
+    &serve_command, &diff_command,     &merge_command,   &doctor_command};
 
 #define PURPOSE "Shows where a C or C++ program spends its time"
 

@@ -18,6 +18,7 @@ extern const struct command structs_command;
 extern const struct command export_command;
 extern const struct command diff_command;
 extern const struct command merge_command;
+extern const struct command serve_command;
 extern const struct command doctor_command;
 
 #endif

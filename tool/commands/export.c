@@ -1,5 +1,6 @@
 /* lapse export: writes a profile in another tool's format. */
 #include "formats/export.h"
+#include "analysis/baseline.h"
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "source/source.h"
@@ -7,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE };
+enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE, OPTION_BEFORE };
 
 #define TAKES(option) (1u << OPTION_##option)
 #define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT))
@@ -23,7 +24,9 @@ enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELI
     ROW("folded", folded_export, TAKES(THREADS), true,                                             \
         "      a line for each call path, for flame graphs")                                       \
     ROW("callgrind", callgrind_export, 0, false,                                                   \
-        "   the call graph, for KCachegrind and callgrind_annotate")
+        "   the call graph, for KCachegrind and callgrind_annotate")                               \
+    ROW("html", html_export, TAKES(BEFORE), true,                                                  \
+        "        the web view, as one file that works offline")
 
 #define AS_FORMAT(name, write, options, has_paths, help) {name, write, options, has_paths},
 #define AS_CHOICE(name, write, options, has_paths, help) "|" name
@@ -42,6 +45,7 @@ static const struct command_option options[] = {
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_THREADS] = {"threads", 0, NULL, "keep the call paths of each thread apart"},
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "for speedscope: the timeline in place of the sums"},
+    [OPTION_BEFORE] = {"before", 0, "SOURCE", "for html: an earlier profile to compare with"},
 };
 
 static const struct export_format *choose_format(const struct invocation *invocation,
@@ -114,12 +118,16 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     if (!format || !check_output(values[OPTION_OUTPUT], error))
         return false;
     struct profile profile = {0};
+    struct profile before = {0};
     struct report report = {0};
     struct report_options wanted = {.by_thread = values[OPTION_THREADS] != NULL};
     struct export_request request = {.report = &report,
+                                     .before = values[OPTION_BEFORE] ? &before : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
     bool succeeded =
         source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error) &&
+        (!request.before ||
+         baseline_read(&before, values[OPTION_BEFORE], values[OPTION_EVENT], &profile, error)) &&
         ((report_build(&report, &profile, &wanted) &&
           (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
          fail_for_memory(error)) &&
@@ -127,6 +135,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     if (succeeded)
         print_notices(&report);
     report_free(&report);
+    profile_free(&before);
     profile_free(&profile);
     return succeeded;
 }

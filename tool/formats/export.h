@@ -7,7 +7,8 @@
 
 struct export_request {
     const struct report *report;
-    bool wants_timeline; /* from a format that has sums otherwise */
+    const struct profile *before; /* to compare with, or NULL */
+    bool wants_timeline;          /* from a format that has sums otherwise */
 };
 
 /* `to` has a descriptor. The caller checks it for errors, and discards it after a failure. */
@@ -15,6 +16,7 @@ bool chrome_export(FILE *to, const struct export_request *request, struct error 
 bool speedscope_export(FILE *to, const struct export_request *request, struct error *error);
 bool pprof_export(FILE *to, const struct export_request *request, struct error *error);
 bool folded_export(FILE *to, const struct export_request *request, struct error *error);
+bool html_export(FILE *to, const struct export_request *request, struct error *error);
 bool callgrind_export(FILE *to, const struct export_request *request, struct error *error);
 
 #endif

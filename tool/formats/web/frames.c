@@ -1,0 +1,137 @@
+/* The kept frames for the page: their lengths, the zones that fill them, and their counters. */
+#include "analysis/timeline.h"
+#include "formats/web/documents.h"
+#include "view/counters.h"
+
+#include <stdlib.h>
+
+/* As many as colours can tell apart. The rest are stacked as one. */
+enum { STACKED_ZONES = 8 };
+
+struct stack {
+    struct playback playback;
+    zone_slices slices;
+    uint32_t zones[STACKED_ZONES];
+    uint32_t zone_count;
+};
+
+/* Squares, so that a zone that makes one hitch is not lost among those that are always there. */
+static bool choose_stacked_zones(struct stack *stack, const struct history *history)
+{
+    uint32_t count = stack->playback.summary.zones.count;
+    double *weights = calloc(count, sizeof *weights);
+    bool succeeded = weights != NULL;
+    for (uint32_t i = 0; succeeded && i < history->frames.count; i++) {
+        succeeded = playback_slice_frame(&stack->playback, &history->frames.at[i], &stack->slices);
+        for (uint32_t at = 0; succeeded && at < stack->slices.count; at++) {
+            double ns = (double)stack->slices.at[at].self_ns;
+            weights[stack->slices.at[at].zone] += ns * ns;
+        }
+    }
+    while (succeeded && stack->zone_count < STACKED_ZONES) {
+        uint32_t heaviest = 0;
+        for (uint32_t zone = 1; zone < count; zone++)
+            heaviest = weights[zone] > weights[heaviest] ? zone : heaviest;
+        if (heaviest == 0)
+            break;
+        weights[heaviest] = 0;
+        stack->zones[stack->zone_count++] = heaviest;
+    }
+    free(weights);
+    return succeeded;
+}
+
+static void write_stack_of_frame(struct json *json, struct stack *stack, const struct frame *frame)
+{
+    uint64_t self_ns[STACKED_ZONES + 1] = {0};
+    json->failed |= !playback_slice_frame(&stack->playback, frame, &stack->slices);
+    for (uint32_t i = 0; i < stack->slices.count; i++) {
+        uint32_t layer = 0;
+        while (layer < stack->zone_count && stack->zones[layer] != stack->slices.at[i].zone)
+            layer++;
+        self_ns[layer] += stack->slices.at[i].self_ns;
+    }
+    json_open_array(json, NULL);
+    for (uint32_t layer = 0; layer <= stack->zone_count; layer++)
+        json_number(json, NULL, self_ns[layer]);
+    json_close_array(json);
+}
+
+static void write_stacks(struct json *json, const struct profile *profile, struct web_query query,
+                         const struct history *history)
+{
+    struct stack stack = {.zone_count = 0};
+    json->failed |= !web_start_playback(&stack.playback, profile, query) ||
+                    !choose_stacked_zones(&stack, history);
+    json_open_array(json, "zones");
+    for (uint32_t i = 0; i < stack.zone_count; i++)
+        json_number(json, NULL, web_zone_id(&stack.playback.summary, stack.zones[i]));
+    json_close_array(json);
+    json_open_array(json, "stacks");
+    for (uint32_t i = 0; !json->failed && i < history->frames.count; i++)
+        write_stack_of_frame(json, &stack, &history->frames.at[i]);
+    json_close_array(json);
+    free(stack.slices.at);
+    playback_free(&stack.playback);
+}
+
+/* Each frame's edges on the timeline, which are one more than the frames, and its length. */
+static void write_times(struct json *json, const struct profile *profile,
+                        const struct profile_process *process)
+{
+    const struct history *history = &process->history;
+    uint64_t ticks = history->end_ticks;
+    json_open_array(json, "lengths");
+    for (uint32_t i = 0; i < history->frames.count; i++) {
+        json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
+        ticks = ticks_since(ticks, history->frames.at[i].ticks);
+    }
+    json_close_array(json);
+    json_open_array(json, "edges");
+    for (uint32_t i = 0; i <= history->frames.count; i++) {
+        json_number(json, NULL, timeline_time(profile, process, ticks));
+        ticks += i < history->frames.count ? history->frames.at[i].ticks : 0;
+    }
+    json_close_array(json);
+}
+
+/* For each frame, a value for each of the process's counters, or null. */
+static void write_counters(struct json *json, const struct profile_process *process)
+{
+    counter_list counters = {NULL, 0, 0};
+    bool knows_all = true;
+    json_open_array(json, "counters");
+    for (uint32_t i = 0; i < process->history.frames.count; i++) {
+        json->failed |=
+            !counters_of_frame(&counters, process, &process->history.frames.at[i], &knows_all);
+        json_open_array(json, NULL);
+        for (uint32_t at = 0, next = 0; at < process->counters.count; at++) {
+            if (next < counters.count &&
+                counters.at[next].offset == process->counters.at[at].offset)
+                json_real(json, NULL, counters.at[next++].values.last);
+            else
+                json_null(json, NULL);
+        }
+        json_close_array(json);
+    }
+    json_close_array(json);
+    free(counters.at);
+}
+
+bool web_write_frames(FILE *to, const struct web_subject *subject, struct web_query query)
+{
+    const struct profile *profile = subject->profile;
+    const struct profile_process *process =
+        query.thread_count > 0 ? web_process_with_frames(profile, query) : NULL;
+    struct json json;
+    if (process == NULL || process->history.frames.count == 0)
+        return fputs("null", to) >= 0;
+    if (!web_open_document(&json, to))
+        return false;
+    json_number(&json, "process", (uint64_t)(process - profile->processes.at));
+    json_number(&json, "first", web_first_frame(&process->history));
+    write_times(&json, profile, process);
+    write_stacks(&json, profile, query, &process->history);
+    write_counters(&json, process);
+    return web_close_document(&json);
+}

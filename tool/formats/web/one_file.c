@@ -1,0 +1,143 @@
+/* The web view as one file: its page, and every document that the page may ask for. */
+#include "formats/export.h"
+#include "formats/web/documents.h"
+#include "formats/web/page.h"
+#include "profile/arithmetic.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+/*
+ * Every frame of every thread could take gigabytes and minutes. Single threads and frames stop at
+ * these limits, and the page says so when it is asked for one that it lacks.
+ */
+enum { MOST_PACKED_BYTES = 24 << 20, MOST_STEPS_VISITED = 30 * 1000 * 1000 };
+
+struct packer {
+    FILE *to;
+    const struct web_subject *subject;
+    uint64_t packed_bytes;
+    uint64_t steps_visited;
+    bool failed;
+};
+
+struct frame_rank {
+    uint64_t ticks;
+    uint64_t number;
+};
+
+/* Its letters cannot end the element that holds them, whatever the names in the profile. */
+static void put_base64(FILE *to, const unsigned char *bytes, size_t size)
+{
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < size ? bytes[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            putc_unlocked(at + i <= size ? letters[group >> (18 - 6 * i) & 63] : '=', to);
+    }
+}
+
+static void pack_document(struct packer *packer, const char *name, struct web_query query)
+{
+    char key[80];
+    char *bytes = NULL;
+    size_t size = 0;
+    snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64, name, query.first_thread, query.thread_count,
+             query.frame);
+    FILE *memory = open_memstream(&bytes, &size);
+    bool is_written = memory && web_write_document(memory, packer->subject, key) == WEB_WRITTEN;
+    is_written &= memory && fclose(memory) == 0;
+    uLongf packed_size = compressBound(size);
+    unsigned char *packed = is_written ? malloc(packed_size) : NULL;
+    if (packed && compress2(packed, &packed_size, (unsigned char *)bytes, size, 4) == Z_OK) {
+        fprintf(packer->to, "<script type=\"application/octet-stream\" id=\"%s\">", key);
+        put_base64(packer->to, packed, packed_size);
+        fputs("</script>\n", packer->to);
+        packer->packed_bytes += packed_size;
+    } else {
+        packer->failed = true;
+    }
+    free(packed);
+    free(bytes);
+    for (uint32_t i = 0; i < query.thread_count; i++)
+        packer->steps_visited +=
+            packer->subject->profile->threads.at[query.first_thread + i].steps.count;
+}
+
+static bool has_room(const struct packer *packer)
+{
+    return !packer->failed && packer->packed_bytes < MOST_PACKED_BYTES &&
+           packer->steps_visited < MOST_STEPS_VISITED;
+}
+
+static void pack_whole_run(struct packer *packer, struct web_query query)
+{
+    pack_document(packer, "figures", query);
+    pack_document(packer, "durations", query);
+    pack_document(packer, "frames", query);
+}
+
+static int slowest_frame_first(const void *left, const void *right)
+{
+    const struct frame_rank *a = left;
+    const struct frame_rank *b = right;
+    return a->ticks != b->ticks ? compare_numbers(b->ticks, a->ticks)
+                                : compare_numbers(a->number, b->number);
+}
+
+static void pack_frames(struct packer *packer, struct web_query query)
+{
+    struct frame_rank ranks[REGION_FRAMES_KEPT];
+    if (query.thread_count == 0)
+        return;
+    const struct history *history =
+        &web_process_with_frames(packer->subject->profile, query)->history;
+    size_t count = (size_t)smaller_of(history->frames.count, COUNT_OF(ranks));
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = (struct frame_rank){history->frames.at[i].ticks, web_first_frame(history) + i};
+    qsort(ranks, count, sizeof *ranks, slowest_frame_first);
+    for (size_t i = 0; i < count && has_room(packer); i++) {
+        query.frame = ranks[i].number;
+        pack_document(packer, "figures", query);
+    }
+}
+
+/* Each process and each thread, but for those that are the same threads as a wider choice. */
+static void pack_each_part(struct packer *packer,
+                           void (*pack)(struct packer *packer, struct web_query query))
+{
+    const struct profile *profile = packer->subject->profile;
+    for (uint32_t i = 0; i < profile->processes.count && has_room(packer); i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        if (process->thread_count < profile->threads.count)
+            pack(packer, (struct web_query){process->first_thread, process->thread_count, 0});
+    }
+    for (uint32_t i = 0; i < profile->threads.count && has_room(packer); i++)
+        if (profile->processes.at[profile->threads.at[i].process].thread_count > 1)
+            pack(packer, (struct web_query){i, 1, 0});
+}
+
+bool html_export(FILE *to, const struct export_request *request, struct error *error)
+{
+    const struct web_subject subject = {request->report->profile, request->before, false, false};
+    const struct web_query nothing = {0, 0, 0};
+    const struct web_query all = {0, subject.profile->threads.count, 0};
+    struct packer packer = {.to = to, .subject = &subject};
+    if (!web_page_check(error))
+        return false;
+    fwrite(web_page, 1, web_page_size, to);
+    pack_document(&packer, "overview", nothing);
+    pack_document(&packer, "timeline", nothing);
+    if (subject.before)
+        pack_document(&packer, "before", nothing);
+    pack_whole_run(&packer, all);
+    packer.packed_bytes = packer.steps_visited = 0;
+    pack_each_part(&packer, pack_whole_run);
+    pack_frames(&packer, all);
+    pack_each_part(&packer, pack_frames);
+    return !packer.failed || fail_for_memory(error);
+}

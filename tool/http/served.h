@@ -1,0 +1,38 @@
+/* What is being served: a saved profile, a process, a folder, or all of this user's processes. */
+#ifndef LAPSE_HTTP_SERVED_H
+#define LAPSE_HTTP_SERVED_H
+
+#include "source/mapped.h"
+
+enum { MOST_VIEWERS = 8 };
+
+/* Each open page has a reading of its own, so that one can pause while another goes on. */
+struct viewer_reading {
+    char viewer[40];
+    uint64_t last_use; /* 0 if the place is free */
+    struct profile profile;
+};
+
+struct served {
+    const char *source; /* NULL for all processes */
+    const char *event;
+    struct mapped mapped; /* if it was a running process at the start */
+    bool changes;
+    struct profile first; /* the only reading of a source that does not change */
+    struct viewer_reading readings[MOST_VIEWERS];
+    uint64_t uses;
+};
+
+/* Set `source` and `event`, and leave the rest zero. It must be closed either way. */
+bool served_open(struct served *served, struct error *error);
+void served_close(struct served *served);
+/* The source as it is now. `scratch` may be used for it, and must be freed. NULL on failure. */
+const struct profile *served_read(struct served *served, struct profile *scratch,
+                                  struct error *error);
+/* Gives the viewer a new reading. NULL on failure. */
+const struct profile *served_refresh(struct served *served, const char *viewer,
+                                     struct error *error);
+/* The viewer's last reading, or NULL if newer viewers have taken its place. */
+const struct profile *served_recall(struct served *served, const char *viewer);
+
+#endif

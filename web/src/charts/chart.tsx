@@ -1,0 +1,185 @@
+// A canvas that pans and zooms over a scene, by pointer and by keyboard.
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { View } from "../view";
+import { Tip } from "../widgets/parts";
+import { startDrawing, useSize } from "../widgets/size";
+import { Painter } from "./painter";
+import { type Direction, ROW_HEIGHT, type Range, type Scene, clampRange } from "./scene";
+
+/** The address follows once the hand rests: browsers limit how often it may change. */
+const REST_MS = 150;
+const SMALLEST_DRAG = 4;
+
+const ARROWS: Partial<Record<string, Direction>> = {
+    ArrowLeft: "left",
+    ArrowRight: "right",
+    ArrowUp: "up",
+    ArrowDown: "down",
+};
+
+/** How each key changes the width, and by what part of it the view slides. */
+const MOVES: Partial<Record<string, [factor: number, slide: number]>> = {
+    w: [0.7, 0],
+    "+": [0.7, 0],
+    "=": [0.7, 0],
+    s: [1 / 0.7, 0],
+    "-": [1 / 0.7, 0],
+    a: [1, -0.15],
+    d: [1, 0.15],
+};
+
+interface Props<Item> {
+    view: View;
+    label: string;
+    scene: Scene<Item>;
+    range: Range;
+    /** Undefined is the range that it started with. */
+    onRange: (range: Range | undefined, how: "step" | "adjust") => void;
+}
+
+export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>) {
+    const frame = useRef<HTMLDivElement>(null);
+    const canvas = useRef<HTMLCanvasElement>(null);
+    const drag = useRef<{ x: number; y: number; hasMoved: boolean }>();
+    const moving = useRef<{ range: Range; timer: number }>();
+    const size = useSize(frame);
+    const [, setMoves] = useState(0);
+    const [top, setTop] = useState(0);
+    const [pointer, setPointer] = useState<{ clientX: number; clientY: number }>();
+    const [cursor, setCursor] = useState<Item>();
+
+    const current = () => clampRange(moving.current?.range ?? range, scene.extent);
+    const [from, to] = current();
+    const viewport = { from, to, scale: size.width / (to - from), top, ...size };
+    const corner = canvas.current?.getBoundingClientRect() ?? { left: 0, top: 0 };
+
+    useLayoutEffect(() => {
+        const context = startDrawing(canvas.current, size, view.theme.font);
+        if (!context) return;
+        const painter = new Painter(context, viewport, view);
+        scene.draw(painter, viewport);
+        const place = cursor === undefined ? undefined : scene.placeOf(cursor);
+        if (place && place.to >= from && place.from <= to)
+            painter.ring(place.from, place.to, place.y);
+    }, [scene, view, from, to, top, size, cursor]);
+    useLayoutEffect(() => () => clearTimeout(moving.current?.timer), []);
+
+    function settle(next: Range | undefined, how: "step" | "adjust") {
+        clearTimeout(moving.current?.timer);
+        moving.current = undefined;
+        setMoves((moves) => moves + 1);
+        onRange(next && clampRange(next, scene.extent), how);
+    }
+
+    /** `anchor` is the part of the width at which nothing moves while it zooms. */
+    function move(factor: number, slide: number, anchor = 0.5) {
+        const [low, high] = current();
+        const start = low + (high - low) * (anchor * (1 - factor) + slide);
+        const next = clampRange([start, start + (high - low) * factor], scene.extent);
+        clearTimeout(moving.current?.timer);
+        moving.current = { range: next, timer: setTimeout(() => settle(next, "adjust"), REST_MS) };
+        setMoves((moves) => moves + 1);
+    }
+
+    function itemUnder({ clientX, clientY }: { clientX: number; clientY: number }) {
+        const position = from + (clientX - corner.left) / viewport.scale;
+        const y = clientY - corner.top;
+        return y < scene.heading ? undefined : scene.itemAt(position, y + top, viewport);
+    }
+
+    function choose(item: Item | undefined, how: "step" | "adjust") {
+        const zone = item === undefined ? 0 : scene.placeOf(item).zone;
+        view.select({ zone: zone === 0 ? "" : view.zones[zone].label }, how);
+    }
+
+    function zoomTo(item: Item | undefined) {
+        const place = item === undefined ? undefined : scene.placeOf(item);
+        settle(place?.zone ? [place.from, place.to] : undefined, "step");
+    }
+
+    function moveCursor(direction: Direction) {
+        const item =
+            cursor === undefined ? scene.firstItem(viewport) : scene.neighbour(cursor, direction);
+        if (item === undefined) return;
+        const place = scene.placeOf(item);
+        setCursor(item);
+        setPointer(undefined);
+        choose(item, "adjust");
+        if (place.to <= from || place.from >= to) move(1, (place.from - from) / (to - from) - 0.1);
+        const highest = Math.max(top, place.y + ROW_HEIGHT - size.height);
+        frame.current?.scrollTo({ top: Math.min(highest, place.y - scene.heading) });
+    }
+
+    function onKeyDown(event: KeyboardEvent) {
+        const direction = ARROWS[event.key];
+        const motion = MOVES[event.key];
+        if (event.ctrlKey || event.metaKey || event.altKey) return;
+        if (direction) moveCursor(direction);
+        else if (motion) move(...motion);
+        else if (event.key === "Enter") zoomTo(cursor);
+        else if (event.key === "0") zoomTo(undefined);
+        else return;
+        event.preventDefault();
+    }
+
+    function onWheel(event: WheelEvent) {
+        const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : ROW_HEIGHT;
+        const [across, along] = [event.deltaX * pixels, event.deltaY * pixels];
+        event.preventDefault();
+        if (event.shiftKey) frame.current?.scrollBy(0, across + along);
+        else if (Math.abs(across) > Math.abs(along)) move(1, across / size.width);
+        else move(Math.exp(along / 400), 0, (event.clientX - corner.left) / size.width);
+    }
+
+    function onPointerMove({ clientX, clientY, buttons }: PointerEvent) {
+        const held = buttons === 1 ? drag.current : undefined;
+        setPointer(held ? undefined : { clientX, clientY });
+        if (!held) return;
+        held.hasMoved ||= Math.hypot(clientX - held.x, clientY - held.y) >= SMALLEST_DRAG;
+        if (!held.hasMoved) return;
+        move(1, (held.x - clientX) / size.width);
+        frame.current?.scrollBy(0, held.y - clientY);
+        drag.current = { x: clientX, y: clientY, hasMoved: true };
+    }
+
+    function tip() {
+        const item = pointer ? itemUnder(pointer) : cursor;
+        if (item === undefined || moving.current) return undefined;
+        const place = scene.placeOf(item);
+        if (place.to < from || place.from > to) return undefined;
+        const x = pointer?.clientX ?? corner.left + Math.max(place.from - from, 0) * viewport.scale;
+        const y = pointer?.clientY ?? corner.top + place.y - top + ROW_HEIGHT / 2;
+        return <Tip x={x} y={y} {...scene.describe(item)} />;
+    }
+
+    return (
+        <div
+            class="chart"
+            ref={frame}
+            role="application"
+            aria-label={label}
+            tabIndex={0}
+            onKeyDown={onKeyDown}
+            onBlur={() => setCursor(undefined)}
+            onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+        >
+            <div style={{ height: Math.max(scene.height, size.height) }}>
+                <canvas
+                    ref={canvas}
+                    onWheel={onWheel}
+                    onPointerDown={(event) => {
+                        drag.current = { x: event.clientX, y: event.clientY, hasMoved: false };
+                        event.currentTarget.setPointerCapture(event.pointerId);
+                    }}
+                    onPointerMove={onPointerMove}
+                    onPointerLeave={() => setPointer(undefined)}
+                    onClick={(event) => {
+                        if (!drag.current?.hasMoved) choose(itemUnder(event), "step");
+                    }}
+                    onDblClick={(event) => zoomTo(itemUnder(event))}
+                />
+            </div>
+            {tip()}
+        </div>
+    );
+}

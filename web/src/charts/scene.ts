@@ -1,0 +1,56 @@
+// What a chart pans and zooms over: rows of boxes along one axis.
+import type { Description } from "../widgets/parts";
+import type { Painter } from "./painter";
+
+export const ROW_HEIGHT = 20;
+
+export type Range = [from: number, to: number];
+export type Direction = "left" | "right" | "up" | "down";
+
+export interface Viewport {
+    from: number;
+    to: number;
+    /** Pixels for each unit of the axis. */
+    scale: number;
+    /** How far it is scrolled. */
+    top: number;
+    width: number;
+    height: number;
+}
+
+export interface Place {
+    from: number;
+    to: number;
+    y: number;
+    zone: number;
+}
+
+export interface Scene<Item> {
+    extent: Range;
+    height: number;
+    /** The height of what stays at the top when it is scrolled. */
+    heading: number;
+    draw(painter: Painter, viewport: Viewport): void;
+    itemAt(position: number, y: number, viewport: Viewport): Item | undefined;
+    /** Where the keyboard's cursor starts, and where it goes. */
+    firstItem(viewport: Viewport): Item | undefined;
+    neighbour(item: Item, direction: Direction): Item | undefined;
+    placeOf(item: Item): Place;
+    describe(item: Item): Description;
+}
+
+export function parseRange(text: string): Range | undefined {
+    const [from, to] = text.split("~").map(Number);
+    return isFinite(from) && isFinite(to) && from < to ? [from, to] : undefined;
+}
+
+export function rangeText(range?: Range): string {
+    return range?.map((edge) => Number(edge.toPrecision(15))).join("~") ?? "";
+}
+
+/** Slides it into the extent. It stays wide enough for its edges to be told apart. */
+export function clampRange([from, to]: Range, [low, high]: Range): Range {
+    const width = Math.min(Math.max(to - from, 10, high * 1e-13), high - low);
+    const start = Math.max(low, Math.min((from + to - width) / 2, high - width));
+    return [start, start + width];
+}

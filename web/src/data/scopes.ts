@@ -1,0 +1,59 @@
+// The choices of the process and thread filters. Each is a run of the profile's threads.
+import type { Overview, Thread } from "./documents";
+import { baseName, numberRepeats } from "./zones";
+
+export interface Scope {
+    /** What the address calls it; it outlasts changes to the list of threads. */
+    key: string;
+    label: string;
+    first: number;
+    count: number;
+}
+
+export interface Scopes {
+    processes: Scope[];
+    threads: Scope[];
+    chosen: Scope;
+    isAll: boolean;
+}
+
+export function programName(command: string): string {
+    return baseName(command.split(" ")[0]);
+}
+
+export function threadLabel(thread: Thread): string {
+    if (thread.count > 1) return `${thread.name} × ${thread.count}`;
+    if (thread.isFiber) return `${thread.name} (fiber)`;
+    return thread.tid ? `${thread.name} (${thread.tid})` : thread.name;
+}
+
+function withUniqueKeys(scopes: Scope[]): Scope[] {
+    return numberRepeats(scopes.map(({ key }) => key)).map((key, i) => ({ ...scopes[i], key }));
+}
+
+export function holdsThread(scope: Scope, thread: number): boolean {
+    return thread >= scope.first && thread < scope.first + scope.count;
+}
+
+export function listScopes(overview: Overview, processKey: string, threadKey: string): Scopes {
+    const all = { key: "", label: "", first: 0, count: overview.threads.length };
+    const hasHosts = overview.processes.some(({ host }) => host !== overview.processes[0].host);
+    const processes = withUniqueKeys(
+        overview.processes.map(({ pid, host, command, firstThread, threadCount }) => {
+            const key = hasHosts ? `${pid}@${host}` : String(pid);
+            const label = `${programName(command)} (${key})`;
+            return { key, label, first: firstThread, count: threadCount };
+        }),
+    );
+    const process = processes.find(({ key }) => key === processKey) ?? all;
+    const threads = withUniqueKeys(
+        overview.threads.map((thread, first) => ({
+            key: thread.isFiber || thread.count > 1 ? thread.name : String(thread.tid),
+            label: threadLabel(thread),
+            first,
+            count: 1,
+        })),
+    ).filter(({ first }) => holdsThread(process, first));
+    const chosen = threads.find(({ key }) => key === threadKey) ?? process;
+    return { processes, threads, chosen, isAll: chosen.count === all.count };
+}

@@ -1,0 +1,72 @@
+// The flame graph: top-down, bottom-up, or coloured by the change from an earlier profile.
+import { useMemo } from "preact/hooks";
+import { Chart } from "../charts/chart";
+import { FlameScene } from "../charts/flame_scene";
+import { parseRange, rangeText } from "../charts/scene";
+import { Tree } from "../data/tree";
+import type { Pane } from "../view";
+import { Swatch } from "../widgets/parts";
+
+function Comparison({ view }: Pane) {
+    const { theme, selection, select } = view;
+    if (!view.before)
+        return <span class="muted">Only the whole run of all threads is compared.</span>;
+    return (
+        <>
+            <span class="scale muted">
+                half
+                <span>
+                    {[-1, -0.5, 0, 0.5, 1].map((amount) => (
+                        <Swatch colour={theme.change(amount)} />
+                    ))}
+                </span>
+                double
+            </span>
+            <select
+                aria-label="Widths"
+                value={selection.widths}
+                onChange={(event) => select({ widths: event.currentTarget.value, zoom: "" })}
+            >
+                <option value="">Widths after</option>
+                <option value="before">Widths before</option>
+            </select>
+        </>
+    );
+}
+
+export function FlamePane({ view }: Pane) {
+    const { figures, before, selection, select } = view;
+    const isBottomUp = selection.pane === "bottom-up";
+    const afterSide = before && selection.widths === "before" ? 1 : 0;
+    const tree = useMemo(() => {
+        const sides = before ? [figures.paths, before.paths] : [figures.paths];
+        return new Tree(afterSide ? sides.reverse() : sides, isBottomUp);
+    }, [figures, before, afterSide, isBottomUp]);
+    const scene = useMemo(() => new FlameScene(tree, view, afterSide), [tree, view]);
+    // The address holds parts of the whole, which keep their meaning while a live profile grows.
+    const whole = scene.extent[1];
+    const [from, to] = parseRange(selection.zoom) ?? [0, 1];
+    return (
+        <>
+            <div class="tools">
+                {selection.zoom && <button onClick={() => select({ zoom: "" })}>Reset zoom</button>}
+                {view.overview.hasBefore && <Comparison view={view} />}
+            </div>
+            {whole === 0 ? (
+                <p class="empty">No zone has taken any time here.</p>
+            ) : (
+                <Chart
+                    view={view}
+                    label="Flame graph"
+                    scene={scene}
+                    range={[from * whole, to * whole]}
+                    onRange={(range, how) => {
+                        const isPart = range && range[1] - range[0] < whole;
+                        const zoom = isPart ? rangeText([range[0] / whole, range[1] / whole]) : "";
+                        select({ zoom }, how);
+                    }}
+                />
+            )}
+        </>
+    );
+}

@@ -1,0 +1,115 @@
+// The top line: what was run, the filters, and the controls of a live process.
+import type { Scope } from "../data/scopes";
+import { programName } from "../data/scopes";
+import { plural } from "../quantity";
+import { RESUMED, type Select, type Selection, isPaused } from "../selection";
+import type { Pane } from "../view";
+import { showHelp } from "./help";
+
+/** These are places among the chosen threads' figures, and mean nothing among others. */
+const PLACES = { zoom: "", range: "", slow: "" };
+
+export function togglePause(selection: Selection, select: Select) {
+    select(isPaused(selection) ? RESUMED : { paused: "1" }, "adjust");
+}
+
+interface FilterProps {
+    name: string;
+    all: string;
+    scopes: Scope[];
+    value: string;
+    onChange: (key: string) => void;
+}
+
+function Filter({ name, all, scopes, value, onChange }: FilterProps) {
+    if (scopes.length < 2) return null;
+    return (
+        <select
+            aria-label={name}
+            value={scopes.some(({ key }) => key === value) ? value : ""}
+            onChange={(event) => onChange(event.currentTarget.value)}
+        >
+            <option value="">{all}</option>
+            {scopes.map(({ key, label }) => (
+                <option key={key} value={key}>
+                    {label}
+                </option>
+            ))}
+        </select>
+    );
+}
+
+function LiveControls({ view: { overview, selection, select, order } }: Pane) {
+    const isRecording = overview.processes.at(0)?.isRecording;
+    return (
+        <>
+            <button onClick={() => togglePause(selection, select)}>
+                {isPaused(selection) ? "Resume" : "Pause"}
+            </button>
+            {overview.canSteer && (
+                <>
+                    <button onClick={() => order(isRecording ? "off" : "on")}>
+                        {isRecording ? "Stop recording" : "Start recording"}
+                    </button>
+                    <button
+                        title="Restart the process's figures from zero"
+                        onClick={() => {
+                            order("clear");
+                            select({ ...PLACES, frame: "" }, "adjust");
+                        }}
+                    >
+                        Clear
+                    </button>
+                </>
+            )}
+        </>
+    );
+}
+
+function stateOf({ view: { overview, selection } }: Pane): string {
+    if (!overview.isLive) return overview.processes.at(0)?.state === "killed" ? "killed" : "";
+    if (isPaused(selection)) return "paused";
+    return overview.canSteer && !overview.processes[0].isRecording ? "not recording" : "live";
+}
+
+export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }) {
+    const { overview, scopes, selection, select } = view;
+    const command = overview.processes.at(0)?.command ?? "";
+    const others = overview.processes.length - 1;
+    const state = stateOf({ view });
+    return (
+        <header class="top">
+            <span class="brand">lapse</span>
+            <h1 title={command}>
+                {programName(command)}
+                <span class="muted">
+                    {command.slice(command.split(" ")[0].length)}
+                    {others > 0 && ` and ${plural(others, "other process", "other processes")}`}
+                </span>
+            </h1>
+            {state && <span class={`state ${state === "live" ? "live" : ""}`}>{state}</span>}
+            <span class="spacer" />
+            <Filter
+                name="Process"
+                all="All processes"
+                scopes={scopes.processes}
+                value={selection.process}
+                onChange={(process) => select({ ...PLACES, process, thread: "" })}
+            />
+            <Filter
+                name="Thread"
+                all="All threads"
+                scopes={scopes.threads}
+                value={selection.thread}
+                onChange={(thread) => select({ ...PLACES, thread })}
+            />
+            {overview.isLive && <LiveControls view={view} />}
+            <button class="quiet" onClick={switchTheme}>
+                {view.theme.isDark ? "Light" : "Dark"}
+            </button>
+            <button class="quiet" onClick={showHelp}>
+                Keys
+            </button>
+        </header>
+    );
+}

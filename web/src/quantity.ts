@@ -1,0 +1,82 @@
+// Figures in words, rounded as the text report rounds them.
+
+type Units = [name: string, size: number][];
+
+const TIME: Units = [
+    ["ns", 1],
+    ["µs", 1e3],
+    ["ms", 1e6],
+    ["s", 1e9],
+    ["min", 60e9],
+    ["h", 3600e9],
+];
+const PLAIN: Units = ["", "k", "M", "G", "T", "P"].map((name, i) => [name, 1000 ** i]);
+const BYTES: Units = ["B", "KB", "MB", "GB", "TB", "PB"].map((name, i) => [name, 1024 ** i]);
+
+function fittingUnit(value: number, units: Units) {
+    return units.find(([, size]) => value / size < 999.5) ?? units[units.length - 1];
+}
+
+function inFittingUnit(value: number, units: Units): string {
+    const [name, size] = fittingUnit(value, units);
+    const shown = value / size;
+    const isWhole = (size === 1 && Number.isInteger(shown)) || shown >= 99.95;
+    const decimals = isWhole ? 0 : shown >= 9.995 ? 1 : 2;
+    const rounded = Math.floor(shown * 10 ** decimals + 0.5) / 10 ** decimals;
+    return `${rounded.toFixed(decimals)} ${name}`.trim();
+}
+
+/** Time, or a plain number if the profile has a unit of its own. */
+export function cost(value: number, unit: string): string {
+    return inFittingUnit(value, unit ? PLAIN : TIME);
+}
+
+export function costWithUnit(value: number, unit: string): string {
+    return `${cost(value, unit)} ${unit}`.trim();
+}
+
+/** A mark on an axis, with as many digits as tell it from the next. */
+export function mark(value: number, step: number, unit: string): string {
+    const [name, size] = fittingUnit(Math.max(value, step), unit ? PLAIN : TIME.slice(0, 4));
+    const decimals = Math.max(0, -Math.floor(Math.log10(step / size) + 1e-9));
+    return value === 0 ? "0" : `${(value / size).toFixed(decimals)} ${name}`.trim();
+}
+
+export function bytes(value: number): string {
+    return inFittingUnit(value, BYTES);
+}
+
+export function count(value: number): string {
+    return value.toLocaleString("en-US");
+}
+
+export function plural(value: number, one: string, many = `${one}s`): string {
+    return `${count(value)} ${value === 1 ? one : many}`;
+}
+
+export function real(value: number | null): string {
+    if (value === null) return "";
+    const size = Math.abs(value);
+    if (size >= 1e15 || (size > 0 && size < 1e-3)) return value.toExponential(2);
+    return count(size >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+export function share(part: number, whole: number): string {
+    return whole > 0 ? `${((100 * part) / whole).toFixed(1)}%` : "";
+}
+
+export function signed(value: number, text: string): string {
+    return value === 0 ? "" : `${value > 0 ? "+" : "−"}${text}`;
+}
+
+export function growth(before: number, after: number): string {
+    if (before === after) return "";
+    if (before === 0 || after === 0) return before === 0 ? "new" : "gone";
+    return signed(after - before, share(Math.abs(after - before), before));
+}
+
+/** The smallest of 1, 2, 5, 10, 20 and so on that is at least `least`. */
+export function roundStep(least: number): number {
+    const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+    return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+}

@@ -1,0 +1,124 @@
+// Real profiles and a real server for each test, and ways to read the page as a user does.
+import { type Locator, type Page, test as base, expect } from "@playwright/test";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+
+export const LAPSE = `${process.env.BUILD}/bin/lapse`;
+export const FIGURES = `${process.env.BUILD}/tests/figures_static`;
+export const FRAMES = `${process.env.BUILD}/tests/frames_static`;
+
+class Bench {
+    private readonly children: ChildProcess[] = [];
+
+    constructor(
+        private readonly page: Page,
+        private readonly folder: string,
+    ) {
+        mkdirSync(folder, { recursive: true });
+    }
+
+    lapse(...words: string[]): string {
+        return execFileSync(LAPSE, words, { cwd: this.folder, encoding: "utf8", stdio: "pipe" });
+    }
+
+    record(file: string, ...words: string[]): string {
+        this.lapse("run", "-o", file, ...words);
+        return file;
+    }
+
+    async serve(...words: string[]) {
+        const server = this.start(LAPSE, ["serve", "--port", "0", ...words]);
+        await this.page.goto(String(await once(server.stdout, "data")).trim());
+        return server;
+    }
+
+    async openExport(...words: string[]) {
+        this.lapse("export", "--format", "html", "-o", "page.html", ...words);
+        await this.page.context().setOffline(true);
+        await this.page.goto(`file://${this.folder}/page.html`);
+    }
+
+    /** A program with two threads, which does what it is told. */
+    async startObeying() {
+        const program = this.start(FRAMES, ["obeys", "own clock"]);
+        await once(program.stdout, "data");
+        const tell = async (...orders: string[]) => {
+            for (const order of orders) {
+                program.stdin.write(`${order}\n`);
+                await once(program.stdout, "data");
+            }
+        };
+        return { program, pid: String(program.pid), tell };
+    }
+
+    stop() {
+        for (const child of this.children) child.kill();
+    }
+
+    private start(program: string, words: string[]) {
+        const child = spawn(program, words, { cwd: this.folder });
+        this.children.push(child);
+        return child;
+    }
+}
+
+/** Every test fails on a script error, a broken content policy, or a request to another host. */
+export const test = base.extend<{ bench: Bench }>({
+    async bench({ page }, use, info) {
+        const bench = new Bench(page, info.outputDir);
+        const faults: string[] = [];
+        page.on("pageerror", (error) => faults.push(String(error)));
+        page.on(
+            "console",
+            (line) => /Security Policy/.test(line.text()) && faults.push(line.text()),
+        );
+        page.on("request", (request) => {
+            if (!/^(http:\/\/127\.0\.0\.1:|file:)/.test(request.url())) faults.push(request.url());
+        });
+        await use(bench);
+        bench.stop();
+        expect(faults).toEqual([]);
+    },
+});
+
+export const button = (page: Page, name: string | RegExp) =>
+    page.getByRole("button", { name, exact: true });
+export const names = (page: Page) => page.locator("[role=rowgroup] .label");
+export const cell = (page: Page, zone: string, column: string) =>
+    page
+        .getByRole("row")
+        .filter({ has: page.locator(".label").getByText(zone, { exact: true }) })
+        .locator(`.${column}`);
+export const selected = (page: Page, field: string) =>
+    new URLSearchParams(new URL(page.url()).hash.slice(1)).get(field);
+
+/** Its text, with one space wherever there is a break. */
+export function wordsOf(place: Locator) {
+    return expect.poll(async () => (await place.allInnerTexts()).join(" ").replace(/\s+/g, " "));
+}
+
+/** Points at a chart, at a part of its width and so many pixels down, and returns the tip. */
+export async function pointAt(page: Page, part: number, y: number): Promise<Locator> {
+    const canvas = page.locator(".chart canvas");
+    await expect(canvas).toHaveAttribute("style", /width/);
+    const box = await canvas.boundingBox();
+    await page.mouse.move((box?.x ?? 0) + part * (box?.width ?? 0), (box?.y ?? 0) + y);
+    return page.locator(".tip");
+}
+
+/** Red, green, blue and opacity. */
+export function pixelAt(page: Page, part: number, y: number): Promise<number[]> {
+    return page.locator(".chart canvas").evaluate(
+        (canvas: HTMLCanvasElement, place) => {
+            const context = canvas.getContext("2d");
+            return [
+                ...(context?.getImageData(place.part * canvas.width, place.y, 1, 1).data ?? []),
+            ];
+        },
+        { part, y },
+    );
+}
+
+export const flameRow = (depth: number) => 20 * depth + 10;
+export const timelineRow = (depth: number) => 56 + 20 * depth;
