@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     bool is_accepted = parser_finish(&parser, parser_feed(&parser, text));
     REQUIRE(is_accepted == (profile.processes.count > 0));
     if (is_accepted)
-        exercise_profile(&profile);
+        exercise_profile(&profile, bytes, size);
     else
         REQUIRE(strncmp(error.cause, "input", strlen("input")) == 0 && error.advice[0] != '\0');
     profile_free(&profile);

@@ -17,10 +17,21 @@ void report_broken_fact(const char *fact, const char *file, int line)
     abort();
 }
 
+static uint64_t turn;
+
+/* A replay writes every output. The fuzzer tries far more inputs if each gets only some. */
+static bool skips_output(void)
+{
+    enum { SHARE = 13 };
+    return IS_FUZZING && turn++ % SHARE != 0;
+}
+
 static void write_each_format(FILE *to, const struct profile *profile,
                               struct report_options options)
 {
     struct report report;
+    if (skips_output())
+        return;
     REQUIRE(report_build(&report, profile, &options));
     REQUIRE(text_report_write(to, &report));
     REQUIRE(json_report_write(to, &report));
@@ -59,6 +70,8 @@ static void write_each_view(FILE *to, const struct profile *profile)
 static void draw_call_graph(FILE *to, const struct report *report, double percent, uint32_t limit)
 {
     struct call_graph graph;
+    if (skips_output())
+        return;
     REQUIRE(call_graph_prune(&graph, &report->whole.summary, percent, limit));
     REQUIRE(graph.zones.count <= limit);
     REQUIRE(dot_write(to, report, &graph));
@@ -71,6 +84,8 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
     bool (*const exports[])(FILE *, const struct export_request *, struct error *) = {
         chrome_export, speedscope_export, pprof_export, folded_export, callgrind_export};
     struct report report;
+    if (skips_output())
+        return;
     REQUIRE(report_build(&report, profile, &(struct report_options){.by_thread = is_detailed}));
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
         struct error error = {"", ""};
@@ -129,11 +144,12 @@ static void save_and_read_again(const struct report *report)
     profile_free(&copy);
 }
 
-void exercise_profile(const struct profile *profile)
+void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size)
 {
     struct report report;
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);
+    turn = hash_bytes(0, (const char *)input, size) >> 32;
     write_each_view(nowhere, profile);
     write_each_export(nowhere, profile, false);
     write_each_export(nowhere, profile, true);

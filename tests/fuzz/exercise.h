@@ -10,7 +10,7 @@ void report_broken_fact(const char *fact, const char *file, int line) __attribut
 
 /* Draws each view in each format, the exports and the call graph; then saves it and reads it again.
  */
-void exercise_profile(const struct profile *profile);
+void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

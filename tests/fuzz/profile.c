@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     history_free(&frames);
     free(copy);
     if (result == READ_OK)
-        exercise_profile(&profile);
+        exercise_profile(&profile, bytes, size);
     profile_free(&profile);
     return 0;
 }
