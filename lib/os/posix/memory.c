@@ -88,25 +88,26 @@ void *os_map_existing(const char *path, size_t size)
     return memory;
 }
 
-static uint64_t resource_limit(int resource)
+/* It takes getrlimit's result, as systems differ in the type of a resource. */
+static uint64_t soft_limit(int result, const struct rlimit *limit)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return UINT64_MAX;
-    return (uint64_t)limit.rlim_cur;
+    return result != 0 || limit->rlim_cur == RLIM_INFINITY ? UINT64_MAX : (uint64_t)limit->rlim_cur;
 }
 
 uint64_t os_file_size_limit(void)
 {
-    return resource_limit(RLIMIT_FSIZE);
+    struct rlimit limit;
+    return soft_limit(getrlimit(RLIMIT_FSIZE, &limit), &limit);
 }
 
 uint64_t os_address_space_limit(void)
 {
-    return resource_limit(RLIMIT_AS);
+    struct rlimit limit;
+    return soft_limit(getrlimit(RLIMIT_AS, &limit), &limit);
 }
 
 uint64_t os_locked_memory_limit(void)
 {
-    return resource_limit(RLIMIT_MEMLOCK);
+    struct rlimit limit;
+    return soft_limit(getrlimit(RLIMIT_MEMLOCK, &limit), &limit);
 }
