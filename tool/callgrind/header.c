@@ -100,6 +100,8 @@ static bool parse_events(struct parser *parser, struct scanner value)
     struct profile *profile = parser->profile;
     if (scan_is_done(&value))
         return parser_refuse(parser, "`events:` names no event");
+    if (memmem(value.at, scan_rest(&value).length, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+        return parser_refuse(parser, "`events:` holds a no-break space in place of a plain one");
     if (parser->event == NO_INDEX) {
         struct text chosen = choose_event(parser, value);
         parser->event = profile_add_text(profile, chosen.bytes, chosen.length);

@@ -58,7 +58,9 @@ static bool parse_line(struct parser *parser, struct scanner line)
         key.length++;
     bool is_header = scan_literal(&line, ":");
     if (key.length == 0 || !(is_header || scan_literal(&line, "=")))
-        return parser_refuse(parser, "this is not a line of the callgrind format");
+        return parser_refuse(parser, scan_literal(&line, "\033[")
+                                         ? "the line holds a terminal's colour codes"
+                                         : "this is not a line of the callgrind format");
     scan_blanks(&line);
     return is_header ? parse_header(parser, key, line) : parse_specification(parser, key, line);
 }
