@@ -11,6 +11,11 @@ static inline int compare_numbers(uint64_t left, uint64_t right)
     return (left > right) - (left < right);
 }
 
+static inline uint64_t saturating_sum(uint64_t left, uint64_t right)
+{
+    return left + smaller_of(right, UINT64_MAX - left);
+}
+
 /* Returns 0 for a negative value, which rounding can make of a variance. */
 static inline double square_root(double value)
 {

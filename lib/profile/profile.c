@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "os/os.h"
+#include "profile/arithmetic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -163,15 +164,23 @@ uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t tic
         return ticks;
     /* Whole seconds apart, so that neither part overflows or loses digits. */
     double fraction_ns = (double)(ticks % rate) * (double)NS_PER_SECOND / (double)rate;
-    return ticks / rate * NS_PER_SECOND + (uint64_t)(fraction_ns + 0.5);
+    if (ticks / rate > UINT64_MAX / NS_PER_SECOND)
+        return UINT64_MAX;
+    return saturating_sum(ticks / rate * NS_PER_SECOND, (uint64_t)(fraction_ns + 0.5));
+}
+
+uint64_t profile_first_start(const struct profile *profile)
+{
+    uint64_t first_start = UINT64_MAX;
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        first_start = smaller_of(first_start, profile->processes.at[i].facts.start_wall_ns);
+    return first_start;
 }
 
 uint64_t profile_elapsed_ns(const struct profile *profile)
 {
-    uint64_t first_start = UINT64_MAX;
+    uint64_t first_start = profile_first_start(profile);
     uint64_t elapsed = 0;
-    for (uint32_t i = 0; i < profile->processes.count; i++)
-        first_start = smaller_of(first_start, profile->processes.at[i].facts.start_wall_ns);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         /* A supplied clock need not keep pace with the wall clock. Counted events add up. */

@@ -175,6 +175,8 @@ INTERNAL void profile_clean_unit(struct region_facts *facts);
 INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks);
 /* From the first process's start to the last one's end. */
 INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
+/* The earliest `start_wall_ns`. It goes through every process. */
+INTERNAL uint64_t profile_first_start(const struct profile *profile);
 
 static inline struct text profile_zone_name(const struct profile *profile, uint32_t zone)
 {

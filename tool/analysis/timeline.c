@@ -53,26 +53,22 @@ static bool nest_open_zones(struct nester *nester, const struct profile_thread *
     return true;
 }
 
-static uint64_t start_of_process(const struct profile *profile,
-                                 const struct profile_process *process)
+static uint64_t start_of_process(uint64_t first_start, const struct profile_process *process)
 {
-    uint64_t first_start = UINT64_MAX;
-    for (uint32_t i = 0; i < profile->processes.count; i++)
-        first_start = smaller_of(first_start, profile->processes.at[i].facts.start_wall_ns);
     return process->facts.clock == CLOCK_KIND_SUPPLIED || process->facts.unit[0]
                ? 0
                : process->facts.start_wall_ns - first_start;
 }
 
-uint64_t timeline_time(const struct profile *profile, const struct profile_process *process,
-                       uint64_t ticks)
+uint64_t timeline_time(uint64_t first_start, const struct profile_process *process, uint64_t ticks)
 {
-    return start_of_process(profile, process) + profile_ticks_to_ns(process, ticks);
+    return saturating_sum(start_of_process(first_start, process),
+                          profile_ticks_to_ns(process, ticks));
 }
 
 /* Going backward, a call comes before those inside it, and the calls that hold it are known. */
 static bool put_outer_calls_first(struct timeline_track *track, struct nester *nester,
-                                  const struct profile_process *process, uint64_t delay)
+                                  const struct profile_process *process, uint64_t first_start)
 {
     nester->outermost.count = 0;
     for (uint32_t i = nester->calls.count; i-- > 0;) {
@@ -82,8 +78,8 @@ static bool put_outer_calls_first(struct timeline_track *track, struct nester *n
             nester->outermost.count--;
         uint32_t depth = nester->outermost.count;
         track->calls.at[first_inside + depth] = (struct timeline_call){
-            delay + profile_ticks_to_ns(process, call->span.start_ticks),
-            delay + profile_ticks_to_ns(process, call->span.start_ticks + call->span.ticks),
+            timeline_time(first_start, process, call->span.start_ticks),
+            timeline_time(first_start, process, call->span.start_ticks + call->span.ticks),
             profile_zone_of_step(track->thread, call->span.step), depth, call->is_open};
         if (!ARRAY_APPEND(nester->outermost, first_inside))
             return false;
@@ -92,7 +88,7 @@ static bool put_outer_calls_first(struct timeline_track *track, struct nester *n
 }
 
 static bool add_track(timeline_tracks *tracks, const struct profile_process *process,
-                      uint64_t delay, const struct profile_thread *thread,
+                      uint64_t first_start, const struct profile_thread *thread,
                       const struct profile_timeline *timeline)
 {
     struct nester nester = {{NULL, 0, 0}, {NULL, 0, 0}};
@@ -109,7 +105,7 @@ static bool add_track(timeline_tracks *tracks, const struct profile_process *pro
             *track = (struct timeline_track){
                 thread, timeline->is_slow_call, timeline->is_cut, {NULL, 0, 0}};
         succeeded = track && ARRAY_FILL(track->calls, nester.calls.count) &&
-                    put_outer_calls_first(track, &nester, process, delay);
+                    put_outer_calls_first(track, &nester, process, first_start);
     }
     free(nester.calls.at);
     free(nester.outermost.at);
@@ -129,22 +125,19 @@ static int threads_then_slowest(const void *left, const void *right)
 }
 
 static bool add_tracks_of_process(timeline_tracks *tracks, const struct profile *profile,
-                                  const struct profile_process *process)
+                                  const struct profile_process *process, uint64_t first_start)
 {
     static const struct profile_timeline nothing_finished;
-    uint64_t delay = process->has_timeline || process->timelines.count > 0
-                         ? start_of_process(profile, process)
-                         : 0;
     uint32_t next = 0;
     for (uint32_t i = 0; i < process->thread_count; i++) {
         const struct profile_thread *thread = &profile->threads.at[process->first_thread + i];
         bool has_ring = false;
         for (; next < process->timelines.count && process->timelines.at[next].thread == i; next++) {
             has_ring |= !process->timelines.at[next].is_slow_call;
-            if (!add_track(tracks, process, delay, thread, &process->timelines.at[next]))
+            if (!add_track(tracks, process, first_start, thread, &process->timelines.at[next]))
                 return false;
         }
-        if (!has_ring && !add_track(tracks, process, delay, thread, &nothing_finished))
+        if (!has_ring && !add_track(tracks, process, first_start, thread, &nothing_finished))
             return false;
     }
     return true;
@@ -152,9 +145,10 @@ static bool add_tracks_of_process(timeline_tracks *tracks, const struct profile 
 
 bool timeline_build(timeline_tracks *tracks, const struct profile *profile)
 {
+    uint64_t first_start = profile_first_start(profile);
     *tracks = (timeline_tracks){NULL, 0, 0};
     for (uint32_t i = 0; i < profile->processes.count; i++)
-        if (!add_tracks_of_process(tracks, profile, &profile->processes.at[i]))
+        if (!add_tracks_of_process(tracks, profile, &profile->processes.at[i], first_start))
             return false;
     if (tracks->count > 0)
         qsort(tracks->at, tracks->count, sizeof *tracks->at, threads_then_slowest);

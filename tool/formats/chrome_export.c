@@ -23,6 +23,7 @@ struct id_pool {
 struct trace {
     struct json json;
     const struct profile *profile;
+    uint64_t first_start;
     struct labels labels;
     struct id_pool pids, tids;
     uint32_t pid, tid; /* of the events being written */
@@ -174,10 +175,10 @@ static bool write_frames(struct trace *trace, const struct profile_process *proc
     for (uint32_t ago = history->frames.count; succeeded && ago-- > 0;) {
         const struct frame *frame = history_frame_ago(history, ago);
         uint64_t start =
-            timeline_time(trace->profile, process, ticks_since(history->end_ticks, ticks_left));
+            timeline_time(trace->first_start, process, ticks_since(history->end_ticks, ticks_left));
         ticks_left -= frame->ticks;
         uint64_t end =
-            timeline_time(trace->profile, process, ticks_since(history->end_ticks, ticks_left));
+            timeline_time(trace->first_start, process, ticks_since(history->end_ticks, ticks_left));
         double duration_us = duration_within(start, end, INFINITY);
         open_event(trace, "X", "frame", "(frame)", start, &duration_us);
         json_number(&trace->json, "frames ago", ago);
@@ -194,7 +195,7 @@ static bool write_process(struct trace *trace, uint32_t index, const timeline_tr
 {
     const struct profile_process *process = &trace->profile->processes.at[index];
     char command[256];
-    uint64_t end = timeline_time(trace->profile, process, process->history.end_ticks);
+    uint64_t end = timeline_time(trace->first_start, process, process->history.end_ticks);
     bool succeeded = true;
     safe_text_command_into(command, sizeof command, trace->profile->texts.at[process->command]);
     trace->pid = take_id(&trace->pids, process->facts.pid);
@@ -244,7 +245,8 @@ static bool check_unit_is_time(const struct profile *profile, struct error *erro
 
 bool chrome_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct trace trace = {.profile = request->report->profile};
+    struct trace trace = {.profile = request->report->profile,
+                          .first_start = profile_first_start(request->report->profile)};
     timeline_tracks tracks;
     bool succeeded =
         tracks_build(&tracks, trace.profile, error) && check_unit_is_time(trace.profile, error);

@@ -81,6 +81,7 @@ static void write_times(struct json *json, const struct profile *profile,
 {
     const struct history *history = &process->history;
     uint64_t ticks = history->end_ticks;
+    uint64_t first_start = profile_first_start(profile);
     json_open_array(json, "lengths");
     for (uint32_t i = 0; i < history->frames.count; i++) {
         json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
@@ -89,7 +90,7 @@ static void write_times(struct json *json, const struct profile *profile,
     json_close_array(json);
     json_open_array(json, "edges");
     for (uint32_t i = 0; i <= history->frames.count; i++) {
-        json_number(json, NULL, timeline_time(profile, process, ticks));
+        json_number(json, NULL, timeline_time(first_start, process, ticks));
         ticks += i < history->frames.count ? history->frames.at[i].ticks : 0;
     }
     json_close_array(json);
