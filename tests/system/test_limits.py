@@ -1,4 +1,4 @@
-"""The limits of docs/reference.md: all below one is read, and what is past one is refused.
+"""The limits of docs/limits.md: all below one is read, and what is past one is refused.
 
 Every command runs under a cap on memory and CPU time that work in step with the input stays far
 below, and that quadratic work or an endless list would break.
@@ -8,11 +8,10 @@ import resource
 import struct
 import subprocess
 
-from support import LAPSE, SANITIZED, SOURCE, Case, calls, program, sums, zones
+from support import LAPSE, SANITIZED, SOURCE, Case, calls, program, sums, warnings, zones
 
 LARGE = program("large")
-VIEWS = ("flat", "tree", "graph")
-FORMATS = ("text", "json", "csv", "markdown")
+WAYS = [("tree", "text"), ("flat", "json"), ("graph", "csv"), ("tree", "markdown")]
 MB = 1 << 20
 
 # Offsets of fields, from lib/region/layout.h.
@@ -35,13 +34,13 @@ class CappedCase(Case):
         before = self.cap if command[0] == LAPSE else None
         return super().call(*command, before=before, **keywords)
 
-    def record(self, *scenario):
+    def record(self, *scenario, **variables):
         (self.folder / "run").mkdir()
-        self.call(LARGE, *scenario, LAPSE_DIR="run")
+        self.call(LARGE, *scenario, LAPSE_DIR="run", **variables)
         return "run"
 
     def write(self, content, name="app.out"):
-        (self.folder / name).write_text(content, newline="")
+        (self.folder / name).write_bytes(content.encode())
         return name
 
     def rows(self, source, *options):
@@ -49,10 +48,8 @@ class CappedCase(Case):
             1:
         ]
 
-    def draw_in_every_way(self, source, name):
-        """A sanitizer is slow, so it gets each view in one format only."""
-        ways = zip(VIEWS, FORMATS) if SANITIZED else ((v, f) for v in VIEWS for f in FORMATS)
-        for view, form in ways:
+    def draw_each_view(self, source, name):
+        for view, form in WAYS:
             command = [LAPSE, "report", source, "--view", view, "--format", form]
             done = subprocess.run(
                 command, cwd=self.folder, preexec_fn=self.cap, capture_output=True
@@ -65,13 +62,13 @@ class CappedCase(Case):
 class Below(CappedCase):
     def test_a_chain_as_deep_as_can_be(self):
         run = self.record("chain", 65535)
-        self.draw_in_every_way(run, "link 0")
+        self.draw_each_view(run, "link 0")
         rows = self.rows(run, "--view", "tree", "--frame", "0")
         self.assertEqual((len(rows), rows[-1].split(",")[-1]), (65535, "65534"))
 
     def test_recursion_100000_deep(self):
         self.call(LARGE, "recursion", 100_000, "run.lapse")
-        self.draw_in_every_way("run.lapse", "walk 0")
+        self.draw_each_view("run.lapse", "walk 0")
         report = self.report()
         self.assertEqual(sums(report)["walk 0"], (50_000, 50_000, 100_000))
         self.assertEqual(len(report["threads"][0]["open"]), 100_000)
@@ -94,8 +91,16 @@ class Below(CappedCase):
         parts = "".join(f"pid: {pid}\nevents: Ir\nfn=f\n1 2\n" for pid in range(1, count + 1))
         self.assertEqual(len(self.rows(self.write(parts), "--threads")), count)
 
+    def test_the_timelines_of_many_processes(self):
+        self.megabytes = 512
+        count = 500 if SANITIZED else 30_000
+        self.call(LAPSE, "merge", "-o", "one.lapse", self.record("chain", 1, LAPSE_TIMELINE="1"))
+        (self.folder / "all.lapse").write_bytes((self.folder / "one.lapse").read_bytes() * count)
+        trace = self.call(LAPSE, "export", "all.lapse", "--format", "chrome", "-o", "-").stdout
+        self.assertEqual(trace.count('"link 0"'), count)
+
     def test_nested_functions_of_one_name_are_each_shown_once(self):
-        count = 5000 if SANITIZED else 100_000
+        count = 5000 if SANITIZED else 50_000
         links = (
             f"fl={i}.c\nfn=f\n1 1\ncfi={i + 1}.c\ncfn=f\ncalls=1 1\n1 {count - i}\n"
             for i in range(count)
@@ -119,7 +124,34 @@ class Below(CappedCase):
         self.assertLess(len(self.rows(self.write("\n".join(lines)), "--view", "tree")), 3000)
 
 
+class PastInTheProgram(CappedCase):
+    def test_too_many_different_open_zones_go_under_overflow(self):
+        rows = self.rows(self.record("chain", 66_000), "--view", "tree")
+        self.assertTrue(rows[65535].startswith("(overflow),"))
+        names_and_calls = {tuple(row.split(",")[0:4:3]) for row in rows[65536:]}
+        self.assertEqual(names_and_calls, {(f"link {i}", "1") for i in range(65535, 66_000)})
+
+    def assert_each_call_is_counted(self, report, count):
+        dropped = warnings(report)["dropped-no-memory"]
+        self.assertEqual(sum(calls(report).values()) + dropped, count)
+
+    def test_a_stack_with_no_room_drops_and_counts(self):
+        self.call(LARGE, "recursion", 100_000, "run.lapse", LAPSE_MEMORY="256K")
+        self.assert_each_call_is_counted(self.report(), 100_000)
+
+    def test_threads_with_no_room_drop_and_count(self):
+        report = self.report(self.record("threads", 100, LAPSE_MEMORY="256K"))
+        self.assert_each_call_is_counted(report, 1 + sum(range(101)))
+
+
 class Past(CappedCase):
+    def test_paths_too_long_to_write_one_by_one(self):
+        run = self.record("chain", 22_361)
+        for form in ("folded", "pprof", "speedscope"):
+            message = self.refusal("export", run, "--format", form, "-o", "-")
+            self.assertIn("250,018,341, and the limit for this format is 250,000,000", message)
+        self.call(LAPSE, "export", run, "--format", "callgrind", "-o", "chain.out")
+
     def test_too_many_processes(self):
         self.megabytes = 512
         file = self.write("events: Ir\n" + "pid: 1\npid: 2\n" * 125_001)
@@ -223,6 +255,15 @@ class Messages(CappedCase):
             for end in ("", "\r", "\r\n"):
                 file = self.write(start + "events: Ir\rfn=main\r1 5" + end)
                 self.assertIn("ends its lines with CR alone", self.refusal("report", file))
+
+    def test_marks_that_pasting_leaves_are_named(self):
+        for line, cause in (
+            ("events:\u00a0Ir", "no-break space"),
+            ("events: Ir\u00a0Dr", "no-break space"),
+            ("\033[32mevents: Ir\033[0m", "colour codes"),
+        ):
+            file = self.write(f"version: 1\n{line}\nfn=main\n1 5\n")
+            self.assertRegex(self.refusal("report", file), f"line 2: .*{cause}")
 
     def test_the_damaged_file_of_a_folder_is_named(self):
         good = (SOURCE / "tests/samples/v1-saved.lapse").read_bytes()

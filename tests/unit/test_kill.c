@@ -237,8 +237,7 @@ static void assert_valid(const char *path, bool is_alive)
     uint64_t lost = count_warnings(&profile.processes.at[0], WARNING_FRAME_DROPPED);
     assert_in_range(history->count, 0, load_relaxed(&progress->jobs[0]));
     if (!is_alive) {
-        assert_in_range(history->count + lost + 1, is_short_of_memory() ? 0 : progress->jobs[0],
-                        UINT32_MAX);
+        assert_in_range(history->count + lost + 1, progress->jobs[0], UINT32_MAX);
         assert_in_range(history->frames.count, smaller_of(history->count, 1), history->count);
     }
     summary_free(&summary);

@@ -2,7 +2,8 @@
 #ifndef LAPSE_ANALYSIS_STACKS_H
 #define LAPSE_ANALYSIS_STACKS_H
 
-#include "view/summary.h"
+#include "cli/error.h"
+#include "view/report.h"
 
 /* Start it with only a summary. */
 struct stacks {
@@ -13,6 +14,8 @@ struct stacks {
     ARRAY_OF(uint32_t) zones; /* the profile's indexes, the outermost first */
 };
 
+/* A chain of N zones has N² / 2 in its stacks, so a small profile can have too many to write. */
+bool stacks_check_size(const struct report *report, struct error *error);
 /* Moves to the next stack, which may have no self time. After the last, it frees what it holds. */
 bool stacks_next(struct stacks *stacks);
 

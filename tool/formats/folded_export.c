@@ -56,6 +56,8 @@ bool folded_export(FILE *to, const struct export_request *request, struct error 
     struct labels labels;
     uint32_t count;
     const struct report_table *tables = report_tables(request->report, &count);
+    if (!stacks_check_size(request->report, error))
+        return false;
     bool succeeded = labels_build(&labels, &request->report->whole.summary, print_folded_label);
     for (uint32_t i = 0; succeeded && i < count; i++)
         succeeded = write_folded_table(to, &tables[i], &labels);

@@ -180,6 +180,8 @@ bool pprof_export(FILE *to, const struct export_request *request, struct error *
         fail(error, "a pprof profile is not text, so it is not written to a terminal.");
         return advise(error, "Give -o a file, such as profile.pb.gz, or redirect the output.");
     }
+    if (!stacks_check_size(request->report, error))
+        return false;
     struct pprof_writer writer = {{append_compressed}, gzdopen(dup(fileno(to)), "wb"), 0, false};
     if (writer.file)
         write_pprof_profile(&writer, request->report);

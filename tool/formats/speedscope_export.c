@@ -158,8 +158,8 @@ bool speedscope_export(FILE *to, const struct export_request *request, struct er
 {
     struct speedscope writer = {.report = request->report};
     timeline_tracks tracks = {NULL, 0, 0};
-    bool succeeded =
-        !request->wants_timeline || tracks_build(&tracks, writer.report->profile, error);
+    bool succeeded = request->wants_timeline ? tracks_build(&tracks, writer.report->profile, error)
+                                             : stacks_check_size(writer.report, error);
     if (succeeded) {
         succeeded = json_start_compact(&writer.json, to) &&
                     labels_build(&writer.labels, &writer.report->whole.summary, NULL) &&
