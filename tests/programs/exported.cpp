@@ -47,7 +47,7 @@ static void tangle(char **arguments)
     std::thread(wander_often, "second;thread").join();
     lapse_fiber_switch(lapse_fiber_create("task"));
     wander(0);
-    lapse_fiber_switch(nullptr);
+    lapse_fiber_destroy(lapse_fiber_switch(nullptr));
 }
 
 /* The second request is slow. As many quick ones follow as it is told, and then it is killed. */

@@ -116,7 +116,8 @@ static bool write_calls(struct trace *trace, const struct timeline_track *track)
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < track->calls.count; i++) {
         const struct timeline_call *call = &track->calls.at[i];
-        ends_us.count = (uint32_t)smaller_of(call->depth, ends_us.count);
+        while (ends_us.count > call->depth)
+            ends_us.count--;
         double duration_us = duration_within(
             call->start, call->end, ends_us.count > 0 ? ends_us.at[ends_us.count - 1] : INFINITY);
         succeeded = ARRAY_APPEND(ends_us, in_us(call->start) + duration_us);
