@@ -89,7 +89,9 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
     REQUIRE(report_build(&report, profile, &(struct report_options){.by_thread = is_detailed}));
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
         struct error error = {"", ""};
-        REQUIRE(exports[i](to, &(struct export_request){&report, is_detailed}, &error) ||
+        REQUIRE(exports[i](
+                    to, &(struct export_request){.report = &report, .wants_timeline = is_detailed},
+                    &error) ||
                 (error.advice[0] != '\0' && !strstr(error.cause, "out of memory")));
     }
     report_free(&report);
