@@ -221,7 +221,7 @@ static void charge_remainder(struct profile_thread *thread, uint64_t span)
     for (uint32_t i = 0; i < thread->steps.count; i++)
         charged += thread->steps.at[i].self_ticks;
     uint32_t innermost = thread->open.count ? thread->open.at[thread->open.count - 1].step : 0;
-    thread->steps.at[innermost].self_ticks += ticks_since(span, charged);
+    thread->steps.at[innermost].self_ticks += span - smaller_of(charged, span);
 }
 
 static void read_warnings(struct reader *reader, struct profile_process *process, uint32_t offset)
