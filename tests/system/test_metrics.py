@@ -36,7 +36,7 @@ class Metrics(ServingCase):
         return found
 
     def test_figures_are_those_of_the_report(self):
-        report = self.profile(FRAMES, "known")
+        report = self.profile(FRAMES, "known", PMI_RANK=3)
         self.serve("run.lapse")
         self.scrape()
         names = CALLS, "lapse_zone_self_seconds_total", "lapse_zone_seconds_total"
@@ -47,7 +47,7 @@ class Metrics(ServingCase):
         self.assertEqual([buckets[limit] for limit in limits], [0, 9, 9, 10, 10])
         self.assertAlmostEqual(self.values(DURATION + "_sum")["ai"], 0.058, delta=0.002)
         self.assertEqual(self.values("lapse_value", by="name"), {"enemies": 20})
-        self.assertEqual(self.values("lapse_frames_total", by="program"), {FRAMES.name: 10})
+        self.assertEqual(self.values("lapse_frames_total", by="program", rank=3), {FRAMES.name: 10})
 
     def test_bytes_are_those_of_the_report(self):
         report = self.profile(FIGURES, "known")

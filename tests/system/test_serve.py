@@ -136,6 +136,16 @@ class Sources(ServingCase):
             reported = [(z["calls"], z["self"], z["total"]) for z in self.report(sample)["zones"]]
             self.assertEqual(list(shown), reported)
 
+    @in_own_namespaces
+    def test_the_page_of_all_processes_starts_empty_and_takes_those_that_count_time(self):
+        self.serve("--all")
+        self.assertEqual(json.loads(self.ask(OVERVIEW)[1])["processes"], [])
+        for name in "figures", "frames", "durations", "timeline":
+            self.assertEqual(self.ask(f"/page/document/{name}/0/0/0")[0], 200)
+        self.start_obeying(LAPSE_UNIT="steps")
+        pid = self.start_obeying()
+        self.assertEqual([p["pid"] for p in json.loads(self.ask(OVERVIEW)[1])["processes"]], [pid])
+
     def test_a_page_keeps_its_reading_while_another_goes_on(self):
         self.serve(self.start_obeying())
 

@@ -138,6 +138,8 @@ static char *label_process(const struct profile *profile, const struct profile_p
     if (*count > 1)
         snprintf(pid + length, sizeof pid - (size_t)length, ".%u", *count);
     add_label(labels, "pid", text_of_string(pid));
+    if (process->launch.has_rank)
+        sprintf(labels + strlen(labels), ",rank=\"%u\"", process->launch.rank);
     if (process->facts.unit[0])
         add_label(labels, "unit", text_of_string(process->facts.unit));
     return strdup(labels);

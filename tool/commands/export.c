@@ -16,7 +16,7 @@ enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELI
 /* The name, the writer, its own options, whether it holds call paths, and the line of help. */
 #define FORMATS(ROW)                                                                               \
     ROW("chrome", chrome_export, TAKES(THREADS) | TAKES(TIMELINE), false,                          \
-        "      the timeline, for Perfetto and Chrome")                        \
+        "      the timeline, for Perfetto and Chrome")                                             \
     ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE), true,                   \
         "  call paths or the timeline, for speedscope")                                            \
     ROW("pprof", pprof_export, TAKES(THREADS), true,                                               \

@@ -125,14 +125,16 @@ export function App() {
         () => zones?.find(({ id, label }) => id > 0 && label === selection.zone),
         [zones, selection.zone],
     );
+    // Those that fill the frames, and then the largest, get the colours that differ most.
+    useMemo(() => {
+        for (const id of [
+            ...(snapshot?.frames?.zones ?? []),
+            ...(snapshot?.figures.zones.zone ?? []),
+        ])
+            turnOf((zones ?? [])[id]);
+    }, [zones]);
     if (!snapshot)
         return fault ? <Fault text={fault} /> : <p class="empty">Reading the profile…</p>;
-    // Those that fill the frames, and then the largest, get the colours that differ most.
-    for (const id of [
-        ...(snapshot.frames?.zones ?? []),
-        ...snapshot.figures.zones.zone.slice(0, 24),
-    ])
-        turnOf(snapshot.zones[id]);
     const view: View = {
         ...snapshot,
         selection,

@@ -38,7 +38,12 @@ test("its timeline can be started, and it outlasts the process", async ({ page, 
     await button(page, "Timeline").click();
     await button(page, "Start the timeline").click();
     await expect(button(page, "Stop the timeline")).toBeVisible();
-    await tell("frame 2", "frame 90");
+    await tell("frame 2");
+    await expect(cell(page, "ai", "calls")).toHaveText("1");
+    await page.getByRole("application").press("ArrowDown");
+    await tell("frame 90");
+    await expect(cell(page, "ai", "calls")).toHaveText("2");
+    await expect(page.getByRole("application")).toBeFocused();
     program.kill("SIGKILL");
     await expect(button(page, "Pause")).toBeHidden();
     await expect(cell(page, "ai", "calls")).toHaveText("2");

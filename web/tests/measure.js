@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { argv, stdout } from "node:process";
 import { launchOptions, viewport } from "./browser.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const PANES = { "top-down": "", "bottom-up": "bottom-up", timeline: "timeline" };
 const [lapse, profile, html] = argv.slice(2);
 

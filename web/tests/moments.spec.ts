@@ -31,6 +31,8 @@ for (const way of ["serve", "openExport"] as const) {
         await expect(cell(page, "ai", "self")).toHaveText("2.00 ms");
         await button(page, "Whole run").click();
         await expect(cell(page, "ai", "self")).toHaveText("58.0 ms");
+        await page.evaluate(() => (location.hash = "frame=11"));
+        await expect(page.getByText("Frame 11 is not kept.")).toBeVisible();
     });
 }
 

@@ -14,6 +14,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
         json_open_object(json, NULL);
         json_number(json, "pid", process->facts.pid);
+        json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
         json_string(json, "host", process->facts.host);
         json_string(json, "command", command);
         json_string(json, "state", report_state_name(process->state));

@@ -1,10 +1,17 @@
 // A canvas that pans and zooms over a scene, by pointer and by keyboard.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "../view";
 import { Tip } from "../widgets/parts";
 import { startDrawing, useSize } from "../widgets/size";
 import { Painter } from "./painter";
-import { type Direction, ROW_HEIGHT, type Range, type Scene, clampRange } from "./scene";
+import {
+    type Direction,
+    ROW_HEIGHT,
+    type Range,
+    type Scene,
+    type Viewport,
+    clampRange,
+} from "./scene";
 
 /** The address follows once the hand rests: browsers limit how often it may change. */
 const REST_MS = 150;
@@ -37,6 +44,21 @@ interface Props<Item> {
     onRange: (range: Range | undefined, how: "step" | "adjust") => void;
 }
 
+/** The keyboard's cursor. `part` is how far along the extent its middle was. */
+interface Mark<Item> {
+    item: Item;
+    subject: unknown;
+    part: number;
+    y: number;
+}
+
+/** After a new reading, it is on whatever has taken its place. */
+function itemOf<Item>(mark: Mark<Item>, scene: Scene<Item>, viewport: Viewport) {
+    const [low, high] = scene.extent;
+    if (mark.subject === scene.subject) return mark.item;
+    return scene.itemAt(low + mark.part * (high - low), mark.y, viewport);
+}
+
 export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>) {
     const frame = useRef<HTMLDivElement>(null);
     const canvas = useRef<HTMLCanvasElement>(null);
@@ -46,11 +68,12 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
     const [, setMoves] = useState(0);
     const [top, setTop] = useState(0);
     const [pointer, setPointer] = useState<{ clientX: number; clientY: number }>();
-    const [cursor, setCursor] = useState<Item>();
+    const [mark, setMark] = useState<Mark<Item>>();
 
     const current = () => clampRange(moving.current?.range ?? range, scene.extent);
     const [from, to] = current();
     const viewport = { from, to, scale: size.width / (to - from), top, ...size };
+    const cursor = useMemo(() => mark && itemOf(mark, scene, viewport), [mark, scene.subject]);
     const corner = canvas.current?.getBoundingClientRect() ?? { left: 0, top: 0 };
 
     useLayoutEffect(() => {
@@ -102,7 +125,9 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
             cursor === undefined ? scene.firstItem(viewport) : scene.neighbour(cursor, direction);
         if (item === undefined) return;
         const place = scene.placeOf(item);
-        setCursor(item);
+        const [low, high] = scene.extent;
+        const part = ((place.from + place.to) / 2 - low) / (high - low);
+        setMark({ item, subject: scene.subject, part, y: place.y });
         setPointer(undefined);
         choose(item, "adjust");
         if (place.to <= from || place.from >= to) move(1, (place.from - from) / (to - from) - 0.1);
@@ -160,7 +185,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
             aria-label={label}
             tabIndex={0}
             onKeyDown={onKeyDown}
-            onBlur={() => setCursor(undefined)}
+            onBlur={() => setMark(undefined)}
             onScroll={(event) => setTop(event.currentTarget.scrollTop)}
         >
             <div style={{ height: Math.max(scene.height, size.height) }}>

@@ -17,6 +17,7 @@ export class FlameScene implements Scene<Box> {
     readonly extent: Range;
     readonly height: number;
     readonly heading = 0;
+    readonly subject: Tree;
 
     /** `afterSide` is which of a box's sums is the later profile's, if there are two. */
     constructor(
@@ -24,6 +25,7 @@ export class FlameScene implements Scene<Box> {
         private readonly view: View,
         private readonly afterSide: number,
     ) {
+        this.subject = tree;
         this.extent = [0, endOf(tree.root)];
         this.height = (tree.depth + 1) * ROW_HEIGHT;
     }

@@ -26,6 +26,8 @@ export interface Place {
 }
 
 export interface Scene<Item> {
+    /** What its items are parts of. They mean nothing in a scene of another subject. */
+    subject: unknown;
     extent: Range;
     height: number;
     /** The height of what stays at the top when it is scrolled. */

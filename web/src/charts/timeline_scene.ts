@@ -11,7 +11,7 @@ const AXIS_HEIGHT = 22;
 const TITLE_HEIGHT = 24;
 const MARK_SPACING = 110;
 /** Calls that are narrower than this are drawn as one, in the colour of the one in the middle. */
-const NARROWEST_CALL = 3;
+const NARROWEST_CALL = 5;
 const NARROWEST_FRAME = 12;
 
 interface Call {
@@ -26,6 +26,7 @@ export class TimelineScene implements Scene<Call> {
     readonly extent: Range;
     readonly height: number;
     readonly heading = AXIS_HEIGHT;
+    readonly subject: Track[];
     /** Of each track's first row. */
     private readonly tops: number[] = [];
 
@@ -33,6 +34,7 @@ export class TimelineScene implements Scene<Call> {
         private readonly tracks: Track[],
         private readonly view: View,
     ) {
+        this.subject = tracks;
         let y = AXIS_HEIGHT;
         for (const track of tracks) {
             this.tops.push(y + TITLE_HEIGHT);

@@ -4,6 +4,7 @@ export type Name = [name: string, fullName: string | null, file: string | null, 
 
 export interface Process {
     pid: number;
+    rank: number | null;
     host: string;
     command: string;
     state: "running" | "exited" | "killed" | "unknown";

@@ -14,6 +14,8 @@ export interface Snapshot {
     frames: Frames | null;
     /** The frame that the figures are of, or 0 for the whole run. */
     frame: number;
+    /** The frame that was asked for in vain, or 0. */
+    missingFrame: number;
     /** With the zone numbers of `zones`. Only the whole run of all threads is compared. */
     before?: Figures;
     durations?: Durations;
@@ -74,7 +76,19 @@ export class Reading {
             );
         const before = scopes.isAll && frame === 0 ? this.before : undefined;
         const { tracks } = this;
-        return { overview, zones, scopes, figures, frames, frame, before, durations, tracks };
+        const missingFrame = frame === 0 ? wanted || 0 : 0;
+        return {
+            overview,
+            zones,
+            scopes,
+            figures,
+            frames,
+            frame,
+            missingFrame,
+            before,
+            durations,
+            tracks,
+        };
     }
 
     private async document<T>(key: string): Promise<T> {

@@ -39,9 +39,9 @@ export function listScopes(overview: Overview, processKey: string, threadKey: st
     const all = { key: "", label: "", first: 0, count: overview.threads.length };
     const hasHosts = overview.processes.some(({ host }) => host !== overview.processes[0].host);
     const processes = withUniqueKeys(
-        overview.processes.map(({ pid, host, command, firstThread, threadCount }) => {
+        overview.processes.map(({ pid, rank, host, command, firstThread, threadCount }) => {
             const key = hasHosts ? `${pid}@${host}` : String(pid);
-            const label = `${programName(command)} (${key})`;
+            const label = `${programName(command)} (${rank === null ? key : `rank ${rank}`})`;
             return { key, label, first: firstThread, count: threadCount };
         }),
     );

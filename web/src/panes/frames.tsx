@@ -132,6 +132,9 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
             <header>
                 <h2>Frames</h2>
                 <span class={picked === undefined ? "muted" : "picked"}>{status}</span>
+                {view.missingFrame > 0 && (
+                    <span role="status">Frame {count(view.missingFrame)} is not kept.</span>
+                )}
                 <span class="spacer" />
                 {picked !== undefined && <button onClick={() => pick(undefined)}>Whole run</button>}
                 <button onClick={() => pick(slowest)}>

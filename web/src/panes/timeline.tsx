@@ -64,12 +64,14 @@ function Tracks({ view, tracks }: Pane & { tracks: Track[] }) {
 
 export function TimelinePane({ view }: Pane) {
     const { overview, selection, select, cost } = view;
-    if (!view.tracks) return <p class="empty">Reading the timeline…</p>;
-    const inScope = view.tracks.filter(({ thread }) => holdsThread(view.scopes.chosen, thread));
-    const latest = inScope.filter(({ isSlowCall }) => !isSlowCall);
-    const slow = inScope.filter(({ isSlowCall }) => isSlowCall);
+    const { chosen } = view.scopes;
+    const [latest, slow] = useMemo(() => {
+        const inScope = view.tracks?.filter(({ thread }) => holdsThread(chosen, thread)) ?? [];
+        return [false, true].map((is) => inScope.filter(({ isSlowCall }) => isSlowCall === is));
+    }, [view.tracks, chosen.first, chosen.count]);
     const shownCall = slowCallToShow(view, latest, slow);
-    const tracks = shownCall ? [shownCall] : latest;
+    const tracks = useMemo(() => (shownCall ? [shownCall] : latest), [shownCall, latest]);
+    if (!view.tracks) return <p class="empty">Reading the timeline…</p>;
     const isOn = overview.processes.at(0)?.hasTimeline;
     return (
         <>
@@ -108,8 +110,7 @@ export function TimelinePane({ view }: Pane) {
                 {tracks.length === 0 ? (
                     <NoTimeline view={view} />
                 ) : (
-                    // Its cursor is a place in these tracks, and must not outlast them.
-                    <Tracks key={tracks[0]} view={view} tracks={tracks} />
+                    <Tracks view={view} tracks={tracks} />
                 )}
             </div>
         </>
