@@ -27,8 +27,9 @@ static void add_label(char labels[LABELS_SIZE], const char *name, struct text va
     labels[at] = '\0';
 }
 
-/* Returns NO_INDEX if memory runs out. */
-static uint32_t item_for(series_items *items, struct index_map *by_labels, const char *labels)
+/* Returns NULL if memory runs out. */
+static struct series_item *item_for(series_items *items, struct index_map *by_labels,
+                                    const char *labels)
 {
     uint32_t *index = index_map_slot(by_labels, hash_bytes(0, labels, strlen(labels)));
     if (index && *index == NO_INDEX) {
@@ -36,7 +37,7 @@ static uint32_t item_for(series_items *items, struct index_map *by_labels, const
         if (item && (item->labels = strdup(labels)))
             *index = items->count - 1;
     }
-    return index ? *index : NO_INDEX;
+    return index && *index < items->count ? &items->at[*index] : NULL;
 }
 
 /* A hand-placed zone is one whatever its file. Overloads and templates need their full names. */
@@ -84,16 +85,15 @@ static bool list_zones(series_items *zones, const struct profile *profile,
         char labels[LABELS_SIZE] = "";
         uint32_t known = zones->count;
         label_zone(labels, &summary, zone);
-        uint32_t index = item_for(zones, &by_labels, labels);
-        if (!(succeeded = index != NO_INDEX))
+        struct series_item *item = item_for(zones, &by_labels, labels);
+        if (!(succeeded = item != NULL))
             break;
-        struct series_item *item = &zones->at[index];
         const struct figures *figures = &summary.zones.at[zone].figures;
         item->figures.calls += figures->calls;
         item->figures.self += figures->self;
         item->figures.total += figures->total;
         item->figures.bytes += figures->bytes;
-        item->has_histogram |= index == known && times_calls;
+        item->has_histogram |= zones->count > known && times_calls;
         for (; next < groups.count && groups.at[next].zone == zone; next++)
             count_finished_calls(item, &groups.at[next]);
     }
@@ -109,15 +109,16 @@ static bool list_counters(series_items *counters, const struct profile *profile,
                           const struct profile_process *process)
 {
     struct index_map by_labels = {NULL, 0, 0};
-    uint32_t index = 0;
-    for (uint32_t i = 0; index != NO_INDEX && i < process->counters.count; i++) {
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < process->counters.count; i++) {
         char labels[LABELS_SIZE] = "";
         add_label(labels, "name", profile->texts.at[process->counters.at[i].name]);
-        if ((index = item_for(counters, &by_labels, labels)) != NO_INDEX)
-            counters->at[index].value = process->counters.at[i].values.last;
+        struct series_item *item = item_for(counters, &by_labels, labels);
+        if ((succeeded = item != NULL))
+            item->value = process->counters.at[i].values.last;
     }
     index_map_free(&by_labels);
-    return index != NO_INDEX;
+    return succeeded;
 }
 
 /* A folder may hold several runs of a program with one pid, which become 42, 42.2 and so on. */

@@ -29,6 +29,10 @@ async function fetchJson<T>(key: string): Promise<T> {
     return (await (await fetchDocument(key)).json()) as T;
 }
 
+async function fetchTracks(): Promise<Track[]> {
+    return decodeTracks(await (await fetchDocument(`timeline/${NO_SCOPE}`)).arrayBuffer());
+}
+
 /** Zones that have vanished join `names`. */
 function renumber(before: Before, names: Name[]): Figures {
     const ids = [0, ...before.matches.map((match, i) => match ?? names.push(before.names[i]))];
@@ -66,16 +70,14 @@ export class Reading {
         const frames = await this.document<Frames | null>(`frames/${threads}/0`);
         const wanted = Number(selection.frame);
         const frame = frames?.lengths[wanted - frames.first] === undefined ? 0 : wanted;
-        const figures = await this.document<Figures>(`figures/${threads}/${frame}`);
-        const durations = selection.zone
-            ? await this.document<Durations>(`durations/${threads}/0`)
-            : undefined;
-        if (selection.pane === "timeline")
-            this.tracks ??= decodeTracks(
-                await (await fetchDocument(`timeline/${NO_SCOPE}`)).arrayBuffer(),
-            );
+        // Together, so that the server writes one while another is decoded.
+        const [figures, durations, tracks] = await Promise.all([
+            this.document<Figures>(`figures/${threads}/${frame}`),
+            selection.zone ? this.document<Durations>(`durations/${threads}/0`) : undefined,
+            this.tracks ?? (selection.pane === "timeline" ? fetchTracks() : undefined),
+        ]);
+        this.tracks = tracks;
         const before = scopes.isAll && frame === 0 ? this.before : undefined;
-        const { tracks } = this;
         const missingFrame = frame === 0 ? wanted || 0 : 0;
         return {
             overview,
