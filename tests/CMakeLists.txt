@@ -102,7 +102,9 @@ endif()
 
 add_executable(soak programs/soak.c)
 target_link_libraries(soak PRIVATE lapse_parts pthread)
-add_test(NAME soak COMMAND soak 2e7)
+if(NOT CMAKE_C_FLAGS MATCHES sanitize=thread)
+    add_test(NAME soak COMMAND soak 2e7)
+endif()
 
 add_subdirectory(fuzz)
 

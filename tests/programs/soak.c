@@ -173,8 +173,9 @@ int main(int argc, char **argv)
     for (int stage = 0; stage < STAGES; stage++) {
         run_threads(threads_per_stage);
         struct memory memory = report_memory(region);
+        /* A sanitizer keeps a record of every thread that has ever run. */
         if (memory.region_kb > settled.region_kb * (100 + REGION_GROWTH_PERCENT) / 100 ||
-            memory.private_kb > settled.private_kb + PRIVATE_GROWTH_KB)
+            (!IS_SLOW_BUILD && memory.private_kb > settled.private_kb + PRIVATE_GROWTH_KB))
             fail("memory grows");
     }
 

@@ -60,21 +60,29 @@ static bool is_read_alive(void)
     return progress->seed % 16 == 2;
 }
 
-static void signal_this_thread(int signal, long first_ns, long period_ns)
+static void set_timer(timer_t timer, long ns)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
-    struct itimerspec times = {{0, period_ns}, {0, first_ns}};
-    timer_t timer;
-    event._sigev_un._tid = gettid();
-    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
-        timer_settime(timer, 0, &times, NULL) != 0)
+    if (timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = ns}, NULL) != 0)
         abort();
 }
+
+static timer_t timer_for_this_thread(int signal)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
+    timer_t timer;
+    event._sigev_un._tid = gettid();
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
+        abort();
+    return timer;
+}
+
+/* Set anew for each turn: a periodic one could leave no time between two signals. */
+static _Thread_local timer_t turn_timer;
 
 /* The kernel strikes on time, while the test would have to wait for a core. */
 static void be_killed_soon(uint64_t *seed)
 {
-    signal_this_thread(SIGKILL, 1 + random_below(seed, LONGEST_WAIT_NS), 0);
+    set_timer(timer_for_this_thread(SIGKILL), 1 + random_below(seed, LONGEST_WAIT_NS));
 }
 
 /* With few cores, this is what stops each thread at an instruction of its own. */
@@ -82,6 +90,7 @@ static void give_way(int signal)
 {
     int saved_errno = errno;
     os_sleep_ns(TURN_NS);
+    set_timer(turn_timer, 2L * TURN_NS);
     errno = saved_errno;
 }
 
@@ -102,7 +111,8 @@ static void *write_for_ever(void *unused)
     uint32_t writer = fetch_and_add(&progress->writers, 1);
     uint64_t seed = progress->seed * WRITERS + writer;
     uint64_t last_job = random_below(&seed, progress->seed % 11 ? FEW_JOBS : JOBS_TO_WRAP_A_RING);
-    signal_this_thread(SIGUSR1, 1 + random_below(&seed, TURN_NS), 3 * TURN_NS);
+    turn_timer = timer_for_this_thread(SIGUSR1);
+    set_timer(turn_timer, 1 + random_below(&seed, TURN_NS));
     for (uint64_t job = 0;; job++) {
         if (writer == WRITERS - 1 && job == last_job && !is_read_alive())
             be_killed_soon(&seed);
