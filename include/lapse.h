@@ -183,7 +183,7 @@ LAPSE_API void lapse_name_thread(const char *name);
         LAPSE_STATIC_SITE_(lapse_held_site_, LAPSE_OWN_(site, _name), kind);                       \
         return &lapse_held_site_;                                                                  \
     }                                                                                              \
-    __extension__ _Static_assert(1, "takes the semicolon")
+    enum { LAPSE_OWN_(site, _takes_the_semicolon) }
 #define LAPSE_SITE_AT_(site) site()
 #else
 #define LAPSE_SITE_(site, name, kind) LAPSE_STATIC_SITE_(site, name, kind)

@@ -58,11 +58,13 @@ void recorder_bind(struct recorder *recorder, struct thread_record *thread)
  */
 static bool event_was_abandoned(const struct recorder *recorder, uintptr_t stack_pointer)
 {
-    enum { SMALLEST_SIGNAL_FRAME = 512 };
+    enum { SMALLEST_SIGNAL_FRAME = 512, SMALLEST_STACK = 16384 };
     uint64_t event = ~recorder->pass;
     uintptr_t margin = event & PASS_CALLS_OUT ? 2 * PASS_CALLS_OUT : SMALLEST_SIGNAL_FRAME;
-    return !recorder->in_host_call && !recorder->is_calling_back &&
-           stack_pointer + margin > event && !os_on_signal_stack();
+    /* The host's sink may have switched to another stack, and will come back. */
+    if (recorder->is_calling_back && stack_pointer > event + SMALLEST_STACK)
+        return false;
+    return !recorder->in_host_call && stack_pointer + margin > event && !os_on_signal_stack();
 }
 
 static bool make_recorder_ready(struct recorder *recorder, bool opens_zone)
@@ -110,6 +112,7 @@ struct recorder *recorder_claim_for(uintptr_t stack_pointer, const struct zone_o
         return NULL;
     }
     if (was_busy) {
+        recorder->is_calling_back = false;
         recorder->misses_calls = true;
         recorder->control.word = 0;
         steps_forget_marks(recorder);

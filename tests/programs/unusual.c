@@ -417,6 +417,38 @@ static void jumps_past_begins(char **arguments)
     }
 }
 
+static bool clock_must_jump;
+
+static uint64_t jump_out_of_clock(void)
+{
+    if (clock_must_jump) {
+        clock_must_jump = false;
+        longjmp(landing, 1);
+    }
+    return 0;
+}
+
+static void jump_out_of_sink(const char *line, void *context)
+{
+    longjmp(landing, 1);
+}
+
+/* As when a signal comes during one of them, and its handler jumps. */
+static void jumps_out_of_callbacks(char **arguments)
+{
+    lapse_use_clock(jump_out_of_clock, 1000000000);
+    lapse_set_sink(jump_out_of_sink, NULL);
+    LAPSE_ZONE("outer");
+    clock_must_jump = true;
+    if (setjmp(landing) == 0)
+        LAPSE_BEGIN("never begun");
+    LAPSE_BEGIN("after the clock");
+    if (setjmp(landing) == 0)
+        LAPSE_END_PRINT();
+    LAPSE_BEGIN("after the sink");
+    LAPSE_END();
+}
+
 static ucontext_t contexts[2];
 
 static void yield_in_a_zone(void)
@@ -491,6 +523,7 @@ int main(int argc, char **argv)
         SCENARIO(locks_its_memory),
         SCENARIO(has_no_descriptors),
         SCENARIO(jumps_past_begins),
+        SCENARIO(jumps_out_of_callbacks),
         SCENARIO(switches_stacks_unannounced),
         SCENARIO(misuses_ends),
         SCENARIO(starts_threads),

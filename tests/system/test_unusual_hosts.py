@@ -238,6 +238,19 @@ class Functions(Case):
         self.assertEqual(calls(report), {"main": 1, "f": 5, "split": 5, "rare": 1})
         self.assertEqual(edge_calls(report)["split", "rare"], 1)
 
+    def test_mutual_recursion_100000_deep(self):
+        self.build(
+            "volatile int sum; void odd(int n);\n"
+            "__attribute__((noinline)) void even(int n) { odd(n - 1); sum++; }\n"
+            "__attribute__((noinline)) void odd(int n) { if (n > 1) even(n - 1); sum++; }\n"
+            "int main(void) { even(100000); return 0; }\n"
+        )
+        for clock in ("counter", "tick"):
+            found = zones(self.profile("./my app", LAPSE_CLOCK=clock))
+            for name in ("even", "odd"):
+                self.assertEqual((found[name]["calls"], found[name]["max_depth"]), (50000, 50000))
+                self.assertLessEqual(found[name]["total"], found["main"]["total"])
+
     def test_global_objects_and_thread_local_destructors(self):
         for compiler in ("g++", "clang++"):
             self.call(LAPSE, "cc", compiler, "-O1", SOURCE / "tests/programs/classes.cpp")
@@ -279,6 +292,10 @@ class Misuse(Case):
             report = self.profile(UNUSUAL, "jumps_past_begins", LAPSE_CLOCK=clock)
             self.assertEqual(set(calls(report).values()), {1000})
             self.assertLessEqual(zones(report)["request"]["max_depth"], 2)
+
+    def test_recording_recovers_after_a_jump_out_of_the_clock_or_the_sink(self):
+        report = self.profile(UNUSUAL, "jumps_out_of_callbacks")
+        self.assertEqual(calls(report), {"outer": 1, "after the clock": 1, "after the sink": 1})
 
     def test_the_manual_lists_every_code(self):
         table = (SOURCE / "docs/reference.md").read_text().split("## Warnings")[1].split("## ")[0]
