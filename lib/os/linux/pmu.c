@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +18,22 @@
 #include <unistd.h>
 
 #define EVENT_SOURCES "/sys/bus/event_source/devices"
+
+/* The start of the kernel's struct perf_event_attr: musl comes without the kernel's headers. */
+struct pmu_request {
+    uint32_t type;
+    uint32_t size;
+    uint64_t config;
+    uint64_t sampling[3];
+    uint64_t switches;
+    uint64_t wakeup;
+    uint64_t config1;
+    uint64_t config2;
+};
+
+#if __has_include(<linux/perf_event.h>)
+#include <linux/perf_event.h>
+
 #define LIES_AS_IN_KERNEL(own, kernels)                                                            \
     (offsetof(struct pmu_page, own) == offsetof(struct perf_event_mmap_page, kernels))
 
@@ -28,6 +43,11 @@ __extension__ _Static_assert(LIES_AS_IN_KERNEL(changes, lock) &&
                                  LIES_AS_IN_KERNEL(abilities, capabilities) &&
                                  LIES_AS_IN_KERNEL(counter_bits, pmc_width),
                              "struct pmu_page must match the kernel's page");
+__extension__ _Static_assert(sizeof(struct pmu_request) == PERF_ATTR_SIZE_VER1 &&
+                                 offsetof(struct pmu_request, config1) ==
+                                     offsetof(struct perf_event_attr, config1),
+                             "struct pmu_request must match the kernel's attributes");
+#endif
 
 /* opendir would call malloc. */
 struct event_source_entry {
@@ -107,22 +127,23 @@ struct pmu_survey os_pmu_survey(void)
 static int open_cycles_event(uint32_t event_source)
 {
     /* Pinned, it never takes turns with other events. Users may count only their own code. */
-    struct perf_event_attr event = {.type = PERF_TYPE_HARDWARE,
-                                    .size = sizeof event,
-                                    .config =
-                                        (uint64_t)event_source << 32 | PERF_COUNT_HW_CPU_CYCLES,
-                                    .pinned = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    enum { PINNED = 1 << 2, WITHOUT_KERNEL = 1 << 5, WITHOUT_HYPERVISOR = 1 << 6 };
+    enum { HARDWARE_EVENT = 0, CPU_CYCLES = 0, EVENT_CLOSES_ON_EXEC = 1 << 3 };
+    struct pmu_request event = {.type = HARDWARE_EVENT,
+                                .size = sizeof event,
+                                .config = (uint64_t)event_source << 32 | CPU_CYCLES,
+                                .switches = PINNED | WITHOUT_KERNEL | WITHOUT_HYPERVISOR};
 #if defined(__aarch64__)
     enum { WANTS_64_BITS = 1, WANTS_USER_ACCESS = 2 };
     event.config1 = WANTS_USER_ACCESS | WANTS_64_BITS;
-    long wide = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    long wide =
+        syscall(SYS_perf_event_open, &event, 0, -1, -1, (unsigned long)EVENT_CLOSES_ON_EXEC);
     if (wide >= 0)
         return (int)wide;
     event.config1 = WANTS_USER_ACCESS;
 #endif
-    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1,
+                        (unsigned long)EVENT_CLOSES_ON_EXEC);
 }
 
 enum pmu_refusal os_pmu_open(uint32_t event_source, const struct pmu_page **page)
