@@ -300,7 +300,8 @@ static void unloads_as_a_thread_ends(char **arguments)
     sem_init(&is_ending, 0, 0);
     lapse_use_clock(linger_at_thread_exit, 1000000000);
     void *plugin = dlopen(arguments[0], RTLD_NOW);
-    require(plugin && pthread_create(&thread, NULL, work_in_plugin, plugin) == 0);
+    require(plugin != NULL);
+    require(pthread_create(&thread, NULL, work_in_plugin, plugin) == 0);
     sem_wait(&is_ending);
     dlclose(plugin);
     pthread_join(thread, NULL);
