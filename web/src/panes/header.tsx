@@ -87,6 +87,7 @@ export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }
                     {others > 0 && ` and ${plural(others, "other process", "other processes")}`}
                 </span>
             </h1>
+            {overview.unit && <span class="state">in {overview.unit}</span>}
             {state && <span class={`state ${state === "live" ? "live" : ""}`}>{state}</span>}
             <span class="spacer" />
             <Filter

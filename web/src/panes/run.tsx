@@ -9,7 +9,7 @@ const MOST_OPEN_ZONES = 12;
 
 export function Warnings({ view }: Pane) {
     const { warnings } = view.overview;
-    if (warnings.length === 0) return null;
+    if (warnings.length === 0 || view.overview.processes.length === 0) return null;
     return (
         <details class="warnings" open={warnings.length <= 2}>
             <summary>{plural(warnings.length, "warning")}</summary>
