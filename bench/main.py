@@ -15,6 +15,7 @@ from harness import Bench, Row
 
 GROUPS = {
     "zones": recording.zones,
+    "variety": recording.variety,
     "threads": recording.threads,
     "start": recording.start,
     "memory": recording.memory,

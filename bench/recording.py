@@ -52,9 +52,9 @@ class Case:
 def zone_cases(bench: Bench) -> Iterator[Case]:
     static = bench.program("zones_static")
     modes: list[tuple[str, list[str], dict[str, str], float]] = [
-        ("empty zone, counter", [], {}, 1.35),
-        ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.35),
-        ("recording off", [], {"LAPSE_RECORD": "0"}, 0.1),
+        ("empty zone, counter", [], {}, 1.1),
+        ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.2),
+        ("recording off", [], {"LAPSE_RECORD": "0"}, 0.06),
     ]
     for what, launcher, variables, limit in modes:
         for linking in LINKINGS:
@@ -88,6 +88,15 @@ def zones(bench: Bench) -> Iterator[Row]:
         yield Row(f"empty zone, {TRACY}", tracy_is_skipped)
 
 
+def variety(bench: Bench) -> Iterator[Row]:
+    for clock in ("counter", "tick"):
+        command = [bench.lapse, "run", "--clock", clock, "--", bench.program("variety")]
+        rounds = [numbers for _ in range(TURNS) for numbers in numbers_from(command)]
+        for column, what in ((1, "64 siblings in random order"), (2, "10,000 paths")):
+            detail = f"{median_of(rounds, column):.1f} ns; one {median_of(rounds, 0):.1f}"
+            yield ratio_row(f"{what}, {clock}", median_ratio(rounds, column, 0), "× one", 1.5, detail)
+
+
 def threads(bench: Bench) -> Iterator[Row]:
     for linking in LINKINGS:
         command = [bench.program(f"zones_{linking}"), "threads"]
@@ -97,7 +106,7 @@ def threads(bench: Bench) -> Iterator[Row]:
         if unshared := [times for times in rounds if max(times[:2]) < UNSHARED * fastest]:
             control += f"; own cores {median_ratio(unshared, 3, 2):.2f}×"
         what = f"two threads at once, each, {linking}"
-        yield ratio_row(what, median_ratio(rounds, 3, 2), "× one", 1.1, control)
+        yield ratio_row(what, median_ratio(rounds, 3, 2), "× one", 1.05, control)
 
 
 def added_milliseconds(launcher: list[str], program: str, plain: str, times: int) -> float:
@@ -111,7 +120,7 @@ def start(bench: Bench) -> Iterator[Row]:
     plain = bench.program("start_plain")
     for linking in LINKINGS:
         added = added_milliseconds([], bench.program(f"start_{linking}"), plain, 301)
-        yield ratio_row(f"added to start and exit, {linking}", added, " ms", 2)
+        yield ratio_row(f"added to start and exit, {linking}", added, " ms", 1)
     what = f"added to start and exit, {TRACY}"
     if reason := why_tracy_is_skipped(bench):
         yield Row(what, reason)

@@ -26,14 +26,16 @@ class Workload:
     name: str
     sources: tuple[Path, ...]
     rounds: int  # for about a second
-    slowdown: float
+    slowdown: float | None
     distance: float | None
 
 
 WORKLOADS = [
-    Workload("stb codec", (SOURCES / "codec.c",), 8, 1.2, 8),
-    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 2, 22),
-    Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 2, None),
+    Workload("stb codec", (SOURCES / "codec.c",), 8, 1.1, 4),
+    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 1.6, 15),
+    Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 1.6, None),
+    # Nothing was tuned on this one.
+    Workload("std::regex", (SOURCES / "matcher.cpp",), 200, None, None),
 ]
 
 
