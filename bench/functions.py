@@ -13,6 +13,7 @@ from workloads import COMPILERS, WORKLOADS, Workload, build
 
 TURNS = 9
 PROFILES = 5
+CORRECTED_MARGIN = 5
 # A peer that is many times slower gets a shorter run.
 SHORTER = 8
 
@@ -80,21 +81,33 @@ def peer_rows(
         yield Row(f"  {name}", f"{distance(costs(), truth):.2f} points  (at {ratio:.1f}× plain)")
 
 
+def distance_row(what: str, points: list[float], limit: float | None, detail: str = "") -> Row:
+    detail = f"worst {max(points):.1f}{detail}"
+    return ratio_row(what, statistics.median(points), " points", limit, detail)
+
+
 def distances(bench: Bench) -> Iterator[Row]:
     for workload, compiler, label, folder in each_build():
-        plain, hooked, pg = build(
-            bench, workload, compiler, "plain-calls", "hooked-calls", "pg-calls"
-        )
+        plain, hooked = build(bench, workload, compiler, "plain-calls", "hooked-calls")
         rounds = str(2 * workload.rounds)
         truth, again = (profilers.perf([plain, rounds], folder) for _ in range(2))
-        reports = [profilers.lapse(bench.lapse, [hooked, rounds], folder) for _ in range(PROFILES)]
-        points = [distance(profilers.zone_costs(report), truth) for report in reports]
-        detail = f"worst {max(points):.1f}; perf from itself {distance(again, truth):.1f}"
-        yield ratio_row(
-            f"distance from perf, {label}",
-            statistics.median(points),
-            " points",
-            workload.distance,
-            detail,
-        )
+        raw, corrected = [], []
+        for _ in range(PROFILES):
+            report = profilers.lapse(bench.lapse, [hooked, rounds], folder)
+            raw.append(distance(profilers.zone_costs(report), truth))
+            report = profilers.lapse_report(bench.lapse, "run.lapse", folder, "--corrected")
+            corrected.append(distance(profilers.zone_costs(report), truth))
+        own = distance(again, truth)
+        yield distance_row(f"distance from perf, {label}", raw, workload.distance)
+        detail = f"; perf from itself {own:.1f}"
+        yield distance_row("  corrected", corrected, round(own + CORRECTED_MARGIN, 1), detail)
+
+
+def peers(bench: Bench) -> Iterator[Row]:
+    for workload, compiler, label, folder in each_build():
+        if workload.distance is None:
+            continue
+        plain, pg = build(bench, workload, compiler, "plain-calls", "pg-calls")
+        truth = profilers.perf([plain, str(2 * workload.rounds)], folder)
+        yield Row(f"other profilers' distance from perf, {label}", "")
         yield from peer_rows(bench, workload, plain, pg, truth, folder)

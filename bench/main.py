@@ -9,6 +9,7 @@ import comparing
 import functions
 import recording
 import scale
+import ticking
 import watching
 import web
 from harness import Bench, Row
@@ -24,6 +25,8 @@ GROUPS = {
     "probes": blocks.probes,
     "functions": functions.slowdowns,
     "distance": functions.distances,
+    "peers": functions.peers,
+    "ticker": ticking.crowding,
     "callgrind": callgrind.reading,
     "gate": comparing.gate,
     "merge": comparing.merging,

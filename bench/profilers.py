@@ -56,8 +56,8 @@ def perf(command: list[str], folder: Path) -> Costs:
     return by_full_name(list(Counter(first[1] for first in firsts if first).items()), folder)
 
 
-def lapse_report(tool: str, source: str, folder: Path) -> Any:
-    return json.loads(output_of([tool, "report", source, "--format", "json"], folder))
+def lapse_report(tool: str, source: str, folder: Path, *options: str) -> Any:
+    return json.loads(output_of([tool, "report", source, "--format", "json", *options], folder))
 
 
 def zone_costs(report: Any, figure: str = "self") -> Costs:
@@ -65,6 +65,7 @@ def zone_costs(report: Any, figure: str = "self") -> Costs:
     for zone in report["zones"]:
         name = zone.get("full_name") or zone["name"]
         costs[name] = costs.get(name, 0) + zone[figure]
+    costs.pop("(lapse)", None)
     return costs
 
 

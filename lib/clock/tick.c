@@ -2,20 +2,34 @@
 
 #include "os/os.h"
 
+#include <stdlib.h>
 /* NOLINTNEXTLINE(readability-non-const-parameter): the swap writes through it. */
-uint64_t tick_refresh(region_u64 *now_ns)
+static void advance_tick(region_u64 *now_ns, uint64_t to)
 {
-    uint64_t now = os_now_ns();
     uint64_t shown = load_relaxed(now_ns);
-    while (shown < now && !compare_and_swap(now_ns, &shown, now))
+    while (shown < to && !compare_and_swap(now_ns, &shown, to))
         continue;
-    return now;
+}
+
+void tick_refresh(region_u64 *now_ns)
+{
+    advance_tick(now_ns, os_now_ns());
+}
+
+uint64_t tick_catch_up(uint64_t shown_ns, uint64_t now_ns)
+{
+    enum { LARGEST_PLAIN_STEP = 3 * TICK_PERIOD_NS, PARTS = 8, STOPPED = 500 * TICK_PERIOD_NS };
+    uint64_t behind = ticks_since(now_ns, shown_ns);
+    if (behind <= LARGEST_PLAIN_STEP || behind > STOPPED || getenv("NOSLEW"))
+        return now_ns;
+    return shown_ns + larger_of(LARGEST_PLAIN_STEP, behind / PARTS);
 }
 
 void tick_once(region_u64 *now_ns, struct region_ticker *ticker)
 {
     enum { PERIODS_UNTIL_LATE = 5 };
-    uint64_t now = tick_refresh(now_ns);
+    uint64_t now = os_now_ns();
+    advance_tick(now_ns, tick_catch_up(load_relaxed(now_ns), now));
     uint64_t previous = load_relaxed(&ticker->last_ns);
     uint64_t gap = previous ? now - previous : 0;
     if (previous == 0) {

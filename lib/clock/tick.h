@@ -13,8 +13,13 @@ struct tick_page {
     struct region_ticker ticker;
 };
 
-/* Brings the word up to date, and never sets it back. Returns the time. */
-INTERNAL uint64_t tick_refresh(region_u64 *now_ns);
+/* Brings the word up to date, and never sets it back. */
+INTERNAL void tick_refresh(region_u64 *now_ns);
+/*
+ * What the word shows next. A late tick would give its whole gap to whichever zone is open, so the
+ * gap is spread over the ticks that follow. After a long stop, it jumps.
+ */
+INTERNAL uint64_t tick_catch_up(uint64_t shown_ns, uint64_t now_ns);
 /* One turn of a ticker: refreshes the word, notes how late it is, and sleeps. */
 INTERNAL void tick_once(region_u64 *now_ns, struct region_ticker *ticker);
 

@@ -41,6 +41,7 @@ struct profile_tally {
     uint64_t max_ticks;
     uint64_t instant_calls;
     uint64_t unbucketed_calls;
+    uint64_t own_ticks; /* of lapse's own cost, which have been taken out of its steps */
     int32_t unfinished_calls;
     uint32_t zone;
     uint32_t max_reentries;
@@ -153,6 +154,7 @@ struct profile {
     struct index_map zones_by_code; /* by module and offset, so that each is named once */
     struct index_map zones_by_identity;
     struct index_map texts_by_hash;
+    bool is_corrected; /* lapse's own cost has been taken out */
 };
 
 /* These two give equal things one index. They return NO_INDEX if there is no memory. */

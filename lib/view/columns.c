@@ -36,6 +36,13 @@ static struct quantity calls_cell(const struct summary *summary, const struct ro
                                : quantity_number(summary_value(summary, row->figures.calls));
 }
 
+static struct quantity raw_self_cell(const struct summary *summary, const struct row *row)
+{
+    uint64_t own = summary->zones.at[row->zone].own;
+    return row->role == ROW_ZONE && own > 0 ? summary_cost(summary, row->figures.self + own)
+                                            : empty_cell;
+}
+
 /* Single calls are known for a zone, not for a path or an edge. */
 static struct quantity single_call_cell(const struct summary *summary, const struct row *row,
                                         uint64_t ns)
@@ -119,6 +126,7 @@ static const struct column all_columns[] = {
     {"%", total_share_cell, true},
     {"calls", calls_cell, false},
     {"heat", heat_cell, true},
+    {"raw self", raw_self_cell, true},
     {"per run", per_run_cell, true},
     {"code", code_cell, true},
     {"compiled", compilations_cell, true},

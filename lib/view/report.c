@@ -230,6 +230,8 @@ void report_print_title(FILE *to, const struct report *report)
         fprintf(to, " every %s", quantity_time((double)first->ticker.period_ns).text);
     else if (report->ticks_per_second > 0)
         fprintf(to, " at %s", quantity_frequency((double)report->ticks_per_second).text);
+    if (profile->is_corrected)
+        fputs("    corrected", to);
     if (first->is_paused)
         fputs("    recording is off", to);
 }

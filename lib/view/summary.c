@@ -87,6 +87,12 @@ static bool add_thread_to_summary(struct summary *summary, const struct profile_
         calls += step->calls;
     }
     free(places);
+    for (uint32_t i = 0; summary->profile->is_corrected && i < thread->tallies.count; i++) {
+        const struct profile_tally *tally = &thread->tallies.at[i];
+        if (tally->own_ticks > 0)
+            summary->zones.at[index_map_get(&summary->zones_by_id, tally->zone)].own +=
+                profile_ticks_to_ns(process, tally->own_ticks);
+    }
     uint64_t cost_ps = process->facts.zone_cost_ps;
     if (cost_ps == 0)
         summary->own_cost = NO_FIGURE;

@@ -14,7 +14,7 @@ LAYERS = [
     "lib/arch",
     "lib/api",
     "tool/cli",
-    "tool/analysis",
+    "tool/analysis tool/help",
     "tool/symbols",
     "tool/callgrind tool/compile",
     "tool/source",

@@ -1,6 +1,6 @@
 #include "callgrind/ledger.h"
 
-#include "callgrind/shares.h"
+#include "analysis/shares.h"
 #include "callgrind/totals.h"
 #include "callgrind/tree.h"
 #include "profile/arithmetic.h"

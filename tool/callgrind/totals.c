@@ -1,6 +1,6 @@
 #include "callgrind/totals.h"
 
-#include "callgrind/shares.h"
+#include "analysis/shares.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "callgrind/tree.h"
 
-#include "callgrind/shares.h"
+#include "analysis/shares.h"
 #include "profile/arithmetic.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* lapse export: writes a profile in another tool's format. */
 #include "formats/export.h"
 #include "analysis/baseline.h"
+#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "source/source.h"
@@ -8,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE, OPTION_BEFORE };
+enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE, OPTION_BEFORE, OPTION_CORRECTED };
 
 #define TAKES(option) (1u << OPTION_##option)
 #define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT))
@@ -16,12 +17,12 @@ enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELI
 /* The name, the writer, its own options, whether it holds call paths, and the line of help. */
 #define FORMATS(ROW)                                                                               \
     ROW("chrome", chrome_export, TAKES(THREADS) | TAKES(TIMELINE), false,                          \
-        "      the timeline, for Perfetto and Chrome")                                             \
-    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE), true,                   \
+        "      the timeline, for Perfetto and Chrome")                        \
+    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED), true,                   \
         "  call paths or the timeline, for speedscope")                                            \
-    ROW("pprof", pprof_export, TAKES(THREADS), true,                                               \
+    ROW("pprof", pprof_export, TAKES(THREADS) | TAKES(CORRECTED), true,                                               \
         "       call paths with time, calls and bytes, for go tool pprof")                         \
-    ROW("folded", folded_export, TAKES(THREADS), true,                                             \
+    ROW("folded", folded_export, TAKES(THREADS) | TAKES(CORRECTED), true,                                             \
         "      a line for each call path, for flame graphs")                                       \
     ROW("callgrind", callgrind_export, 0, false,                                                   \
         "   the call graph, for KCachegrind and callgrind_annotate")                               \
@@ -43,6 +44,7 @@ static const struct command_option options[] = {
     [OPTION_FORMAT] = {"format", 0, &FORMATS(AS_CHOICE)[1], "which format to write"},
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to write it; - is standard output"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_CORRECTED] = CORRECTED_OPTION,
     [OPTION_THREADS] = {"threads", 0, NULL, "keep the call paths of each thread apart"},
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "for speedscope: the timeline in place of the sums"},
     [OPTION_BEFORE] = {"before", 0, "SOURCE", "for html: an earlier profile to compare with"},
@@ -126,6 +128,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
     bool succeeded =
         source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error) &&
+(!values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
         (!request.before ||
          baseline_read(&before, values[OPTION_BEFORE], values[OPTION_EVENT], &profile, error)) &&
         ((report_build(&report, &profile, &wanted) &&

@@ -1,4 +1,5 @@
 /* lapse graph: draws a profile's call graph. */
+#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "formats/picture.h"
@@ -6,7 +7,7 @@
 
 #include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_THRESHOLD, OPTION_TOP, OPTION_EVENT };
+enum { OPTION_OUTPUT, OPTION_THRESHOLD, OPTION_TOP, OPTION_EVENT, OPTION_CORRECTED };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "a .png, .svg or .dot file"},
@@ -14,6 +15,7 @@ static const struct command_option options[] = {
                           "leave out what has less of the time in zones; 0.5 by default"},
     [OPTION_TOP] = {"top", 0, "N", "draw at most N zones; 40 by default, and up to 500"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
 
 static bool draw_graph(struct invocation *invocation, struct error *error)
@@ -39,6 +41,7 @@ static bool draw_graph(struct invocation *invocation, struct error *error)
     bool succeeded =
         source_read_event(invocation->operands[0], invocation->values[OPTION_EVENT], &profile,
                           error) &&
+(!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
         (report_build(&report, &profile, &(struct report_options){0}) || fail_for_memory(error)) &&
         picture_save(&report, picture, output, error);
     report_free(&report);

@@ -1,16 +1,16 @@
 /* lapse hotspots: runs a program, and writes its call graph, its table and its profile. */
+#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "formats/picture.h"
 #include "run/program.h"
 #include "run/run.h"
-#include "view/text_report.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_TOP, OPTION_THRESHOLD, OPTION_CLOCK, OPTION_ENGINE };
+enum { OPTION_OUTPUT, OPTION_TOP, OPTION_THRESHOLD, OPTION_CLOCK, OPTION_ENGINE, OPTION_CORRECTED };
 enum { ROWS_BY_DEFAULT = 20 };
 enum { FILE_PICTURE, FILE_TABLE, FILE_PROFILE, FILE_KINDS };
 
@@ -23,12 +23,14 @@ static const struct command_option options[] = {
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_ENGINE] = {"engine", 0, ENGINES,
                        "zones if the program is linked with lapse, and otherwise callgrind"},
+    [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
 
 struct hotspots {
     char paths[FILE_KINDS][PATH_MAX];
     struct report_options table;
     struct picture_options picture;
+    bool is_corrected;
 };
 
 static bool name_files(struct hotspots *hotspots, const char *stem, struct error *error)
@@ -50,7 +52,7 @@ static bool name_files(struct hotspots *hotspots, const char *stem, struct error
 static bool save_table(const struct report *report, const char *path, struct error *error)
 {
     FILE *text = tmpfile();
-    bool succeeded = (text && text_report_write(text, report) && fflush(text) == 0) ||
+    bool succeeded = (text && formats_write_text(text, report) && fflush(text) == 0) ||
                      fail(error, "cannot write a temporary file: %s.", strerror(errno));
     succeeded = succeeded && output_save_copy(text, path, error);
     if (text)
@@ -62,9 +64,14 @@ static bool write_results(struct run *run, const struct hotspots *hotspots, stru
 {
     struct report report = {0};
     const char *profile_path = hotspots->paths[FILE_PROFILE];
+    /* The profile is saved raw. If that fails, the table is still shown. */
+    struct error aside;
+    bool is_saved = run_save(run, profile_path, error);
+    if (hotspots->is_corrected && run->engine == ENGINE_ZONES && !own_cost_take_out(&run->profile, &aside))
+        error_print(&aside);
     bool has_table =
         formats_write_report(stderr, REPORT_FORMAT_TEXT, &run->profile, hotspots->table, error) &&
-        run_save(run, profile_path, error) &&
+        is_saved &&
         (report_build(&report, &run->profile, &hotspots->table) || fail_for_memory(error)) &&
         save_table(&report, hotspots->paths[FILE_TABLE], error);
     bool has_picture =
@@ -82,7 +89,8 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
 {
     const char *stem = invocation->values[OPTION_OUTPUT];
     struct hotspots hotspots = {
-        .table.query.limit = ROWS_BY_DEFAULT,
+        .is_corrected = invocation->values[OPTION_CORRECTED] != NULL,
+.table.query.limit = ROWS_BY_DEFAULT,
         .picture = {PICTURE_PNG, PICTURE_USUAL_ZONES, PICTURE_USUAL_PERCENT}};
     struct run run = {.command = invocation->operands,
                       .clock = invocation->values[OPTION_CLOCK],

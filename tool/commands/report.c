@@ -1,4 +1,5 @@
 /* lapse report: prints a profile. */
+#include "analysis/own_cost.h"
 #include "cli/suggest.h"
 #include "commands/commands.h"
 #include "formats/formats.h"
@@ -17,6 +18,7 @@ enum {
     OPTION_SMOOTH,
     OPTION_FOR,
     OPTION_EVENT,
+    OPTION_CORRECTED,
     OPTION_FORMAT
 };
 
@@ -34,6 +36,7 @@ static const struct command_option options[] = {
     [OPTION_FOR] = {"for", 0, "DURATION",
                     "watch a running process this long, such as 10s, and report only that"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_CORRECTED] = CORRECTED_OPTION,
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
 
@@ -75,6 +78,10 @@ static bool parse_span(const struct invocation *invocation, struct report_option
     if (values[OPTION_FOR] && values[OPTION_EVENT]) {
         fail(error, "--for watches a running process, and --event is for a callgrind file.");
         return advise(error, "Give only one of them.");
+    }
+    if (values[OPTION_CORRECTED] && (values[OPTION_FRAME] || values[OPTION_SMOOTH])) {
+        fail(error, "--corrected changes the sums of a run, and frames have only raw figures.");
+        return advise(error, "Leave it out.");
     }
     bool succeeded = option_number(invocation, OPTION_FRAME, 0, &report->frames_ago, error) &&
                      option_choice(invocation, OPTION_SMOOTH, &smoothing, error) &&
@@ -126,7 +133,7 @@ static bool run_report(struct invocation *invocation, struct error *error)
     const char *event = invocation->values[OPTION_EVENT];
     bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error)
                                  : source_read_event(source, event, &profile, error)) &&
-                     check_frames(&profile, &report, error);
+                     check_frames(&profile, &report, error) && (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error));
     if (succeeded && zone) {
         report.query.chosen = chosen = choose_zones(&profile, zone, error);
         succeeded = chosen != NULL;

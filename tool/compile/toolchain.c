@@ -1,6 +1,6 @@
 #include "compile/toolchain.h"
 
-#include "run/helper.h"
+#include "cli/helper.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -4,7 +4,7 @@
  * Those take a function's inclusive cost from the calls to it. So each call has its edge's total,
  * in which recursion counts once, and the outermost calls come from a function named (root).
  */
-#include "callgrind/shares.h"
+#include "analysis/shares.h"
 #include "formats/export.h"
 #include "formats/labels.h"
 #include "lapse.h"

@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/hooks_advice.h"
 #include "formats/ranks_report.h"
 #include "view/text_report.h"
 
@@ -7,15 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool write_text(FILE *to, const struct report *report)
+bool formats_write_text(FILE *to, const struct report *report)
 {
     bool succeeded = text_report_write_tables(to, report) && ranks_write_table(to, report, false);
     text_report_write_rest(to, report);
-    return succeeded;
+    return succeeded && hooks_advice_write(to, report);
 }
 
 static bool (*const report_writers[])(FILE *to, const struct report *report) = {
-    [REPORT_FORMAT_TEXT] = write_text,
+    [REPORT_FORMAT_TEXT] = formats_write_text,
     [REPORT_FORMAT_JSON] = json_report_write,
     [REPORT_FORMAT_CSV] = csv_report_write,
     [REPORT_FORMAT_MARKDOWN] = markdown_report_write,

@@ -13,6 +13,7 @@ bool formats_write_report(FILE *to, uint32_t format, const struct profile *profi
                           struct report_options options, struct error *error);
 
 /* Each returns false if memory runs out. */
+bool formats_write_text(FILE *to, const struct report *report);
 bool json_report_write(FILE *to, const struct report *report);
 bool csv_report_write(FILE *to, const struct report *report);
 bool markdown_report_write(FILE *to, const struct report *report);

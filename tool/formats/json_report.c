@@ -1,5 +1,6 @@
 /* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
 #include "formats/formats.h"
+#include "formats/hooks_advice.h"
 #include "formats/json.h"
 #include "formats/ranks_report.h"
 #include "text/safe_text.h"
@@ -80,6 +81,8 @@ static void write_zone(struct json *json, const struct report *report,
                 place->module == NO_INDEX ? NULL : summary->profile->texts.at[place->module].bytes);
     write_figures(json, summary, &zone->figures, true);
     write_heat(json, summary, &zone->figures);
+    if (summary->profile->is_corrected)
+        json_number(json, "raw_self", place->kind == ZONE_BUILT_IN && zone->figures.calls == 0 ? 0 : zone->figures.self + zone->own);
     json_figure(json, "max_depth",
                 summary_has_calls_in_detail(summary) ? zone->max_depth : NO_FIGURE);
     json_figure(json, "min", zone->single.min);
@@ -273,6 +276,8 @@ bool json_report_write(FILE *to, const struct report *report)
                 report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
     write_sum(json, "elapsed", &report->whole.summary, report->whole.summary.elapsed);
     json_figure(json, "own_cost", report->whole.summary.own_cost);
+    json_boolean(json, "corrected", profile->is_corrected);
+    hooks_advice_write_json(json, report);
     write_warnings(json, report);
     json_open_array(json, "processes");
     for (uint32_t i = 0; i < profile->processes.count; i++)

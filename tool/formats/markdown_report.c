@@ -1,5 +1,6 @@
 /* A report as GitHub-flavoured Markdown. */
 #include "formats/formats.h"
+#include "formats/hooks_advice.h"
 #include "formats/ranks_report.h"
 #include "view/columns.h"
 #include "view/text_report.h"
@@ -114,6 +115,7 @@ bool markdown_report_write(FILE *to, const struct report *report)
     succeeded = succeeded && ranks_write_table(to, report, true);
     write_counters(to, escaped, report);
     text_report_write_state(escaped, report);
+    succeeded = succeeded && hooks_advice_write(escaped, report);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs("\n> **Warning:** ", to);
         report_print_notice(escaped, &report->notices.at[i]);

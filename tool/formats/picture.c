@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "formats/dot.h"
-#include "run/helper.h"
+#include "cli/helper.h"
 
 #include <errno.h>
 #include <string.h>

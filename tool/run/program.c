@@ -1,7 +1,7 @@
 #include "run/program.h"
 
 #include "cli/command.h"
-#include "run/helper.h"
+#include "cli/helper.h"
 
 #include <errno.h>
 #include <fcntl.h>

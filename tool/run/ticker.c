@@ -1,7 +1,10 @@
 #include "run/ticker.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void ticker_create(struct ticker *ticker, const struct run_folder *folder)
@@ -17,10 +20,27 @@ void ticker_create(struct ticker *ticker, const struct run_folder *folder)
     close(descriptor);
 }
 
+/* From Linux 6.12, a thread that asks for a short slice gets a busy core as soon as it wakes. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        uint32_t nice, priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } wish = {0};
+    if (getenv("NOSLICE")) return;
+    if (syscall(SYS_sched_getattr, 0, &wish, sizeof wish, 0) != 0 || wish.policy != SCHED_OTHER)
+        return;
+    wish.runtime_ns = TICK_PERIOD_NS;
+    syscall(SYS_sched_setattr, 0, &wish, 0);
+}
+
 static void *keep_ticking(void *argument)
 {
     struct ticker *ticker = argument;
     os_sharpen_sleeps();
+    ask_for_short_slices();
     while (load_relaxed(&ticker->is_running))
         tick_once(&ticker->page->now_ns, &ticker->page->ticker);
     return NULL;

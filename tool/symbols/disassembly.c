@@ -1,6 +1,6 @@
 #include "symbols/disassembly.h"
 
-#include "run/helper.h"
+#include "cli/helper.h"
 #include "symbols/demangle.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "symbols/listing_costs.h"
 
-#include "callgrind/shares.h"
+#include "analysis/shares.h"
 #include "profile/arithmetic.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Runs another program that does part of a command's work. */
-#ifndef LAPSE_RUN_HELPER_H
-#define LAPSE_RUN_HELPER_H
+#ifndef LAPSE_CLI_HELPER_H
+#define LAPSE_CLI_HELPER_H
 
 #include "cli/error.h"
 

@@ -1,4 +1,4 @@
-#include "run/helper.h"
+#include "cli/helper.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* Sums that cannot overflow, and division in proportion that loses nothing to rounding. */
-#ifndef LAPSE_CALLGRIND_SHARES_H
-#define LAPSE_CALLGRIND_SHARES_H
+#ifndef LAPSE_ANALYSIS_SHARES_H
+#define LAPSE_ANALYSIS_SHARES_H
 
 #include "os/compiler.h"
 

@@ -1,0 +1,138 @@
+#include "analysis/own_cost.h"
+
+#include "analysis/shares.h"
+#include "os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A call's cost falls partly inside its zone, and the rest in the zone around it. */
+#define PART_INSIDE 0.5
+
+static double own_part(double cost_of_call, uint64_t calls, uint64_t calls_made)
+{
+    return cost_of_call * (PART_INSIDE * (double)calls + (1 - PART_INSIDE) * (double)calls_made);
+}
+
+static uint64_t take_from_step(struct profile_thread *thread, uint32_t index, uint64_t wanted)
+{
+    struct profile_step *step = &thread->steps.at[index];
+    uint64_t taken = smaller_of(wanted, step->self_ticks);
+    step->self_ticks -= taken;
+    thread->tallies.at[step->tally].own_ticks += taken;
+    return taken;
+}
+
+/* A sampled path may hold less than its calls cost, and then its zone's other paths hold more. */
+static uint64_t take_from_steps(struct profile_thread *thread, double cost_ticks,
+                                uint64_t *calls_made, struct shares *owed)
+{
+    const struct profile_step *steps = thread->steps.at;
+    uint64_t taken = 0;
+    for (uint32_t i = 1; i < thread->steps.count; i++)
+        calls_made[steps[i].from] += steps[i].calls;
+    for (uint32_t i = 1; i < thread->steps.count; i++) {
+        double cost = own_part(cost_ticks, steps[i].calls, calls_made[i]) + 0.5;
+        uint64_t wanted = cost < 0x1p63 ? (uint64_t)cost : INT64_MAX;
+        uint64_t given = take_from_step(thread, i, wanted);
+        struct shares *rest = &owed[steps[i].tally];
+        *rest = (struct shares){capped_sum(rest->amount, wanted - given),
+                                capped_sum(rest->weight, steps[i].self_ticks)};
+        taken += given;
+    }
+    for (uint32_t i = 1; i < thread->steps.count; i++)
+        taken += take_from_step(thread, i, take_share(&owed[steps[i].tally], steps[i].self_ticks));
+    return taken;
+}
+
+static bool correct_thread(struct profile_thread *thread, double cost_ticks, uint32_t own_zone)
+{
+    uint64_t *calls_made = calloc(thread->steps.count, sizeof *calls_made);
+    struct shares *owed = calloc(thread->tallies.count + 1, sizeof *owed);
+    bool succeeded = calls_made && owed;
+    struct profile_step own = {
+        .self_ticks = succeeded ? take_from_steps(thread, cost_ticks, calls_made, owed) : 0,
+        .tally = thread->tallies.count,
+        .is_used = true};
+    free(calls_made);
+    free(owed);
+    return succeeded &&
+           (own.self_ticks == 0 ||
+            (ARRAY_APPEND(thread->tallies,
+                          (struct profile_tally){.min_ticks = UINT64_MAX, .zone = own_zone}) &&
+             ARRAY_APPEND(thread->steps, own)));
+}
+
+static double cost_in_ticks(const struct region_facts *facts)
+{
+    double ticks_per_ns = facts->unit[0] || facts->ticks_per_second == 0
+                              ? 1
+                              : (double)facts->ticks_per_second / (double)NS_PER_SECOND;
+    return facts->zone_cost_ps / 1000.0 * ticks_per_ns;
+}
+
+bool own_cost_take_out(struct profile *profile, struct error *error)
+{
+    struct profile_zone row = {
+        .kind = ZONE_BUILT_IN,
+        .name = profile_add_text(profile, OWN_COST_ZONE_NAME, strlen(OWN_COST_ZONE_NAME)),
+        .file = NO_INDEX,
+        .full_name = NO_INDEX,
+        .module = NO_INDEX};
+    uint32_t zone = row.name == NO_INDEX ? NO_INDEX : profile_add_zone(profile, row);
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        struct profile_thread *thread = &profile->threads.at[i];
+        const struct region_facts *facts = &profile->processes.at[thread->process].facts;
+        if (facts->zone_cost_ps == 0) {
+            fail(error, "lapse's own cost is not known with the %s clock, so it cannot be taken out.",
+                 clock_kind_name(facts->clock));
+            return advise(error, "Leave out --corrected.");
+        }
+        if (zone == NO_INDEX || !correct_thread(thread, cost_in_ticks(facts), zone))
+            return fail_for_memory(error);
+    }
+    profile->is_corrected = true;
+    return true;
+}
+
+static void keep_if_among_costliest(struct costly_hooks *costly, const struct summary *summary,
+                                    uint32_t zone)
+{
+    for (uint32_t i = 0; i < costly->count; i++) {
+        uint32_t other = costly->zones[i];
+        if (summary->zones.at[zone].figures.calls > summary->zones.at[other].figures.calls) {
+            costly->zones[i] = zone;
+            zone = other;
+        }
+    }
+    if (costly->count < COSTLY_HOOKS_MAX)
+        costly->zones[costly->count++] = zone;
+}
+
+bool own_cost_find_costly_hooks(struct costly_hooks *costly, const struct summary *summary)
+{
+    const double least_share = 0.01;
+    uint64_t calls = 0;
+    costly->count = 0;
+    if (summary->own_cost == NO_FIGURE || summary->is_of_frames)
+        return true;
+    uint64_t *calls_made = calloc(summary->zones.count, sizeof *calls_made);
+    if (!calls_made)
+        return false;
+    for (uint32_t i = 0; i < summary->edges.count; i++) {
+        calls_made[summary->edges.at[i].caller] += summary->edges.at[i].figures.calls;
+        calls += summary->edges.at[i].figures.calls;
+    }
+    double cost_of_call = (double)summary->own_cost / (double)larger_of(calls, 1);
+    for (uint32_t i = 1; i < summary->zones.count; i++) {
+        const struct summary_zone *zone = &summary->zones.at[i];
+        double hooks = cost_of_call * (double)zone->figures.calls;
+        double body = (double)(zone->figures.self + zone->own) -
+                      own_part(cost_of_call, zone->figures.calls, calls_made[i]);
+        if (summary->profile->zones.at[zone->id].kind == ZONE_SYMBOL && hooks > body &&
+            hooks > least_share * (double)larger_of(summary->nodes.at[0].figures.total, 1000000))
+            keep_if_among_costliest(costly, summary, i);
+    }
+    free(calls_made);
+    return true;
+}
