@@ -78,6 +78,14 @@ static ALWAYS_INLINE bool is_in_living_zone(struct claim claim, struct zone_hand
            LIKELY((handle.flags & OPEN_BEGUN) || outer != handle.address);
 }
 
+/* Only a re-entry's step is not its own node, so the lookup seldom waits for that load. */
+static ALWAYS_INLINE uint32_t node_of_zone(const char *base, const struct region_open_zone *zone)
+{
+    return UNLIKELY(open_flags(zone) & OPEN_REENTRY)
+               ? load_relaxed(&REGION_AT(region_step, base, open_step(zone))->node)
+               : open_step(zone);
+}
+
 /* The entry above the top is still that of the last zone to close there, often this very one. */
 static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key,
                                       struct zone_handle handle, uintptr_t stack_pointer)
@@ -88,8 +96,8 @@ static ALWAYS_INLINE bool fast_repeat(struct claim claim, const uint32_t *key,
         UNLIKELY(open_flags(zone) != (handle.flags | OPEN_UNSTAMPED)))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, open_step(zone));
-    const struct region_step *from = REGION_AT(region_step, top.base, open_step(zone - 1));
-    if (UNLIKELY(step->identity != step_identity(from->node, load_relaxed(key))))
+    /* Under a re-entry this may fail needlessly, but never holds wrongly. */
+    if (UNLIKELY(step->identity != step_identity(open_step(zone - 1), load_relaxed(key))))
         return fast_release(claim, false);
     /* Loaded anew, which spares two saved registers. */
     struct region_thread *thread = &load_relaxed(&claim.recorder->thread)->shared;
@@ -108,7 +116,7 @@ static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t 
         !is_in_living_zone(claim, handle, stack_pointer))
         return fast_release(claim, false);
     struct region_step *from = REGION_AT(region_step, top.base, open_step(zone_at_top(top)));
-    uint32_t offset = steps_find_in(claim.recorder, top.base, from->node, key);
+    uint32_t offset = steps_find_in(claim.recorder, top.base, node_of_zone(top.base, zone_at_top(top)), key);
     if (UNLIKELY(offset == 0))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, offset);

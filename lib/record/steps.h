@@ -22,9 +22,12 @@ static ALWAYS_INLINE uint64_t step_identity(uint32_t node, uint32_t key)
     return (uint64_t)node << 32 | key;
 }
 
-static ALWAYS_INLINE uint32_t step_hash(uint64_t identity)
+enum { STEP_KEY_FACTOR = 0x61c88647, STEP_KEY_SHIFT = 12 };
+
+/* The node comes from the lookup before this one, so only the key waits for a multiplication. */
+static ALWAYS_INLINE uint32_t step_hash(uint32_t node, uint32_t key)
 {
-    return (uint32_t)((identity * 0x9e3779b97f4a7c15u) >> 32);
+    return ((uint32_t)((uint64_t)key * STEP_KEY_FACTOR >> STEP_KEY_SHIFT) + node) / REGION_ALIGNMENT;
 }
 
 /* Offset 0 is the header, whose magic number is no step's identity. */
@@ -32,7 +35,7 @@ static ALWAYS_INLINE uint32_t steps_find_in(const struct recorder *recorder, con
                                             uint32_t node, uint32_t key)
 {
     uint64_t identity = step_identity(node, key);
-    uint32_t offset = recorder->table[step_hash(identity) & recorder->table_mask];
+    uint32_t offset = recorder->table[step_hash(node, key) & recorder->table_mask];
     while (UNLIKELY(REGION_AT(region_step, base, offset)->identity != identity)) {
         if (offset == 0)
             return 0;

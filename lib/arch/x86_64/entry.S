@@ -18,8 +18,8 @@
     .size \name, . - \name
 .endm
 
-/* Leaves the recorder in r11 and its pass in r10, if that holds. */
-.macro find_recorder otherwise
+/* Leaves the recorder in r11 and its pass in r10, if that holds. `stale` gets them too. */
+.macro find_recorder otherwise, stale
     mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r11
     test %r11, %r11
     jz \otherwise
@@ -28,7 +28,30 @@
     add (%r10), %r10
     mov (%r10), %r10
     cmp %r10, RECORDER_PASS(%r11)
-    jne \otherwise
+    jne \stale
+.endm
+
+/* These two follow `stale`, and return if recording is off and there is nothing to do. */
+.macro skip_call_if_off
+    bts $BIT_OF_OFF, %r10
+    cmp %r10, RECORDER_PASS(%r11)
+    jne 9f
+    ret
+.endm
+
+/* The slot is in r8. Uses rcx. */
+.macro skip_return_if_off
+    bts $BIT_OF_OFF, %r10
+    cmp %r10, RECORDER_PASS(%r11)
+    jne 9f
+    mov RECORDER_THREAD(%r11), %rcx
+    mov THREAD_TOP(%rcx), %ecx
+    add RECORDER_BASE(%r11), %rcx
+    cmp %r8, ZONE_ADDRESS(%rcx)
+    jbe 9f
+    testl $FLAG_OF_BEGUN, ZONE_FLAGS(%rcx)
+    jnz 9f
+    ret
 .endm
 
 /* The slot is in r8. */
@@ -42,7 +65,7 @@
     mov %r10, RECORDER_PASS(%r11)
 .endm
 
-/* The slot is in r8. Uses rax, rcx and rdx, and ends with `finish`, or released at its own end. */
+/* The slot is in r8. Uses rax, rcx, rdx and r9, and ends with `finish`, or released at its own end. */
 .macro open_call finish
     mark_busy %rax
     mov RECORDER_THREAD(%r11), %rax
@@ -52,23 +75,22 @@
     je 5f
     cmp %r8, ZONE_ADDRESS(%rdx,%rcx)
     jbe 6f
-0:  testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rdx,%rcx)
-    jnz 5f
-    movl $FLAGS_OF_CALL, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
-7:  mov ZONE_STEP(%rdx,%rcx), %eax
-    mov STEP_NODE(%rdx,%rax), %eax
-    mov %r8, ZONE_SIZE+ZONE_ADDRESS(%rdx,%rcx)
+0:  movl $FLAGS_OF_CALL, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
+    testl $FLAG_OF_JUMPER|FLAG_OF_REENTRY, ZONE_FLAGS(%rdx,%rcx)
+    jnz 11f
+    mov ZONE_STEP(%rdx,%rcx), %eax      /* which is its own node, so that need not be loaded */
+10: mov %r8, ZONE_SIZE+ZONE_ADDRESS(%rdx,%rcx)
     mov (%rsp), %r8d
     add lapse_hooks+HOOKS_KEY_BIAS(%rip), %r8d
+    imul $HASH_FACTOR, %r8, %r9
+    shr $HASH_SHIFT, %r9
+    add %eax, %r9d
+    shr $HASH_NODE_SHIFT, %r9d
+    and RECORDER_TABLE_MASK(%r11), %r9d
     shl $32, %rax
     or %r8, %rax                        /* the step's identity */
-    movabs $0x9e3779b97f4a7c15, %r8
-    imul %rax, %r8
-    shr $32, %r8
-    and RECORDER_TABLE_MASK(%r11), %r8d
-    shl $2, %r8
-    add RECORDER_TABLE(%r11), %r8
-    mov (%r8), %r8d
+    mov RECORDER_TABLE(%r11), %r8
+    mov (%r8,%r9,4), %r8d
 1:  cmp %rax, (%rdx,%r8)
     jne 4f
     cmpw $0, STEP_FLAGS(%rdx,%r8)
@@ -83,10 +105,8 @@
 3:  testb $FLAG_OF_ECHO, STEP_FLAGS(%rdx,%r8)
     jnz 5f
     mov STEP_TALLY(%rdx,%r8), %eax
-    mov %rcx, -40(%rsp)
-    mov TALLY_REENTRIES(%rdx,%rax), %ecx
-    cmp TALLY_MAX_REENTRIES(%rdx,%rax), %ecx
-    mov -40(%rsp), %rcx
+    mov TALLY_REENTRIES(%rdx,%rax), %r9d
+    cmp TALLY_MAX_REENTRIES(%rdx,%rax), %r9d
     jae 5f
     incl TALLY_REENTRIES(%rdx,%rax)
     orl $FLAG_OF_REENTRY, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
@@ -110,7 +130,12 @@
     cmp $LONGEST_WAY_TO_HOOK, %rax
     ja 5f
     movl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
-    jmp 7b
+    jmp 7f
+11: testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rdx,%rcx)
+    jnz 5f
+7:  mov ZONE_STEP(%rdx,%rcx), %eax
+    mov STEP_NODE(%rdx,%rax), %eax
+    jmp 10b
 8:  cmp %r8, ZONE_ADDRESS-ZONE_SIZE(%rdx,%rcx)
     jbe 5f
     mov RECORDER_THREAD(%r11), %rax     /* it is over, and its caller is not */
@@ -205,6 +230,7 @@
     mov -16(%rsp), %rcx
     mov -24(%rsp), %rdx
     mov -32(%rsp), %r8
+    mov -40(%rsp), %r9
 .endm
 
 .macro restore_arguments_and_return
@@ -216,14 +242,17 @@
 
 /* gcc calls this before a function's first instruction. Only r10 and r11 are free. */
 function __lapse_enter__
-    find_recorder 9f
+    find_recorder 9f, 12f
     mov %rax, -8(%rsp)
     mov %rcx, -16(%rsp)
     mov %rdx, -24(%rsp)
     mov %r8, -32(%rsp)
+    mov %r9, -40(%rsp)
     lea 8(%rsp), %r8
     open_call restore_arguments_and_return
     restore_arguments
+    jmp 9f
+12: skip_call_if_off
 9:  begin_frame_with_registers
     call lapse_quick_enter
     for_registers restore
@@ -236,10 +265,11 @@ function __return__
     mov (%rsp), %r11
     cmpb $0xc3, (%r11)                  /* ret */
     jne 6f
-    find_recorder 9f
     lea 8(%rsp), %r8
+    find_recorder 9f, 12f
     close_call
     jmp 9f
+12: skip_return_if_off
 6:  mov %r10, -16(%rsp)
     cmpb $0xe9, (%r11)                  /* jmp */
     jne 8f
@@ -258,7 +288,7 @@ function __return__
     cmpb $0x68, (%r10)                  /* that leads to the loader */
     je 8f
 7:  mov %r10, -24(%rsp)
-    find_recorder 8f
+    find_recorder 8f, 8f
     mov %rcx, -32(%rsp)
     mov %r8, -40(%rsp)
     lea 8(%rsp), %r8
@@ -303,9 +333,11 @@ end __return__
 
 /* clang calls these two as ordinary functions, with the frame pointer set up. */
 function __cyg_profile_func_enter
-    find_recorder 9f
+    find_recorder 9f, 12f
     lea 8(%rbp), %r8
     open_call ret
+    jmp 9f
+12: skip_call_if_off
 9:  mov (%rsp), %rdi
     lea 8(%rbp), %rsi
     jmp lapse_quick_enter
@@ -315,8 +347,10 @@ function __cyg_profile_func_exit
     lea 8(%rbp), %r8
     cmp (%rsp), %rsi                    /* it was reached by a jump, after the frame had gone */
     cmove %rsp, %r8
-    find_recorder 9f
+    find_recorder 9f, 12f
     close_call
+    jmp 9f
+12: skip_return_if_off
 9:  mov %r8, %rdi
     jmp lapse_quick_leave
 end __cyg_profile_func_exit

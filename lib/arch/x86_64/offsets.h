@@ -33,6 +33,10 @@
 #define STEP_FLAGS 40
 #define STEP_NODE 44
 #define STEP_CHAIN 48
+#define HASH_FACTOR 0x61c88647
+#define HASH_SHIFT 12
+#define HASH_NODE_SHIFT 6
+#define BIT_OF_OFF 62
 
 #define TALLY_MAX_REENTRIES 40
 #define TALLY_REENTRIES 56
@@ -48,8 +52,7 @@
 #define LONGEST_WAY_TO_HOOK 12
 
 #ifndef __ASSEMBLER__
-#include "record/names.h"
-#include "record/recorder.h"
+#include "record/steps.h"
 
 #define CHECK_FIGURE(figure, value) __extension__ _Static_assert((figure) == (value), #figure)
 #define CHECK_OFFSET(figure, type, field) CHECK_FIGURE(figure, offsetof(struct type, field))
@@ -71,6 +74,10 @@ CHECK_OFFSET(STEP_TALLY, region_step, tally);
 CHECK_OFFSET(STEP_FLAGS, region_step, flags);
 CHECK_OFFSET(STEP_NODE, region_step, node);
 CHECK_OFFSET(STEP_CHAIN, region_step, chain);
+CHECK_FIGURE(HASH_FACTOR, STEP_KEY_FACTOR);
+CHECK_FIGURE(HASH_SHIFT, STEP_KEY_SHIFT);
+CHECK_FIGURE(1 << HASH_NODE_SHIFT, REGION_ALIGNMENT);
+CHECK_FIGURE(UINT64_C(1) << BIT_OF_OFF, PACE_OFF);
 CHECK_OFFSET(TALLY_MAX_REENTRIES, region_tally, max_reentries);
 CHECK_OFFSET(TALLY_REENTRIES, region_tally, reentries);
 CHECK_FIGURE(FLAGS_OF_CALL, OPEN_FUNCTION | OPEN_UNSTAMPED);

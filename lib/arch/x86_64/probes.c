@@ -31,7 +31,7 @@ __asm__(
     TELL(ZONE_ADDRESS) TELL(ZONE_SIZE) TELL(STEP_SELF_TICKS)
     TELL(STEP_CALLS) TELL(STEP_FLAGS) TELL(STEP_NODE)
     TELL(STEP_CHAIN) TELL(FLAG_OF_BEGUN) TELL(FLAG_OF_UNSTAMPED)
-    TELL(FLAG_OF_BLOCK)
+    TELL(FLAG_OF_BLOCK) TELL(HASH_FACTOR) TELL(HASH_SHIFT) TELL(HASH_NODE_SHIFT)
     ".macro lapse_pick_up\n"
     "    lea 152(%rsp), %rax\n" /* the block's own stack pointer */
     "    not %rax\n"
@@ -85,9 +85,12 @@ __asm__(
     "    mov NAME_KEY(%rcx), %r9d\n"
     "    shl $32, %rax\n"
     "    or %r9, %rax\n" /* the step's identity */
-    "    movabs $0x9e3779b97f4a7c15, %r9\n"
-    "    imul %rax, %r9\n"
-    "    shr $32, %r9\n"
+    "    imul $HASH_FACTOR, %r9, %r9\n"
+    "    shr $HASH_SHIFT, %r9\n"
+    "    rol $32, %rax\n"
+    "    add %eax, %r9d\n"
+    "    rol $32, %rax\n"
+    "    shr $HASH_NODE_SHIFT, %r9d\n"
     "    and RECORDER_TABLE_MASK(%rdi), %r9d\n"
     "    shl $2, %r9\n"
     "    add RECORDER_TABLE(%rdi), %r9\n"
