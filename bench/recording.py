@@ -94,7 +94,9 @@ def variety(bench: Bench) -> Iterator[Row]:
         rounds = [numbers for _ in range(TURNS) for numbers in numbers_from(command)]
         for column, what in ((1, "64 siblings in random order"), (2, "10,000 paths")):
             detail = f"{median_of(rounds, column):.1f} ns; one {median_of(rounds, 0):.1f}"
-            yield ratio_row(f"{what}, {clock}", median_ratio(rounds, column, 0), "× one", 1.5, detail)
+            yield ratio_row(
+                f"{what}, {clock}", median_ratio(rounds, column, 0), "× one", 1.5, detail
+            )
 
 
 def threads(bench: Bench) -> Iterator[Row]:

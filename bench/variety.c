@@ -16,8 +16,9 @@ typedef void outer_function(inner_function *inner);
         each(tens##6) each(tens##7) each(tens##8) each(tens##9)
 #define HUNDRED(each)                                                                              \
     TEN(each, 0)                                                                                   \
-    TEN(each, 1) TEN(each, 2) TEN(each, 3) TEN(each, 4) TEN(each, 5) TEN(each, 6) TEN(each, 7)     \
-        TEN(each, 8) TEN(each, 9)
+    TEN(each, 1)                                                                                   \
+    TEN(each, 2)                                                                                   \
+    TEN(each, 3) TEN(each, 4) TEN(each, 5) TEN(each, 6) TEN(each, 7) TEN(each, 8) TEN(each, 9)
 /* The comment keeps the compiler from merging functions that do nothing. */
 #define OWN_WORK(number) __asm__ volatile("# " #number ::: "memory")
 #define DEFINE(number)                                                                             \

@@ -119,3 +119,11 @@ foreach(path IN LISTS system_tests)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
         "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};BUILD_FLAGS=${CMAKE_C_FLAGS}")
 endforeach()
+
+# ThreadSanitizer has nothing to find in code that runs on one thread, and cannot follow a kill.
+if(CMAKE_C_FLAGS MATCHES sanitize=thread)
+    get_directory_property(unthreaded TESTS)
+    list(FILTER unthreaded INCLUDE REGEX
+         "kill|damage|oracle|annotate|callgrind|diff|export|graph|hotspots|limits|merge|structs")
+    set_tests_properties(${unthreaded} PROPERTIES DISABLED ON)
+endif()

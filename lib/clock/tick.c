@@ -2,7 +2,8 @@
 
 #include "os/os.h"
 
-#include <stdlib.h>
+#define LATE_GAP_NS (5 * TICK_PERIOD_NS)
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the swap writes through it. */
 static void advance_tick(region_u64 *now_ns, uint64_t to)
 {
@@ -18,16 +19,15 @@ void tick_refresh(region_u64 *now_ns)
 
 uint64_t tick_catch_up(uint64_t shown_ns, uint64_t now_ns)
 {
-    enum { LARGEST_PLAIN_STEP = 3 * TICK_PERIOD_NS, PARTS = 8, STOPPED = 500 * TICK_PERIOD_NS };
+    enum { LEAST_STEP_NS = 3 * TICK_PERIOD_NS, STOPPED_NS = 500 * TICK_PERIOD_NS, PARTS = 8 };
     uint64_t behind = ticks_since(now_ns, shown_ns);
-    if (behind <= LARGEST_PLAIN_STEP || behind > STOPPED || getenv("NOSLEW"))
+    if (behind <= LATE_GAP_NS || behind > STOPPED_NS)
         return now_ns;
-    return shown_ns + larger_of(LARGEST_PLAIN_STEP, behind / PARTS);
+    return shown_ns + larger_of(LEAST_STEP_NS, behind / PARTS);
 }
 
 void tick_once(region_u64 *now_ns, struct region_ticker *ticker)
 {
-    enum { PERIODS_UNTIL_LATE = 5 };
     uint64_t now = os_now_ns();
     advance_tick(now_ns, tick_catch_up(load_relaxed(now_ns), now));
     uint64_t previous = load_relaxed(&ticker->last_ns);
@@ -37,7 +37,7 @@ void tick_once(region_u64 *now_ns, struct region_ticker *ticker)
         store_relaxed(&ticker->first_ns, now);
     }
     store_relaxed(&ticker->last_ns, now);
-    if (gap > PERIODS_UNTIL_LATE * TICK_PERIOD_NS)
+    if (gap > LATE_GAP_NS)
         add_alone(&ticker->late_ns, gap);
     if (gap > load_relaxed(&ticker->longest_gap_ns))
         store_relaxed(&ticker->longest_gap_ns, gap);

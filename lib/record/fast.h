@@ -116,7 +116,8 @@ static ALWAYS_INLINE bool fast_open(struct claim claim, uint64_t pace, uint32_t 
         !is_in_living_zone(claim, handle, stack_pointer))
         return fast_release(claim, false);
     struct region_step *from = REGION_AT(region_step, top.base, open_step(zone_at_top(top)));
-    uint32_t offset = steps_find_in(claim.recorder, top.base, node_of_zone(top.base, zone_at_top(top)), key);
+    uint32_t offset =
+        steps_find_in(claim.recorder, top.base, node_of_zone(top.base, zone_at_top(top)), key);
     if (UNLIKELY(offset == 0))
         return fast_release(claim, false);
     struct region_step *step = REGION_AT(region_step, top.base, offset);
@@ -341,14 +342,56 @@ static HOT_FUNCTION int enter_any_scope(lapse_site *site, uintptr_t scope,
     return enter_other_scope(site, scope, stack_pointer);
 }
 
+/* The scope and the stack pointer are taken from where enter_plain_scope has put them. */
+static HOT_FUNCTION int enter_scope_anew(lapse_site *site, struct recorder *recorder, uint64_t pass)
+{
+    uintptr_t scope = (uintptr_t)innermost_zone(recorder)[1].address;
+    uintptr_t stack_pointer = (uintptr_t)~recorder->pass;
+    fast_release((struct claim){.recorder = recorder, .pass = pass}, false);
+    return enter_any_scope(site, scope, recorder, stack_pointer);
+}
+
+/* fast_open for a zone that is not open yet, inside one that is open once, in few registers. */
+static ALWAYS_INLINE int enter_plain_scope(lapse_site *site, uintptr_t scope, struct claim claim,
+                                           uint64_t pace, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = claim.recorder;
+    struct region_open_zone *outer = zone_at_top(claim.top);
+    if (UNLIKELY(claim.top.offset == recorder->stack_last) ||
+        !is_in_living_zone(claim, scope_handle(scope), stack_pointer)) {
+        fast_release(claim, false);
+        return enter_other_scope(site, scope, stack_pointer);
+    }
+    outer[1].address = scope;
+    uint32_t offset =
+        steps_find_in(recorder, claim.top.base, open_step(outer), load_relaxed(&site->key));
+    struct region_step *step = REGION_AT(region_step, claim.top.base, offset);
+    uint64_t now = 0;
+    if (UNLIKELY(offset == 0) || UNLIKELY(step->flags != 0) || !fast_settle(claim, pace, &now))
+        return enter_scope_anew(site, recorder, claim.pass);
+    store_relaxed(&step->calls, step->calls + 1);
+    if (pace != PACE_TICK)
+        store_relaxed(&outer[1].start_ticks, now);
+    set_open_zone(&outer[1], offset, pace == PACE_TICK ? OPEN_UNSTAMPED : 0);
+    struct region_thread *thread = &load_relaxed(&recorder->thread)->shared;
+    store_release(&thread->top, load_relaxed(&thread->top) + (uint32_t)sizeof *outer);
+    return fast_release(claim, true);
+}
+
+static HOT_FUNCTION int enter_scope_by_tick(lapse_site *site, uintptr_t scope,
+                                            struct recorder *recorder, uintptr_t stack_pointer,
+                                            uint64_t pass)
+{
+    return enter_plain_scope(site, scope, fast_claim(recorder, pass, stack_pointer), PACE_TICK,
+                             stack_pointer);
+}
+
 static HOT_FUNCTION int enter_scope_by_counter(lapse_site *site, uintptr_t scope,
                                                struct recorder *recorder, uintptr_t stack_pointer,
                                                uint64_t pass)
 {
-    if (LIKELY(fast_open(fast_claim(recorder, pass, stack_pointer), PACE_COUNTER,
-                         load_relaxed(&site->key), scope_handle(scope), stack_pointer)))
-        return 1;
-    return event_scope_enter(site, scope, stack_pointer);
+    return enter_plain_scope(site, scope, fast_claim(recorder, pass, stack_pointer), PACE_COUNTER,
+                             stack_pointer);
 }
 
 static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope,
@@ -356,10 +399,14 @@ static ALWAYS_INLINE int record_scope_enter(lapse_site *site, uintptr_t scope,
 {
     struct recorder *recorder = this_recorder;
     uint64_t watched = watched_word(recorder);
-    if (LIKELY(try_repeat(recorder, watched, &site->key, scope_handle(scope), stack_pointer)))
-        return 1;
-    if (holds_for(recorder, watched, PACE_COUNTER))
-        return enter_scope_by_counter(site, scope, recorder, stack_pointer, watched + PACE_COUNTER);
+    uint64_t pass = recorder->pass;
+    if (LIKELY(pass == watched + PACE_TICK))
+        return fast_repeat(fast_claim(recorder, pass, stack_pointer), &site->key,
+                           scope_handle(scope), stack_pointer)
+                   ? 1
+                   : enter_scope_by_tick(site, scope, recorder, stack_pointer, pass);
+    if (pass == watched + PACE_COUNTER || pass == watched + PACE_TIMELINE)
+        return enter_scope_by_counter(site, scope, recorder, stack_pointer, pass);
     return enter_any_scope(site, scope, recorder, stack_pointer);
 }
 

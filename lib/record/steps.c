@@ -17,7 +17,8 @@ static void chain_step(struct recorder *recorder, uint32_t offset)
 {
     struct region_step *step = step_at(recorder, offset);
     uint32_t *table = (uint32_t *)(recorder->base + recorder->thread->table);
-    uint32_t *head = &table[step_hash(step_from(step), (uint32_t)step->identity) & recorder->table_mask];
+    uint32_t *head =
+        &table[step_hash(step_from(step), (uint32_t)step->identity) & recorder->table_mask];
     step->chain = *head;
     signal_fence();
     *head = offset;

@@ -27,7 +27,8 @@ enum { STEP_KEY_FACTOR = 0x61c88647, STEP_KEY_SHIFT = 12 };
 /* The node comes from the lookup before this one, so only the key waits for a multiplication. */
 static ALWAYS_INLINE uint32_t step_hash(uint32_t node, uint32_t key)
 {
-    return ((uint32_t)((uint64_t)key * STEP_KEY_FACTOR >> STEP_KEY_SHIFT) + node) / REGION_ALIGNMENT;
+    return ((uint32_t)((uint64_t)key * STEP_KEY_FACTOR >> STEP_KEY_SHIFT) + node) /
+           REGION_ALIGNMENT;
 }
 
 /* Offset 0 is the header, whose magic number is no step's identity. */

@@ -120,22 +120,14 @@ static struct quantity heat_cell(const struct summary *summary, const struct row
 }
 
 static const struct column all_columns[] = {
-    {"self", self_cell, false},
-    {"%", self_share_cell, true},
-    {"total", total_cell, false},
-    {"%", total_share_cell, true},
-    {"calls", calls_cell, false},
-    {"heat", heat_cell, true},
-    {"raw self", raw_self_cell, true},
-    {"per run", per_run_cell, true},
-    {"code", code_cell, true},
-    {"compiled", compilations_cell, true},
-    {"p50", p50_cell, true},
-    {"p99", p99_cell, true},
-    {"max", max_cell, true},
-    {"depth", depth_cell, true},
-    {"bytes", bytes_cell, true},
-    {"bandwidth", bandwidth_cell, true},
+    {"self", self_cell, false},        {"%", self_share_cell, true},
+    {"total", total_cell, false},      {"%", total_share_cell, true},
+    {"calls", calls_cell, false},      {"heat", heat_cell, true},
+    {"raw self", raw_self_cell, true}, {"per run", per_run_cell, true},
+    {"code", code_cell, true},         {"compiled", compilations_cell, true},
+    {"p50", p50_cell, true},           {"p99", p99_cell, true},
+    {"max", max_cell, true},           {"depth", depth_cell, true},
+    {"bytes", bytes_cell, true},       {"bandwidth", bandwidth_cell, true},
 };
 
 const struct column *columns_at(size_t index)

@@ -25,7 +25,7 @@ struct summary_zone {
     struct figures figures;
     struct single_calls single;
     uint64_t own; /* what correction has taken from its self time */
-    uint32_t id; /* its index in the profile; NO_INDEX for the root */
+    uint32_t id;  /* its index in the profile; NO_INDEX for the root */
     uint32_t max_depth;
     uint32_t twin; /* from 1, among zones of one name and place, such as a template's; or 0 */
     bool shares_name;

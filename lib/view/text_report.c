@@ -201,7 +201,8 @@ void text_report_write_state(FILE *to, const struct report *report)
     print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);
     uint64_t in_zones = summary->nodes.at[0].figures.total;
-    if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0 && !report->profile->is_corrected) {
+    if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0 &&
+        !report->profile->is_corrected) {
         uint64_t own_cost = smaller_of(summary->own_cost, in_zones);
         fprintf(to, "\nlapse's own cost: about %s, %s of the %s in zones\n",
                 quantity_with_unit((double)own_cost, unit).text,

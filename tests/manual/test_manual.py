@@ -32,7 +32,7 @@ mpirun() { mpirun.mpich -launcher fork -hosts 127.0.0.1 "$@"; }
 # For each page with C in it: what its example takes for granted, and the calls that it makes.
 AROUND_C = {
     "README.md": ("EXAMPLE\nint main(void) { decode(0, 1); }", {"decode": 1, "inflate": 1}),
-    "platforms.md": ("int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE(\"z\"); }", {"z": 1}),
+    "platforms.md": ('int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE("z"); }', {"z": 1}),
     "fibers.md": (
         """#include <ucontext.h>
         struct { lapse_fiber *fiber; ucontext_t context; } one, *task = &one;

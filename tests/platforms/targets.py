@@ -67,7 +67,8 @@ class Target:
     def build_program(self, *sources):
         """Returns the command that runs it."""
         program = self.folder / (sources[0].stem + self.program_suffix)
-        headers = [f"-I{SOURCE}/lib", f"-I{SOURCE}/tests/platforms", "-D_GNU_SOURCE"]
+        headers = [f"-I{SOURCE}/{folder}" for folder in ("lib", "tool", "tests/platforms")]
+        headers.append("-D_GNU_SOURCE")
         inputs = [*sources, self.folder / "lapse.o", *self.libraries.split(), "-lm"]
         self.compile(*headers, *inputs, "-o", program)
         return [*self.runner.split(), program]

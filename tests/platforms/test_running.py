@@ -47,7 +47,8 @@ class Port:
                 self.call(*self.target.build_program(UNIT / f"test_{name}.c"))
 
     def test_random_programs_give_the_oracles_figures(self):
-        oracle = self.target.build_program(UNIT / "test_oracle.c", UNIT / "oracle.c")
+        timeline = SOURCE / "tool" / "analysis" / "timeline.c"
+        oracle = self.target.build_program(UNIT / "test_oracle.c", UNIT / "oracle.c", timeline)
         for clock in self.oracle_clocks:
             with self.subTest(clock):
                 self.call(*oracle, clock)

@@ -2,12 +2,15 @@
 
 import os
 import pty
+import shlex
 import shutil
+import struct
 import subprocess
 import termios
 
 from support import LAPSE, SOURCE, Case, calls, environment, not_sanitized
 
+ZONE_COST_OFFSET = 148
 PROGRAM = """#include <stdlib.h>
 #include <unistd.h>
 #include <sys/wait.h>
@@ -89,3 +92,31 @@ class Hotspots(Case):
         self.assertRegex(os.read(ours, 4096).decode(), r"lapse: zones, \d+ s")
         os.close(ours)
         os.close(theirs)
+
+
+@not_sanitized
+class OwnCost(Case):
+    def test_the_advised_flag_leaves_out_a_function_that_is_mostly_hooks(self):
+        (self.folder / "app.cpp").write_text(
+            """struct Box { __attribute__((noinline)) void operator[](int) { asm volatile(""); } };
+            int main() { Box box; for (int i = 0; i < 5000000; i++) box[i]; }"""
+        )
+        build = [os.environ["CXX"], "-O2", "app.cpp", "-o", "app"]
+        self.call(LAPSE, "cc", *build)
+        self.profile("./app")
+        # In place of the measured cost, one that is above any machine's.
+        saved = bytearray((self.folder / "run.lapse").read_bytes())
+        struct.pack_into("<I", saved, ZONE_COST_OFFSET, 10**9)
+        (self.folder / "run.lapse").write_bytes(saved)
+        raw, corrected = self.report(), self.report("run.lapse", "--corrected")
+        self.assertEqual((raw["corrected"], corrected["corrected"]), (False, True))
+        self.assertEqual(raw["costly_hooks"][0]["name"], "Box::operator[]")
+        own = {zone["name"]: zone["self"] for zone in raw["zones"]}
+        self.assertEqual(
+            {zone["name"]: (zone["self"], zone["raw_self"]) for zone in corrected["zones"]},
+            {name: (0, ns) for name, ns in own.items()} | {"(lapse)": (sum(own.values()), 0)},
+        )
+        text = self.call(LAPSE, "report", "run.lapse").stdout
+        flag = shlex.split(text.split("lapse cc")[-1])[:2]
+        self.call(LAPSE, "cc", *flag, *build)
+        self.assertEqual(calls(self.profile("./app")), {"main": 1})

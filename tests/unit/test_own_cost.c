@@ -3,7 +3,7 @@
 #include "api/own_profile.h"
 #include "support.h"
 
-enum { COST = 10 };
+enum { COST = 10, INSIDE = 6, OUTSIDE = 4 };
 
 static uint64_t now;
 
@@ -32,7 +32,7 @@ static int record(void **state)
     call_often("heavy", 2000, 1000);
     call_often("empty", 100, 1);
     LAPSE_END();
-    call_often("tiny", 10000, 12);
+    call_often("tiny", 10000, 14);
     *state = &profile;
     int error = own_profile_read(&profile);
     profile.processes.at[0].facts.zone_cost_ps = COST * 1000;
@@ -55,15 +55,15 @@ static void the_cost_moves_to_its_own_row_and_nothing_is_lost(void **state)
     struct summary summary;
     assert_true(own_cost_take_out(*state, &(struct error){0}));
     assert_true(summary_build(&summary, *state, 0, 1));
-    assert_int_equal(zone_of(&summary, "tiny").figures.self, 120000 - 20000 * COST / 2);
-    assert_int_equal(zone_of(&summary, "tiny").own, 20000 * COST / 2);
+    assert_int_equal(zone_of(&summary, "tiny").figures.self, 140000 - 20000 * INSIDE);
+    assert_int_equal(zone_of(&summary, "tiny").own, 20000 * INSIDE);
     assert_int_equal(zone_of(&summary, "tiny").figures.calls, 20000);
     assert_int_equal(zone_of(&summary, "empty").figures.self, 0);
-    assert_int_equal(zone_of(&summary, "heavy").figures.self, 2000 * (1000 - COST / 2));
-    assert_int_equal(zone_of(&summary, "loop").figures.self, 900000 - 12101 * COST / 2);
-    assert_int_equal(zone_of(&summary, "loop").figures.total, 839495 + 1990000);
-    assert_int_equal(zone_of(&summary, "(lapse)").figures.self, 100000 + 100 + 10000 + 60505);
-    assert_int_equal(summary.nodes.at[0].figures.total, 900000 + 2000000 + 100 + 120000);
+    assert_int_equal(zone_of(&summary, "heavy").figures.self, 2000 * (1000 - INSIDE));
+    assert_int_equal(zone_of(&summary, "loop").figures.self, 900000 - INSIDE - 12100 * OUTSIDE);
+    assert_int_equal(zone_of(&summary, "loop").figures.total, 851594 + 1988000);
+    assert_int_equal(zone_of(&summary, "(lapse)").figures.self, 120000 + 100 + 12000 + 48406);
+    assert_int_equal(summary.nodes.at[0].figures.total, 900000 + 2000000 + 100 + 140000);
     summary_free(&summary);
 }
 
@@ -96,8 +96,10 @@ static void an_unknown_cost_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(the_cost_moves_to_its_own_row_and_nothing_is_lost, record, forget),
-        cmocka_unit_test_setup_teardown(only_functions_that_are_mostly_hooks_and_matter_are_named, record, forget),
+        cmocka_unit_test_setup_teardown(the_cost_moves_to_its_own_row_and_nothing_is_lost, record,
+                                        forget),
+        cmocka_unit_test_setup_teardown(only_functions_that_are_mostly_hooks_and_matter_are_named,
+                                        record, forget),
         cmocka_unit_test_setup_teardown(an_unknown_cost_is_refused, record, forget),
     };
     lapse_use_clock(read_now, 1000000000);

@@ -1,4 +1,5 @@
 /* The small pure functions: names, buckets, rates, quantities and safe text. */
+#include "clock/tick.h"
 #include "support.h"
 
 #include "profile/rate.h"
@@ -132,9 +133,27 @@ static void settings_are_read_as_people_type_them(void **state)
     assert_false(settings_configure(&settings, "LAPSE_CLOK", "os"));
 }
 
+static void a_late_tick_is_spread_over_the_ticks_after_it(void **state)
+{
+    const uint64_t ms = 1000000;
+    uint64_t shown = 0;
+    uint64_t now = 4 * ms;
+    int ticks = 0;
+    assert_int_equal(tick_catch_up(0, 2 * TICK_PERIOD_NS), 2 * TICK_PERIOD_NS);
+    assert_int_equal(tick_catch_up(0, 1000 * ms), 1000 * ms);
+    for (; shown != now - TICK_PERIOD_NS; now += TICK_PERIOD_NS, ticks++) {
+        uint64_t next = tick_catch_up(shown, now);
+        assert_in_range(next - shown, 1, ms / 2);
+        assert_true(next <= now);
+        shown = next;
+    }
+    assert_in_range(ticks, 8, 25);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_late_tick_is_spread_over_the_ticks_after_it),
         cmocka_unit_test(a_signature_is_cut_to_its_qualified_name),
         cmocka_unit_test(a_buckets_middle_is_within_4_percent_of_any_duration),
         cmocka_unit_test(a_rate_comes_from_the_ends_and_its_spread_from_the_stretches),

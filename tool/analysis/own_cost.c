@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A call's cost falls partly inside its zone, and the rest in the zone around it. */
-#define PART_INSIDE 0.5
+/* A call's cost falls partly inside its zone, and the rest in the zone around it. Of the parts that
+ * were tried, this one brings the benchmark's programs closest to perf. */
+#define PART_INSIDE 0.6
 
 static double own_part(double cost_of_call, uint64_t calls, uint64_t calls_made)
 {
@@ -84,7 +85,8 @@ bool own_cost_take_out(struct profile *profile, struct error *error)
         struct profile_thread *thread = &profile->threads.at[i];
         const struct region_facts *facts = &profile->processes.at[thread->process].facts;
         if (facts->zone_cost_ps == 0) {
-            fail(error, "lapse's own cost is not known with the %s clock, so it cannot be taken out.",
+            fail(error,
+                 "lapse's own cost is not known with the %s clock, so it cannot be taken out.",
                  clock_kind_name(facts->clock));
             return advise(error, "Leave out --corrected.");
         }

@@ -26,9 +26,9 @@ bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t 
 {
     for (uint32_t i = match->same_as.count; i < profile->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
-        uint32_t *first = index_map_slot(&match->by_name_and_file,
-                                         (uint64_t)name_that_matters(zone) << 32 |
-                                             file_that_matters(zone));
+        uint32_t *first =
+            index_map_slot(&match->by_name_and_file,
+                           (uint64_t)name_that_matters(zone) << 32 | file_that_matters(zone));
         if (first && *first == NO_INDEX)
             *first = i;
         if (!first || !ARRAY_APPEND(match->same_as, *first) || !ARRAY_APPEND(match->sides, 0))
@@ -100,10 +100,10 @@ static void pair_neighbours(struct zone_match *match, struct lone_zone *zones, u
         for (uint32_t i = 0; i < count; i++) {
             const struct lone_zone *last = left > 0 ? &zones[left - 1] : NULL;
             int order;
-            uint32_t names = last && last->name == zones[i].name &&
-                                     last->side_bit != zones[i].side_bit
-                                 ? common_names(last->file, zones[i].file, &order)
-                                 : 0;
+            uint32_t names =
+                last && last->name == zones[i].name && last->side_bit != zones[i].side_bit
+                    ? common_names(last->file, zones[i].file, &order)
+                    : 0;
             if (names >= wanted) {
                 bool is_after = last->side_bit == 1 << SIDE_AFTER;
                 match->same_as.at[is_after ? zones[i].zone : last->zone] =

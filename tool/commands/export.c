@@ -1,15 +1,23 @@
 /* lapse export: writes a profile in another tool's format. */
 #include "formats/export.h"
-#include "analysis/baseline.h"
 #include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
+#include "source/baseline.h"
 #include "source/source.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELINE, OPTION_BEFORE, OPTION_CORRECTED };
+enum {
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_EVENT,
+    OPTION_THREADS,
+    OPTION_TIMELINE,
+    OPTION_BEFORE,
+    OPTION_CORRECTED
+};
 
 #define TAKES(option) (1u << OPTION_##option)
 #define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT))
@@ -17,12 +25,12 @@ enum { OPTION_FORMAT, OPTION_OUTPUT, OPTION_EVENT, OPTION_THREADS, OPTION_TIMELI
 /* The name, the writer, its own options, whether it holds call paths, and the line of help. */
 #define FORMATS(ROW)                                                                               \
     ROW("chrome", chrome_export, TAKES(THREADS) | TAKES(TIMELINE), false,                          \
-        "      the timeline, for Perfetto and Chrome")                        \
-    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED), true,                   \
-        "  call paths or the timeline, for speedscope")                                            \
-    ROW("pprof", pprof_export, TAKES(THREADS) | TAKES(CORRECTED), true,                                               \
+        "      the timeline, for Perfetto and Chrome")                                             \
+    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED),      \
+        true, "  call paths or the timeline, for speedscope")                                      \
+    ROW("pprof", pprof_export, TAKES(THREADS) | TAKES(CORRECTED), true,                            \
         "       call paths with time, calls and bytes, for go tool pprof")                         \
-    ROW("folded", folded_export, TAKES(THREADS) | TAKES(CORRECTED), true,                                             \
+    ROW("folded", folded_export, TAKES(THREADS) | TAKES(CORRECTED), true,                          \
         "      a line for each call path, for flame graphs")                                       \
     ROW("callgrind", callgrind_export, 0, false,                                                   \
         "   the call graph, for KCachegrind and callgrind_annotate")                               \
@@ -128,7 +136,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
     bool succeeded =
         source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error) &&
-(!values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
+        (!values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
         (!request.before ||
          baseline_read(&before, values[OPTION_BEFORE], values[OPTION_EVENT], &profile, error)) &&
         ((report_build(&report, &profile, &wanted) &&

@@ -41,7 +41,7 @@ static bool draw_graph(struct invocation *invocation, struct error *error)
     bool succeeded =
         source_read_event(invocation->operands[0], invocation->values[OPTION_EVENT], &profile,
                           error) &&
-(!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
+        (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
         (report_build(&report, &profile, &(struct report_options){0}) || fail_for_memory(error)) &&
         picture_save(&report, picture, output, error);
     report_free(&report);

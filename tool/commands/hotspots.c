@@ -67,7 +67,8 @@ static bool write_results(struct run *run, const struct hotspots *hotspots, stru
     /* The profile is saved raw. If that fails, the table is still shown. */
     struct error aside;
     bool is_saved = run_save(run, profile_path, error);
-    if (hotspots->is_corrected && run->engine == ENGINE_ZONES && !own_cost_take_out(&run->profile, &aside))
+    if (hotspots->is_corrected && run->engine == ENGINE_ZONES &&
+        !own_cost_take_out(&run->profile, &aside))
         error_print(&aside);
     bool has_table =
         formats_write_report(stderr, REPORT_FORMAT_TEXT, &run->profile, hotspots->table, error) &&
@@ -90,7 +91,7 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
     const char *stem = invocation->values[OPTION_OUTPUT];
     struct hotspots hotspots = {
         .is_corrected = invocation->values[OPTION_CORRECTED] != NULL,
-.table.query.limit = ROWS_BY_DEFAULT,
+        .table.query.limit = ROWS_BY_DEFAULT,
         .picture = {PICTURE_PNG, PICTURE_USUAL_ZONES, PICTURE_USUAL_PERCENT}};
     struct run run = {.command = invocation->operands,
                       .clock = invocation->values[OPTION_CLOCK],

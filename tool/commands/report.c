@@ -133,7 +133,8 @@ static bool run_report(struct invocation *invocation, struct error *error)
     const char *event = invocation->values[OPTION_EVENT];
     bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error)
                                  : source_read_event(source, event, &profile, error)) &&
-                     check_frames(&profile, &report, error) && (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error));
+                     check_frames(&profile, &report, error) &&
+                     (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error));
     if (succeeded && zone) {
         report.query.chosen = chosen = choose_zones(&profile, zone, error);
         succeeded = chosen != NULL;

@@ -1,8 +1,8 @@
 /* lapse serve: the web view, and /metrics for Prometheus. */
-#include "analysis/baseline.h"
 #include "commands/commands.h"
 #include "formats/web/page.h"
 #include "http/routes.h"
+#include "source/baseline.h"
 #include "source/source.h"
 
 enum { USUAL_PORT = 7470, USUAL_MOST_SERIES = 10000, FEWEST_SERIES = 100 };

@@ -35,9 +35,8 @@ static void write_row(struct json *json, const struct profile *profile, const st
 bool diff_write_json(FILE *to, const struct diff_report *report)
 {
     static const char *const sides[SIDES] = {"before", "after"};
-    static const char *const certainties[] = {[CERTAINTY_NONE] = "none",
-                                              [CERTAINTY_INTERVAL] = "interval",
-                                              [CERTAINTY_EXACT] = "exact"};
+    static const char *const certainties[] = {
+        [CERTAINTY_NONE] = "none", [CERTAINTY_INTERVAL] = "interval", [CERTAINTY_EXACT] = "exact"};
     const struct diff *diff = report->diff;
     struct json document;
     struct json *json = &document;

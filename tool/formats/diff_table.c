@@ -81,7 +81,8 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
     uint32_t left_out = 0;
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         const double *bandwidths = diff->rows.at[i].changes[MEASURE_BANDWIDTH].typical;
-        if (diff_report_shows(report, i) && (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
+        if (diff_report_shows(report, i) &&
+            (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
             measures = MEASURES;
     }
     for (int measure = 0; measure < measures; measure++) {
@@ -160,8 +161,10 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
     }
     succeeded &= write_rows(to, report, as_markdown);
     if (diff->certainty == CERTAINTY_INTERVAL)
-        fprintf(to, "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
-                100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
+        fprintf(
+            to,
+            "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
+            100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
     for (uint32_t i = 0; i < report->notices->count; i++) {
         fputs(as_markdown ? "\n> **Warning:** " : i == 0 ? "\nwarning: " : "warning: ", to);
         report_print_notice(words, &report->notices->at[i]);

@@ -82,7 +82,10 @@ static void write_zone(struct json *json, const struct report *report,
     write_figures(json, summary, &zone->figures, true);
     write_heat(json, summary, &zone->figures);
     if (summary->profile->is_corrected)
-        json_number(json, "raw_self", place->kind == ZONE_BUILT_IN && zone->figures.calls == 0 ? 0 : zone->figures.self + zone->own);
+        json_number(json, "raw_self",
+                    place->kind == ZONE_BUILT_IN && zone->figures.calls == 0
+                        ? 0
+                        : zone->figures.self + zone->own);
     json_figure(json, "max_depth",
                 summary_has_calls_in_detail(summary) ? zone->max_depth : NO_FIGURE);
     json_figure(json, "min", zone->single.min);

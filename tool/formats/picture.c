@@ -1,8 +1,8 @@
 #include "formats/picture.h"
 
+#include "cli/helper.h"
 #include "cli/output.h"
 #include "formats/dot.h"
-#include "cli/helper.h"
 
 #include <errno.h>
 #include <string.h>

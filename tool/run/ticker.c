@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,7 +28,6 @@ static void ask_for_short_slices(void)
         uint32_t nice, priority;
         uint64_t runtime_ns, deadline_ns, period_ns;
     } wish = {0};
-    if (getenv("NOSLICE")) return;
     if (syscall(SYS_sched_getattr, 0, &wish, sizeof wish, 0) != 0 || wish.policy != SCHED_OTHER)
         return;
     wish.runtime_ns = TICK_PERIOD_NS;

@@ -103,11 +103,11 @@ static struct run_mark mark_run(const struct profile *profile, const char *path)
     const struct profile_process *process = profile->processes.at;
     uint32_t clock = process->facts.clock;
     bool keeps_wall_time = !process->facts.unit[0] && clock != CLOCK_KIND_SUPPLIED;
-    return (struct run_mark){
-        path, program_of(profile, process), process->facts, process->launch,
-        keeps_wall_time
-            ? process->facts.start_wall_ns + profile_ticks_to_ns(process, process->elapsed_ticks)
-            : 0};
+    return (struct run_mark){path, program_of(profile, process), process->facts, process->launch,
+                             keeps_wall_time
+                                 ? process->facts.start_wall_ns +
+                                       profile_ticks_to_ns(process, process->elapsed_ticks)
+                                 : 0};
 }
 
 static const char *why_not_repeats(const struct run_mark *a, const struct run_mark *b)
@@ -121,7 +121,8 @@ static const char *why_not_repeats(const struct run_mark *a, const struct run_ma
         return "processes that ran at the same time";
     if (a->facts.pid == b->facts.pid && is_named_after_pid(a) && is_named_after_pid(b))
         return "parts of one process";
-    if (a->program.length != b->program.length || memcmp(a->program.bytes, b->program.bytes, a->program.length) != 0)
+    if (a->program.length != b->program.length ||
+        memcmp(a->program.bytes, b->program.bytes, a->program.length) != 0)
         return "different programs";
     return NULL;
 }

@@ -1,6 +1,6 @@
 /* The figures of zones, edges and call paths for the page: the report's own summary and rows. */
-#include "analysis/baseline.h"
 #include "formats/web/documents.h"
+#include "source/baseline.h"
 #include "view/percentiles.h"
 
 #include <stddef.h>

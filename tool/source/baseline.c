@@ -1,4 +1,4 @@
-#include "analysis/baseline.h"
+#include "source/baseline.h"
 
 #include "analysis/zone_match.h"
 #include "source/source.h"

@@ -1,6 +1,6 @@
 /* The earlier profile that the web view compares with, which stays a profile of its own. */
-#ifndef LAPSE_ANALYSIS_BASELINE_H
-#define LAPSE_ANALYSIS_BASELINE_H
+#ifndef LAPSE_SOURCE_BASELINE_H
+#define LAPSE_SOURCE_BASELINE_H
 
 #include "cli/error.h"
 #include "profile/profile.h"
