@@ -2,7 +2,7 @@
  */
 #include "lapse.h"
 #include "record/counters.h"
-#include "record/fast.h"
+#include "record/fast_zones.h"
 #include "record/frames.h"
 #include "record/threads.h"
 

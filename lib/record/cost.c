@@ -1,6 +1,6 @@
 #include "record/cost.h"
 
-#include "record/fast.h"
+#include "record/fast_zones.h"
 #include "record/threads.h"
 
 enum { COST_BATCHES = 4, COST_ZONES_IN_BATCH = 48 };

@@ -136,10 +136,10 @@ bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
         if (row->verdict == VERDICT_NEW)
             fprintf(to, "' is new, and the whole grew by %s", show_change(&diff->whole).text);
         else
-            fprintf(to, "' grew from %s to %s %s",
+            fprintf(to, "' grew from %s to %s%s%s",
                     quantity_cost(total->typical[SIDE_BEFORE], diff->unit).text,
                     quantity_with_unit(total->typical[SIDE_AFTER], diff->unit).text,
-                    show_change(total).text);
+                    show_change(total).text[0] ? ", " : "", show_change(total).text);
         fprintf(to, ", above the limit of %g%%.\n", diff->gate_percent);
     }
     return true;
