@@ -15,7 +15,7 @@ FEW, MANY = 100_000, 1_000_000
 ROUNDS = 7
 MOST_GROWTH = 12
 MOST_SECONDS = 2
-REPORTS = {
+REPORTS: dict[str, list[str]] = {
     "flat": [],
     "tree": ["--view", "tree"],
     "tree as CSV": ["--view", "tree", "--format", "csv"],

@@ -12,7 +12,7 @@ DUKTAPE = Path("/usr/share/duktape")
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
 NO_TAIL_CALLS = "-fno-optimize-sibling-calls"
 # Whether `lapse cc` builds it, and its flags beside those of a release.
-VARIANTS = {
+VARIANTS: dict[str, tuple[bool, list[str]]] = {
     "plain": (False, []),
     "hooked": (True, []),
     "plain-calls": (False, [NO_TAIL_CALLS]),
@@ -44,7 +44,8 @@ def build_one(bench: Bench, workload: Workload, compiler: str, variant: str) -> 
     program = bench.build / "workloads" / f"{workload.sources[0].stem}-{compiler}-{variant}"
     program.parent.mkdir(exist_ok=True)
     driver = COMPILERS[compiler] if workload.sources[0].suffix == ".cpp" else compiler
-    command = [*([bench.lapse, "cc"] if is_hooked else []), driver, "-O2", "-g", "-DNDEBUG", *flags]
+    wrapper = [bench.lapse, "cc"] if is_hooked else []
+    command = [*wrapper, driver, "-O2", "-g", "-DNDEBUG", *flags]
     objects = [Path(f"{program}.{source.stem}.o") for source in workload.sources]
     for source, made in zip(workload.sources, objects):
         inputs = [source, SOURCES.parents[1] / "cmake" / "instrument.cmake"]

@@ -111,4 +111,3 @@ add_custom_command(
     DEPENDS lapse.c ${parts} ${headers} ${PROJECT_SOURCE_DIR}/cmake/one_file.cmake
     VERBATIM)
 add_custom_target(lapse_one_file ALL DEPENDS ${PROJECT_BINARY_DIR}/one_file/lapse.c)
-set_source_files_properties(arch/x86_64/probes.c PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

@@ -22,6 +22,8 @@ CHECK_FIGURE(PACE_OFF, UINT64_C(1) << 62);
  * The block is in rcx. The probe has stepped over the red zone, and saved rcx and rax. The recorder
  * goes in rdi, its pass in r8, the region in rsi, and the top of the stack of zones in edx.
  */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 /* clang-format off */
 __asm__(
     TELL(RECORDER_UNFORKED) TELL(RECORDER_BASE) TELL(RECORDER_THREAD)
@@ -201,6 +203,7 @@ __asm__(
     "    lapse_restore_and_return\n"
     END_STUB);
 /* clang-format on */
+#pragma GCC diagnostic pop
 
 /* Variables with a fixed offset lie just below the thread pointer, where nothing is allocated. */
 static void prepare_probes(void)
