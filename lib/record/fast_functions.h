@@ -18,8 +18,10 @@ static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
             return false;
         struct region_tally *tally = REGION_AT(
             region_tally, top->base, REGION_AT(region_step, top->base, open_step(zone))->tally);
-        if (pace != PACE_TICK && !fast_count_call(*claim, pace, tally, now - zone->start_ticks))
+        if (pace != PACE_TICK && !fast_count_call(*claim, pace, tally, now - zone->start_ticks)) {
+            claim->recorder->return_ticks = now;
             return false;
+        }
         if (open_flags(zone) & OPEN_REENTRY)
             tally->reentries--;
         stack_publish_pop(*top);

@@ -28,10 +28,22 @@ static uint32_t step_into_function(struct recorder *recorder, const struct modul
         recorder, names_zone_of_code(anchor, module->name, offset, key, symbol ? symbol : ""));
 }
 
+/*
+ * The way here takes longer than a short call. Timed again, that call would never set the minimum
+ * or make the bucket that its next return needs to stay on the hot path.
+ */
+static uint64_t time_of_return(struct recorder *recorder)
+{
+    uint64_t timed = recorder->return_ticks;
+    recorder->return_ticks = 0;
+    return timed != 0 && timed == recorder->thread->shared.last_ticks ? timed
+                                                                      : timekeeper_settle(recorder);
+}
+
 static void close_calls_from(struct recorder *recorder, const struct region_open_zone *outermost)
 {
     if (outermost && outermost <= innermost_zone(recorder))
-        stack_close_through(recorder, outermost, timekeeper_settle(recorder));
+        stack_close_through(recorder, outermost, time_of_return(recorder));
 }
 
 static const struct region_open_zone *first_call_inside(const struct recorder *recorder,

@@ -165,6 +165,10 @@ static void print_slow_calls(FILE *to, const struct report *report)
         print_cell(to, quantity_cost((double)call->start_ns, unit).text, WIDTH);
         fputs("  ", to);
         safe_text_print(to, profile_zone_name(report->profile, call->zone));
+        if (report->profile->threads.count > 1) {
+            fputs(", in ", to);
+            report_print_thread_title(to, report->profile, call->thread);
+        }
         fputc('\n', to);
     }
     if (report->slow_calls.count > MOST_SHOWN)

@@ -27,6 +27,7 @@ lapse() {
     wait $! || true
     [[ $address == http://* ]]
 }
+flamegraph.pl() { perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl "$@"; }
 mpirun() { mpirun.mpich -launcher fork -hosts 127.0.0.1 "$@"; }
 """
 # For each page with C in it: what its example takes for granted, and the calls that it makes.

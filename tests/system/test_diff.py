@@ -45,7 +45,8 @@ class SingleRuns(Comparing):
         )
         self.assertEqual(zones(diff)["all"]["total"]["change"], -680)
         self.assertEqual(zones(diff)["old"]["calls"]["change"], -1)
-        self.assertEqual((copy["bandwidth"]["before"], copy["bandwidth"]["percent"]), (512e6, 100))
+        self.assertAlmostEqual(copy["bandwidth"]["before"], 512e6, delta=1)
+        self.assertAlmostEqual(copy["bandwidth"]["percent"], 100)
         self.assertIsNone(parse["bandwidth"]["after"])
         self.assertEqual((diff["certainty"], warnings(diff)), ("none", {"single-run": 1}))
         text = self.call(LAPSE, "diff", "a.lapse", "b.lapse").stdout
@@ -153,6 +154,9 @@ class RepeatedRuns(Comparing):
         self.assertTrue(1400 < steady["total"]["low"] < 1500 < steady["total"]["high"] < 1600)
         self.assertTrue(shaky["total"]["low"] < 0 < shaky["total"]["change"])
         self.assertEqual(zones(self.diff(sides="ba"))["steady"]["verdict"], "faster")
+        self.assertEqual(diff["doubts"], 1)
+        text = self.call(LAPSE, "diff", "a", "b", "--fail-above", "20").stdout
+        self.assertIn("The gate of 20% is passed.\n", text)
 
     def test_more_zones_widen_the_interval(self):
         widths = []
@@ -202,6 +206,7 @@ class RepeatedRuns(Comparing):
         self.assertIn("status 7", done.stderr)
         self.assertEqual(len(list((self.folder / "a").iterdir())), 1)
         self.assertIn("-o FOLDER/", self.refusal("run", "--repeat", "2", "--", "true"))
+        self.assertIn("a folder", self.refusal("run", "--repeat", "2", "-o", "a.lapse", "true"))
 
     def test_an_interrupt_ends_the_repeats_even_if_the_program_takes_it_calmly(self):
         script = "trap 'exit 0' TERM; echo ready; while :; do sleep 0.01; done"

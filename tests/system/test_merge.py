@@ -108,6 +108,15 @@ class Ranks(Case):
             dict(min=30, mean=35, max=40, imbalance=40 / 35 - 1, slowest=1),
         )
 
+    def test_a_missing_rank_is_noticed(self):
+        for rank in (0, 1, 3):
+            self.call(COMPARED, "zones", LAPSE_DIR=".", PMI_RANK=rank)
+        self.assertIn("3 ranks (1 more left no profile)", self.call(LAPSE, "report", ".").stdout)
+
+    def test_ranks_that_would_replace_each_others_file_are_told(self):
+        done = self.call(LAPSE, "run", "-o", "same.lapse", "true", PMI_RANK=1)
+        self.assertIn("-o FOLDER/", done.stderr)
+
     def test_the_folder_is_written_only_at_the_end(self):
         script = f"{COMPARED} zones work 1; ls -A shared"
         self.assertEqual(self.call(LAPSE, "run", "-o", "shared/", "sh", "-c", script).stdout, "")

@@ -12,7 +12,7 @@ class SlowCalls(Case):
         self.assertEqual(
             self.slow_calls("--slow", "lo?d=1ms", "--", FIGURES, "known"), [("load", 5_000_000)]
         )
-        self.assertRegex(self.ran.stderr, r"5.00 ms +\S+ ms  load\n")
+        self.assertRegex(self.ran.stderr, r"5.00 ms +\S+ ms  load, in thread")
 
     @not_sanitized
     def test_a_function_is_found_by_its_name(self):
@@ -20,6 +20,10 @@ class SlowCalls(Case):
         self.assertEqual(
             self.slow_calls("--slow", "shop::order=500ns", "./a.out"), [("shop::order", 1000)] * 8
         )
+        self.assertNotIn("not kept", self.ran.stderr)
+        (self.folder / "script").write_text("./a.out\n")
+        self.assertEqual(self.slow_calls("--slow", "shop::order=500ns", "sh", "script"), [])
+        self.assertIn("not kept", self.ran.stderr)
 
     def test_a_wrong_rule_is_refused_and_an_unknown_name_is_noted(self):
         self.assertIn("frame=20ms", self.refusal("run", "--slow", "frame=20", FIGURES))

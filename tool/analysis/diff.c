@@ -40,13 +40,12 @@ static bool move_paired_figures(const struct zone_match *match, struct diff_run 
     return true;
 }
 
+/* For a bandwidth, the bytes. */
 static double measure_of(const struct figures *figures, enum measure measure)
 {
-    const double values[MEASURES] = {
-        (double)figures->self, (double)figures->total, (double)figures->calls,
-        figures->total ? (double)figures->bytes / (double)figures->total * (double)NS_PER_SECOND
-                       : 0};
-    return values[measure];
+    const uint64_t values[MEASURES] = {figures->self, figures->total, figures->calls,
+                                       figures->bytes};
+    return (double)values[measure];
 }
 
 /* The risk of a false finding is shared out, so that it holds for all zones together. */
@@ -84,12 +83,20 @@ static struct change measure_change(struct judge *judge, uint32_t zone, enum mea
 {
     struct estimate before = estimate_side(judge, SIDE_BEFORE, zone, measure);
     struct estimate after = estimate_side(judge, SIDE_AFTER, zone, measure);
-    struct change change = {{before.value, after.value},
-                            margin_of(judge, estimate_difference(before, after), is_large)};
-    for (uint32_t side = 0; side < SIDES; side++)
-        if (measure == MEASURE_BANDWIDTH && (change.typical[side] == 0 || judge->diff->unit[0]))
-            change.typical[side] = NAN;
-    return change;
+    return (struct change){{before.value, after.value},
+                           margin_of(judge, estimate_difference(before, after), is_large)};
+}
+
+/* From the typical bytes and total, so that it agrees with the times beside it. */
+static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *row)
+{
+    struct change *change = &row->changes[MEASURE_BANDWIDTH];
+    change->margin = NAN;
+    for (uint32_t side = 0; side < SIDES; side++) {
+        double seconds = row->changes[MEASURE_TOTAL].typical[side] / (double)NS_PER_SECOND;
+        bool is_known = change->typical[side] > 0 && seconds > 0 && !diff->unit[0];
+        change->typical[side] = is_known ? change->typical[side] / seconds : NAN;
+    }
 }
 
 static bool list_zones(struct judge *judge)
@@ -174,6 +181,7 @@ static void judge_rows(struct judge *judge)
         for (int measure = 0; measure < MEASURES; measure++)
             row->changes[measure] =
                 measure_change(judge, row->zone, (enum measure)measure, row->is_large);
+        turn_bytes_into_bandwidth(diff, row);
         row->verdict = verdict_of(row);
         /* A new zone may only have been renamed, so it is judged by the whole. */
         row->fails_gate =
@@ -181,6 +189,9 @@ static void judge_rows(struct judge *judge)
             passes_limit(row->verdict == VERDICT_NEW ? &diff->whole : &row->changes[MEASURE_TOTAL],
                          diff->gate_percent);
         diff->failures += row->fails_gate;
+        const struct change *total = &row->changes[MEASURE_TOTAL];
+        diff->doubts += row->is_large && !row->fails_gate && row->verdict != VERDICT_NEW &&
+                        change_percent(total, change_amount(total)) > diff->gate_percent;
     }
     if (diff->rows.count > 0)
         qsort(diff->rows.at, diff->rows.count, sizeof *diff->rows.at, largest_change_first);

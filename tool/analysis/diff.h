@@ -57,6 +57,7 @@ struct diff {
     ARRAY_OF(struct diff_row) rows; /* the largest change first */
     double gate_percent;            /* NAN for no gate */
     uint32_t failures;
+    uint32_t doubts; /* zones that grew past the gate, but within their noise */
 };
 
 #define DIFF_CONFIDENCE 0.95

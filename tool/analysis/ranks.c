@@ -54,7 +54,7 @@ static void finish_rank(struct ranks *ranks, struct rank_sums *sums, uint32_t ra
         add_to_spread(&ranks->zones[zone].total, sums->zones[zone].total, rank);
         sums->zones[zone] = (struct figures){0};
     }
-    ranks->count++;
+    ranks->missing = rank + 1 - ++ranks->count;
 }
 
 static bool spread_over_ranks(struct ranks *ranks, const struct summary *whole,
@@ -83,7 +83,7 @@ bool ranks_build(struct ranks *ranks, const struct summary *whole)
     const struct profile *profile = whole->profile;
     ARRAY_OF(struct ranked_process) list = {NULL, 0, 0};
     bool succeeded = true;
-    *ranks = (struct ranks){0, NULL};
+    *ranks = (struct ranks){0, 0, NULL};
     for (uint32_t i = 0; succeeded && !whole->is_of_frames && i < profile->processes.count; i++)
         if (profile->processes.at[i].launch.has_rank)
             succeeded = ARRAY_APPEND(

@@ -17,6 +17,7 @@ struct zone_spread {
 
 struct ranks {
     uint32_t count;
+    uint32_t missing;          /* below the highest */
     struct zone_spread *zones; /* one for each of the whole's; NULL with under two ranks */
 };
 

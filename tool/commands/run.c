@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "os/os.h"
+#include "record/rank.h"
 #include "record/settings.h"
 #include "run/repeat.h"
 #include "run/results.h"
@@ -76,6 +77,16 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
            slow_request_export(slow, run->command, error);
 }
 
+/* Only rank 1 speaks, as the name may well differ from rank to rank. */
+static void warn_if_ranks_collide(void)
+{
+    struct launch launch = {0};
+    rank_from_environment(&launch);
+    if (launch.rank == 1)
+        fputs("lapse: ranks that save under one name replace each other; -o FOLDER/ keeps all\n",
+              stderr);
+}
+
 /* Sets `repeat->folder` if the output is a folder. */
 static bool choose_output(const struct invocation *invocation, struct repeat *repeat,
                           struct error *error)
@@ -92,8 +103,15 @@ static bool choose_output(const struct invocation *invocation, struct repeat *re
     if (!output)
         return true;
     bool ends_in_slash = output[0] && output[strlen(output) - 1] == '/';
-    if (repeat->runs == 0 && !ends_in_slash && !source_is_folder(output))
+    bool is_folder = ends_in_slash || source_is_folder(output);
+    if (repeat->runs > 0 && !is_folder && source_is_profile_name(basename(output))) {
+        fail(error, "--repeat saves a file for each run, and '%s' names only one.", output);
+        return advise(error, "Give -o a folder.");
+    }
+    if (repeat->runs == 0 && !is_folder) {
+        warn_if_ranks_collide();
         return output_check(output, error);
+    }
     repeat->folder = output;
     return results_prepare(output, error);
 }

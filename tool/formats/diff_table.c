@@ -145,6 +145,17 @@ bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
     return true;
 }
 
+static void write_pass(FILE *to, const struct diff *diff)
+{
+    if (isnan(diff->gate_percent) || diff->failures > 0)
+        return;
+    fprintf(to, "\nThe gate of %g%% is passed.", diff->gate_percent);
+    if (diff->doubts > 0)
+        fprintf(to, " But %u zone%s grew by more, within the noise: more runs would tell.",
+                diff->doubts, diff->doubts == 1 ? "" : "s");
+    fputc('\n', to);
+}
+
 bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown)
 {
     const struct diff *diff = report->diff;
@@ -165,6 +176,7 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
             to,
             "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
             100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
+    write_pass(to, diff);
     for (uint32_t i = 0; i < report->notices->count; i++) {
         fputs(as_markdown ? "\n> **Warning:** " : i == 0 ? "\nwarning: " : "warning: ", to);
         report_print_notice(words, &report->notices->at[i]);

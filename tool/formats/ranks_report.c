@@ -42,8 +42,11 @@ bool ranks_write_table(FILE *to, const struct report *report, bool as_markdown)
     if (succeeded && ranks.zones) {
         uint32_t *zones = list_shown_zones(&report->whole);
         struct grid grid = {.failed = !zones};
-        fprintf(to, "\n%s, over %s ranks:\n%s", by_total ? "total" : "self",
-                quantity_count(ranks.count).text, as_markdown ? "\n" : "");
+        fprintf(to, "\n%s, over %s ranks", by_total ? "total" : "self",
+                quantity_count(ranks.count).text);
+        if (ranks.missing > 0)
+            fprintf(to, " (%s more left no profile)", quantity_count(ranks.missing).text);
+        fputs(as_markdown ? ":\n\n" : ":\n", to);
         for (size_t i = 0; i < COUNT_OF(headers); i++)
             grid_add(&grid, "%s", headers[i]);
         grid_end_header(&grid);
@@ -84,6 +87,7 @@ void ranks_write_json(struct json *json, const struct report *report)
         json->failed |= !zones;
         json_open_object(json, "ranks");
         json_number(json, "count", ranks.count);
+        json_number(json, "missing", ranks.missing);
         json_open_array(json, "zones");
         for (const uint32_t *zone = zones; zones && *zone != 0; zone++) {
             json_open_object(json, NULL);

@@ -83,19 +83,54 @@ bool slow_request_export(const struct slow_request *request, char **command, str
            (writer.count <= SLOW_RULES_MAX || refuse_too_many(error));
 }
 
+static bool rule_matches(const struct slow_rule *rule, const struct profile *profile, uint32_t zone)
+{
+    const char *name = profile_zone_name(profile, zone).bytes;
+    return strcmp(rule->name, name) == 0 || fnmatch(rule->name, name, 0) == 0 ||
+           fnmatch(rule->name, profile_zone_full_name(profile, zone).bytes, 0) == 0;
+}
+
+/* Whether a function had a call well over the limit in a process that kept none at all. */
+static bool missed_a_function(const struct slow_rule *rule, const struct profile *profile)
+{
+    for (uint32_t at = 0; at < profile->threads.count; at++) {
+        const struct profile_thread *thread = &profile->threads.at[at];
+        const struct profile_process *process = &profile->processes.at[thread->process];
+        bool kept_any = false;
+        for (uint32_t i = 0; !kept_any && i < process->timelines.count; i++)
+            kept_any = process->timelines.at[i].is_slow_call;
+        for (uint32_t i = 0; !kept_any && i < thread->tallies.count; i++) {
+            const struct profile_tally *tally = &thread->tallies.at[i];
+            if (profile->zones.at[tally->zone].kind == ZONE_SYMBOL &&
+                profile_ticks_to_ns(process, tally->max_ticks) > rule->ns + rule->ns / 8 &&
+                rule_matches(rule, profile, tally->zone))
+                return true;
+        }
+    }
+    return false;
+}
+
 void slow_request_check(const struct slow_request *request, const struct profile *profile)
 {
     for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
          rule++) {
         bool is_known = false;
-        for (uint32_t i = 0; !is_known && i < profile->zones.count; i++) {
-            const char *name = profile_zone_name(profile, i).bytes;
-            is_known = strcmp(rule->name, name) == 0 || fnmatch(rule->name, name, 0) == 0 ||
-                       fnmatch(rule->name, profile_zone_full_name(profile, i).bytes, 0) == 0;
-        }
+        for (uint32_t i = 0; !is_known && i < profile->zones.count; i++)
+            is_known = rule_matches(rule, profile, i);
         struct error note;
-        if (!is_known &&
-            !fail(&note, "--slow names '%s', but the program entered no such zone.", rule->name))
-            error_print(&note);
+        if (!is_known) {
+            fail(&note, "--slow names '%s', but the program entered no such zone.", rule->name);
+            advise(&note, "Give the name as the report shows it, or a glob such as '*%s'.",
+                   rule->name);
+        } else if (missed_a_function(rule, profile)) {
+            fail(&note,
+                 "the slow calls of '%s' were not kept: its program or library was not "
+                 "known when the run began.",
+                 rule->name);
+            advise(&note, "Run that program itself under `lapse run`, or link it with -rdynamic.");
+        } else {
+            continue;
+        }
+        error_print(&note);
     }
 }

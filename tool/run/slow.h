@@ -14,7 +14,7 @@ struct slow_request {
 /* `text` is one NAME=DURATION, or several with commas between them. */
 bool slow_request_add(struct slow_request *request, const char *text, struct error *error);
 bool slow_request_export(const struct slow_request *request, char **command, struct error *error);
-/* Says so for each name that no zone had. */
+/* Says so for each name that no zone had, or whose function could not be looked up. */
 void slow_request_check(const struct slow_request *request, const struct profile *profile);
 
 #endif

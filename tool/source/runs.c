@@ -180,5 +180,5 @@ bool runs_read(struct diff *diff, const char *const sources[SIDES], const char *
            (diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1) ||
            add_notice(&reader, "single-run",
                       "With a single timed run on a side, lapse cannot tell a change from noise. "
-                      "Record each side with `lapse run --repeat 10 -o FOLDER/`.");
+                      "Record each side with lapse run --repeat 10 -o FOLDER/.");
 }
