@@ -76,6 +76,7 @@ static inline uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t lengt
 {
     uint64_t hash = seed ^ 0xcbf29ce484222325u;
     for (size_t i = 0; i < length; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it cannot follow a number's bytes. */
         hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3u;
     return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15u;
 }

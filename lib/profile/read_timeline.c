@@ -49,7 +49,7 @@ static void read_spans(struct reader *reader, const struct region_timeline *reco
         reader_fail(reader, READ_DAMAGED);
         return;
     }
-    struct region_span *records = malloc((size_t)(end - first) * sizeof *records);
+    struct region_span *records = calloc((size_t)(end - first), sizeof *records);
     if (!records) {
         reader_fail(reader, READ_NO_MEMORY);
         return;

@@ -40,8 +40,5 @@ uint32_t cost_of_zone_ps(struct anchor *anchor)
     }
     this_recorder = own;
     cycles_close(&trial.cycles);
-    uint64_t cost_ps = best * 1000 / COST_ZONES_IN_BATCH;
-    /* Compiler hooks in real code miss the cache, and cost at least a quarter more than this trial.
-     */
-    return (uint32_t)(load_acquire(&anchor->modules) ? cost_ps + cost_ps / 4 : cost_ps);
+    return (uint32_t)(best * 1000 / COST_ZONES_IN_BATCH);
 }

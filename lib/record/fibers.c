@@ -146,12 +146,14 @@ struct lapse_fiber *fibers_switch(struct lapse_fiber *to, uintptr_t stack_pointe
     recorder->in_host_call = true;
     recorder->misses_calls = true;
     put_fiber_aside(recorder);
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): that may free a fiber, but never `to`. */
     uint32_t suspended = FIBER_SUSPENDED;
     if (to && !compare_and_swap(&to->state, &suspended, FIBER_RUNNING)) {
         warn_for_process(recorder->anchor, WARNING_SWITCH_DROPPED);
         to = NULL;
     }
     take_up_fiber(recorder, to);
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
     recorder->in_host_call = false;
     recorder_release(recorder);
     if (recorder->saved_stack && recorder_claim(stack_pointer, false))

@@ -18,6 +18,7 @@ struct CMUnitTest {
 #define fail_msg(...)                                                                              \
     (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), puts(""), exit(EXIT_FAILURE))
 
+#define print_message printf
 #define assert_true(condition) ((condition) ? (void)0 : fail_msg("not true: %s", #condition))
 #define assert_false(condition) assert_true(!(condition))
 #define assert_null(pointer) assert_true((pointer) == NULL)

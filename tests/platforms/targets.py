@@ -68,7 +68,7 @@ class Target:
         """Returns the command that runs it."""
         program = self.folder / (sources[0].stem + self.program_suffix)
         headers = [f"-I{SOURCE}/{folder}" for folder in ("lib", "tool", "tests/platforms")]
-        headers.append("-D_GNU_SOURCE")
+        headers += ["-D_GNU_SOURCE", "-DIS_SLOW_BUILD=1"]
         inputs = [*sources, self.folder / "lapse.o", *self.libraries.split(), "-lm"]
         self.compile(*headers, *inputs, "-o", program)
         return [*self.runner.split(), program]

@@ -11,6 +11,7 @@ from support import FIGURES, LAPSE, MS, SOURCE, Case, calls, edge_calls, warning
 from targets import PROGRAMS
 
 UNIT = SOURCE / "tests" / "unit"
+TIMELINE = SOURCE / "tool" / "analysis" / "timeline.c"
 
 
 def figures_of(report):
@@ -44,11 +45,10 @@ class Port:
     def test_the_unit_tests(self):
         for name in self.unit_tests:
             with self.subTest(name):
-                self.call(*self.target.build_program(UNIT / f"test_{name}.c"))
+                self.call(*self.target.build_program(UNIT / f"test_{name}.c", TIMELINE))
 
     def test_random_programs_give_the_oracles_figures(self):
-        timeline = SOURCE / "tool" / "analysis" / "timeline.c"
-        oracle = self.target.build_program(UNIT / "test_oracle.c", UNIT / "oracle.c", timeline)
+        oracle = self.target.build_program(UNIT / "test_oracle.c", UNIT / "oracle.c", TIMELINE)
         for clock in self.oracle_clocks:
             with self.subTest(clock):
                 self.call(*oracle, clock)

@@ -6,8 +6,10 @@
 #include "source/source.h"
 
 #include <limits.h>
+#include <malloc.h>
 
 enum { OPTION_OUTPUT, OPTION_EVENT };
+enum { KEPT_BYTES = 8 << 20 };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it; this may be one of the sources"},
@@ -37,6 +39,10 @@ static bool merge_sources(struct invocation *invocation, struct error *error)
         fail(error, "`lapse merge` needs a file to save in.");
         return advise(error, "Add -o FILE.");
     }
+    /* Otherwise each input's memory goes back to the kernel, and the next one faults it in again.
+     */
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     bool succeeded = output_check(output, error);
     for (int i = 0; succeeded && i < invocation->operand_count; i++)
         succeeded =
