@@ -129,6 +129,6 @@ endforeach()
 if(CMAKE_C_FLAGS MATCHES sanitize=thread)
     get_directory_property(unthreaded TESTS)
     list(FILTER unthreaded INCLUDE REGEX
-         "kill|damage|oracle|annotate|callgrind|diff|export|graph|hotspots|limits|merge|structs")
+         "kill|damage|oracle|annotate|callgrind|diff|export|graph|hotspots|jit|limits|merge|metrics|structs")
     set_tests_properties(${unthreaded} PROPERTIES DISABLED ON)
 endif()

@@ -173,10 +173,13 @@ static void loads_plugins(char **arguments)
     }
 }
 
+static unsigned long busy_calls;
+
 static void *record_for_ever(void *unused)
 {
     for (;;) {
         LAPSE_ZONE("busy");
+        __atomic_fetch_add(&busy_calls, 1, __ATOMIC_RELAXED);
     }
     return unused;
 }
@@ -199,6 +202,10 @@ static void exits_while_threads_record(char **arguments)
         lapse_clear();
         sleep_ms(1);
     }
+    /* On a busy machine, neither thread need have run since the last clear. */
+    unsigned long seen = __atomic_load_n(&busy_calls, __ATOMIC_RELAXED);
+    while (__atomic_load_n(&busy_calls, __ATOMIC_RELAXED) < seen + 3)
+        sleep_ms(1);
 }
 
 static void *work_briefly(void *index)
