@@ -76,6 +76,8 @@ foreach(name first second)
     target_link_libraries(plugin_${name} PRIVATE lapse::static)
     target_link_options(plugin_${name} PRIVATE LINKER:--exclude-libs,ALL)
 endforeach()
+add_library(slow_fork MODULE programs/slow_fork.c)
+target_link_libraries(slow_fork PRIVATE ${CMAKE_DL_LIBS})
 # The tests compile these themselves. They are built here so that the linter knows their flags.
 file(GLOB hooked programs/hooked/*)
 add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp programs/ported.c

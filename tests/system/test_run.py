@@ -17,7 +17,9 @@ from support import (
     edge_calls,
     environment,
     limit,
+    not_sanitized,
     not_thread_sanitized,
+    program,
     wait_until,
     warnings,
     zones,
@@ -37,8 +39,10 @@ class PassingThrough(Case):
             plain = self.call(*look.split()).stdout
             self.assertEqual(self.call(LAPSE, "run", "--", *look.split()).stdout, plain)
 
-    def signals_seen(self, send):
-        run = self.start(LAPSE, "run", "--", PROCESSES, "counts_signals", int(signal.SIGTERM))
+    def signals_seen(self, send, **variables):
+        run = self.start(
+            LAPSE, "run", "--", PROCESSES, "counts_signals", int(signal.SIGTERM), **variables
+        )
         self.assertEqual(run.stdout.readline(), "ready\n")
         send(run.pid, signal.SIGTERM)
         seen, report = run.communicate()
@@ -51,6 +55,10 @@ class PassingThrough(Case):
 
     def test_a_signal_to_the_group_reaches_it_once(self):
         self.assertEqual(self.signals_seen(os.killpg), "1\n")
+
+    @not_sanitized
+    def test_so_does_one_that_comes_before_lapse_has_run_again(self):
+        self.assertEqual(self.signals_seen(os.killpg, LD_PRELOAD=program("libslow_fork.so")), "1\n")
 
     def test_ctrl_c_ends_the_program_and_still_reports(self):
         pid, terminal = pty.fork()

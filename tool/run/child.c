@@ -90,23 +90,35 @@ bool child_explain_failure(const char *program, int cause, struct error *error)
     return advise(error, "Check the program's path, and that it is executable.");
 }
 
-bool child_start(struct child *child, char **command, struct error *error)
+/* The gate opens when the witness is ready: a signal that it missed would arrive twice. */
+static _Noreturn void become_program(const struct child *child, char **command, const int gate[2],
+                                     int failure_pipe)
 {
-    int failure_pipe[2];
-    int cause = 0;
-    if (child->signals < 0 || pipe2(failure_pipe, O_CLOEXEC) != 0)
-        return fail(error, "cannot start %s: %s.", command[0], strerror(errno));
-    child->pid = fork();
-    if (child->pid == 0) {
+    char nothing;
+    close(gate[1]);
+    if (read(gate[0], &nothing, sizeof nothing) == 0) {
         sigaction(SIGCHLD, &child->inherited_child_action, NULL);
         sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
         execvp(command[0], command);
-        cause = errno;
-        _exit(write(failure_pipe[1], &cause, sizeof cause) < 0);
     }
-    cause = child->pid < 0 ? errno : 0;
+    int cause = errno;
+    _exit(write(failure_pipe, &cause, sizeof cause) < 0);
+}
+
+bool child_start(struct child *child, char **command, struct error *error)
+{
+    int failure_pipe[2];
+    int gate[2];
+    if (child->signals < 0 || pipe2(failure_pipe, O_CLOEXEC) != 0 || pipe2(gate, O_CLOEXEC) != 0)
+        return fail(error, "cannot start %s: %s.", command[0], strerror(errno));
+    child->pid = fork();
+    if (child->pid == 0)
+        become_program(child, command, gate, failure_pipe[1]);
+    int cause = child->pid < 0 ? errno : 0;
     close(failure_pipe[1]);
     start_witness(child, command);
+    close(gate[0]);
+    close(gate[1]);
     if (read(failure_pipe[0], &cause, sizeof cause) > 0)
         waitpid(child->pid, NULL, 0);
     close(failure_pipe[0]);
