@@ -7,6 +7,6 @@ pid_t fork(void)
     pid_t (*real_fork)(void) = (pid_t(*)(void))dlsym(RTLD_NEXT, "fork");
     pid_t child = real_fork();
     if (child > 0)
-        usleep(50000);
+        usleep(30000);
     return child;
 }
