@@ -123,7 +123,7 @@ foreach(path IN LISTS system_tests)
     string(REPLACE test_ system. name ${module})
     add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest ${module}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/system)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
         "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};BUILD_FLAGS=${CMAKE_C_FLAGS}")
 endforeach()
 

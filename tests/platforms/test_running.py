@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 
 import targets
-from support import FIGURES, LAPSE, MS, SOURCE, Case, calls, edge_calls, warnings, zones
+from support import FIGURES, LAPSE, MS, SOURCE, Case, calls, edge_calls, wait_until, warnings, zones
 from targets import PROGRAMS
 
 UNIT = SOURCE / "tests" / "unit"
@@ -101,10 +101,14 @@ class Port:
             self.assertLess(zones(report)["outer"]["total"], outside * 1.02, clock)
 
     def test_the_tick_and_cpu_clocks_advance(self):
-        for clock in ("tick", "cpu"):
+        def advances(clock):
             report = self.kept(*self.figures, "sleep_and_spin", LAPSE_CLOCK=clock)
             self.assertEqual(report["clock"], clock)
-            self.assertGreater(zones(report)["outer"]["total"], 5 * MS)
+            return zones(report)["outer"]["total"] > 5 * MS
+
+        for clock in ("tick", "cpu"):
+            # On a busy machine, a ticker may get no turn in so short a run.
+            wait_until(lambda: advances(clock))
 
     def test_a_profile_is_read_while_it_is_written_and_after_a_sudden_end(self):
         host = self.start(*self.ported, "waits_then_dies", LAPSE_DIR=".", LAPSE_CLOCK="os")

@@ -96,13 +96,6 @@ static void chain(char **arguments)
     call("end", now);
 }
 
-static uint64_t clock_ns(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 /* Prints how long the outer zone took by the OS's clock, from just inside and just outside it. */
 static void sleep_and_spin(char **arguments)
 {

@@ -73,7 +73,9 @@ static void reuses_the_error_stream(char **arguments)
 static void starts_a_program(char **arguments)
 {
     LAPSE_ZONE("starter");
-    sleep_ms(20);
+    /* Files are dated by the coarse clock. */
+    for (uint64_t start = clock_ns(CLOCK_REALTIME); clock_ns(CLOCK_REALTIME_COARSE) <= start;)
+        sleep_ms(1);
     exit(system(arguments[0]) != 0);
 }
 

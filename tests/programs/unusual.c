@@ -68,9 +68,12 @@ static void changes_user(char **arguments)
 }
 
 static bool must_stop;
+static sem_t is_recording;
 
 static void *record_until_stopped(void *unused)
 {
+    call("busy", 0);
+    sem_post(&is_recording);
     while (!__atomic_load_n(&must_stop, __ATOMIC_RELAXED)) {
         LAPSE_ZONE("busy");
         sched_yield();
@@ -96,7 +99,9 @@ static void forks_from_a_thread(char **arguments)
     pthread_t busy;
     pthread_t forker;
     LAPSE_ZONE("waiter");
+    sem_init(&is_recording, 0, 0);
     pthread_create(&busy, NULL, record_until_stopped, NULL);
+    sem_wait(&is_recording);
     pthread_create(&forker, NULL, fork_in_a_zone, NULL);
     pthread_join(forker, NULL);
     __atomic_store_n(&must_stop, true, __ATOMIC_RELAXED);
@@ -204,9 +209,10 @@ static volatile sig_atomic_t forks_left;
 static volatile sig_atomic_t is_child;
 static bool child_stays; /* in the handler */
 
-static void arm_timer(void)
+/* Delays vary: one that is shorter than the handler's return always strikes the same place. */
+static void arm_timer(int signals_to_come)
 {
-    const struct itimerval soon = {{0, 0}, {0, 50}};
+    const struct itimerval soon = {{0, 0}, {0, 50 + 10 * (signals_to_come % 50)}};
     setitimer(ITIMER_REAL, &soon, NULL);
 }
 
@@ -222,7 +228,7 @@ static void fork_in_handler(int signal)
         return;
     wait_for_success(child);
     if (--forks_left > 0)
-        arm_timer();
+        arm_timer(forks_left);
 }
 
 /* Each child goes on from wherever the signal came. Prints the parent's turns. */
@@ -233,7 +239,7 @@ static void forks_in_a_handler(char **arguments)
     child_stays = arguments[1] != NULL;
     LAPSE_BEGIN("first");
     signal(SIGALRM, fork_in_handler);
-    arm_timer();
+    arm_timer(forks_left);
     for (; forks_left > 0 && !is_child; turns++) {
         LAPSE_ZONE("turn");
         call("inner", 0);
@@ -258,14 +264,14 @@ static void use_every_event(int signal)
     LAPSE_COUNTER("counter", 1);
     LAPSE_FRAME();
     if (--signals_left > 0)
-        arm_timer();
+        arm_timer(signals_left);
 }
 
 static void uses_every_event_in_a_handler(char **arguments)
 {
     call("first", 0);
     signal(SIGALRM, use_every_event);
-    arm_timer();
+    arm_timer(signals_left);
     while (signals_left > 0) {
         LAPSE_ZONE("turn");
     }

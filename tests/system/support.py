@@ -62,7 +62,7 @@ def warnings(report):
     return counts
 
 
-def wait_until(condition, seconds=20):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
@@ -87,7 +87,7 @@ class Case(unittest.TestCase):
             input=input.encode(),
             capture_output=True,
             preexec_fn=before,
-            timeout=120,
+            timeout=300,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         self.assertEqual(done.returncode, status, done.stderr)

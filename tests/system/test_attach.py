@@ -1,36 +1,41 @@
 """ps, report, save and ctl on a running process."""
 
+import json
 import os
 import shutil
 import signal
+import struct
 import time
-import unittest
 from pathlib import Path
 
 from support import (
-    FRAMES,
     LAPSE,
     MS,
     SANITIZED,
     Case,
     calls,
+    needs_root,
     not_sanitized,
     sums,
     wait_until,
-    warnings,
     zones,
 )
 
 NOBODY = 65534
-as_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as two users")
 
 
 class Attaching(Case):
+    def start_reader(self, pid):
+        """Returns once it has taken its first reading, and sleeps until the end of its stretch."""
+        reader = self.start(LAPSE, "report", pid, "--for", "1h", "--format", "json")
+        wait_until(lambda: "lapse-profile" in Path(f"/proc/{reader.pid}/maps").read_text())
+        wait_until(lambda: "(lapse) S " in Path(f"/proc/{reader.pid}/stat").read_text())
+        return reader
+
     def test_ps_lists_it_and_not_its_readers(self):
         pid = self.start_obeying()
         self.tell("frame 2")
-        reader = self.start(LAPSE, "report", pid, "--for", "1h")
-        time.sleep(0.1)
+        reader = self.start_reader(pid)
         listing = self.call(LAPSE, "ps").stdout
         self.assertRegex(
             listing, rf"(?m)^ *{pid} +10.0 ms +2 +5 +1  supplied  on +\S+ obeys own clock$"
@@ -75,10 +80,18 @@ class Attaching(Case):
         self.assertIn("-o FILE", self.refusal("save", pid))
 
     def test_off_on_and_clear(self):
+        (self.folder / "ticker").write_bytes(bytes(4096))
+
+        def control(action):
+            self.call(LAPSE, "ctl", pid, action)
+            # With the tick clock, the process notices at the next tick.
+            with open(self.folder / "ticker", "r+b") as page:
+                page.write(struct.pack("Q", time.monotonic_ns()))
+
         for clock, variables in (
             ("own clock", {}),
             ("real clock", {}),
-            ("real clock", {"LAPSE_CLOCK": "tick"}),
+            ("real clock", {"LAPSE_CLOCK": "tick", "LAPSE_TICKER": "ticker"}),
         ):
             pid = self.start_obeying(clock, **variables)
             for order, action in (
@@ -87,16 +100,13 @@ class Attaching(Case):
                 ("call after", "print"),
             ):
                 self.tell(order, "frame 1")
-                self.call(LAPSE, "ctl", pid, action)
-                # With the tick clock, the process notices at the next tick.
-                time.sleep(0.05)
+                control(action)
             report = self.report(pid)
             self.assertEqual(
                 [calls(report).get(name) for name in ("before", "during", "after")], [1, None, 1]
             )
             self.assertEqual(report["frames"]["count"], 2)
-            self.call(LAPSE, "ctl", pid, "clear")
-            time.sleep(0.05)
+            control("clear")
             self.tell("call anew")
             report = self.report(pid)
             self.assertEqual(
@@ -123,27 +133,29 @@ class Attaching(Case):
         )
         self.assertFalse(second["processes"][0]["recording"])
 
-    def test_for_reports_only_that_stretch_and_clears_nothing(self):
-        server = self.start(FRAMES, "serves")
-        server.stdout.readline()
+    def test_for_lasts_that_long_and_clears_nothing(self):
+        pid = self.start_obeying("real clock")
+        self.tell("call before")
         time.sleep(0.3)
-        report = self.report(server.pid, "--for", "200ms")
-        request = zones(report)["request"]
-        self.assertEqual((list(zones(report)), warnings(report)), (["request"], {}))
-        self.assertTrue(
-            200 * MS <= report["elapsed"] < self.report(server.pid)["elapsed"] - 300 * MS
-        )
-        self.assertTrue(
-            0 < request["calls"] <= report["elapsed"] / (2 * MS) + 1 and request["p50"] > 1.9 * MS
-        )
-        self.assertEqual(calls(self.report(server.pid))["start-up"], 1000)
+        stretch, whole = self.report(pid, "--for", "200ms"), self.report(pid)
+        self.assertTrue(200 * MS <= stretch["elapsed"] < whole["elapsed"] - 300 * MS)
+        self.assertEqual((calls(stretch).get("before"), calls(whole)["before"]), (None, 1))
+
+    def test_for_has_the_figures_of_its_stretch_and_ends_with_the_process(self):
+        pid = self.start_obeying()
+        self.tell(*["frame 40"] * 3)
+        reader = self.start_reader(pid)
+        self.tell("frame 2", "frame 2")
+        self.host.stdin.close()
+        report = json.load(reader.stdout)
+        self.assertEqual((sums(report)["ai"], report["elapsed"]), ((2, 4 * MS, 4 * MS), 20 * MS))
+        self.assertAlmostEqual(zones(report)["ai"]["p50"] / MS, 2, delta=0.1)
+        self.assertEqual(report["warnings"], [])
 
     def test_a_reader_that_stops_or_dies_changes_nothing(self):
         pid = self.start_obeying()
         for cause in (signal.SIGSTOP, signal.SIGKILL):
-            reader = self.start(LAPSE, "report", pid, "--for", "1h")
-            wait_until(lambda: "lapse-profile" in Path(f"/proc/{reader.pid}/maps").read_text())
-            reader.send_signal(cause)
+            self.start_reader(pid).send_signal(cause)
             self.tell(*["frame 1"] * 50)
         self.assertEqual(self.report(pid)["frames"]["count"], 100)
 
@@ -174,14 +186,14 @@ class Refusals(Case):
         shutil.copy(LAPSE, self.folder)
         return self.call("./lapse", *arguments, status=status, before=lambda: os.setuid(NOBODY))
 
-    @as_root
+    @needs_root
     @not_sanitized
     def test_another_users_process(self):
         pid = self.start_obeying()
         self.assertIn("belongs to another user", self.as_nobody("report", pid, status=2).stderr)
         self.assertNotIn(str(pid), self.as_nobody("ps", status=0).stdout)
 
-    @as_root
+    @needs_root
     def test_root_reaches_a_process_that_closed_its_descriptors(self):
         pid = self.start_obeying()
         self.tell("close", "call later")

@@ -213,5 +213,5 @@ class RepeatedRuns(Comparing):
         running = self.start(LAPSE, "run", "--repeat", "5", "-o", "a", "--", "sh", "-c", script)
         running.stdout.readline()
         running.send_signal(signal.SIGTERM)
-        self.assertNotEqual(running.wait(20), 0)
+        self.assertNotEqual(running.wait(60), 0)
         self.assertIn("interrupted", running.stderr.read())

@@ -111,8 +111,9 @@ class Printing(Case):
 
     def test_end_print_alone_gives_the_time_that_the_report_has(self):
         report = self.profile(FRAMES, "echoes")
-        shown = float(re.match(r"\[main \d+\] printed: ([\d.]+) ms\n", self.ran.stderr)[1])
-        self.assertAlmostEqual(shown * MS / zones(report)["printed"]["total"], 1, delta=0.01)
+        shown, unit = re.match(r"\[main \d+\] printed: ([\d.]+) (m?s)\n", self.ran.stderr).groups()
+        shown_ns = float(shown) * (MS if unit == "ms" else 1000 * MS)
+        self.assertAlmostEqual(shown_ns / zones(report)["printed"]["total"], 1, delta=0.01)
 
     def test_it_works_across_libraries(self):
         plugins = [program(f"libplugin_{name}.so") for name in ("first", "second")]

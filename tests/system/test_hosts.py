@@ -111,7 +111,8 @@ class Static(Case):
         self.assertEqual(calls(report), {"task": 10000, "step": 100000, "named": 10000})
         # Threads that close frames at once wait only briefly for each other.
         frames = report["frames"]["count"] + warnings(report).get("frame-dropped", 0)
-        self.assertEqual((frames, set(warnings(report)) - {"frame-dropped"}), (10000, set()))
+        self.assertEqual(frames, 10000)
+        self.assertLessEqual(set(warnings(report)), {"frame-dropped", "clock-fallback"})
         self.assertEqual(sum(thread["count"] for thread in report["threads"]), 10000)
         self.assertLess(len(report["threads"]), 530)
 

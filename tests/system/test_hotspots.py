@@ -98,13 +98,18 @@ class Hotspots(Case):
 class OwnCost(Case):
     def test_the_advised_flag_leaves_out_a_function_that_is_mostly_hooks(self):
         (self.folder / "app.cpp").write_text(
-            """struct Box { __attribute__((noinline)) void operator[](int) { asm volatile(""); } };
-            int main() { Box box; for (int i = 0; i < 5000000; i++) box[i]; }"""
+            """#include <lapse.h>
+            __attribute__((no_instrument_function)) uint64_t count() { static int n; return ++n; }
+            __attribute__((no_instrument_function, constructor)) void start() {
+                lapse_use_clock(count, 1000000000);
+            }
+            struct Box { __attribute__((noinline)) void operator[](int) { asm volatile(""); } };
+            int main() { Box box; for (int i = 0; i < 5000; i++) box[i]; }"""
         )
         build = [os.environ["CXX"], "-O2", "app.cpp", "-o", "app"]
         self.call(LAPSE, "cc", *build)
         self.profile("./app")
-        # In place of the measured cost, one that is above any machine's.
+        # A supplied clock has no measured cost, so it gets one that is above all of its time.
         saved = bytearray((self.folder / "run.lapse").read_bytes())
         struct.pack_into("<I", saved, ZONE_COST_OFFSET, 10**9)
         (self.folder / "run.lapse").write_bytes(saved)

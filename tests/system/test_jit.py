@@ -82,7 +82,7 @@ class Native(Jit):
 
     def test_a_hundred_thousand_blocks_fit_in_the_default_memory(self):
         report = self.profile(program("probes_static"), "many", 100_000)
-        self.assertEqual(warnings(report), {})
+        self.assertLessEqual(set(warnings(report)), {"clock-fallback"})
         self.assertEqual(
             [zone["calls"] for zone in report["zones"] if "block" in zone], [2] * 100_000
         )

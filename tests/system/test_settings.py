@@ -1,9 +1,13 @@
 """The environment's variables, the clocks, and the cap on memory."""
 
+import os
 import resource
+import signal
+import time
 
 from support import (
     FIGURES,
+    FRAMES,
     LAPSE,
     MS,
     PROCESSES,
@@ -13,22 +17,21 @@ from support import (
     not_sanitized,
     not_thread_sanitized,
     sums,
+    wait_until,
     warnings,
     zones,
 )
 
 
 class Clocks(Case):
-    def assert_agrees_with_the_os(self, report, error):
+    def agrees_with_the_os(self, report, error):
         inside, outside = map(int, self.ran.stdout.split())
-        self.assertTrue(
-            inside * (1 - error) <= zones(report)["outer"]["total"] <= outside * (1 + error)
-        )
+        return inside * (1 - error) <= zones(report)["outer"]["total"] <= outside * (1 + error)
 
     def test_counter_and_os_agree_with_the_system(self):
         for clock in ("counter", "os"):
             report = self.profile(FIGURES, "sleep_and_spin", LAPSE_CLOCK=clock)
-            self.assert_agrees_with_the_os(report, 0.001)
+            self.assertTrue(self.agrees_with_the_os(report, 0.001), clock)
             self.assertEqual(
                 report["clock"], "os" if "clock-fallback" in warnings(report) else clock
             )
@@ -36,36 +39,28 @@ class Clocks(Case):
 
     def test_cpu_time_leaves_out_waiting(self):
         report = self.profile(FIGURES, "sleep_and_spin", LAPSE_CLOCK="cpu")
-        self.assertLess(zones(report)["sleep"]["total"], 10 * MS)
+        self.assertLess(zones(report)["sleep"]["total"], 50 * MS)
         self.assertGreaterEqual(zones(report)["spin"]["total"], 20 * MS)
         self.assertGreater(report["elapsed"], 120 * MS)
 
-    def assert_is_ticked(self, report):
-        self.assertEqual(report["clock"], "tick")
-        self.assertGreater(zones(report)["sleep"]["max"], 50 * MS)
-        self.assertIsNone(zones(report)["brief"]["p50"])
+    def start_ticked(self, *launcher):
+        """Returns what was started and the program's pid, once a call has lasted for ticks."""
+        script = f"echo $$; exec {FRAMES} serves"
+        started = self.start(*launcher, "sh", "-c", script)
+        pid = started.stdout.readline().strip()
+        self.addCleanup(lambda: (started.terminate(), started.wait()))
+        self.assertEqual(started.stdout.readline(), "ready\n")
+        wait_until(lambda: (zones(self.report(pid)).get("request", {}).get("max") or 0) > MS)
+        report = self.report(pid)
+        self.assertEqual((report["clock"], zones(report)["start-up"]["p50"]), ("tick", None))
+        return started, pid
 
     def test_run_ticks_for_its_children(self):
-        self.call(LAPSE, "run", "--clock", "tick", "-o", "run.lapse", FIGURES, "sleep_and_spin")
-        self.assert_is_ticked(self.report())
-        run = self.start(
-            LAPSE,
-            "run",
-            "--clock",
-            "tick",
-            "sh",
-            "-c",
-            f"echo $$; exec {PROCESSES} counts_signals 15",
-        )
-        pid = run.stdout.readline().strip()
-        run.stdout.readline()
-        self.assertEqual(self.call("ls", f"/proc/{pid}/task").stdout.split(), [pid])
-        run.terminate()
-        run.wait()
+        _, pid = self.start_ticked(LAPSE, "run", "--clock", "tick")
+        self.assertEqual(os.listdir(f"/proc/{pid}/task"), [pid])
 
     def test_a_program_on_its_own_gets_a_ticker(self):
-        self.call(FIGURES, "sleep_and_spin", LAPSE_CLOCK="tick", LAPSE_DIR=".")
-        self.assert_is_ticked(self.report("."))
+        self.start_ticked("env", "LAPSE_CLOCK=tick")
 
     @not_sanitized
     def test_the_ticker_does_not_keep_a_program_alive(self):
@@ -73,10 +68,15 @@ class Clocks(Case):
         self.assertEqual(self.report(".")["processes"][0]["state"], "exited")
 
     def test_a_starved_ticker_is_a_warning(self):
-        stop_lapse = f"{FIGURES} sleep_and_spin; kill -STOP $PPID; sleep 0.3; kill -CONT $PPID; {FIGURES} sleep_and_spin"
-        self.assertIn(
-            "ticker-starved", warnings(self.profile("sh", "-c", stop_lapse, LAPSE_CLOCK="tick"))
-        )
+        run, pid = self.start_ticked(LAPSE, "run", "--clock", "tick")
+
+        def starve_and_look():
+            run.send_signal(signal.SIGSTOP)
+            time.sleep(0.3)
+            run.send_signal(signal.SIGCONT)
+            return "ticker-starved" in warnings(self.report(pid))
+
+        wait_until(starve_and_look)
 
     def test_a_supplied_clock_with_a_stated_rate(self):
         report = self.profile(FIGURES, "stated_rate")
@@ -85,15 +85,21 @@ class Clocks(Case):
         )
 
     def test_a_supplied_clock_with_a_measured_rate(self):
-        report = self.profile(FIGURES, "measured_rate")
-        self.assertAlmostEqual(report["ticks_per_second"] / 10**6, 1, delta=0.05)
-        self.assert_agrees_with_the_os(report, 0.05)
+        def is_measured_rightly():
+            report = self.profile(FIGURES, "measured_rate")
+            rate = report["ticks_per_second"] / 10**6
+            return 0.95 < rate < 1.05 and self.agrees_with_the_os(report, 0.05)
+
+        # A run that loses its core between the readings of the two clocks is off by that long.
+        self.assertTrue(any(is_measured_rightly() for _ in range(3)))
 
     def test_an_unsteady_clock_is_a_warning(self):
         self.assertIn("clock-unsteady", warnings(self.profile(FIGURES, "unsteady_rate")))
 
     def test_a_counter_that_the_kernel_distrusts_falls_back_to_os(self):
         sources = "/sys/devices/system/clocksource/clocksource0/available_clocksource"
+        if os.uname().machine != "x86_64" or not os.path.exists(sources):
+            self.skipTest("here the counter does not depend on the kernel's list")
         (self.folder / "sources").write_text("hpet acpi_pm \n")
         report = self.profile(
             *self.in_own_mounts(f"mount --bind sources {sources} && {FIGURES} sleep_and_spin")

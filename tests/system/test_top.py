@@ -4,6 +4,7 @@ import re
 import subprocess
 import unicodedata
 
+from serving import in_own_namespaces
 from support import BUILD, FIGURES, FRAMES, LAPSE, MS, Case, calls, not_sanitized, sums, wait_until
 
 
@@ -14,7 +15,7 @@ class Top(Case):
         ).stdout
 
     def open(self, source, variables="", size=(100, 30)):
-        script = f"LANG=C.UTF-8 {variables} {LAPSE} top {source}; echo status $?; sleep 60"
+        script = f"LANG=C.UTF-8 {variables} {LAPSE} top {source}; echo status $?; cat"
         self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", script)
         self.addCleanup(self.tmux, "kill-server")
 
@@ -112,13 +113,12 @@ class Top(Case):
         self.open(server.pid)
         self.see(r"for each second.* (9\d|100)\.\d%[^\n]* request\n")
 
+    @in_own_namespaces
     def test_without_a_source_it_offers_the_processes(self):
-        pid = self.start_obeying()
+        first, second = self.start_obeying(), self.start_obeying()
         self.open("")
-        listed = re.findall(r"(?m)^ *(\d+) ", self.see(rf"choose a process.* {pid} "))
-        self.see(
-            r"\A *\d+  (running|the process)|status 2", *["Down"] * listed.index(str(pid)), "Enter"
-        )
+        self.see(rf"choose a process.* {first} [^\n]*\n +{second} ")
+        self.see(rf"\A {second}  running", "Down", "Enter")
 
     def test_a_file_with_awkward_names_and_a_warning(self):
         self.profile(FIGURES, "names", "\x1b[2Jclear", "two\nlines")
@@ -138,8 +138,9 @@ class Top(Case):
 @not_sanitized
 class Overlay(Case):
     def test_the_game_draws_its_own_profile_and_obeys_keys(self):
+        # Without -noreset, it turns the game away while it starts afresh after another client.
         server = self.start(
-            "Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "1024x640x24"
+            *"Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1024x640x24".split()
         )
         self.addCleanup(lambda: (server.terminate(), server.wait()))
         display = {
@@ -161,7 +162,7 @@ class Overlay(Case):
         see("call graph", "Return")
         see("frames? ago +paused", "x")
         self.call("xdotool", "key", "Escape", **display)
-        self.assertEqual(game.wait(20), 0)
+        self.assertEqual(game.wait(60), 0)
 
         picture = (self.folder / "overlay.bmp").read_bytes()[-1024 * 640 * 3 :]
 

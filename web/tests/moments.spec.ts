@@ -39,8 +39,8 @@ for (const way of ["serve", "openExport"] as const) {
 test("the timeline pans and zooms, and keeps its place", async ({ page, bench }) => {
     await bench.serve(bench.record("run.lapse", "--timeline", "--", FRAMES, "known"));
     await button(page, "Timeline").click();
-    const range = () =>
-        selected(page, "range")
+    const range = async () =>
+        (await selected(page, "range"))
             ?.split("~")
             .map((edge) => Math.round(Number(edge) / 1e6));
     await pointAt(page, 0.5, timelineRow(0));
@@ -50,7 +50,7 @@ test("the timeline pans and zooms, and keeps its place", async ({ page, bench })
     await pointAt(page, 1, timelineRow(0));
     await page.mouse.up();
     await expect.poll(range).toEqual([23, 69]);
-    expect(selected(page, "zone")).toBeNull();
+    expect(await selected(page, "zone")).toBeNull();
     await page.reload();
     await wordsOf(await pointAt(page, 0.1, timelineRow(0))).toMatch(
         /^描画 draw took 7.00 ms began at 23/,

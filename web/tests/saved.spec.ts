@@ -87,11 +87,11 @@ test("it works by keyboard alone, in light and dark", async ({ page, bench }) =>
     while (!(await chart.evaluate((one) => one === document.activeElement))) await press("Tab");
     await press("ArrowDown", "ArrowRight", "ArrowDown", "Enter");
     await wordsOf(page.locator(".tip")).toMatch(/^parse total 4.00 ms/);
-    expect(selected(page, "zoom")).toMatch(/^0.81\d+~0.96/);
+    expect(await selected(page, "zoom")).toMatch(/^0.81\d+~0.96/);
     await press("0", "Tab", "Tab", "ArrowDown");
-    expect([selected(page, "zone"), selected(page, "zoom")]).toEqual(["token", null]);
+    expect([await selected(page, "zone"), await selected(page, "zoom")]).toEqual(["token", null]);
     await press("Escape", "2");
-    expect([selected(page, "zone"), selected(page, "pane")]).toEqual([null, "bottom-up"]);
+    expect([await selected(page, "zone"), await selected(page, "pane")]).toEqual([null, "bottom-up"]);
     await press("?");
     await expect(page.getByRole("dialog")).toBeVisible();
     await press("Escape");

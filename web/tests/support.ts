@@ -90,8 +90,10 @@ export const cell = (page: Page, zone: string, column: string) =>
         .getByRole("row")
         .filter({ has: page.locator(".label").getByText(zone, { exact: true }) })
         .locator(`.${column}`);
+
+/** From the page itself, because page.url() follows it a little later. */
 export const selected = (page: Page, field: string) =>
-    new URLSearchParams(new URL(page.url()).hash.slice(1)).get(field);
+    page.evaluate((name) => new URLSearchParams(location.hash.slice(1)).get(name), field);
 
 /** Its text, with one space wherever there is a break. */
 export function wordsOf(place: Locator) {
