@@ -33,6 +33,12 @@ class Structs(Case):
             for name, size, used, _ in map(str.split, self.call("./app").stdout.splitlines()):
                 self.assertEqual(found[name], ([int(size)], [int(size) - int(used)]), (name, flags))
 
+    def test_types_in_units_of_their_own_are_the_same(self):
+        for compiler in ("g++", "clang++"):
+            self.call(compiler, "-g", "-std=c++17", LAYOUTS, "-o", "plain")
+            self.call(compiler, "-g", "-std=c++17", "-fdebug-types-section", LAYOUTS, "-o", "units")
+            self.assertEqual(self.text("units"), self.text("plain"), compiler)
+
     def test_the_largest_come_first_and_system_types_only_when_asked(self):
         self.build()
         found = self.structs("app")

@@ -21,8 +21,7 @@ static uint64_t number_of(Dwarf_Die *entry, unsigned name, uint64_t otherwise)
     return dwarf_formudata(dwarf_attr(entry, name, &attribute), &value) == 0 ? value : otherwise;
 }
 
-/* Without typedefs and qualifiers, and from its own unit if it has one. */
-static bool find_plain_type(Dwarf_Die *entry, Dwarf_Die *type)
+bool layout_plain_type(Dwarf_Die *entry, Dwarf_Die *type)
 {
     Dwarf_Attribute attribute;
     if (!dwarf_formref_die(dwarf_attr(entry, DW_AT_type, &attribute), type) ||
@@ -40,7 +39,7 @@ static bool find_size(Dwarf_Die *type, Dwarf_Word *size)
     if (tag == DW_TAG_ptr_to_member_type || tag == DW_TAG_unspecified_type) {
         /* A pointer to a method also holds an adjustment to `this`. */
         bool is_method =
-            find_plain_type(type, &other) && dwarf_tag(&other) == DW_TAG_subroutine_type;
+            layout_plain_type(type, &other) && dwarf_tag(&other) == DW_TAG_subroutine_type;
         *size = (Dwarf_Word)address_size * (is_method ? 2 : 1);
         return true;
     }
@@ -56,7 +55,7 @@ static void add_member(struct layout_reader *reader, Dwarf_Die *entry, struct me
 {
     Dwarf_Die type;
     Dwarf_Word size = 0;
-    member.is_estimated = !find_plain_type(entry, &type) || !find_size(&type, &size);
+    member.is_estimated = !layout_plain_type(entry, &type) || !find_size(&type, &size);
     member.is_bit_field = dwarf_hasattr(entry, DW_AT_bit_size);
     member.size_bits = number_of(entry, DW_AT_bit_size, size * 8);
     member.offset_bits += number_of(entry, DW_AT_data_bit_offset, 0);
@@ -74,7 +73,7 @@ static void add_base(struct layout_reader *reader, Dwarf_Die *entry, struct memb
                      int depth)
 {
     Dwarf_Die base;
-    if (!find_plain_type(entry, &base))
+    if (!layout_plain_type(entry, &base))
         return;
     if (number_of(entry, DW_AT_virtuality, 0) != 0) {
         uint32_t *number = index_map_slot(&reader->virtual_bases, (uintptr_t)base.addr);

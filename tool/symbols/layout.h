@@ -23,6 +23,8 @@ struct layout {
     ARRAY_OF(struct member) members; /* by offset, and those of virtual bases last */
 };
 
+/* The entry's type, without typedefs and qualifiers, and from its own unit if it has one. */
+bool layout_plain_type(Dwarf_Die *entry, Dwarf_Die *type);
 /* Members of base classes count as its own. Returns false if memory runs out. */
 bool layout_read(struct layout *layout, Dwarf_Die *type);
 

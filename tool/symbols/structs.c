@@ -63,15 +63,49 @@ static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die 
     free(found.layout.members.at);
 }
 
-static void consider_typedef(struct struct_finder *finder, Dwarf_Die *entry, const char *name)
+static bool follow(Dwarf_Die *entry, unsigned reference, Dwarf_Die *target)
 {
     Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr(entry, reference, &attribute), target) != NULL;
+}
+
+static void consider_typedef(struct struct_finder *finder, Dwarf_Die *entry, const char *name)
+{
     Dwarf_Die type;
-    if (dwarf_formref_die(dwarf_attr(entry, DW_AT_type, &attribute), &type) &&
-        dwarf_tag(&type) != DW_TAG_typedef && dwarf_peel_type(&type, &type) == 0 &&
-        is_struct(&type) && !dwarf_diename(&type) &&
+    if (follow(entry, DW_AT_type, &type) && dwarf_tag(&type) != DW_TAG_typedef &&
+        layout_plain_type(entry, &type) && is_struct(&type) && !dwarf_diename(&type) &&
         add_new_key(finder, &finder->nameless, (uintptr_t)type.addr))
         add_struct(finder, &type, entry, name);
+}
+
+/* With -fdebug-types-section, clang's stand-in for a type in another unit has no name. */
+static const char *own_name(Dwarf_Die *entry)
+{
+    Dwarf_Die type;
+    return dwarf_diename(follow(entry, DW_AT_signature, &type) ? &type : entry);
+}
+
+/* There, gcc defines a type outside its scopes, and declares it inside. NULL without memory. */
+static char *qualified_name(Dwarf_Die *entry, const char *prefix)
+{
+    Dwarf_Die declaration;
+    Dwarf_Die *scopes = NULL;
+    int count = follow(entry, DW_AT_specification, &declaration)
+                    ? dwarf_getscopes_die(&declaration, &scopes)
+                    : 0;
+    char *name = strdup(count > 0 ? "" : prefix);
+    /* The first of the scopes is the declaration, and the last its unit. */
+    for (int i = count > 1 ? count - 2 : 0; name && i >= 0; i--) {
+        const char *own = own_name(i > 0 ? &scopes[i] : entry);
+        char *outer = name;
+        if (!own)
+            continue;
+        if (asprintf(&name, "%s%s%s", outer, outer[0] ? "::" : "", own) < 0)
+            name = NULL;
+        free(outer);
+    }
+    free(scopes);
+    return name;
 }
 
 static void search_scope(struct struct_finder *finder, Dwarf_Die *scope, const char *prefix,
@@ -82,12 +116,9 @@ static void search_scope(struct struct_finder *finder, Dwarf_Die *scope, const c
          has_more && !finder->failed; has_more = dwarf_siblingof(&entry, &entry) == 0) {
         int tag = dwarf_tag(&entry);
         bool names_scope = tag == DW_TAG_namespace || is_struct(&entry);
-        const char *own = names_scope || tag == DW_TAG_typedef ? dwarf_diename(&entry) : NULL;
-        char *name = NULL;
-        if (own && asprintf(&name, "%s%s%s", prefix, prefix[0] ? "::" : "", own) < 0) {
-            finder->failed = true;
-            return;
-        }
+        bool has_name = (names_scope || tag == DW_TAG_typedef) && own_name(&entry);
+        char *name = has_name ? qualified_name(&entry, prefix) : NULL;
+        finder->failed |= has_name && !name;
         if (name && is_struct(&entry))
             add_struct(finder, &entry, &entry, name);
         else if (name && tag == DW_TAG_typedef)
