@@ -70,6 +70,13 @@ class Top(Case):
         self.assertEqual(sums(self.report(name, "--frame", "3"))["ai"], (1, 40 * MS, 40 * MS))
         self.see("status 0", "q")
 
+    def test_it_saves_the_event_that_it_shows(self):
+        (self.folder / "app.out").write_text("events: Ir Dr\nfn=work\n1 90 4\n")
+        self.open("app.out --event Dr")
+        self.see("work")
+        report = self.report(re.search(r"Saved as (\S+)", self.see("Saved as", "s"))[1])
+        self.assertEqual((report["unit"], sums(report)["work"]), ("Dr", (1, 4, 4)))
+
     def test_recording_is_switched_and_shown(self):
         self.watch_game()
         self.see("recording is off", "r")

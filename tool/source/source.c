@@ -72,11 +72,6 @@ static bool read_source(const char *source, const struct callgrind_options *opti
     return succeeded;
 }
 
-bool source_read(const char *source, struct profile *profile, struct error *error)
-{
-    return source_read_event(source, NULL, profile, error);
-}
-
 bool source_read_event(const char *source, const char *event, struct profile *profile,
                        struct error *error)
 {

@@ -10,7 +10,6 @@
         "event", 0, "NAME", "which event of a callgrind file; Ir, or its first, by default"        \
     }
 
-bool source_read(const char *source, struct profile *profile, struct error *error);
 /* `event` chooses among a callgrind file's, and NULL is the usual one. */
 bool source_read_event(const char *source, const char *event, struct profile *profile,
                        struct error *error);

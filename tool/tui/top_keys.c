@@ -100,8 +100,9 @@ static void save_profile(struct top *top, int unused)
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime(&now));
     uint32_t pid = follower_process(&top->viewer.follower)->facts.pid;
     snprintf(path, sizeof path, "lapse-%u-%s.lapse", pid, moment);
-    bool succeeded = top->mapped.bytes ? mapped_read(&top->mapped, &profile, &error)
-                                       : source_read(top->source, &profile, &error);
+    bool succeeded = top->mapped.bytes
+                         ? mapped_read(&top->mapped, &profile, &error)
+                         : source_read_with_costs(top->source, top->event, &profile, &error);
     /* A paused view may hold the very frame that the user wants, which the process has forgotten.
      */
     struct history *frames = &top->viewer.follower.frames;
