@@ -41,6 +41,7 @@ int Bag::size() const { return n * 5; }
 Bag::Bag() : n(7) {}
 template <class T> T twice(T value) { return value + value; }
 int scale(int a) { return twice(a); }
+int scale(char, ...) { return 1; }
 int scale(double a) { return (int)a + Box{1}.size(); }
 }
 int main() { return geo::scale(1) + geo::scale(2.0); }
@@ -121,6 +122,7 @@ class Binaries(AnnotateCase):
             "Box::size": "geo::Box::size() const",
             "twice": "int geo::twice<int>(int)",
             "scale(double)": "geo::scale(double)",
+            "scale(char, ...)": "geo::scale(char, ...)",
             "_ZN3geo5scaleEi": "geo::scale(int)",
             "Bag": "geo::Bag::Bag()",
         }.items():

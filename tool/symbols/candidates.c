@@ -86,7 +86,7 @@ static void consider(struct search *search, uint32_t index, const char *full, ch
 static struct search start_search(candidate_list *list, const char *name)
 {
     return (struct search){.list = list,
-                           .name = strchr(name, '@') ? strdup(name) : symbol_full_name(name),
+                           .name = strpbrk(name, "@(") ? strdup(name) : symbol_full_name(name),
                            .suggestion = {.typed = name}};
 }
 
