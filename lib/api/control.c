@@ -1,4 +1,5 @@
 /* The public functions that configure, switch and clear the profile. */
+#include "api/own_profile.h"
 #include "lapse.h"
 #include "record/own_ticker.h"
 #include "record/timekeeper.h"
@@ -46,10 +47,7 @@ static void change_control(struct anchor *anchor, enum control_change change,
                            uintptr_t stack_pointer)
 {
     /* The caller acts on the change at once, which makes it exact even with a per-thread clock. */
-    bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
-    struct recorder *recorder = needs_record ? recorder_claim(stack_pointer, false) : NULL;
-    if (recorder)
-        timekeeper_settle(recorder);
+    struct recorder *recorder = own_profile_claim(anchor, stack_pointer);
     if (anchor_has_profile(anchor))
         anchor_control(anchor, change);
     if (recorder) {

@@ -10,16 +10,22 @@
 #include <errno.h>
 #include <string.h>
 
+struct recorder *own_profile_claim(const struct anchor *anchor, uintptr_t stack_pointer)
+{
+    bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
+    struct recorder *recorder = needs_record ? recorder_claim(stack_pointer, false) : NULL;
+    if (recorder)
+        timekeeper_settle(recorder);
+    return recorder;
+}
+
 struct anchor *own_profile_settle(void)
 {
     struct anchor *anchor = anchor_get();
     if (!anchor)
         return NULL;
-    /* A thread that only reads gets no record of its own. */
-    bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
-    struct recorder *recorder = needs_record ? recorder_claim(CALLER_STACK(), false) : NULL;
+    struct recorder *recorder = own_profile_claim(anchor, CALLER_STACK());
     if (recorder) {
-        timekeeper_settle(recorder);
         warn_of_withheld_message(recorder);
         recorder_release(recorder);
     }
