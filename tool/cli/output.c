@@ -48,8 +48,24 @@ bool output_save(const struct profile *profile, const char *path, struct error *
     return cause == 0 || refuse_output(path, cause, error);
 }
 
+static bool refuse_draft(struct error *error)
+{
+    fail(error, "cannot write a temporary file: %s.", strerror(errno));
+    return advise(error, "Make room in /tmp.");
+}
+
+FILE *output_open_draft(struct error *error)
+{
+    FILE *draft = tmpfile();
+    if (!draft)
+        refuse_draft(error);
+    return draft;
+}
+
 bool output_save_copy(FILE *file, const char *path, struct error *error)
 {
+    if (fflush(file) != 0 || ferror(file))
+        return refuse_draft(error);
     struct stat status;
     size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
     void *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0) : NULL;

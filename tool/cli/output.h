@@ -10,7 +10,8 @@
 bool output_check(const char *path, struct error *error);
 bool output_refuse_planted(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
-/* The file must be flushed. */
+/* A temporary file to write to and then save a copy of, or NULL. */
+FILE *output_open_draft(struct error *error);
 bool output_save_copy(FILE *file, const char *path, struct error *error);
 bool output_save_content(struct posix_content content, const char *path, struct error *error);
 

@@ -6,7 +6,6 @@
 #include "source/baseline.h"
 #include "source/source.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -99,13 +98,9 @@ static bool write_export(const struct export_format *format, const struct export
 {
     if (is_standard_output(path))
         return format->write(stdout, request, error);
-    FILE *draft = tmpfile();
-    bool succeeded = !draft || format->write(draft, request, error);
-    if (succeeded && (!draft || fflush(draft) != 0 || ferror(draft))) {
-        fail(error, "cannot write a temporary file: %s.", strerror(errno));
-        succeeded = advise(error, "Make room in /tmp, or use -o - and redirect the output.");
-    }
-    succeeded = succeeded && output_save_copy(draft, path, error);
+    FILE *draft = output_open_draft(error);
+    bool succeeded =
+        draft && format->write(draft, request, error) && output_save_copy(draft, path, error);
     if (draft)
         fclose(draft);
     return succeeded;

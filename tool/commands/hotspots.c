@@ -7,7 +7,6 @@
 #include "run/program.h"
 #include "run/run.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { OPTION_OUTPUT, OPTION_TOP, OPTION_THRESHOLD, OPTION_CLOCK, OPTION_ENGINE, OPTION_CORRECTED };
@@ -51,10 +50,9 @@ static bool name_files(struct hotspots *hotspots, const char *stem, struct error
 
 static bool save_table(const struct report *report, const char *path, struct error *error)
 {
-    FILE *text = tmpfile();
-    bool succeeded = (text && formats_write_text(text, report) && fflush(text) == 0) ||
-                     fail(error, "cannot write a temporary file: %s.", strerror(errno));
-    succeeded = succeeded && output_save_copy(text, path, error);
+    FILE *text = output_open_draft(error);
+    bool succeeded = text && (formats_write_text(text, report) || fail_for_memory(error)) &&
+                     output_save_copy(text, path, error);
     if (text)
         fclose(text);
     return succeeded;
