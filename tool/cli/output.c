@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -79,4 +80,12 @@ bool output_save_content(struct posix_content content, const char *path, struct 
 {
     int cause = posix_save_file(path, content);
     return cause == 0 || refuse_output(path, cause, error);
+}
+
+bool output_wants_colour(FILE *to)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(to)) && !(refusal && refusal[0]) && terminal &&
+           strcmp(terminal, "dumb") != 0;
 }

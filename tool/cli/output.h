@@ -15,4 +15,6 @@ FILE *output_open_draft(struct error *error);
 bool output_save_copy(FILE *file, const char *path, struct error *error);
 bool output_save_content(struct posix_content content, const char *path, struct error *error);
 
+bool output_wants_colour(FILE *to);
+
 #endif

@@ -1,12 +1,9 @@
 #include "formats/formats.h"
 
+#include "cli/output.h"
 #include "formats/hooks_advice.h"
 #include "formats/ranks_report.h"
 #include "view/text_report.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 bool formats_write_text(FILE *to, const struct report *report)
 {
@@ -22,19 +19,11 @@ static bool (*const report_writers[])(FILE *to, const struct report *report) = {
     [REPORT_FORMAT_MARKDOWN] = markdown_report_write,
 };
 
-static bool wants_colour(FILE *to)
-{
-    const char *refusal = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return isatty(fileno(to)) && !(refusal && refusal[0]) && terminal &&
-           strcmp(terminal, "dumb") != 0;
-}
-
 bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
                           struct report_options options, struct error *error)
 {
     struct report report;
-    options.colour = format == REPORT_FORMAT_TEXT && wants_colour(to);
+    options.colour = format == REPORT_FORMAT_TEXT && output_wants_colour(to);
     bool succeeded =
         report_build(&report, profile, &options) && report_writers[format](to, &report);
     report_free(&report);

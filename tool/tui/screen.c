@@ -1,5 +1,7 @@
 #include "tui/screen.h"
 
+#include "cli/output.h"
+
 #include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
@@ -52,8 +54,7 @@ bool screen_open(struct error *error)
     curs_set(0);
     keypad(stdscr, true);
     set_escdelay(ESCAPE_DELAY_MS);
-    const char *refusal = getenv("NO_COLOR");
-    has_colour = !(refusal && refusal[0]) && has_colors() && start_color() == OK;
+    has_colour = output_wants_colour(stdout) && has_colors() && start_color() == OK;
     short background = has_colour && use_default_colors() == OK ? -1 : COLOR_BLACK;
     for (short style = 1; has_colour && style < STYLES; style++)
         init_pair(style, styles[style].colour, background);
