@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SETTING_WORD_SIZE = 64, DEFAULT_MEMORY = 64 << 20 };
+enum { SETTING_WORD_SIZE = 64 };
 
 /* Each checks the text, and stores it unless `settings` is NULL. */
 typedef bool setting_parser(struct settings *settings, const char *text);

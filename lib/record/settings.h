@@ -6,7 +6,7 @@
 #include "record/slow_rules.h"
 #include "region/layout.h"
 
-enum { SETTINGS_MAX = 16 };
+enum { SETTINGS_MAX = 16, DEFAULT_MEMORY = 64 << 20 };
 
 struct settings {
     enum clock_kind clock;

@@ -2,6 +2,7 @@
 #include "clock/clock.h"
 #include "commands/commands.h"
 #include "os/os.h"
+#include "record/settings.h"
 #include "run/program.h"
 #include "text/quantity.h"
 #include "view/pmu_advice.h"
@@ -113,11 +114,6 @@ static void check_helpers(void)
     }
 }
 
-static bool may_see_processes(void)
-{
-    return access("/proc/self/fd", R_OK) == 0;
-}
-
 static bool may_open_events(void)
 {
     const struct pmu_page *page = NULL;
@@ -125,17 +121,6 @@ static bool may_open_events(void)
     if (refusal == PMU_GRANTED)
         os_pmu_close(page);
     return refusal != PMU_EVENTS_FORBIDDEN;
-}
-
-static bool may_write_memory_folder(void)
-{
-    return access("/dev/shm", W_OK | X_OK) == 0;
-}
-
-static bool may_make_whole_profile(void)
-{
-    enum { DEFAULT_PROFILE_SIZE = 64 << 20 };
-    return os_file_size_limit() >= DEFAULT_PROFILE_SIZE;
 }
 
 static void check_permissions(void)
@@ -146,11 +131,12 @@ static void check_permissions(void)
         const char *use;
         const char *fix;
     } permissions[] = {
-        {"/proc", may_see_processes(), "ps, top, ctl and save",
+        {"/proc", access("/proc/self/fd", R_OK) == 0, "ps, top, ctl and save",
          "Mount it, or set LAPSE_DIR and read the files there."},
-        {"/dev/shm", may_write_memory_folder(), "keeping the profiles of `lapse run` off the disk",
+        {"/dev/shm", access("/dev/shm", W_OK | X_OK) == 0,
+         "keeping the profiles of `lapse run` off the disk",
          "Mount a tmpfs there that you may write to."},
-        {"file size", may_make_whole_profile(), "a profile of the default size",
+        {"file size", os_file_size_limit() >= DEFAULT_MEMORY, "a profile of the default size",
          "Raise `ulimit -f`."},
         {"perf", may_open_events(), "the cycles clock, where there is a PMU",
          pmu_advice_for(PMU_EVENTS_FORBIDDEN).fix},
