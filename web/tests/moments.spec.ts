@@ -40,9 +40,7 @@ test("the timeline pans and zooms, and keeps its place", async ({ page, bench })
     await bench.serve(bench.record("run.lapse", "--timeline", "--", FRAMES, "known"));
     await button(page, "Timeline").click();
     const range = async () =>
-        (await selected(page, "range"))
-            ?.split("~")
-            .map((edge) => Math.round(Number(edge) / 1e6));
+        (await selected(page, "range"))?.split("~").map((edge) => Math.round(Number(edge) / 1e6));
     await pointAt(page, 0.5, timelineRow(0));
     await page.mouse.wheel(0, -400 * Math.log(3));
     await expect.poll(range).toEqual([46, 92]);

@@ -91,7 +91,10 @@ test("it works by keyboard alone, in light and dark", async ({ page, bench }) =>
     await press("0", "Tab", "Tab", "ArrowDown");
     expect([await selected(page, "zone"), await selected(page, "zoom")]).toEqual(["token", null]);
     await press("Escape", "2");
-    expect([await selected(page, "zone"), await selected(page, "pane")]).toEqual([null, "bottom-up"]);
+    expect([await selected(page, "zone"), await selected(page, "pane")]).toEqual([
+        null,
+        "bottom-up",
+    ]);
     await press("?");
     await expect(page.getByRole("dialog")).toBeVisible();
     await press("Escape");
