@@ -113,6 +113,7 @@ class Variables(Case):
             "LAPSE_CLOCK": "counter, os, cpu, tick or cycles",
             "LAPSE_RECORD": "0 or 1",
             "LAPSE_MEMORY": "such as 64M",
+            "LAPSE_SLOW": "such as frame=20ms",
         }
         for variable, choices in wrong.items():
             report = self.profile(FIGURES, "known", **{variable: "fast\n"})

@@ -70,11 +70,12 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
     if (invocation->values[OPTION_TIMELINE] &&
         (!size || !size[0] || settings_parse_switch(size, &is_on)))
         setenv("LAPSE_TIMELINE", "1", true);
-    /* The names of functions in the variable need looking up too. */
+    /* The names of functions in the variable need looking up too. The library explains a wrong one.
+     */
     const char *rules = getenv("LAPSE_SLOW");
-    return (slow->count > 0 || !rules || !rules[0] || rules[0] == '@' ||
-            slow_request_add(slow, rules, error)) &&
-           slow_request_export(slow, run->command, error);
+    if (slow->count == 0 && rules && rules[0] != '@' && run->engine == ENGINE_ZONES)
+        slow_request_add(slow, rules, &(struct error){0});
+    return slow_request_export(slow, run->command, error);
 }
 
 /* Only rank 1 speaks, as the name may well differ from rank to rank. */
