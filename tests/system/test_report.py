@@ -135,6 +135,8 @@ class KnownProfile(Case):
     def test_a_wrong_call_says_what_is_right(self):
         self.assertIn("Did you mean `lapse report`?", self.refusal("reprot"))
         self.assertIn("Did you mean --format?", self.refusal("report", "run.lapse", "--fromat=csv"))
+        self.assertIn("has no option -t.", self.refusal("report", "--threads", "-top", "5"))
+        self.assertIn("--help takes no value", self.refusal("report", "--help=all"))
         self.assertIn("flat|tree|graph", self.refusal("report", "run.lapse", "--view", "pie"))
         self.assertIn("whole number", self.refusal("report", "run.lapse", "--top", "-1"))
         self.assertIn("--top needs a value", self.refusal("report", "run.lapse", "--top"))

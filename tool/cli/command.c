@@ -21,13 +21,15 @@ static bool point_to_help(const struct command *command, struct error *error)
 static bool refuse_option(const struct command *command, const char *argument, struct error *error)
 {
     char typed[80];
-    if (optopt > 0 && optopt < FIRST_OPTION_CODE && strncmp(argument, "--", 2) != 0)
+    /* Inside a word of several letters, `argument` is still the word before it. */
+    if (optopt != 0 && optopt < FIRST_OPTION_CODE && optopt != help_option.letter)
         snprintf(typed, sizeof typed, "-%c", optopt);
     else
         snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument, "="), argument);
     struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
     for (size_t i = 0; i < command->option_count; i++)
         suggestion_consider(&suggestion, command->options[i].name);
+    suggestion_consider(&suggestion, help_option.name);
     if (suggestion.best && suggestion.distance == 0 && strchr(argument, '='))
         return fail(error, "--%s takes no value.", suggestion.best);
     fail(error, "`lapse %s` has no option %s.", command->name, typed);
