@@ -128,11 +128,12 @@ static bool list_slow_calls(struct report *report)
         const struct profile_process *process = &profile->processes.at[at];
         for (uint32_t i = 0; i < process->timelines.count; i++) {
             const struct profile_timeline *timeline = &process->timelines.at[i];
+            if (!timeline->is_slow_call)
+                continue;
             const struct profile_thread *thread =
                 &profile->threads.at[process->first_thread + timeline->thread];
             const struct span *call = &timeline->spans.at[timeline->spans.count - 1];
-            if (timeline->is_slow_call &&
-                !ARRAY_APPEND(report->slow_calls,
+            if (!ARRAY_APPEND(report->slow_calls,
                               (struct slow_call){profile_ticks_to_ns(process, call->ticks),
                                                  profile_ticks_to_ns(process, call->start_ticks),
                                                  thread, profile_zone_of_step(thread, call->step)}))

@@ -159,8 +159,8 @@ static void print_slow_calls(FILE *to, const struct report *report)
     for (uint32_t i = 0; i < report->slow_calls.count && i < MOST_SHOWN; i++) {
         const struct slow_call *call = &report->slow_calls.at[i];
         if (i == 0)
-            fprintf(to, "\n  %*s  %*s  slow call, kept with its timeline\n", WIDTH, "took", WIDTH,
-                    "began at");
+            fprintf(to, "\nslow calls, each kept with its timeline:\n  %*s  %*s  zone\n", WIDTH,
+                    "took", WIDTH, "began at");
         print_cell(to, quantity_cost((double)call->ns, unit).text, WIDTH);
         print_cell(to, quantity_cost((double)call->start_ns, unit).text, WIDTH);
         fputs("  ", to);

@@ -200,6 +200,11 @@ class AwkwardNames(Case):
         cells = re.findall(r'<td style="text-align:left">([^<]*)</td>', page)
         self.assertEqual([html.unescape(cell) for cell in cells], self.escaped())
 
+    def test_markdown_renders_a_slow_calls_name_as_plain_text(self):
+        self.profile(FIGURES, "names", "sort<int>", LAPSE_SLOW="sort*=1ns")
+        page = MarkdownIt().render(self.shown("markdown"))
+        self.assertIn("sort&lt;int&gt;", page.split("slow call")[1])
+
 
 class OldProfiles(Case):
     def test_the_samples_of_every_format_version_still_open(self):
