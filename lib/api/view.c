@@ -105,8 +105,7 @@ const char *lapse_view_title(lapse_view *view)
 
 const char *lapse_view_unit(lapse_view *view)
 {
-    const char *unit = view ? profile_unit(&view->viewer.follower.profile) : "";
-    return unit[0] ? unit : "ns";
+    return quantity_unit_name(view ? profile_unit(&view->viewer.follower.profile) : "");
 }
 
 size_t lapse_view_warning_count(lapse_view *view)

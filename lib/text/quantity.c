@@ -76,6 +76,11 @@ struct quantity quantity_with_unit(double cost, const char *unit)
     return result;
 }
 
+const char *quantity_unit_name(const char *unit)
+{
+    return unit[0] ? unit : "ns";
+}
+
 struct quantity quantity_frequency(double per_second)
 {
     static const struct quantity_unit units[] = {

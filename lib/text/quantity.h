@@ -13,6 +13,8 @@ INTERNAL struct quantity quantity_time(double ns);
 INTERNAL struct quantity quantity_cost(double cost, const char *unit);
 /* The same with the unit's name, for a figure that stands outside a table. */
 INTERNAL struct quantity quantity_with_unit(double cost, const char *unit);
+/* "ns" if it is empty. */
+INTERNAL const char *quantity_unit_name(const char *unit);
 INTERNAL struct quantity quantity_count(uint64_t count);
 /* A value of any size and sign, such as a counter's or an average number of calls. */
 INTERNAL struct quantity quantity_number(double value);

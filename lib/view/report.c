@@ -181,12 +181,6 @@ const struct report_table *report_tables(const struct report *report, uint32_t *
     return report->options.by_thread ? report->threads.at : &report->whole;
 }
 
-const char *report_unit_name(const struct report *report)
-{
-    const char *unit = profile_unit(report->profile);
-    return unit[0] ? unit : "ns";
-}
-
 const char *report_state_name(uint32_t state)
 {
     static const char *const names[PROCESS_STATES] = {"unknown", "running", "exited", "killed"};

@@ -62,7 +62,6 @@ INTERNAL void report_free(struct report *report);
 /* The tables to draw: the whole, or one for each thread. */
 INTERNAL const struct report_table *report_tables(const struct report *report, uint32_t *count);
 INTERNAL const char *report_state_name(uint32_t state);
-INTERNAL const char *report_unit_name(const struct report *report);
 
 /* Lines of plain text that the text and Markdown formats share. None ends in a newline. */
 INTERNAL void report_print_title(FILE *to, const struct report *report);

@@ -1,6 +1,7 @@
 #include "analysis/processes.h"
 
 #include "profile/arithmetic.h"
+#include "text/quantity.h"
 
 #include <stdlib.h>
 
@@ -119,6 +120,6 @@ bool processes_check_addable(struct region_facts *first, const struct region_fac
     if ((facts->clock == CLOCK_KIND_CALLGRIND) != (first->clock == CLOCK_KIND_CALLGRIND))
         return fail(error, "%s mixes profiles from callgrind with profiles of zones.", whole);
     return strcmp(facts->unit, first->unit) == 0 ||
-           fail(error, "%s mixes units: %s and %s.", whole, first->unit[0] ? first->unit : "ns",
-                facts->unit[0] ? facts->unit : "ns");
+           fail(error, "%s mixes units: %s and %s.", whole, quantity_unit_name(first->unit),
+                quantity_unit_name(facts->unit));
 }

@@ -78,7 +78,7 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     write_figure_fields(to, &row->figures.bytes, 1, summary_has_calls_in_detail(summary));
     write_figure_fields(to, singles, COUNT_OF(singles),
                         row->role == ROW_ZONE && summary_has_calls_in_detail(summary));
-    fprintf(to, ",%s", report_unit_name(report));
+    fprintf(to, ",%s", quantity_unit_name(profile_unit(profile)));
     if (summary->parts > 1)
         fprintf(to, ",%.4f", row->figures.heat);
     if (report->options.query.view == VIEW_TREE)

@@ -43,7 +43,7 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     if (!json_start(json, to))
         return false;
     json_open_object(json, NULL);
-    json_string(json, "unit", diff->unit[0] ? diff->unit : "ns");
+    json_string(json, "unit", quantity_unit_name(diff->unit));
     for (uint32_t side = 0; side < SIDES; side++) {
         json_open_object(json, sides[side]);
         json_string(json, "source", report->sources[side]);

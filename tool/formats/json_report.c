@@ -272,7 +272,7 @@ bool json_report_write(FILE *to, const struct report *report)
     if (!json_start(json, to))
         return false;
     json_open_object(json, NULL);
-    json_string(json, "unit", report_unit_name(report));
+    json_string(json, "unit", quantity_unit_name(profile_unit(profile)));
     json_string(json, "engine", profile_is_of_edges(profile) ? "callgrind" : "zones");
     json_string(json, "clock", report->clock);
     json_figure(json, "ticks_per_second",

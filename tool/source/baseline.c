@@ -4,23 +4,13 @@
 #include "source/source.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static const char *unit_name(const struct profile *profile)
-{
-    return profile_unit(profile)[0] ? profile_unit(profile) : "ns";
-}
 
 bool baseline_read(struct profile *before, const char *source, const char *event,
                    const struct profile *after, struct error *error)
 {
-    if (!source_read_event(source, event, before, error))
-        return false;
-    if (strcmp(unit_name(before), unit_name(after)) == 0)
-        return true;
-    fail(error, "the profiles have different units: %s is in %s, and the later one in %s.", source,
-         unit_name(before), unit_name(after));
-    return advise(error, "Record both with the same clock or engine.");
+    return source_read_event(source, event, before, error) &&
+           source_check_units(source, profile_unit(before), "the later one", profile_unit(after),
+                              error);
 }
 
 static bool copy_text(struct profile *to, const struct profile *from, uint32_t *text)

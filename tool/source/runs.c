@@ -67,13 +67,9 @@ static bool check_run(struct runs_reader *reader, const char *source, const char
         reader->first_source = source;
         reader->first = *facts;
     }
-    if (strcmp(facts->unit, reader->first.unit) != 0) {
-        fail(reader->error, "the units differ: %s is in %s, and %s in %s.", reader->first_source,
-             reader->first.unit[0] ? reader->first.unit : "ns", path,
-             facts->unit[0] ? facts->unit : "ns");
-        return advise(reader->error, "Record both with the same engine and clock.");
-    }
-    return add_notices_of_run(reader) &&
+    return source_check_units(reader->first_source, reader->first.unit, path, facts->unit,
+                              reader->error) &&
+           add_notices_of_run(reader) &&
            (facts->clock == reader->first.clock ||
             add_notice(reader, "clocks-differ",
                        "The runs were timed by different clocks, which itself changes the "

@@ -16,8 +16,10 @@ bool source_read_event(const char *source, const char *event, struct profile *pr
 /* The same, and keeps a callgrind file's cost of each line and instruction. */
 bool source_read_with_costs(const char *source, const char *event, struct profile *profile,
                             struct error *error);
-/* Opens a process, or a file that a running process writes. For any other source, `bytes` is NULL.
- */
+/* Refuses to compare two sources whose units differ. */
+bool source_check_units(const char *before, const char *before_unit, const char *after,
+                        const char *after_unit, struct error *error);
+/* Opens a process, or a file that a running process writes. Otherwise `bytes` is NULL. */
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error);
 /* Watches a live source for so long, or until it ends, and keeps only that stretch's figures. */
 bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile,
