@@ -23,8 +23,8 @@ static bool add_source(struct merge *merge, const char *source, const char *even
     bool succeeded = source_list(source, &files, error);
     for (uint32_t i = 0; succeeded && i < files.count; i++) {
         struct profile profile = {0};
-        succeeded = source_read_with_costs(files.at[i].path, event, &profile, error) &&
-                    merge_add(merge, &profile, files.at[i].path, error);
+        succeeded = source_read_with_costs(files.at[i], event, &profile, error) &&
+                    merge_add(merge, &profile, files.at[i], error);
         profile_free(&profile);
     }
     source_members_free(&files);

@@ -1,9 +1,5 @@
 #include "source/members.h"
 
-#include "callgrind/callgrind.h"
-#include "profile/arithmetic.h"
-#include "source/mapped.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -30,57 +26,34 @@ bool source_is_folder(const char *source)
     return stat(source, &entry) == 0 && S_ISDIR(entry.st_mode);
 }
 
-bool source_blame_one_file(const char *folder, struct error *error)
+static bool add_entry(struct source_members *files, const char *folder, const char *name)
 {
-    const struct error own = *error;
-    return advise(error, "%s%sTo read the rest of %s, move that file out of it.", own.advice,
-                  own.advice[0] ? " " : "", folder);
-}
-
-static bool add_entry(struct source_members *entries, const char *folder, const char *name,
-                      struct error *error)
-{
-    struct mapped mapped;
-    struct source_member *entry = ARRAY_ADD(*entries);
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    if (!entry || asprintf(&entry->path, "%s%s%s", folder, slash, name) < 0)
-        return fail_for_memory(error);
-    if (callgrind_recognises(entry->path))
-        return true;
+    char *path;
     struct stat file;
+    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
+        return false;
     /* Valgrind leaves an empty file beside those that it writes for each thread. */
-    if (is_callgrind_name(name) && stat(entry->path, &file) == 0 && file.st_size == 0) {
-        free(entries->at[--entries->count].path);
+    bool is_stub = is_callgrind_name(name) && stat(path, &file) == 0 && file.st_size == 0;
+    if (!is_stub && ARRAY_APPEND(*files, path))
         return true;
-    }
-    if (!mapped_open(&mapped, entry->path, entry->path, error))
-        return source_blame_one_file(folder, error);
-    entry->start_wall_ns = mapped_header(&mapped)->facts.start_wall_ns;
-    mapped_close(&mapped);
-    return true;
-}
-
-static int oldest_first(const void *left, const void *right)
-{
-    const struct source_member *a = left;
-    const struct source_member *b = right;
-    int order = compare_numbers(a->start_wall_ns, b->start_wall_ns);
-    return order ? order : strcmp(a->path, b->path);
+    free(path);
+    return is_stub;
 }
 
 static bool list_folder(const char *folder, bool (*is_wanted)(const char *name),
                         struct source_members *files, struct error *error)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
+    struct dirent **items;
+    int count = scandir(folder, &items, NULL, versionsort);
+    if (count < 0)
         return fail(error, "cannot open the folder %s: %s.", folder, strerror(errno));
     bool succeeded = true;
-    for (const struct dirent *item; succeeded && (item = readdir(listing));)
-        succeeded = !is_wanted(item->d_name) || add_entry(files, folder, item->d_name, error);
-    closedir(listing);
-    if (succeeded && files->count > 0)
-        qsort(files->at, files->count, sizeof *files->at, oldest_first);
-    return succeeded;
+    for (int i = 0; i < count; i++) {
+        succeeded &= !is_wanted(items[i]->d_name) || add_entry(files, folder, items[i]->d_name);
+        free(items[i]);
+    }
+    free(items);
+    return succeeded || fail_for_memory(error);
 }
 
 bool source_list_profiles(const char *folder, struct source_members *files, struct error *error)
@@ -91,8 +64,8 @@ bool source_list_profiles(const char *folder, struct source_members *files, stru
 bool source_list(const char *source, struct source_members *files, struct error *error)
 {
     if (!source_is_folder(source)) {
-        struct source_member *file = ARRAY_ADD(*files);
-        return (file && (file->path = strdup(source))) || fail_for_memory(error);
+        char **path = ARRAY_ADD(*files);
+        return (path && (*path = strdup(source))) || fail_for_memory(error);
     }
     /* Beside saved profiles, valgrind's files are likely to hold the same figures again. */
     if (!source_list_profiles(source, files, error) ||
@@ -110,6 +83,6 @@ bool source_list(const char *source, struct source_members *files, struct error 
 void source_members_free(struct source_members *files)
 {
     for (uint32_t i = 0; i < files->count; i++)
-        free(files->at[i].path);
+        free(files->at[i]);
     free(files->at);
 }

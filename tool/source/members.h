@@ -5,25 +5,18 @@
 #include "cli/error.h"
 #include "profile/containers.h"
 
-struct source_member {
-    char *path;
-    uint64_t start_wall_ns;
-};
-
-/* Zero is an empty list. */
+/* Their paths. Zero is an empty list. */
 struct source_members {
-    struct source_member *at;
+    char **at;
     uint32_t count, capacity;
 };
 
-/* A folder's profiles, the oldest first, of which it must have one; anything else as it is. */
+/* A folder's profiles, by name, of which it must have one; anything else as it is. */
 bool source_list(const char *source, struct source_members *files, struct error *error);
 /* Only the folder's *.lapse files. There may be none. */
 bool source_list_profiles(const char *folder, struct source_members *files, struct error *error);
 void source_members_free(struct source_members *files);
 bool source_is_folder(const char *source);
 bool source_is_profile_name(const char *name);
-/* Adds how to read the rest of the folder to the advice about one of its files. Returns false. */
-bool source_blame_one_file(const char *folder, struct error *error);
 
 #endif

@@ -159,7 +159,7 @@ static bool read_side(struct runs_reader *reader, const char *source, uint32_t s
         succeeded = advise(reader->error, "Compare fewer, or merge those that are one run.");
     }
     for (uint32_t i = 0; succeeded && i < files.count; i++)
-        succeeded = read_run(reader, source, side, files.at[i].path, &marks);
+        succeeded = read_run(reader, source, side, files.at[i], &marks);
     free(marks.at);
     source_members_free(&files);
     return succeeded;

@@ -25,10 +25,8 @@ static bool read_file(const char *source, const struct callgrind_options *option
                       struct profile *profile, struct error *error)
 {
     struct mapped mapped;
-    if (callgrind_recognises(source))
-        return callgrind_read(source, options, profile, error);
     if (!open_file_or_process(source, &mapped, error))
-        return false;
+        return callgrind_recognises(source) && callgrind_read(source, options, profile, error);
     bool succeeded = mapped_read(&mapped, profile, error);
     mapped_close(&mapped);
     if (!succeeded || !options->event)
@@ -37,13 +35,20 @@ static bool read_file(const char *source, const struct callgrind_options *option
     return advise(error, "Leave out --event.");
 }
 
+static bool blame_one_file(const char *folder, struct error *error)
+{
+    const struct error own = *error;
+    return advise(error, "%s%sTo read the rest of %s, move that file out of it.", own.advice,
+                  own.advice[0] ? " " : "", folder);
+}
+
 static bool read_files(const char *source, const struct source_members *files,
                        const struct callgrind_options *options, struct profile *profile,
                        struct error *error)
 {
     for (uint32_t i = 0; i < files->count; i++)
-        if (!read_file(files->at[i].path, options, profile, error))
-            return source_is_folder(source) && source_blame_one_file(source, error);
+        if (!read_file(files->at[i], options, profile, error))
+            return source_is_folder(source) && blame_one_file(source, error);
     return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
 }
 
@@ -98,10 +103,10 @@ bool source_check_units(const char *before, const char *before_unit, const char 
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
 {
     mapped->bytes = NULL;
-    if (source_is_folder(source) || callgrind_recognises(source))
+    if (source_is_folder(source))
         return true;
     if (!open_file_or_process(source, mapped, error))
-        return false;
+        return callgrind_recognises(source);
     if (!mapped_observe(mapped).is_running)
         mapped_close(mapped);
     return true;
