@@ -91,6 +91,12 @@ class Below(CappedCase):
         parts = "".join(f"pid: {pid}\nevents: Ir\nfn=f\n1 2\n" for pid in range(1, count + 1))
         self.assertEqual(len(self.rows(self.write(parts), "--threads")), count)
 
+    def test_an_export_that_is_larger_than_memory(self):
+        self.megabytes = 64
+        run = self.record("chain", 4500, LAPSE_MEMORY="8M")
+        self.call(LAPSE, "export", run, "--format", "folded", "-o", "out")
+        self.assertGreater((self.folder / "out").stat().st_size, 64 * MB)
+
     def test_the_timelines_of_many_processes(self):
         self.megabytes = 512
         count = 500 if SANITIZED else 30_000

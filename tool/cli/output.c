@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,17 +62,24 @@ FILE *output_open_draft(struct error *error)
     return draft;
 }
 
+static int copy_file(int descriptor, const void *subject)
+{
+    char piece[1 << 16];
+    int cause = 0;
+    ssize_t size;
+    for (off_t at = 0;
+         cause == 0 && (size = pread(*(const int *)subject, piece, sizeof piece, at)) != 0;
+         at += size)
+        cause = size < 0 ? errno : posix_write_all(descriptor, piece, (size_t)size);
+    return cause;
+}
+
 bool output_save_copy(FILE *file, const char *path, struct error *error)
 {
     if (fflush(file) != 0 || ferror(file))
         return refuse_draft(error);
-    struct stat status;
-    size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0) : NULL;
-    int cause = bytes == MAP_FAILED ? errno : os_save_file(path, bytes, size);
-    if (bytes && bytes != MAP_FAILED)
-        munmap(bytes, size);
-    return cause == 0 || refuse_output(path, cause, error);
+    return output_save_content((struct posix_content){copy_file, &(int){fileno(file)}}, path,
+                               error);
 }
 
 bool output_save_content(struct posix_content content, const char *path, struct error *error)
