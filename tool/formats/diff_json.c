@@ -57,10 +57,7 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     json_number(json, "doubts", diff->doubts);
     json_open_array(json, "warnings");
     for (uint32_t i = 0; i < report->notices->count; i++) {
-        json_open_object(json, NULL);
-        json_string(json, "code", report->notices->at[i].code);
-        json_number(json, "count", report->notices->at[i].count);
-        json_string(json, "text", report->notices->at[i].text);
+        json_open_notice(json, &report->notices->at[i]);
         json_close_object(json);
     }
     json_close_array(json);

@@ -1,5 +1,6 @@
 #include "formats/dot.h"
 
+#include "formats/labels.h"
 #include "view/columns.h"
 
 #include <stdlib.h>
@@ -97,13 +98,9 @@ static void write_edge(FILE *to, const struct summary *summary, const struct dra
 static bool write_title(FILE *to, const struct report *report, const struct call_graph *graph)
 {
     enum { LONGEST_LINE = 160 };
-    char *title = NULL;
-    size_t size;
-    FILE *buffer = open_memstream(&title, &size);
-    if (!buffer)
+    char *title = label_of_report(report);
+    if (!title)
         return false;
-    report_print_title(buffer, report);
-    fclose(buffer);
     fputs("  label=\"", to);
     write_quoted_part(to, title, LONGEST_LINE);
     free(title);

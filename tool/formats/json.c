@@ -129,3 +129,11 @@ void json_string(struct json *json, const char *key, const char *string)
 {
     json_text(json, key, string ? text_of_string(string) : (struct text){NULL, 0});
 }
+
+void json_open_notice(struct json *json, const struct notice *notice)
+{
+    json_open_object(json, NULL);
+    json_string(json, "code", notice->code);
+    json_number(json, "count", notice->count);
+    json_string(json, "text", notice->text);
+}

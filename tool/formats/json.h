@@ -2,7 +2,7 @@
 #ifndef LAPSE_FORMATS_JSON_H
 #define LAPSE_FORMATS_JSON_H
 
-#include "profile/profile.h"
+#include "view/notices.h"
 
 #include <stdio.h>
 #include <yajl/yajl_gen.h>
@@ -35,5 +35,7 @@ void json_real(struct json *json, const char *key, double value);
 /* null for a NULL text. Bytes that are not UTF-8 become \xNN. */
 void json_text(struct json *json, const char *key, struct text text);
 void json_string(struct json *json, const char *key, const char *string);
+/* Leaves its object open. */
+void json_open_notice(struct json *json, const struct notice *notice);
 
 #endif

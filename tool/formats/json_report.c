@@ -164,10 +164,7 @@ static void write_warnings(struct json *json, const struct report *report)
     json_open_array(json, "warnings");
     for (uint32_t i = 0; i < report->notices.count; i++) {
         const struct notice *notice = &report->notices.at[i];
-        json_open_object(json, NULL);
-        json_string(json, "code", notice->code);
-        json_number(json, "count", notice->count);
-        json_string(json, "text", notice->text);
+        json_open_notice(json, notice);
         write_place(json, report->profile, notice->file, notice->line);
         json_close_object(json);
     }

@@ -154,8 +154,7 @@ static void write_json_members(struct json *json, const struct layout *layout)
         const struct member *member = &layout->members.at[i];
         json_open_object(json, NULL);
         json_string(json, "name", member->name);
-        json_text(json, "base",
-                  member->base ? text_of_string(member->base) : (struct text){NULL, 0});
+        json_string(json, "base", member->base);
         json_figure(json, "offset_bits", member->is_virtual ? NO_FIGURE : member->offset_bits);
         json_figure(json, "size_bits", member->is_estimated ? NO_FIGURE : member->size_bits);
         json_close_object(json);

@@ -1,37 +1,24 @@
 #include "http/served.h"
 
+#include "source/members.h"
 #include "source/process.h"
 #include "source/source.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
-/* A process that ends or cannot be read just now is left out, as if it were not there. */
 static bool read_all_processes(struct profile *profile, bool only_of_time, struct error *error)
 {
-    DIR *listing = opendir("/proc");
-    if (!listing)
-        return fail(error, "cannot list the processes in /proc: %s.", strerror(errno));
-    for (const struct dirent *item; (item = readdir(listing));) {
-        struct mapped mapped;
-        struct error ignored;
-        uint32_t pid;
-        if (!process_parse_id(item->d_name, &pid) || !process_open(&mapped, pid, &ignored))
-            continue;
-        uint32_t count = profile->processes.count;
-        if (mapped_read(&mapped, profile, &ignored) && profile->processes.count > count) {
-            const struct region_facts *facts = &profile->processes.at[count].facts;
-            if (only_of_time && facts->unit[0])
-                profile_keep_processes(profile, count);
-            else if (!only_of_time)
-                profile_drop_timelines(&profile->processes.at[count]);
-        }
-        mapped_close(&mapped);
+    struct process_walk walk;
+    if (!process_walk_start(&walk, error))
+        return false;
+    while (process_walk_next(&walk, profile)) {
+        uint32_t newest = profile->processes.count - 1;
+        if (!only_of_time)
+            profile_drop_timelines(&profile->processes.at[newest]);
+        else if (profile->processes.at[newest].facts.unit[0])
+            profile_keep_processes(profile, newest);
     }
-    closedir(listing);
     return true;
 }
 
@@ -47,15 +34,13 @@ static bool read_anew(struct served *served, struct profile *profile, bool is_fo
 
 bool served_open(struct served *served, struct error *error)
 {
-    struct stat entry;
     served->changes = true;
     if (!served->source)
         return true;
     if ((!served->event && !source_open_if_live(served->source, &served->mapped, error)) ||
         !read_anew(served, &served->first, true, error))
         return false;
-    served->changes =
-        served->mapped.bytes || (stat(served->source, &entry) == 0 && S_ISDIR(entry.st_mode));
+    served->changes = served->mapped.bytes || source_is_folder(served->source);
     return true;
 }
 

@@ -188,28 +188,45 @@ static void describe_process(const struct profile *profile, struct found_process
              process->is_paused ? "off" : "on", command);
 }
 
+bool process_walk_start(struct process_walk *walk, struct error *error)
+{
+    walk->listing = opendir("/proc");
+    return walk->listing || fail(error, "cannot list the processes in /proc: %s.", strerror(errno));
+}
+
+bool process_walk_next(struct process_walk *walk, struct profile *profile)
+{
+    for (const struct dirent *item; (item = readdir(walk->listing));) {
+        struct mapped mapped;
+        struct error ignored;
+        if (!process_parse_id(item->d_name, &walk->pid) ||
+            !process_open(&mapped, walk->pid, &ignored))
+            continue;
+        bool is_read = mapped_read(&mapped, profile, &ignored);
+        mapped_close(&mapped);
+        if (is_read)
+            return true;
+        /* Its zones would count as the next one's. */
+        if (profile->processes.count == 0)
+            profile_free(profile);
+    }
+    closedir(walk->listing);
+    return false;
+}
+
 bool process_find_all(process_list *processes, struct error *error)
 {
-    DIR *listing = opendir("/proc");
+    struct process_walk walk;
+    struct profile profile = {0};
     bool succeeded = true;
-    if (!listing)
-        return fail(error, "cannot list the processes in /proc: %s.", strerror(errno));
+    if (!process_walk_start(&walk, error))
+        return false;
     processes->count = 0;
-    for (const struct dirent *item; succeeded && (item = readdir(listing));) {
-        struct found_process found;
-        struct mapped mapped;
-        struct profile profile = {0};
-        struct error ignored;
-        if (!process_parse_id(item->d_name, &found.pid) ||
-            !process_open(&mapped, found.pid, &ignored))
-            continue;
-        if (mapped_read(&mapped, &profile, &ignored)) {
-            describe_process(&profile, &found);
-            succeeded = ARRAY_APPEND(*processes, found);
-        }
+    while (process_walk_next(&walk, &profile)) {
+        struct found_process found = {.pid = walk.pid};
+        describe_process(&profile, &found);
+        succeeded &= ARRAY_APPEND(*processes, found);
         profile_free(&profile);
-        mapped_close(&mapped);
     }
-    closedir(listing);
     return succeeded || fail_for_memory(error);
 }

@@ -4,11 +4,22 @@
 
 #include "source/mapped.h"
 
+#include <dirent.h>
+
 /* Returns false unless the text is a number that could be a process id. */
 bool process_parse_id(const char *text, uint32_t *pid);
 /* For commands that take nothing but a process id. */
 bool process_open_named(struct mapped *mapped, const char *text, struct error *error);
 bool process_open(struct mapped *mapped, uint32_t pid, struct error *error);
+
+struct process_walk {
+    DIR *listing;
+    uint32_t pid;
+};
+
+bool process_walk_start(struct process_walk *walk, struct error *error);
+/* Adds the next process that can be read just now. After the last, it frees what it holds. */
+bool process_walk_next(struct process_walk *walk, struct profile *profile);
 
 struct found_process {
     uint32_t pid;

@@ -66,9 +66,8 @@ enum web_result web_write_document(FILE *to, const struct web_subject *subject, 
 
 bool web_open_document(struct json *json, FILE *to)
 {
-    if (!json_start(json, to))
+    if (!json_start_compact(json, to))
         return false;
-    yajl_gen_config(json->generator, yajl_gen_beautify, 0);
     json_open_object(json, NULL);
     return true;
 }

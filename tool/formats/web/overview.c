@@ -61,10 +61,7 @@ static void write_warnings(struct json *json, const struct profile *profile)
         !notices_collect(&notices, profile) || !notices_add_for_paths(&notices, profile);
     json_open_array(json, "warnings");
     for (uint32_t i = 0; !json->failed && i < notices.count; i++) {
-        json_open_object(json, NULL);
-        json_string(json, "code", notices.at[i].code);
-        json_number(json, "count", notices.at[i].count);
-        json_string(json, "text", notices.at[i].text);
+        json_open_notice(json, &notices.at[i]);
         json_close_object(json);
     }
     json_close_array(json);
