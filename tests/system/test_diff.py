@@ -59,7 +59,17 @@ class SingleRuns(Comparing):
         self.assertEqual(self.diff("--fail-above", "5")["failures"], 0)
         diff = self.diff("--fail-above", "4.9%", "--top", "1", status=1)
         self.assertEqual([z["name"] for z in diff["zones"] if z["fails"]], ["edge"])
-        self.assertRegex(self.ran.stderr, r"^lapse: 'edge' grew from 10.0 µs to 10.5 µs.*4.9%.\n$")
+        self.assertRegex(self.ran.stderr, r"^lapse: 'edge' grew from 10.0 µs to 10.5 µs.*4.9%.*\n$")
+
+    def test_the_gate_names_the_zone_that_grew_before_its_callers(self):
+        for name, own, work in (("a", 2000, 100), ("b", 1000, 1000)):
+            text = f"events: Ir\nfn=main\n1 {own}\n"
+            text += "".join(f"cfn={callee}\ncalls=1 1\n1 {work}\n" for callee in "fg")
+            (self.folder / name).write_text(f"{text}fn=f\n1 {work}\nfn=g\n1 {work}\n")
+        self.diff("--fail-above", "5", sides="ab", status=1)
+        *callees, caller = self.ran.stderr.splitlines()
+        self.assertEqual([line.endswith("in the zone itself.") for line in callees], [True] * 2)
+        self.assertRegex(caller, "'main' grew .* in the zones that it calls")
 
     def test_a_renamed_zone_passes_and_new_work_fails(self):
         self.record("a.lapse", old=1000)

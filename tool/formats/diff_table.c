@@ -120,29 +120,50 @@ static void write_title(FILE *to, const struct diff_report *report)
             change.text[0] ? ", " : "", change.text);
 }
 
+/* A slowdown fails the gate for each of its callers too, so those come last. */
+enum blame { BLAME_ITSELF, BLAME_NEW, BLAME_CALLEES, BLAMES };
+
+static enum blame blame_of(const struct diff_row *row)
+{
+    if (row->verdict == VERDICT_NEW)
+        return BLAME_NEW;
+    return 2 * change_amount(&row->changes[MEASURE_SELF]) >=
+                   change_amount(&row->changes[MEASURE_TOTAL])
+               ? BLAME_ITSELF
+               : BLAME_CALLEES;
+}
+
+static bool write_failure(FILE *to, const struct diff *diff, const struct diff_row *row,
+                          const char *prefix)
+{
+    static const char *const places[BLAMES] = {", mostly in the zone itself", "",
+                                               ", mostly in the zones that it calls"};
+    const struct change *total = &row->changes[MEASURE_TOTAL];
+    char *label = label_of(diff, row);
+    if (!label)
+        return false;
+    fprintf(to, "%s'", prefix);
+    safe_text_print(to, text_of_string(label));
+    free(label);
+    if (row->verdict == VERDICT_NEW)
+        fprintf(to, "' is new, and the whole grew by %s", show_change(&diff->whole).text);
+    else
+        fprintf(to, "' grew from %s to %s%s%s",
+                quantity_cost(total->typical[SIDE_BEFORE], diff->unit).text,
+                quantity_with_unit(total->typical[SIDE_AFTER], diff->unit).text,
+                show_change(total).text[0] ? ", " : "", show_change(total).text);
+    fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
+    return true;
+}
+
 bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
 {
-    for (uint32_t i = 0; i < diff->rows.count; i++) {
-        const struct diff_row *row = &diff->rows.at[i];
-        const struct change *total = &row->changes[MEASURE_TOTAL];
-        if (!row->fails_gate)
-            continue;
-        char *label = label_of(diff, row);
-        if (!label)
-            return false;
-        fprintf(to, "%s'", prefix);
-        safe_text_print(to, text_of_string(label));
-        free(label);
-        if (row->verdict == VERDICT_NEW)
-            fprintf(to, "' is new, and the whole grew by %s", show_change(&diff->whole).text);
-        else
-            fprintf(to, "' grew from %s to %s%s%s",
-                    quantity_cost(total->typical[SIDE_BEFORE], diff->unit).text,
-                    quantity_with_unit(total->typical[SIDE_AFTER], diff->unit).text,
-                    show_change(total).text[0] ? ", " : "", show_change(total).text);
-        fprintf(to, ", above the limit of %g%%.\n", diff->gate_percent);
-    }
-    return true;
+    bool succeeded = true;
+    for (enum blame blame = 0; blame < BLAMES; blame++)
+        for (uint32_t i = 0; i < diff->rows.count; i++)
+            if (diff->rows.at[i].fails_gate && blame_of(&diff->rows.at[i]) == blame)
+                succeeded &= write_failure(to, diff, &diff->rows.at[i], prefix);
+    return succeeded;
 }
 
 static void write_pass(FILE *to, const struct diff *diff)
