@@ -1,5 +1,6 @@
 """lapse merge, and reports on the ranks of a job."""
 
+import csv
 import random
 import shutil
 import subprocess
@@ -107,6 +108,19 @@ class Ranks(Case):
             zones(self.report(".")["ranks"])["all"]["total"],
             dict(min=30, mean=35, max=40, imbalance=40 / 35 - 1, slowest=1),
         )
+
+    def test_csv_has_the_spread_or_each_threads_rank(self):
+        def rows(*options):
+            text = self.call(LAPSE, "report", ".", "--format", "csv", *options).stdout
+            return [row for row in csv.DictReader(text.splitlines()) if row["name"] == "all"]
+
+        for rank, ticks in ((0, 10), (1, 30)):
+            self.call(COMPARED, "zones", "work", ticks, LAPSE_DIR=".", PMI_RANK=rank)
+        [row] = rows()
+        keys = ("min", "mean", "max", "imbalance", "slowest")
+        self.assertEqual([float(row[f"rank_total_{key}"]) for key in keys], [10, 20, 30, 0.5, 1])
+        self.assertEqual(row["rank_self_max"], "0")
+        self.assertEqual({r["rank"]: r["total"] for r in rows("--threads")}, {"0": "10", "1": "30"})
 
     def test_a_missing_rank_is_noticed(self):
         for rank in (0, 1, 3):

@@ -1,4 +1,5 @@
 /* A report's rows as CSV (RFC 4180), with raw figures. Warnings go to the error stream. */
+#include "analysis/ranks.h"
 #include "formats/formats.h"
 #include "text/safe_text.h"
 
@@ -54,8 +55,32 @@ static void write_block_fields(FILE *to, const struct profile_zone *zone,
         fputs(",,,,", to);
 }
 
+static void write_spread_fields(FILE *to, const struct ranks *ranks, const struct spread *spread,
+                                bool are_known)
+{
+    if (are_known)
+        fprintf(to, ",%" PRIu64 ",%.15g,%" PRIu64 ",%.6g,%u", spread->min,
+                spread_mean(ranks, spread), spread->max, spread_imbalance(ranks, spread),
+                spread->slowest);
+    else
+        fputs(",,,,,", to);
+}
+
+static void write_rank_fields(FILE *to, const struct report_table *table, const struct row *row,
+                              const struct ranks *ranks)
+{
+    if (table->thread) {
+        const struct launch *launch =
+            &table->summary.profile->processes.at[table->thread->process].launch;
+        write_figure_fields(to, &(uint64_t){launch->rank}, 1, launch->has_rank);
+        return;
+    }
+    write_spread_fields(to, ranks, &ranks->zones[row->zone].self, row->role == ROW_ZONE);
+    write_spread_fields(to, ranks, &ranks->zones[row->zone].total, row->role == ROW_ZONE);
+}
+
 static bool write_row(FILE *to, const struct report *report, const struct report_table *table,
-                      const struct row *row, bool with_blocks)
+                      const struct row *row, bool with_blocks, const struct ranks *ranks)
 {
     const struct profile *profile = report->profile;
     const struct summary_zone *zone = &table->summary.zones.at[row->zone];
@@ -92,6 +117,8 @@ static bool write_row(FILE *to, const struct report *report, const struct report
     }
     if (with_blocks)
         write_block_fields(to, place, &row->figures);
+    if (ranks->zones)
+        write_rank_fields(to, table, row, ranks);
     fputc('\n', to);
     return succeeded;
 }
@@ -100,19 +127,27 @@ bool csv_report_write(FILE *to, const struct report *report)
 {
     static const char *const view_columns[] = {
         [VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
+    static const char spread_columns[] =
+        ",rank_self_min,rank_self_mean,rank_self_max,rank_self_imbalance,rank_self_slowest"
+        ",rank_total_min,rank_total_mean,rank_total_max,rank_total_imbalance,rank_total_slowest";
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     bool with_blocks = has_blocks(report->profile);
-    bool succeeded = true;
+    struct ranks ranks;
+    bool succeeded = ranks_build(&ranks, &report->whole.summary);
     fprintf(
-        to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s%s\n",
+        to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s%s%s\n",
         report->whole.summary.parts > 1 ? ",heat" : "", view_columns[report->options.query.view],
         report->options.by_thread ? ",pid,tid,thread" : "",
-        with_blocks ? ",guest_address,code_size,compilations,per_run" : "");
+        with_blocks ? ",guest_address,code_size,compilations,per_run" : "",
+        !ranks.zones                ? ""
+        : report->options.by_thread ? ",rank"
+                                    : spread_columns);
     for (uint32_t at = 0; at < count; at++)
         for (uint32_t i = 0; succeeded && i < tables[at].rows.list.count; i++)
-            succeeded =
-                write_row(to, report, &tables[at], &tables[at].rows.list.at[i], with_blocks);
+            succeeded = write_row(to, report, &tables[at], &tables[at].rows.list.at[i], with_blocks,
+                                  &ranks);
+    free(ranks.zones);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs("lapse: warning: ", stderr);
         report_print_notice(stderr, &report->notices.at[i]);
