@@ -51,11 +51,11 @@ static bool build_thread_tables(struct report *report)
     for (uint32_t i = 0; succeeded && i < profile->threads.count; i++) {
         struct report_table *table = &report->threads.at[i];
         table->thread = &profile->threads.at[i];
-        succeeded =
-            (is_of_frames ? summarise_frames(&table->summary, report, process, i,
-                                             thread_frames_choose(&frames, i))
-                          : summary_build_part(&table->summary, &report->whole.summary, i)) &&
-            rows_build(&table->rows, &table->summary, &report->options.query);
+        succeeded = (is_of_frames ? summarise_frames(&table->summary, report, process, i,
+                                                     thread_frames_choose(&frames, i))
+                                  : summary_build_part(&table->summary, profile, i, 1,
+                                                       report->whole.summary.elapsed)) &&
+                    rows_build(&table->rows, &table->summary, &report->options.query);
     }
     thread_frames_free(&frames);
     return succeeded;

@@ -235,8 +235,8 @@ static bool take_figures_from_edges(struct summary *summary, uint32_t first, uin
     return true;
 }
 
-static bool summarise_threads(struct summary *summary, const struct profile *profile,
-                              uint32_t first, uint32_t count, uint64_t elapsed)
+bool summary_build_part(struct summary *summary, const struct profile *profile, uint32_t first,
+                        uint32_t count, uint64_t elapsed)
 {
     bool succeeded = summary_start(summary, profile);
     summary->elapsed = elapsed;
@@ -252,12 +252,7 @@ static bool summarise_threads(struct summary *summary, const struct profile *pro
 bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
                    uint32_t count)
 {
-    return summarise_threads(summary, profile, first, count, profile_elapsed_ns(profile));
-}
-
-bool summary_build_part(struct summary *summary, const struct summary *whole, uint32_t thread)
-{
-    return summarise_threads(summary, whole->profile, thread, 1, whole->elapsed);
+    return summary_build_part(summary, profile, first, count, profile_elapsed_ns(profile));
 }
 
 void summary_free(struct summary *summary)

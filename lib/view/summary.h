@@ -66,9 +66,9 @@ struct summary {
  * it must be freed either way. */
 INTERNAL bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
                             uint32_t count);
-/* The same for one thread, in a time that does not grow with the number of processes. */
-INTERNAL bool summary_build_part(struct summary *summary, const struct summary *whole,
-                                 uint32_t thread);
+/* The same for one of many parts: finding `elapsed` takes a pass over every process. */
+INTERNAL bool summary_build_part(struct summary *summary, const struct profile *profile,
+                                 uint32_t first, uint32_t count, uint64_t elapsed);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
 

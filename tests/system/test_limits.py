@@ -8,7 +8,7 @@ import resource
 import struct
 import subprocess
 
-from support import LAPSE, SANITIZED, SOURCE, Case, calls, program, sums, warnings, zones
+from support import BUILD, LAPSE, SANITIZED, SOURCE, Case, calls, program, sums, warnings, zones
 
 LARGE = program("large")
 WAYS = [("tree", "text"), ("flat", "json"), ("graph", "csv"), ("tree", "markdown")]
@@ -104,6 +104,8 @@ class Below(CappedCase):
         (self.folder / "all.lapse").write_bytes((self.folder / "one.lapse").read_bytes() * count)
         trace = self.call(LAPSE, "export", "all.lapse", "--format", "chrome", "-o", "-").stdout
         self.assertEqual(trace.count('"link 0"'), count)
+        if (BUILD / "web" / "page.c").exists():
+            self.call(LAPSE, "export", "all.lapse", "--format", "html", "-o", "page.html")
 
     def test_nested_functions_of_one_name_are_each_shown_once(self):
         count = 5000 if SANITIZED else 50_000

@@ -103,6 +103,8 @@ static bool list_zones(struct judge *judge)
 {
     struct diff *diff = judge->diff;
     uint32_t counts[2] = {0, 0};
+    const double wholes[SIDES] = {estimate_side(judge, SIDE_BEFORE, NO_INDEX, MEASURE_TOTAL).value,
+                                  estimate_side(judge, SIDE_AFTER, NO_INDEX, MEASURE_TOTAL).value};
     for (uint32_t zone = 0; zone < diff->match.same_as.count; zone++) {
         struct diff_row row = {.zone = zone};
         for (uint32_t side = 0; side < SIDES; side++) {
@@ -111,8 +113,7 @@ static bool list_zones(struct judge *judge)
                 row.is_on[side] |= figures->calls > 0 || figures->total > 0;
             }
             double total = estimate_side(judge, side, zone, MEASURE_TOTAL).value;
-            double whole = estimate_side(judge, side, NO_INDEX, MEASURE_TOTAL).value;
-            row.is_large |= total > 0 && total / whole >= DIFF_LARGE_SHARE;
+            row.is_large |= total > 0 && total / wholes[side] >= DIFF_LARGE_SHARE;
         }
         if (!row.is_on[SIDE_BEFORE] && !row.is_on[SIDE_AFTER])
             continue;

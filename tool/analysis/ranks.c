@@ -24,7 +24,7 @@ static int lowest_rank_first(const void *left, const void *right)
 static bool add_thread(struct rank_sums *sums, const struct summary *whole, uint32_t thread)
 {
     struct summary part;
-    bool succeeded = summary_build_part(&part, whole, thread);
+    bool succeeded = summary_build_part(&part, whole->profile, thread, 1, 0);
     for (uint32_t i = 1; succeeded && i < part.zones.count; i++) {
         const struct figures *gain = &part.zones.at[i].figures;
         uint32_t zone = index_map_get(&whole->zones_by_id, part.zones.at[i].id);

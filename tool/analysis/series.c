@@ -79,7 +79,7 @@ static bool list_zones(series_items *zones, const struct profile *profile,
     /* The tick clock samples, so it does not know how long short calls take. */
     bool times_calls = !process->facts.unit[0] && process->facts.clock != CLOCK_KIND_TICK;
     bool succeeded =
-        summary_build(&summary, profile, process->first_thread, process->thread_count) &&
+        summary_build_part(&summary, profile, process->first_thread, process->thread_count, 0) &&
         percentiles_gather(&groups, &summary, process->first_thread, process->thread_count);
     for (uint32_t zone = 1, next = 0; succeeded && zone < summary.zones.count; zone++) {
         char labels[LABELS_SIZE] = "";

@@ -112,7 +112,7 @@ static bool add_track(timeline_tracks *tracks, const struct profile_process *pro
     return succeeded;
 }
 
-static int threads_then_slowest(const void *left, const void *right)
+int timeline_order(const void *left, const void *right)
 {
     const struct timeline_track *a = left;
     const struct timeline_track *b = right;
@@ -151,7 +151,7 @@ bool timeline_build(timeline_tracks *tracks, const struct profile *profile)
         if (!add_tracks_of_process(tracks, profile, &profile->processes.at[i], first_start))
             return false;
     if (tracks->count > 0)
-        qsort(tracks->at, tracks->count, sizeof *tracks->at, threads_then_slowest);
+        qsort(tracks->at, tracks->count, sizeof *tracks->at, timeline_order);
     return true;
 }
 

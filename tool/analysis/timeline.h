@@ -26,6 +26,8 @@ typedef ARRAY_OF(struct timeline_track) timeline_tracks;
 /* Returns false if memory runs out. The tracks must be freed either way. */
 bool timeline_build(timeline_tracks *tracks, const struct profile *profile);
 void timeline_free(timeline_tracks *tracks);
+/* The order of two tracks in that list, for qsort. */
+int timeline_order(const void *left, const void *right);
 /* Places one of a process's times, such as its history's `end_ticks`, among those of the tracks.
  * `first_start` is from profile_first_start. */
 uint64_t timeline_time(uint64_t first_start, const struct profile_process *process, uint64_t ticks);

@@ -3,6 +3,7 @@
 #include "formats/json.h"
 #include "formats/tracks.h"
 #include "lapse.h"
+#include "profile/arithmetic.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -27,6 +28,7 @@ struct trace {
     struct labels labels;
     struct id_pool pids, tids;
     uint32_t pid, tid; /* of the events being written */
+    uint32_t tracks_written;
 };
 
 /* Chrome takes an event of such a name for one of its own, and then fails to load the trace. */
@@ -202,10 +204,10 @@ static bool write_process(struct trace *trace, uint32_t index, const timeline_tr
     trace->pid = take_id(&trace->pids, process->facts.pid);
     trace->tid = 0;
     write_name(trace, "process_name", command);
-    for (uint32_t i = 0; succeeded && i < tracks->count; i++) {
-        const struct timeline_track *track = &tracks->at[i];
+    for (; succeeded && trace->tracks_written < tracks->count; trace->tracks_written++) {
+        const struct timeline_track *track = &tracks->at[trace->tracks_written];
         if (track->thread->process != index)
-            continue;
+            break;
         succeeded = write_track(trace, track);
         end = larger_of(end, tracks_end(track));
     }
@@ -218,10 +220,19 @@ static bool write_process(struct trace *trace, uint32_t index, const timeline_tr
     return succeeded;
 }
 
-static bool write_trace(struct trace *trace, const timeline_tracks *tracks)
+static int by_process(const void *left, const void *right)
+{
+    const struct timeline_track *a = left;
+    const struct timeline_track *b = right;
+    int order = compare_numbers(a->thread->process, b->thread->process);
+    return order ? order : timeline_order(a, b);
+}
+
+static bool write_trace(struct trace *trace, timeline_tracks *tracks)
 {
     struct json *json = &trace->json;
     bool succeeded = true;
+    qsort(tracks->at, tracks->count, sizeof *tracks->at, by_process);
     json_open_object(json, NULL);
     json_open_array(json, "traceEvents");
     for (uint32_t i = 0; succeeded && i < trace->profile->processes.count; i++)

@@ -55,8 +55,9 @@ static unsigned answer_document(struct site *site, struct exchange *exchange, co
         return MHD_HTTP_GONE;
     }
     bool is_running = served->changes && has_running_process(profile);
-    struct web_subject subject = {profile, site->before, is_running || !served->source,
-                                  is_running && served->mapped.bytes};
+    struct web_subject subject = web_subject_of(profile, site->before);
+    subject.is_live = is_running || !served->source;
+    subject.can_steer = is_running && served->mapped.bytes;
     exchange->type = "application/octet-stream";
     enum web_result result = web_write_document(exchange->body, &subject, key);
     if (result == WEB_WRITTEN)

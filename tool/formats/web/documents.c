@@ -52,6 +52,14 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
            (query->frame == 0 || keeps_frame(profile, *query));
 }
 
+struct web_subject web_subject_of(const struct profile *profile, const struct profile *before)
+{
+    return (struct web_subject){.profile = profile,
+                                .before = before,
+                                .first_start = profile_first_start(profile),
+                                .elapsed = profile_elapsed_ns(profile)};
+}
+
 enum web_result web_write_document(FILE *to, const struct web_subject *subject, const char *key)
 {
     struct web_query query;

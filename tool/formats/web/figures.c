@@ -108,10 +108,10 @@ static void write_summary(struct json *json, const struct summary *summary)
 }
 
 static void write_whole_run(struct json *json, const struct profile *profile, uint32_t first_thread,
-                            uint32_t thread_count)
+                            uint32_t thread_count, uint64_t elapsed)
 {
     struct summary summary;
-    if (summary_build(&summary, profile, first_thread, thread_count))
+    if (summary_build_part(&summary, profile, first_thread, thread_count, elapsed))
         write_summary(json, &summary);
     else
         json->failed = true;
@@ -137,7 +137,8 @@ bool web_write_figures(FILE *to, const struct web_subject *subject, struct web_q
     if (!web_open_document(&json, to))
         return false;
     if (query.frame == 0)
-        write_whole_run(&json, subject->profile, query.first_thread, query.thread_count);
+        write_whole_run(&json, subject->profile, query.first_thread, query.thread_count,
+                        subject->elapsed);
     else
         write_frame(&json, subject->profile, query);
     return web_close_document(&json);
@@ -161,7 +162,8 @@ bool web_write_before(FILE *to, const struct web_subject *subject, struct web_qu
     if (!web_open_document(&json, to))
         return false;
     if (subject->before) {
-        write_whole_run(&json, subject->before, 0, subject->before->threads.count);
+        write_whole_run(&json, subject->before, 0, subject->before->threads.count,
+                        profile_elapsed_ns(subject->before));
         web_write_zone_names(&json, subject->before);
         write_matches(&json, subject);
     }
@@ -177,9 +179,9 @@ bool web_write_durations(FILE *to, const struct web_subject *subject, struct web
     call_groups groups = {NULL, 0, 0};
     if (!web_open_document(&json, to))
         return false;
-    json.failed |=
-        !summary_build(&summary, subject->profile, query.first_thread, query.thread_count) ||
-        !percentiles_gather(&groups, &summary, query.first_thread, query.thread_count);
+    json.failed |= !summary_build_part(&summary, subject->profile, query.first_thread,
+                                       query.thread_count, 0) ||
+                   !percentiles_gather(&groups, &summary, query.first_thread, query.thread_count);
     for (uint32_t at = 0; !json.failed && at < groups.count;) {
         uint32_t zone = groups.at[at].zone;
         char key[16];

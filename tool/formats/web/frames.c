@@ -76,12 +76,12 @@ static void write_stacks(struct json *json, const struct profile *profile, struc
 }
 
 /* Each frame's edges on the timeline, which are one more than the frames, and its length. */
-static void write_times(struct json *json, const struct profile *profile,
+static void write_times(struct json *json, uint64_t first_start,
                         const struct profile_process *process)
 {
     const struct history *history = &process->history;
     uint64_t ticks = history->end_ticks;
-    uint64_t first_start = profile_first_start(profile);
+
     json_open_array(json, "lengths");
     for (uint32_t i = 0; i < history->frames.count; i++) {
         json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
@@ -131,7 +131,7 @@ bool web_write_frames(FILE *to, const struct web_subject *subject, struct web_qu
         return false;
     json_number(&json, "process", (uint64_t)(process - profile->processes.at));
     json_number(&json, "first", web_first_frame(&process->history));
-    write_times(&json, profile, process);
+    write_times(&json, subject->first_start, process);
     write_stacks(&json, profile, query, &process->history);
     write_counters(&json, process);
     return web_close_document(&json);

@@ -95,7 +95,7 @@ bool web_write_overview(FILE *to, const struct web_subject *subject, struct web_
     if (!web_open_document(&json, to))
         return false;
     json_string(&json, "unit", profile_unit(profile));
-    json_number(&json, "elapsed", profile_elapsed_ns(profile));
+    json_number(&json, "elapsed", subject->elapsed);
     json_boolean(&json, "isLive", subject->is_live);
     json_boolean(&json, "canSteer", subject->can_steer);
     json_boolean(&json, "hasBefore", subject->before != NULL);
