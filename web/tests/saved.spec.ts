@@ -135,6 +135,13 @@ test("a long table scrolls to its end, and warnings are shown", async ({ page, b
     await expect(page.locator(".warnings")).toContainText(warning.text);
 });
 
+test("a zone with an empty name is selected only by a click", async ({ page, bench }) => {
+    await bench.serve(bench.record("run.lapse", "--", FIGURES, "names", ""));
+    await expect(page.locator("aside h2")).toHaveText("Run");
+    await names(page).click();
+    await expect(page.locator("aside h2")).toHaveText("(unnamed)");
+});
+
 for (const way of ["serve", "openExport"] as const) {
     test(`names stay text: ${way}`, async ({ page, bench }) => {
         const given = [

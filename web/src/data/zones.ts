@@ -25,7 +25,9 @@ export function baseName(path: string): string {
 }
 
 export function listZones(names: Name[]): Zone[] {
-    const all: Name[] = [["(root)", null, null, 0], ...names];
+    // In the address, an empty label would mean that no zone is selected.
+    const named = names.map(([name, ...rest]): Name => [name || "(unnamed)", ...rest]);
+    const all: Name[] = [["(root)", null, null, 0], ...named];
     const uses = new Map<string, number>();
     for (const [name] of all) uses.set(name, (uses.get(name) ?? 0) + 1);
     const places = all.map(([, , file, line]) => (file && line ? `${file}:${line}` : (file ?? "")));
