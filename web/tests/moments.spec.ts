@@ -60,7 +60,9 @@ test("the timeline pans and zooms, and keeps its place", async ({ page, bench })
 
 test("slow calls are listed, and open with what was inside them", async ({ page, bench }) => {
     await bench.serve(bench.record("run.lapse", "--slow", "update=20ms", "--", FRAMES, "known"));
-    await button(page, "Timeline").click();
+    await button(page, "Show 1 slow call").click();
+    await expect(button(page, "update 41.0 ms")).toHaveAttribute("aria-pressed", "true");
+    await button(page, "Latest calls").click();
     await button(page, "update 41.0 ms").click();
     await wordsOf(await pointAt(page, 0.05, timelineRow(1))).toMatch(/^ai took 40.0 ms/);
 });

@@ -54,6 +54,18 @@ static void write_threads(struct json *json, const struct profile *profile)
     json_close_array(json);
 }
 
+static void write_threads_of_slow_calls(struct json *json, const struct profile *profile)
+{
+    json_open_array(json, "threadsOfSlowCalls");
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->timelines.count; i++)
+            if (process->timelines.at[i].is_slow_call)
+                json_number(json, NULL, process->first_thread + process->timelines.at[i].thread);
+    }
+    json_close_array(json);
+}
+
 static void write_warnings(struct json *json, const struct profile *profile)
 {
     notice_list notices = {NULL, 0, 0};
@@ -101,6 +113,7 @@ bool web_write_overview(FILE *to, const struct web_subject *subject, struct web_
     json_boolean(&json, "hasBefore", subject->before != NULL);
     write_processes(&json, profile);
     write_threads(&json, profile);
+    write_threads_of_slow_calls(&json, profile);
     write_warnings(&json, profile);
     write_counters(&json, profile);
     web_write_zone_names(&json, profile);

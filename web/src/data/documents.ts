@@ -41,6 +41,8 @@ export interface Overview {
     hasBefore: boolean;
     processes: Process[];
     threads: Thread[];
+    /** One for each slow call that was kept. */
+    threadsOfSlowCalls: number[];
     warnings: { code: string; count: number; text: string }[];
     counters: Counter[];
     names: Name[];

@@ -61,6 +61,16 @@ function OpenZones({ view }: Pane) {
     );
 }
 
+function SlowCalls({ view: { overview, scopes, select } }: Pane) {
+    const kept = overview.threadsOfSlowCalls.filter((i) => holdsThread(scopes.chosen, i)).length;
+    if (kept === 0) return null;
+    return (
+        <button onClick={() => select({ pane: "timeline", slow: "1", zoom: "", range: "" })}>
+            Show {plural(kept, "slow call")}
+        </button>
+    );
+}
+
 export function RunPane({ view }: Pane) {
     const { overview, figures, scopes } = view;
     const clocks = new Set(overview.processes.map(({ clock }) => clock));
@@ -83,6 +93,7 @@ export function RunPane({ view }: Pane) {
                     ],
                 ]}
             />
+            <SlowCalls view={view} />
             <table class="list" aria-label="Processes">
                 <thead>
                     <tr>
