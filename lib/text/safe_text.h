@@ -11,8 +11,7 @@ struct text {
     size_t length;
 };
 
-/* Which control characters stay. The rest, and bytes that are not UTF-8, become \n, \x1b and so on.
- */
+/* Which controls stay. The rest, and bytes that are not UTF-8, become \n, \x1b and so on. */
 enum text_policy { KEEP_NO_CONTROLS, KEEP_LINE_BREAKS, KEEP_ALL_CONTROLS };
 
 /* Cuts it between characters if it does not fit, and calls no malloc. */

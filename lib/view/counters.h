@@ -7,8 +7,7 @@
 typedef ARRAY_OF(struct profile_counter) counter_list;
 
 /* These replace the list, and return false if memory runs out. */
-/* Of all processes: the extremes of each name, and its last value in the last process that has it.
- */
+/* Of all processes: the extremes of each name, and its value in the last process that has it. */
 INTERNAL bool counters_of_profile(counter_list *counters, const struct profile *profile);
 /* `knows_all` is cleared if the frame has a counter that the process, as it was read, lacks. */
 INTERNAL bool counters_of_frame(counter_list *counters, const struct profile_process *process,

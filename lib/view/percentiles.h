@@ -4,8 +4,7 @@
 
 #include "view/summary.h"
 
-/* Calls of one zone that took about as long. Processes differ in rate, so buckets do not line up.
- */
+/* A zone's calls that took about as long. Processes differ in rate, so buckets do not line up. */
 struct call_group {
     uint64_t ns;
     uint64_t count; /* 0 for a group that only marks an extreme */

@@ -216,8 +216,7 @@ static bool lacks_frames_that_count(const struct playback *playback, const struc
 void playback_average_history(struct playback *playback, const struct history *history,
                               enum smoothing smoothing)
 {
-    /* The mean of the kept frames then stands in for them, in place of one frame taken by chance.
-     */
+    /* The mean of the kept frames then stands in for them, not one frame taken by chance. */
     uint32_t in_mean =
         lacks_frames_that_count(playback, history, smoothing) ? history->frames.count : 0;
     for (uint32_t i = 0; i < in_mean; i++) {

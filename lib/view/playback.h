@@ -28,8 +28,7 @@ struct playback {
     uint64_t frames_averaged;
 };
 
-/* Zones, nodes and edges keep their indexes until it is freed. These return false without memory.
- */
+/* Zones, nodes and edges keep their indexes. These return false without memory. */
 INTERNAL bool playback_start(struct playback *playback, const struct profile *profile,
                              uint32_t process, uint32_t thread);
 /* For frames that hold only this thread's steps. */

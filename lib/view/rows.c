@@ -106,8 +106,7 @@ static void add_node_row(struct row_builder *builder, struct rows *rows, uint32_
                          .is_reentry = !node->is_outermost});
 }
 
-/* Keeps the rows with the largest totals. A parent's is never below its child's, so it stays too.
- */
+/* Keeps the largest totals. A parent's is never below its child's, so it stays too. */
 static void limit_tree_rows(struct row_builder *builder)
 {
     struct rows *rows = builder->rows;

@@ -28,15 +28,13 @@ struct viewer {
     char title[160];
 };
 
-/* Set up the follower as follower_start says, and leave the rest zero. It must not move afterward.
- */
+/* Set up the follower as follower_start says, and leave the rest zero. It must not move. */
 INTERNAL enum read_result viewer_start(struct viewer *viewer);
 INTERNAL void viewer_free(struct viewer *viewer);
 /* Catches up unless it is paused, and builds. */
 INTERNAL enum read_result viewer_update(struct viewer *viewer, bool reads_all);
 
-/* Each of the following leaves the rows and the title up to date. Without memory there are no rows.
- */
+/* These leave the rows and the title up to date. Without memory there are no rows. */
 INTERNAL void viewer_build(struct viewer *viewer);
 INTERNAL void viewer_set_mode(struct viewer *viewer, enum viewer_mode mode);
 INTERNAL void viewer_set_smoothing(struct viewer *viewer, enum smoothing smoothing);
@@ -53,8 +51,7 @@ INTERNAL void viewer_go_to_slowest(struct viewer *viewer);
 
 INTERNAL uint32_t viewer_frame_count(const struct viewer *viewer);
 INTERNAL uint64_t viewer_frame_ns(const struct viewer *viewer, uint32_t frames_ago);
-/* What a graph of the history shows: a frame's length, or how much of a second was spent in zones.
- */
+/* What a graph of the history shows: a frame's length, or a second's time in zones. */
 INTERNAL double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago);
 
 #endif

@@ -121,8 +121,7 @@ static bool list_zones(struct judge *judge)
         if (!ARRAY_APPEND(diff->rows, row))
             return false;
     }
-    /* Thousands of tiny zones must not blunt the gate. Each zone has a self and a total to judge.
-     */
+    /* Thousands of tiny zones must not blunt the gate. Each has a self and a total to judge. */
     const double parts[2] = {0.2, counts[0] > 0 ? 0.8 : 1};
     for (int is_large = 0; is_large < 2; is_large++)
         judge->risks[is_large] =

@@ -14,8 +14,7 @@
 /* Above every id that Linux gives. */
 enum { FIRST_SPARE_ID = 1 << 22 };
 
-/* Viewers tell processes and threads apart by id alone, which an exec or a fiber does not change.
- */
+/* Viewers tell processes and threads apart by id alone, which an exec or a fiber keeps. */
 struct id_pool {
     struct index_map taken;
     uint32_t spares_used;

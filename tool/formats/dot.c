@@ -19,8 +19,7 @@ static void write_quoted_part(FILE *to, const char *text, size_t longest)
     fputs(text[at] ? "…" : "", to);
 }
 
-/* A long C++ name says most at its end, so that gets a line of its own, under the end of its scope.
- */
+/* A long C++ name says most at its end, so that gets a line under the end of its scope. */
 static void write_name(FILE *to, char *name)
 {
     enum { SHORT_NAME = 32, LONGEST_LINE = 48 };

@@ -34,8 +34,7 @@ static void write_shared_frames(struct speedscope *writer)
     json_close_object(json);
 }
 
-/* Speedscope knows only time and bytes, so any other unit is a plain number that the name explains.
- */
+/* Speedscope knows only time and bytes, so another unit is a number that the name explains. */
 static bool open_speedscope_profile(struct speedscope *writer, const char *type, const char *title,
                                     uint64_t start, uint64_t end)
 {

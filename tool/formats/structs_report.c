@@ -97,8 +97,7 @@ static void add_extent(struct grid *grid, const struct member *member)
 
 static void add_hole(struct grid *grid, uint64_t from_bits, uint64_t to_bits)
 {
-    /* The rest of a byte that a bit-field has begun, then whole bytes, then the start of another.
-     */
+    /* The rest of a bit-field's byte, then whole bytes, then the start of another. */
     const uint64_t ends[] = {smaller_of(round_up_to(from_bits, 8), to_bits), to_bits / 8 * 8,
                              to_bits};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {

@@ -1,5 +1,4 @@
-/* Speaks HTTP through libmicrohttpd, and hands each request that the guard admits to one function.
- */
+/* Speaks HTTP through libmicrohttpd, and hands what the guard admits to one function. */
 #ifndef LAPSE_HTTP_SERVER_H
 #define LAPSE_HTTP_SERVER_H
 

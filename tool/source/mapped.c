@@ -47,8 +47,7 @@ static bool explain_result(const struct mapped *mapped, enum read_result result,
     return advise(error, "%s", read_failures[result].advice);
 }
 
-/* What is cut from the file's last page reads as zeros with no fault, so the size is checked too.
- */
+/* What is cut from the last page reads as zeros with no fault, so the size is checked too. */
 static bool has_shrunk(const struct mapped *mapped)
 {
     struct stat file;

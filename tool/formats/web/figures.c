@@ -170,8 +170,7 @@ bool web_write_before(FILE *to, const struct web_subject *subject, struct web_qu
     return web_close_document(&json);
 }
 
-/* For each zone, pairs of a duration and the calls that took about as long; null is under a tick.
- */
+/* For each zone, pairs of a duration (null is under a tick) and the calls that took it. */
 bool web_write_durations(FILE *to, const struct web_subject *subject, struct web_query query)
 {
     struct json json;

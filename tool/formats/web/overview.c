@@ -1,5 +1,4 @@
-/* The page's first document: what was run, its threads, its warnings, and the names of its zones.
- */
+/* The page's first document: what was run, its threads, its warnings and its zones' names. */
 #include "formats/web/documents.h"
 #include "view/report.h"
 
