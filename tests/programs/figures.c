@@ -96,6 +96,19 @@ static void chain(char **arguments)
     call("end", now);
 }
 
+/* As in an interpreter, one zone starts the script and then each function that the script calls. */
+static void dispatches(char **arguments)
+{
+    use_own_clock();
+    LAPSE_ZONE("main");
+    LAPSE_ZONE("dispatch");
+    LAPSE_ZONE("script");
+    for (; *arguments; arguments++) {
+        LAPSE_ZONE("dispatch");
+        call(*arguments, 1000);
+    }
+}
+
 /* Prints how long the outer zone took by the OS's clock, from just inside and just outside it. */
 static void sleep_and_spin(char **arguments)
 {
@@ -171,7 +184,7 @@ int main(int argc, char **argv)
         SCENARIO(many_names),     SCENARIO(many_paths),     SCENARIO(chain),
         SCENARIO(sleep_and_spin), SCENARIO(measured_rate),  SCENARIO(stated_rate),
         SCENARIO(unsteady_rate),  SCENARIO(configure),      SCENARIO(switched_on_later),
-        SCENARIO(nothing),
+        SCENARIO(dispatches),     SCENARIO(nothing),
     };
     return RUN_SCENARIO(scenarios, argv);
 }

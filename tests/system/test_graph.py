@@ -51,6 +51,10 @@ class Graph(Case):
         self.assertEqual((len(nodes), len(edges)), (2, 1))
         self.assertEqual(edges["link 0", "end"], ["through 4,999 more", "50.0%", "1 call"])
 
+    def test_a_recursive_dispatcher_is_not_taken_for_a_link_of_a_chain(self):
+        self.profile(FIGURES, "dispatches", "sort", "match", "format", "join")
+        self.assertEqual(self.drawn("--top", "6")[1]["dispatch", "sort"], ["25.0%", "1 call"])
+
     def test_names_stay_text(self):
         names = ['a "b" \\N \\', "</text><script>", "&amp; &lt;", "two\nlines", "計算", "x" * 20000]
         self.profile(FIGURES, "names", *names, b"\xff")

@@ -6,6 +6,7 @@
 
 struct zone_mark {
     const struct summary_edge *main_edge; /* the heaviest into it from another zone */
+    double spent; /* in itself and its callees, which with recursion is more than its total */
     bool is_drawn;
     bool only_passes_on; /* nearly all its time is in one callee, so it says little */
 };
@@ -34,12 +35,15 @@ static void mark_chains(const struct summary *summary, struct zone_mark *marks, 
                         uint32_t limit)
 {
     uint32_t wanted = 0;
-    for (uint32_t i = 1; i < summary->zones.count; i++)
+    for (uint32_t i = 1; i < summary->zones.count; i++) {
         wanted += (double)summary->zones.at[i].figures.total >= smallest;
+        marks[i].spent = (double)summary->zones.at[i].figures.self;
+    }
+    for (uint32_t i = 0; i < summary->edges.count; i++)
+        marks[summary->edges.at[i].caller].spent += (double)summary->edges.at[i].figures.total;
     for (uint32_t i = 0; wanted > limit && i < summary->edges.count; i++) {
         const struct summary_edge *edge = &summary->edges.at[i];
-        if ((double)summary->zones.at[edge->caller].figures.total - (double)edge->figures.total <
-            smallest)
+        if (marks[edge->caller].spent - (double)edge->figures.total < smallest)
             marks[edge->caller].only_passes_on = true;
     }
     for (uint32_t i = 0; i < summary->edges.count; i++)
