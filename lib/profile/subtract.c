@@ -83,6 +83,9 @@ static void subtract_counters(struct profile_process *later, const struct profil
         }
         if (later->history.frames.count == later->history.count)
             widen_by_frames(&later->counters.at[i], &later->history);
+        /* The last value may be from a frame that has not ended. */
+        values->min = values->last < values->min ? values->last : values->min;
+        values->max = values->last > values->max ? values->last : values->max;
     }
 }
 

@@ -103,6 +103,19 @@ static void serves(char **arguments)
     }
 }
 
+/* The counter never regains its first value, and is nearly always above that of any whole frame. */
+static void counts(char **arguments)
+{
+    LAPSE_COUNTER("level", 1e15);
+    for (uint64_t level = 0;; level++) {
+        LAPSE_FRAME();
+        LAPSE_COUNTER("level", level);
+        if (level == 1)
+            say("ready");
+        sleep_ms(2);
+    }
+}
+
 static void *echo_often(void *unused)
 {
     for (int i = 0; i < 500; i++) {
@@ -128,6 +141,7 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
         SCENARIO(known), SCENARIO(crowded), SCENARIO(full_before_frames),
-        SCENARIO(obeys), SCENARIO(serves),  SCENARIO(echoes)};
+        SCENARIO(obeys), SCENARIO(serves),  SCENARIO(counts),
+        SCENARIO(echoes)};
     return RUN_SCENARIO(scenarios, argv);
 }

@@ -152,6 +152,12 @@ class Attaching(Case):
         self.assertAlmostEqual(zones(report)["ai"]["p50"] / MS, 2, delta=0.1)
         self.assertEqual(report["warnings"], [])
 
+    def test_for_keeps_a_counters_last_value_within_its_extremes(self):
+        host = self.start(FRAMES, "counts")
+        host.stdout.readline()
+        (counter,) = self.report(host.pid, "--for", "50ms")["counters"]
+        self.assertTrue(counter["max"] is None or counter["max"] >= counter["last"], counter)
+
     def test_a_reader_that_stops_or_dies_changes_nothing(self):
         pid = self.start_obeying()
         for cause in (signal.SIGSTOP, signal.SIGKILL):
