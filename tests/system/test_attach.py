@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from support import (
+    FRAMES,
     LAPSE,
     MS,
     SANITIZED,
