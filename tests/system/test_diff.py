@@ -192,6 +192,15 @@ class RepeatedRuns(Comparing):
         for name, reason in (("ranks", "ranks"), ("forks", "forked"), ("together", "same time")):
             self.assertRegex(self.refusal("diff", name, name), f"(?s){reason}.*lapse merge")
 
+    def test_merged_jobs_are_repeats_whichever_rank_started_first(self):
+        (self.folder / "jobs").mkdir()
+        for job, ranks in (("a", (0, 1)), ("b", (1, 0))):
+            for rank in ranks:
+                self.record(f"{job}/", variables={"PMI_RANK": rank}, work=10 + rank)
+            self.call(LAPSE, "merge", "-o", f"jobs/{job}.lapse", job)
+        diff = self.diff(sides=("jobs", "jobs"))
+        self.assertEqual((diff["after"]["runs"], diff["total"]["after"]), (2, 21))
+
     def test_repeat_warms_up_rewinds_its_input_and_keeps_each_run(self):
         (self.folder / "input").write_text("5\n5\n")
         script = f"echo >>starts; exec {COMPARED} lines 1000"

@@ -21,6 +21,7 @@ struct snapshot processes_snapshot(const struct profile *profile, uint32_t index
         process->facts.identity,
         {process->facts.start_wall_ns, calls, finality[process->state], process->elapsed_ticks},
         index,
+        process->launch.has_rank ? (uint64_t)process->launch.rank + 1 : 0,
         process->facts.pid,
         process_is_bare(&process->facts)};
 }
@@ -35,12 +36,14 @@ static int by_process_and_latest_first(const void *left, const void *right)
     return order;
 }
 
-/* The first process gives a profile its unit, which a bare one does not know. */
-static int oldest_process_first(const void *left, const void *right)
+/* The first process stands for the profile. A bare one does not know the unit, and which rank
+ * starts first is chance. */
+static int by_rank_and_oldest_first(const void *left, const void *right)
 {
     const struct snapshot *a = left;
     const struct snapshot *b = right;
     int order = compare_numbers(a->is_bare, b->is_bare);
+    order = order ? order : compare_numbers(a->rank, b->rank);
     order = order ? order : compare_numbers(a->progress[0], b->progress[0]);
     order = order ? order : compare_numbers(a->pid, b->pid);
     return order ? order : by_process_and_latest_first(a, b);
@@ -54,7 +57,7 @@ uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count)
         if (kept == 0 || snapshots[i].identity == 0 ||
             snapshots[i].identity != snapshots[kept - 1].identity)
             snapshots[kept++] = snapshots[i];
-    qsort(snapshots, kept, sizeof *snapshots, oldest_process_first);
+    qsort(snapshots, kept, sizeof *snapshots, by_rank_and_oldest_first);
     return kept;
 }
 

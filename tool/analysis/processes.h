@@ -10,12 +10,13 @@ struct snapshot {
     uint64_t identity;
     uint64_t progress[4];
     uint64_t place; /* the caller's, to find it again */
+    uint64_t rank;  /* from 1; 0 for a process without one */
     uint32_t pid;
     bool is_bare;
 };
 
 struct snapshot processes_snapshot(const struct profile *profile, uint32_t process);
-/* Keeps the latest of each process, the oldest process first. Returns how many that is. */
+/* Keeps the latest of each process, by rank and then by age. Returns how many that is. */
 uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count);
 /* Drops all but the latest reading of each process. Returns false if memory runs out. */
 bool processes_count_once(struct profile *profile);
