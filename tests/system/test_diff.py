@@ -112,6 +112,17 @@ class Matching(Comparing):
         self.assertEqual(zones(diff)["f"]["verdict"], "slower")
         self.diff("--fail-above", "0", sides=("a", "a"))
 
+    def test_times_in_callgrind_format_are_not_exact(self):
+        self.record("a.lapse", work=1000)
+        self.call(LAPSE, "export", "a.lapse", "--format", "callgrind", "-o", "exported")
+        for event in ("Ticks", "sysTime", "D1mr", "Bcm"):
+            (self.folder / event).write_text(f"events: {event}\nfn=f\n1 5\n")
+        for name in ("exported", "Ticks", "sysTime"):
+            diff = self.diff(sides=(name, name))
+            self.assertEqual((diff["certainty"], warnings(diff)), ("none", {"single-run": 1}))
+        for name in ("D1mr", "Bcm"):
+            self.assertEqual(self.diff(sides=(name, name))["certainty"], "exact")
+
     def test_functions_match_by_name_and_file_in_checkouts_at_other_places(self):
         places = ["net/util.c:init", "gfx/util.c:init", "main.c:init"]
         self.callgrind(

@@ -4,8 +4,18 @@
 #include "os/os.h"
 #include "profile/arithmetic.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+
+/* Files in callgrind's format also come from profilers that measure time, lapse among them. */
+static bool is_counted_by_callgrind(const struct profile *profile)
+{
+    static const char events[] =
+        "@(instructions|D[rw]|[ID][12L]?(d)m[rw]|B[ci]?(m)|Ge|sysCount|@(AcCost|SpLoss)[12])";
+    return profile_is_of_edges(profile) &&
+           fnmatch(events, profile_unit(profile), FNM_EXTMATCH) == 0;
+}
 
 bool diff_add_run(struct diff *diff, uint32_t side)
 {
@@ -19,7 +29,7 @@ bool diff_add_run(struct diff *diff, uint32_t side)
         run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
     if (succeeded)
         run->in_zones = summary.nodes.at[0].figures.total;
-    diff->has_timed_run |= !profile_is_of_edges(profile);
+    diff->has_timed_run |= !is_counted_by_callgrind(profile);
     snprintf(diff->unit, sizeof diff->unit, "%s", profile_unit(profile));
     summary_free(&summary);
     profile_keep_processes(profile, 0);
