@@ -146,6 +146,14 @@ class Matching(Comparing):
             },
         )
 
+    def test_the_gate_tells_apart_files_of_one_name(self):
+        places = ["net/util.c:init", "gfx/util.c:init", "src/main.c:init"]
+        self.callgrind("a", **dict(zip(places, (10, 10, 10))))
+        self.callgrind("b", **dict(zip(places, (10, 30, 20))))
+        self.diff("--fail-above", "5", sides="ab", status=1)
+        named = [line.split("'")[1] for line in self.ran.stderr.splitlines()]
+        self.assertEqual(named, ["init (gfx/util.c)", "init (main.c)"])
+
     @not_sanitized
     def test_a_function_that_moved_to_another_line_and_address_matches(self):
         work = '__attribute__((noinline)) void work(void) { __asm__ volatile(""); }\n'

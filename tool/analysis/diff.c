@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Files in callgrind's format also come from profilers that measure time, lapse among them. */
 static bool is_counted_by_callgrind(const struct profile *profile)
@@ -182,6 +183,30 @@ static bool mark_shared_names(struct diff *diff)
     return uses != NULL;
 }
 
+static bool mark_shared_base_names(struct diff *diff)
+{
+    const struct profile *profile = &diff->profile;
+    struct index_map first_rows = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < diff->rows.count; i++) {
+        struct diff_row *row = &diff->rows.at[i];
+        uint32_t file = profile->zones.at[row->zone].file;
+        if (!row->shares_name || file == NO_INDEX)
+            continue;
+        struct text name = profile_zone_full_name(profile, row->zone);
+        const char *base = basename(profile->texts.at[file].bytes);
+        uint32_t *first = index_map_slot(
+            &first_rows, hash_bytes(hash_bytes(0, name.bytes, name.length), base, strlen(base)));
+        succeeded = first != NULL;
+        if (first && *first == NO_INDEX)
+            *first = i;
+        else if (first)
+            row->shares_base_name = diff->rows.at[*first].shares_base_name = true;
+    }
+    index_map_free(&first_rows);
+    return succeeded;
+}
+
 static void judge_rows(struct judge *judge)
 {
     struct diff *diff = judge->diff;
@@ -222,7 +247,8 @@ bool diff_compare(struct diff *diff, double gate_percent)
     for (uint32_t side = 0; side < SIDES; side++)
         for (uint32_t i = 0; succeeded && i < diff->runs[side].count; i++)
             succeeded = move_paired_figures(&diff->match, &diff->runs[side].at[i], side);
-    succeeded = succeeded && list_zones(&judge) && mark_shared_names(diff);
+    succeeded =
+        succeeded && list_zones(&judge) && mark_shared_names(diff) && mark_shared_base_names(diff);
     if (succeeded)
         judge_rows(&judge);
     free(judge.samples);

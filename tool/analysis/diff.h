@@ -35,6 +35,7 @@ struct diff_row {
     bool is_on[SIDES];
     bool is_large; /* enough for the gate */
     bool shares_name;
+    bool shares_base_name; /* with a zone of the same full name, in a file of another folder */
     bool fails_gate;
 };
 

@@ -41,10 +41,11 @@ static char *label_of(const struct diff *diff, const struct diff_row *row)
     uint32_t file = row->shares_name ? profile->zones.at[row->zone].file : NO_INDEX;
     const char *name = row->shares_name ? profile_zone_full_name(profile, row->zone).bytes
                                         : profile_zone_name(profile, row->zone).bytes;
+    if (file == NO_INDEX)
+        return strdup(name);
+    const char *path = profile->texts.at[file].bytes;
     char *label;
-    int length = file == NO_INDEX
-                     ? asprintf(&label, "%s", name)
-                     : asprintf(&label, "%s (%s)", name, basename(profile->texts.at[file].bytes));
+    int length = asprintf(&label, "%s (%s)", name, row->shares_base_name ? path : basename(path));
     return length < 0 ? NULL : label;
 }
 
