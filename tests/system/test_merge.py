@@ -75,6 +75,11 @@ class Merging(Case):
         self.merge("all.lapse", "c1", "c2")
         self.assertEqual(zones(self.merge("all.lapse", "all.lapse", "copy"))["f"]["self"], 20)
 
+    def test_a_callgrind_file_of_several_processes_counts_once(self):
+        parts = [f"pid: {pid}\nevents: Ir\nfn=f\n1 10\n" for pid in (1, 2, 3)]
+        (self.folder / "c").write_text("".join(parts))
+        self.assertEqual(zones(self.merge("all.lapse", "c", "c"))["f"]["self"], 30)
+
     def test_a_bad_input_is_named_and_leaves_the_output_as_it_was(self):
         self.record("a.lapse", "zones", "work", 5)
         self.record("steps.lapse", "zones", "work", 5, LAPSE_UNIT="steps")

@@ -92,16 +92,20 @@ static bool feed_file(struct parser *parser, FILE *file)
 }
 
 /* A file's start names its process, part and thread. Without a pid, only the file is itself. */
-static void give_identity(struct profile_process *process, FILE *file)
+static void give_identities(struct profile *profile, uint32_t first, FILE *file)
 {
     char start[CHUNK_SIZE];
     struct stat entry = {0};
-    if (process->facts.pid == 0)
+    if (profile->processes.at[first].facts.pid == 0)
         fstat(fileno(file), &entry);
     rewind(file);
     size_t size = fread(start, 1, sizeof start, file);
-    process->facts.identity =
-        hash_bytes(process->elapsed_ticks ^ entry.st_ino << 16 ^ entry.st_dev, start, size);
+    uint64_t identity = hash_bytes(entry.st_ino << 16 ^ entry.st_dev, start, size);
+    for (uint32_t i = first; i < profile->processes.count; i++) {
+        struct profile_process *process = &profile->processes.at[i];
+        identity = hash_bytes(identity, (const char *)&process->elapsed_ticks, sizeof(uint64_t));
+        process->facts.identity = identity;
+    }
 }
 
 bool callgrind_read(const char *path, const struct callgrind_options *options,
@@ -113,7 +117,7 @@ bool callgrind_read(const char *path, const struct callgrind_options *options,
     struct parser parser = parser_start(path, options, profile, error);
     bool succeeded = parser_finish(&parser, feed_file(&parser, file));
     if (succeeded)
-        give_identity(&profile->processes.at[profile->processes.count - 1], file);
+        give_identities(profile, parser.processes_before, file);
     fclose(file);
     return succeeded;
 }
