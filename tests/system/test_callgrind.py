@@ -151,6 +151,17 @@ class Format(CallgrindCase):
         content = "events: Ticks\nob=(8)\n" + "".join(f"fi=~\nfn={name}\n0 1\n" for name in names)
         self.assertEqual(set(zones(self.read(content))), set(names))
 
+    def test_a_lifetime_in_a_name_is_not_a_caller(self):
+        names = ["<&'a T as Debug>::fmt", "<&'a W as Write>::put", "run<for<'a, 'b> fn(&'a u8)>"]
+        names += ["operator<(A, A) &"]
+        content = "creator: callgrind-3.19.0\nevents: Ir\n"
+        for name in names:
+            content += f"fn={name}\n1 1\nfn={name}'2\n1 2\nfn={name}'2'main\n1 4\n"
+        self.assertEqual(
+            {z["full_name"]: z["self"] for z in self.read(content)["zones"]},
+            dict.fromkeys(names, 7),
+        )
+
     def test_a_bad_line_is_named_by_its_number(self):
         for bad in (
             "what is this",

@@ -6,12 +6,25 @@
 
 #define UNKNOWN_NAME "???"
 
+/* The first quote that does not begin one of Rust's lifetimes, as in <&'a T as Debug>::fmt. */
+static const char *find_context(struct text text)
+{
+    int depth = 0;
+    for (const char *at = text.bytes; at != text.bytes + text.length; at++) {
+        if (*at == '\'' && (depth <= 0 || !strchr("&< ", at[-1]) ||
+                            (at + 1 != text.bytes + text.length && is_digit(at[1]))))
+            return at;
+        depth += (*at == '<') - (*at == '>' && at != text.bytes && at[-1] != '-');
+    }
+    return NULL;
+}
+
 /* Callgrind writes f'2 for a call inside another of f, and may add callers: f'2'g'main. Other
  * writers' names can hold quotes of their own. */
 static struct text without_context(const struct parser *parser, struct text text, bool *is_reentry)
 {
-    const char *quote = parser->is_by_callgrind ? memchr(text.bytes, '\'', text.length)
-                                                : memrchr(text.bytes, '\'', text.length);
+    const char *quote =
+        parser->is_by_callgrind ? find_context(text) : memrchr(text.bytes, '\'', text.length);
     if (!quote || quote == text.bytes)
         return text;
     struct scanner context = {quote + 1, text.bytes + text.length};
