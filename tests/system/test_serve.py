@@ -63,6 +63,15 @@ class Guard(ServingCase):
         for wrong in "", "short", "a token that has spaces", "x" * 300:
             file.write_text(wrong)
             self.assertIn("not a token", self.refusal("serve", SAMPLE, "--token-file", "token"))
+        self.assertIn("Is a directory", self.refusal("serve", SAMPLE, "--token-file", "."))
+
+    def test_a_token_file_as_an_editor_saves_it(self):
+        (self.folder / "token").write_bytes(b"\xef\xbb\xbf0123456789abcdef \t\r\n")
+        self.serve(SAMPLE, "--token-file", "token")
+        self.assertEqual(self.token, "0123456789abcdef")
+        for given, status in ((self.token, 200), (self.token[1:], 401), ("", 401)):
+            header = b"Bearer \xef\xbb\xbf" + given.encode()
+            self.assertEqual(self.ask("/metrics", Authorization=header)[0], status)
 
     @in_own_namespaces
     def test_listening_beyond_loopback_takes_a_flag(self):

@@ -1,5 +1,7 @@
 #include "http/guard.h"
 
+#include "callgrind/scanner.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -38,22 +40,37 @@ static bool save_token(const struct guard *guard, const char *path, struct error
     return is_saved;
 }
 
+/* An editor may put these around a token, and Prometheus sends a byte order mark along. */
+static struct text without_padding(const char *token)
+{
+    struct scanner text = {token, token + strlen(token)};
+    scan_literal(&text, BYTE_ORDER_MARK);
+    struct scanner line = scan_line(&text);
+    return scan_rest(&line);
+}
+
+static bool refuse_token_file(const char *path, int cause, struct error *error)
+{
+    fail(error, "cannot read the token in %s: %s.", path, strerror(cause));
+    return advise(error, "Give --token-file a file that you can read.");
+}
+
 bool guard_choose_token(struct guard *guard, const char *path, struct error *error)
 {
     FILE *file = path ? fopen(path, "re") : NULL;
     if (!file && (!path || errno == ENOENT))
         return make_random_token(guard, error) && (!path || save_token(guard, path, error));
-    if (!file) {
-        fail(error, "cannot read the token in %s: %s.", path, strerror(errno));
-        return advise(error, "Give --token-file a file that you can read.");
-    }
-    if (!fgets(guard->token, sizeof guard->token, file))
-        guard->token[0] = '\0';
+    if (!file)
+        return refuse_token_file(path, errno, error);
+    char line[2 * LONGEST_TOKEN] = "";
+    int cause = !fgets(line, sizeof line, file) && ferror(file) ? errno : 0;
     fclose(file);
-    size_t length = strcspn(guard->token, "\r\n");
-    guard->token[length] = '\0';
-    if (length >= SHORTEST_TOKEN && length <= LONGEST_TOKEN &&
-        strspn(guard->token, TOKEN_LETTERS) == length)
+    if (cause != 0)
+        return refuse_token_file(path, cause, error);
+    struct text token = without_padding(line);
+    snprintf(guard->token, sizeof guard->token, "%.*s", (int)token.length, token.bytes);
+    if (token.length >= SHORTEST_TOKEN && token.length <= LONGEST_TOKEN &&
+        strspn(guard->token, TOKEN_LETTERS) == token.length)
         return true;
     fail(error,
          "the first line of %s is not a token: %d to %d letters, digits or any of -._~+/=", path,
@@ -93,10 +110,11 @@ static bool is_token(const struct guard *guard, const char *given)
 {
     size_t length = strlen(guard->token);
     volatile unsigned char difference = 0;
-    if (!given || strlen(given) != length)
+    struct text token = without_padding(given ? given : "");
+    if (token.length != length)
         return false;
     for (size_t i = 0; i < length; i++)
-        difference |= (unsigned char)(given[i] ^ guard->token[i]);
+        difference |= (unsigned char)(token.bytes[i] ^ guard->token[i]);
     return difference == 0;
 }
 
