@@ -78,6 +78,18 @@ class Metrics(ServingCase):
         self.scrape()
         self.assertEqual(self.values(CALLS, by="pid", zone="ai"), {"1": 10, "1.2": 10})
 
+    def test_a_folder_may_gain_another_unit_and_be_emptied(self):
+        self.call(FRAMES, "known", LAPSE_DIR=self.folder)
+        self.serve(".")
+        self.call(FRAMES, "known", LAPSE_DIR=self.folder, LAPSE_UNIT="steps")
+        self.scrape()
+        for name, total in (("lapse_zone_seconds_total", 0.058), ("lapse_zone_units_total", 58e6)):
+            self.assertEqual(self.values(name)["ai"], total)
+        for file in self.folder.glob("*.lapse"):
+            file.unlink()
+        self.scrape()
+        self.assertEqual(self.samples["lapse_processes"], 0)
+
     def test_sums_never_fall_until_a_clear(self):
         pid = self.start_obeying("real clock")
         self.tell(*["call work"] * 50)
