@@ -146,6 +146,22 @@ class Matching(Comparing):
             },
         )
 
+    def test_functions_without_debug_info_match_in_a_binary_of_another_name(self):
+        for side, cost in (("a", 10), ("b", 20)):
+            text = f"events: Ir\nob=/app-{side}\nfn=main\n0 500\nfn=work\n0 {cost}\n"
+            text += f"fn=init\n0 1\nob=/plugin-{side}\nfn=init\n0 2\n"
+            (self.folder / side).write_text(text)
+        diff = self.diff("--fail-above", "5", sides="ab", status=1)
+        verdicts = [("init", "new")] * 2 + [("init", "vanished")] * 2
+        verdicts += [("main", "same"), ("work", "slower")]
+        self.assertEqual(sorted((z["name"], z["verdict"]) for z in diff["zones"]), verdicts)
+
+    def test_a_profile_matches_its_own_export(self):
+        self.record("a.lapse", work=10)
+        self.call(LAPSE, "export", "a.lapse", "--format", "callgrind", "-o", "b")
+        diff = self.diff(sides=("a.lapse", "b"))
+        self.assertEqual([zone["verdict"] for zone in diff["zones"]], ["same"] * 2)
+
     def test_the_gate_tells_apart_files_of_one_name(self):
         places = ["net/util.c:init", "gfx/util.c:init", "src/main.c:init"]
         self.callgrind("a", **dict(zip(places, (10, 10, 10))))

@@ -53,6 +53,7 @@ struct lone_zone {
     uint32_t name;
     uint32_t zone;
     uint8_t side_bit;
+    bool has_source; /* without debug info, its file is only the binary's */
 };
 
 static bool is_separator(char letter)
@@ -92,8 +93,15 @@ static int by_name_and_end_of_file(const void *left, const void *right)
     return order ? order : compare_numbers(a->zone, b->zone);
 }
 
-/* The likest files are neighbours, so pairs are taken out of the list, the likest first. */
-static void pair_neighbours(struct zone_match *match, struct lone_zone *zones, uint32_t count)
+static void pair(struct zone_match *match, const struct lone_zone *a, const struct lone_zone *b)
+{
+    bool is_after = a->side_bit == 1 << SIDE_AFTER;
+    match->same_as.at[is_after ? b->zone : a->zone] = is_after ? a->zone : b->zone;
+}
+
+/* The likest files are neighbours, so pairs are taken out of the list, the likest first. Returns
+ * how many zones are left. */
+static uint32_t pair_neighbours(struct zone_match *match, struct lone_zone *zones, uint32_t count)
 {
     for (uint32_t wanted = UINT32_MAX, next = 0; wanted > 0; wanted = next, next = 0) {
         uint32_t left = 0;
@@ -105,9 +113,7 @@ static void pair_neighbours(struct zone_match *match, struct lone_zone *zones, u
                     ? common_names(last->file, zones[i].file, &order)
                     : 0;
             if (names >= wanted) {
-                bool is_after = last->side_bit == 1 << SIDE_AFTER;
-                match->same_as.at[is_after ? zones[i].zone : last->zone] =
-                    is_after ? last->zone : zones[i].zone;
+                pair(match, last, &zones[i]);
                 left--;
             } else {
                 next = (uint32_t)larger_of(next, names);
@@ -115,6 +121,20 @@ static void pair_neighbours(struct zone_match *match, struct lone_zone *zones, u
             }
         }
         count = left;
+    }
+    return count;
+}
+
+/* Binaries get new names, as app-old or libz.so.1.3. Only a name that leaves no doubt is paired. */
+static void pair_by_name(struct zone_match *match, const struct lone_zone *zones, uint32_t count)
+{
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const struct lone_zone *group = &zones[first];
+        while (end < count && zones[end].name == group->name)
+            end++;
+        if (end - first == 2 && group[0].side_bit != group[1].side_bit &&
+            !(group[0].has_source && group[1].has_source))
+            pair(match, &group[0], &group[1]);
     }
 }
 
@@ -125,14 +145,15 @@ bool zone_match_across_folders(struct zone_match *match, const struct profile *p
     for (uint32_t i = 0; succeeded && i < match->sides.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
         uint8_t sides = match->sides.at[i];
-        if ((sides == 1 << SIDE_BEFORE || sides == 1 << SIDE_AFTER) &&
-            file_that_matters(zone) != NO_INDEX)
-            succeeded = ARRAY_APPEND(lone, (struct lone_zone){profile->texts.at[zone->file],
-                                                              name_that_matters(zone), i, sides});
+        bool has_file = file_that_matters(zone) != NO_INDEX;
+        struct text file = has_file ? profile->texts.at[zone->file] : text_of_string("");
+        if (sides == 1 << SIDE_BEFORE || sides == 1 << SIDE_AFTER)
+            succeeded = ARRAY_APPEND(lone, (struct lone_zone){file, name_that_matters(zone), i,
+                                                              sides, has_file && zone->line > 0});
     }
     if (succeeded && lone.count > 0) {
         qsort(lone.at, lone.count, sizeof *lone.at, by_name_and_end_of_file);
-        pair_neighbours(match, lone.at, lone.count);
+        pair_by_name(match, lone.at, pair_neighbours(match, lone.at, lone.count));
     }
     free(lone.at);
     return succeeded;

@@ -17,7 +17,7 @@ struct zone_match {
 
 /* Joins the zones of the profile's present processes, in place, that differ only in their line. */
 bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t side);
-/* Last: pairs the zones that only one side has, where their files differ only in their folders. */
+/* Last: pairs the zones that only one side has, where only their folders or binaries differ. */
 bool zone_match_across_folders(struct zone_match *match, const struct profile *profile);
 void zone_match_free(struct zone_match *match);
 
