@@ -116,6 +116,16 @@ static void counts(char **arguments)
     }
 }
 
+/* Plays a frame for each value. */
+static void watches(char **arguments)
+{
+    for (; *arguments; arguments++) {
+        LAPSE_COUNTER("level", strtod(*arguments, NULL));
+        call("work", 0);
+        LAPSE_FRAME();
+    }
+}
+
 static void *echo_often(void *unused)
 {
     for (int i = 0; i < 500; i++) {
@@ -140,8 +150,8 @@ static void echoes(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(known), SCENARIO(crowded), SCENARIO(full_before_frames),
-        SCENARIO(obeys), SCENARIO(serves),  SCENARIO(counts),
-        SCENARIO(echoes)};
+        SCENARIO(known),  SCENARIO(crowded), SCENARIO(full_before_frames),
+        SCENARIO(obeys),  SCENARIO(serves),  SCENARIO(counts),
+        SCENARIO(echoes), SCENARIO(watches)};
     return RUN_SCENARIO(scenarios, argv);
 }

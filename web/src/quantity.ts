@@ -54,11 +54,15 @@ export function plural(value: number, one: string, many = `${one}s`): string {
     return `${count(value)} ${value === 1 ? one : many}`;
 }
 
-export function real(value: number | null): string {
+/** Three digits, or as many as show a tenth of `spread`. */
+export function real(value: number | null, spread: number): string {
     if (value === null) return "";
-    const size = Math.abs(value);
-    if (size >= 1e15 || (size > 0 && size < 1e-3)) return value.toExponential(2);
-    return count(size >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+    if (value === 0) return "0";
+    const power = Math.floor(Math.log10(Math.abs(value)));
+    const needed = spread > 0 ? power - Math.floor(Math.log10(spread)) + 2 : 0;
+    const digits = Math.min(Math.max(needed, 3), 15);
+    if (power >= 15 || power < -3) return value.toExponential(digits - 1);
+    return value.toLocaleString("en-US", { maximumSignificantDigits: Math.max(digits, power + 1) });
 }
 
 export function share(part: number, whole: number): string {

@@ -36,6 +36,29 @@ for (const way of ["serve", "openExport"] as const) {
     });
 }
 
+for (const [low, high] of [
+    ["0.00123", "0.00456"],
+    ["1,000.1", "1,000.4"],
+    ["1,500,000,000", "2,500,000,000"],
+]) {
+    test(`a counter from ${low} to ${high} can be read`, async ({ page, bench }) => {
+        const marks = new Map<string, boolean>();
+        await page.exposeFunction("noteMark", (text: string, fits: boolean) =>
+            marks.set(text, fits),
+        );
+        await page.addInitScript(`CanvasRenderingContext2D.prototype.fillText = function (text, x) {
+            if (this.canvas.closest(".plot") && this.textAlign === "right")
+                noteMark(text, this.measureText(text).width <= x);
+        }`);
+        const values = [low, high].map((value) => value.replaceAll(",", ""));
+        await bench.serve(bench.record("run.lapse", "--", FRAMES, "watches", ...values));
+        await button(page, "Counters").click();
+        await wordsOf(page.getByLabel("level")).toContain(`from ${low} to ${high}`);
+        await expect.poll(() => marks.size).toBeGreaterThan(1);
+        expect([...marks.values()]).not.toContain(false);
+    });
+}
+
 test("the timeline pans and zooms, and keeps its place", async ({ page, bench }) => {
     await bench.serve(bench.record("run.lapse", "--timeline", "--", FRAMES, "known"));
     await button(page, "Timeline").click();

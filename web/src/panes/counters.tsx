@@ -7,6 +7,8 @@ import type { Pane, View } from "../view";
 import { useSize } from "../widgets/size";
 
 const PLOT_HEIGHT = 104;
+const NARROWEST_AXIS = 64;
+const LETTER_WIDTH = 8;
 const MOST_SAMPLES = 1024;
 const MOST_PLOTS = 64;
 
@@ -55,7 +57,8 @@ function Plot({ view, series, isByFrame, onHover }: PlotProps) {
     useLayoutEffect(() => {
         if (!box.current || width === 0) return;
         const axis = { stroke: theme.muted, font: theme.font, ticks: { show: false }, gap: 4 };
-        const place = (value: number) => (isByFrame ? count(value) : `${value} s`);
+        const place = (value: number) =>
+            !isByFrame ? `${value} s` : Number.isInteger(value) ? count(value) : "";
         const options: uPlot.Options = {
             width,
             height: PLOT_HEIGHT,
@@ -73,10 +76,15 @@ function Plot({ view, series, isByFrame, onHover }: PlotProps) {
                 },
                 {
                     ...axis,
-                    size: 64,
+                    size: (_, marks: string[] | null) =>
+                        Math.max(
+                            NARROWEST_AXIS,
+                            ...(marks ?? []).map(({ length }) => LETTER_WIDTH * length),
+                        ),
                     space: 22,
                     grid: { stroke: theme.line, width: 1 },
-                    values: (_, values) => values.map(real),
+                    values: (_, values) =>
+                        values.map((value) => real(value, values[1] - values[0])),
                 },
             ],
             series: [{}, { stroke: theme.accent, width: 1.5, points: { show: false } }],
@@ -111,6 +119,7 @@ function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPl
     const isByFrame = frames?.process === counter.process;
     const at = hovered ?? (isByFrame && frame > 0 ? frame - frames.first : undefined);
     const isAtPoint = series !== undefined && at !== undefined && at < series[0].length;
+    const spread = (counter.max ?? NaN) - (counter.min ?? NaN);
     return (
         <section class="counter" aria-label={counter.name}>
             <div>
@@ -119,13 +128,13 @@ function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPl
                     <p class="muted">{scopes.processes[counter.process].label}</p>
                 )}
                 <p>
-                    <strong>{real(isAtPoint ? series[1][at] : counter.last)}</strong>{" "}
+                    <strong>{real(isAtPoint ? series[1][at] : counter.last, spread)}</strong>{" "}
                     {isAtPoint && isByFrame && (
                         <span class="muted">in frame {count(series[0][at])}</span>
                     )}
                 </p>
                 <p class="muted">
-                    from {real(counter.min)} to {real(counter.max)}
+                    from {real(counter.min, spread)} to {real(counter.max, spread)}
                 </p>
             </div>
             {hasPlot && series && series[0].length > 1 && (
