@@ -56,3 +56,11 @@ class Packages(Trial):
         )
         for path in ("man/man1/lapse.1.gz", "zsh/vendor-completions/_lapse", "doc/lapse/copyright"):
             self.assertTrue((root / "usr/share" / path).is_file(), path)
+        self.assertIn("ldconfig", (root / "var/lib/dpkg/info/lapse.triggers").read_text())
+        self.assertNotIn("ldconfig", (root / "var/lib/dpkg/info/lapse.postinst").read_text())
+        copyright = (root / "usr/share/doc/lapse/copyright").read_text()
+        self.assertIn("The lapse contributors", copyright)
+        self.assertIn("libiberty", copyright)
+        self.assertEqual(
+            "preact" in copyright, b"/* preact" in (root / "usr/bin/lapse").read_bytes()
+        )
