@@ -102,6 +102,15 @@ class Top(Case):
                     sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line), width
                 )
 
+    def test_a_deep_tree_keeps_its_shape(self):
+        chain = "".join(f"fn=f{i}\n1 1\ncfn=f{i + 1}\ncalls=1 1\n1 {40 - i}\n" for i in range(40))
+        (self.folder / "app.out").write_text(f"events: Ir\n{chain}fn=f40\n1 1\n")
+        self.open("app.out", size=(80, 14))
+        self.see("f0")
+        lines = self.see(r"tree.* f39\n[^\n]* f40\n", "3", "End").splitlines()
+        columns = [line.rindex("f") for line in lines if re.search(r" f\d+$", line)]
+        self.assertEqual(columns, sorted(set(columns)))
+
     def test_heat_is_coloured(self):
         self.watch_game()
         screen = self.see(r"\x1b\[31m[^\n]* ai", styled=True)

@@ -158,6 +158,36 @@ static attr_t style_of_row(const struct viewer *viewer, uint32_t index)
     return index == viewer->cursor ? screen_style(STYLE_BAR) : attributes;
 }
 
+/* Deep in a tree, the margin that all rows share goes first, and then half of each step. */
+struct indentation {
+    uint32_t first_level;
+    uint32_t step;
+    uint32_t most_columns;
+};
+
+static struct indentation fit_indentation(const struct rows *visible, int name_width)
+{
+    uint32_t most_columns = name_width > 0 ? (uint32_t)name_width / 2 : 0;
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    for (uint32_t i = 0; i < visible->list.count; i++) {
+        lowest = smaller_of(lowest, visible->list.at[i].indent);
+        highest = larger_of(highest, visible->list.at[i].indent);
+    }
+    return (struct indentation){2 * highest <= most_columns ? 0 : (uint32_t)lowest,
+                                2 * (highest - lowest) <= most_columns ? 2 : 1, most_columns};
+}
+
+/* A row that is still too deep states its level, as in the text report. */
+static int draw_indent(struct indentation fit, uint32_t level, int line, int column,
+                       attr_t attributes)
+{
+    uint32_t wanted = (level - fit.first_level) * fit.step;
+    if (wanted <= fit.most_columns)
+        return column + (int)wanted;
+    return screen_print(line, column + (int)fit.most_columns, attributes, "[%u] ", level);
+}
+
 static void draw_table(struct top *top, int line)
 {
     const struct viewer *viewer = &top->viewer;
@@ -175,17 +205,17 @@ static void draw_table(struct top *top, int line)
     }
     struct rows visible = {{viewer->rows.list.at + top->first_row, count, count}, 0};
     struct table_layout layout = fit_columns(viewer, &visible);
-    screen_print(line, draw_cells(viewer, &layout, NULL, line, screen_style(STYLE_FAINT)),
-                 screen_style(STYLE_FAINT), "zone");
+    int name_column = draw_cells(viewer, &layout, NULL, line, screen_style(STYLE_FAINT));
+    struct indentation indentation = fit_indentation(&visible, COLS - name_column);
+    screen_print(line, name_column, screen_style(STYLE_FAINT), "zone");
     for (uint32_t i = 0; i < count; i++) {
         const struct row *row = &visible.list.at[i];
         attr_t attributes = style_of_row(viewer, top->first_row + i);
         screen_fill_row(++line, attributes);
-        int column = draw_cells(viewer, &layout, row, line, attributes);
-        int indent = (int)smaller_of(2 * (uint64_t)row->indent,
-                                     COLS > column ? (uint64_t)(COLS - column) / 2 : 0);
+        draw_cells(viewer, &layout, row, line, attributes);
+        int column = draw_indent(indentation, row->indent, line, name_column, attributes);
         char *label = columns_label(viewer->summary, row);
-        screen_print(line, column + indent, attributes, "%s", label ? label : "?");
+        screen_print(line, column, attributes, "%s", label ? label : "?");
         free(label);
     }
 }
