@@ -63,9 +63,23 @@ int own_profile_read(struct profile *profile)
     return result == READ_OK ? 0 : result == READ_NO_MEMORY ? ENOMEM : EIO;
 }
 
-static bool write_own_report(FILE *to, const void *report)
+static bool has_unnamed_code(const struct profile *profile)
 {
-    return text_report_write(to, report);
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        if (profile->zones.at[i].module != NO_INDEX &&
+            strstr(profile_zone_name(profile, i).bytes, "+0x"))
+            return true;
+    return false;
+}
+
+static bool write_own_report(FILE *to, const void *context)
+{
+    const struct report *report = context;
+    bool succeeded = text_report_write(to, report);
+    if (has_unnamed_code(report->profile))
+        fputs("\nFunctions that are not exported are shown by offset. `lapse run` names them.\n",
+              to);
+    return succeeded;
 }
 
 int own_profile_print(FILE *to)

@@ -6,6 +6,7 @@
 #include "view/thread_frames.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* NO_INDEX is all threads. */
 static bool summarise_frames(struct summary *summary, const struct report *report, uint32_t process,
@@ -206,8 +207,11 @@ void report_print_title(FILE *to, const struct report *report)
     fprintf(to, "%s%s%s%s", command[0] ? "    " : "",
             summary_cost(&report->whole.summary, report->whole.summary.elapsed).text,
             unit[0] ? " " : "", unit);
-    if (report->options.span == SPAN_ONE_FRAME)
-        fprintf(to, " in the frame %u ago", report->options.frames_ago);
+    uint32_t ago = report->options.frames_ago;
+    if (report->options.span == SPAN_ONE_FRAME && ago == 0)
+        fputs(" in the newest frame", to);
+    else if (report->options.span == SPAN_ONE_FRAME)
+        fprintf(to, " in one frame, %u frame%s ago", ago, ago == 1 ? "" : "s");
     else if (report->options.span == SPAN_AVERAGE_FRAME)
         fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
     if (profile->processes.count > 1)
@@ -221,7 +225,7 @@ void report_print_title(FILE *to, const struct report *report)
     if (fibers > 0)
         fprintf(to, "    %s fiber%s", quantity_count(fibers).text, fibers == 1 ? "" : "s");
     fprintf(to, "    clock: %s", report->clock);
-    if (first->facts.clock == CLOCK_KIND_TICK && first->ticker.period_ns > 0)
+    if (strcmp(report->clock, clock_kind_name(CLOCK_KIND_TICK)) == 0 && first->ticker.period_ns > 0)
         fprintf(to, " every %s", quantity_time((double)first->ticker.period_ns).text);
     else if (report->ticks_per_second > 0)
         fprintf(to, " at %s", quantity_frequency((double)report->ticks_per_second).text);

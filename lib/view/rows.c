@@ -186,7 +186,21 @@ static struct edge_lists list_edges(struct row_builder *builder, enum row_role r
     return lists;
 }
 
-static void add_edge_rows(struct row_builder *builder, uint32_t zone, struct edge_lists lists)
+/* A flag for each edge, to be freed: whether any call along it found its callee not yet open. */
+static bool *find_opening_edges(struct row_builder *builder)
+{
+    const struct summary *summary = builder->summary;
+    bool *opens = calloc((size_t)summary->edges.count + 1, sizeof *opens);
+    builder->failed |= !opens;
+    for (uint32_t at = 0; opens && summary->is_of_edges && at < summary->edges.count; at++)
+        opens[at] = true;
+    for (uint32_t at = 1; opens && !summary->is_of_edges && at < summary->nodes.count; at++)
+        opens[summary->nodes.at[at].edge] = true;
+    return opens;
+}
+
+static void add_edge_rows(struct row_builder *builder, uint32_t zone, struct edge_lists lists,
+                          const bool *opens)
 {
     uint32_t first = builder->rows->list.count;
     for (uint32_t link = lists.first[zone]; link != 0; link = lists.next[link - 1]) {
@@ -196,7 +210,8 @@ static void add_edge_rows(struct row_builder *builder, uint32_t zone, struct edg
                              .role = lists.role,
                              .zone = lists.role == ROW_CALLER ? edge->caller : edge->callee,
                              .source = link - 1,
-                             .indent = 1});
+                             .indent = 1,
+                             .is_reentry = !opens[link - 1]});
     }
     keep_heaviest_from(builder->rows, first, builder->query->limit);
 }
@@ -206,13 +221,15 @@ static void add_graph_rows(struct row_builder *builder)
     struct rows centres = {{NULL, 0, 0}, 0};
     struct edge_lists callers = list_edges(builder, ROW_CALLER);
     struct edge_lists callees = list_edges(builder, ROW_CALLEE);
-    if (callers.first && callees.first)
+    bool *opens = find_opening_edges(builder);
+    if (callers.first && callees.first && opens)
         add_zone_rows(builder, &centres);
     for (uint32_t i = 0; i < centres.list.count && (i == 0 || builder->query->chosen); i++) {
-        add_edge_rows(builder, centres.list.at[i].zone, callers);
+        add_edge_rows(builder, centres.list.at[i].zone, callers, opens);
         add_row(builder, builder->rows, centres.list.at[i]);
-        add_edge_rows(builder, centres.list.at[i].zone, callees);
+        add_edge_rows(builder, centres.list.at[i].zone, callees, opens);
     }
+    free(opens);
     free(callers.first);
     free(callees.first);
     rows_free(&centres);

@@ -24,7 +24,7 @@ struct row {
     uint32_t source; /* the summary's zone, node or edge that the figures are of */
     uint32_t indent;
     bool has_children;
-    bool is_reentry; /* a path's zone that is open further out too */
+    bool is_reentry; /* a path's zone, or an edge's callee, is always open further out too */
 };
 
 struct rows {

@@ -176,25 +176,61 @@ static void print_slow_calls(FILE *to, const struct report *report)
                 quantity_count(report->slow_calls.count - MOST_SHOWN).text);
 }
 
-/* The limit on rows limits these too. */
+/* Returns the count of notes, which goes on past the limit. */
+static uint64_t print_process_notes(FILE *to, const struct profile *profile,
+                                    const struct profile_process *process, uint64_t count,
+                                    uint64_t limit)
+{
+    bool is_notable = process->state != PROCESS_EXITED &&
+                      (process->state != PROCESS_RUNNING || profile->processes.count > 1);
+    if (is_notable && count++ < limit)
+        print_process_end(to, profile, process);
+    for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
+        if (profile->threads.at[i].open.count > 0 && count++ < limit)
+            print_open_zones(to, profile, &profile->threads.at[i]);
+    return count;
+}
+
+/* The limit on rows limits these too, so the processes that were killed come first. */
 static void print_ends_and_open_zones(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
     uint64_t limit = report->options.query.limit ? report->options.query.limit : UINT64_MAX;
     uint64_t count = 0;
-    for (uint32_t at = 0; at < profile->processes.count; at++) {
-        const struct profile_process *process = &profile->processes.at[at];
-        bool is_notable = process->state != PROCESS_EXITED &&
-                          (process->state != PROCESS_RUNNING || profile->processes.count > 1);
-        if (is_notable && count++ < limit)
-            print_process_end(to, profile, process);
-        for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count;
-             i++)
-            if (profile->threads.at[i].open.count > 0 && count++ < limit)
-                print_open_zones(to, profile, &profile->threads.at[i]);
-    }
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].state == PROCESS_KILLED)
+            count = print_process_notes(to, profile, &profile->processes.at[i], count, limit);
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].state != PROCESS_KILLED)
+            count = print_process_notes(to, profile, &profile->processes.at[i], count, limit);
     if (count > limit)
-        fprintf(to, "\n… and %s more such notes\n", quantity_count(count - limit).text);
+        fprintf(to, "\n… and %s more such note%s\n", quantity_count(count - limit).text,
+                count - limit == 1 ? "" : "s");
+}
+
+/* Callgrind names a function by its address alone, which does not even tell whose it is. */
+static void print_binaries_without_symbols(FILE *to, const struct report *report)
+{
+    enum { MOST_SHOWN = 4, LEAST_PERCENT = 5 };
+    const struct summary *summary = &report->whole.summary;
+    uint64_t least = summary->nodes.at[0].figures.total / 100 * LEAST_PERCENT;
+    uint32_t shown[MOST_SHOWN];
+    uint32_t count = 0;
+    for (uint32_t at = 1; summary->is_of_edges && at < summary->zones.count && count < MOST_SHOWN;
+         at++) {
+        uint32_t module = report->profile->zones.at[summary->zones.at[at].id].module;
+        bool is_new = module != NO_INDEX && summary->zones.at[at].figures.self > least &&
+                      strncmp(summary_zone_name(summary, at).bytes, "0x", 2) == 0;
+        for (uint32_t i = 0; i < count; i++)
+            is_new &= shown[i] != module;
+        if (!is_new)
+            continue;
+        fputs(count == 0 ? "\nfunctions shown by address need the debug symbols of:\n  " : "  ",
+              to);
+        safe_text_print(to, text_of_string(report->profile->texts.at[module].bytes));
+        fputc('\n', to);
+        shown[count++] = module;
+    }
 }
 
 void text_report_write_state(FILE *to, const struct report *report)
@@ -204,6 +240,7 @@ void text_report_write_state(FILE *to, const struct report *report)
     print_frame_overview(to, &report->frames, unit);
     print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);
+    print_binaries_without_symbols(to, report);
     uint64_t in_zones = summary->nodes.at[0].figures.total;
     if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0 &&
         !report->profile->is_corrected) {

@@ -250,6 +250,7 @@ class Names(Building):
         report = self.call("./a.out", LAPSE_REPORT="stdout").stdout
         self.assertRegex(report, r" leaf\n")
         self.assertRegex(report, r" a\.out\+0x[0-9a-f]+\n")
+        self.assertIn("`lapse run` names them", report)
 
 
 @not_sanitized

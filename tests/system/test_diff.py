@@ -242,6 +242,7 @@ class RepeatedRuns(Comparing):
         command = [LAPSE, "run", "--repeat", "3", "-o", "new/runs", "--", "sh", "-c", script]
         done = self.call("sh", "-c", '"$@" <input', "sh", *command)
         self.assertRegex(done.stderr, r"warm-up 1 of 1 .*\n.*run 1 of 3 .*\n.*\n.*run 3 of 3 ")
+        self.assertIn("the last of 3 runs", done.stderr)
         self.assertEqual((self.folder / "starts").read_text(), "\n" * 4)
         runs = list((self.folder / "new" / "runs").iterdir())
         self.assertEqual([calls(self.report(run)) for run in runs], [{"work": 2}] * 3)

@@ -31,6 +31,12 @@ class Exporting(Case):
 
 
 class Command(Exporting):
+    def test_the_files_ending_may_name_the_format(self):
+        self.record(FIGURES, "known")
+        self.call(LAPSE, "export", "run.lapse", "-o", "app.folded")
+        self.assertEqual((self.folder / "app.folded").read_bytes(), self.export("folded"))
+        self.assertIn("needs a format", self.refusal("export", "run.lapse", "-o", "app.json"))
+
     def test_a_dash_is_standard_output(self):
         self.record(FIGURES, "known")
         for format in FORMATS:

@@ -54,6 +54,10 @@ class KnownFrames(Case):
             )
         self.assertEqual(sums(self.report("run.lapse", "--frame", "0"))["ai"], (1, 2 * MS, 2 * MS))
 
+    def test_the_title_says_which_frame(self):
+        for ago, words in ((0, "in the newest frame"), (1, "1 frame ago"), (3, "3 frames ago")):
+            self.assertIn(words, self.call(LAPSE, "report", "run.lapse", "--frame", ago).stdout)
+
     def test_smoothing_follows_the_formula(self):
         for smoothing, settling in (("fast", 800), ("slow", 2500)):
             mean = square = 0

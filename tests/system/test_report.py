@@ -7,7 +7,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from support import FIGURES, LAPSE, MS, SOURCE, Case, sums, zones
+from support import FIGURES, FRAMES, LAPSE, MS, SOURCE, Case, sums, zones
 
 KNOWN = {
     "main": (2, 12 * MS, 22 * MS),
@@ -85,6 +85,33 @@ class KnownProfile(Case):
             [("caller", 2, 8, 10), ("caller", 1, 3, 4), ("zone", 3, 11, 14), ("callee", 3, 3, 3)],
         )
 
+    def test_graph_view_marks_calls_to_a_zone_that_is_open_already(self):
+        self.assertEqual(
+            self.labels("--zone", "main"),
+            ["  from (root)", "  from main (again)", "main", "  to parse", "  to main (again)"],
+        )
+
+    def test_a_zone_may_be_a_glob_but_a_name_comes_first(self):
+        self.assertEqual(self.labels("--view", "flat", "--zone", "*n"), ["main", "token"])
+        (self.folder / "app.out").write_text("events: Ir\nfn=operator*\n1 9\nfn=operator+\n1 5\n")
+        report = self.report("app.out", "--view", "flat", "--zone", "operator*")
+        self.assertEqual(list(zones(report)), ["operator*"])
+
+    def test_the_title_of_mixed_clocks_has_no_tick_period(self):
+        self.call(LAPSE, "run", "--clock", "tick", "-o", "a.lapse", FRAMES, "obeys", "os")
+        self.call(LAPSE, "run", "--clock", "os", "-o", "b.lapse", FRAMES, "obeys", "os")
+        self.call(LAPSE, "merge", "-o", "run.lapse", "a.lapse", "b.lapse")
+        self.assertIn("clock: tick every", self.call(LAPSE, "report", "a.lapse").stdout)
+        self.assertRegex(self.text(), r"clock: mixed( at .*)?\n")
+
+    def test_costly_functions_without_a_name_are_traced_to_their_binary(self):
+        functions = [("bare.so", "0x10", 50), ("bare.so", "0x20", 20), ("stub", "0x30", 1)]
+        functions += [("app", "main", 40)]
+        lines = "".join(f"ob=/{binary}\nfn={name}\n1 {cost}\n" for binary, name, cost in functions)
+        (self.folder / "app.out").write_text(f"events: Ir\n{lines}")
+        text = self.call(LAPSE, "report", "app.out").stdout
+        self.assertTrue(text.endswith("debug symbols of:\n  /bare.so\n"), text)
+
     def test_sort_and_top(self):
         self.assertEqual(
             list(zones(self.report("run.lapse", "--sort", "total"))),
@@ -128,6 +155,7 @@ class KnownProfile(Case):
             self.assertRegex(
                 self.refusal("report", "bad.lapse"), f"^lapse: bad.lapse .*{cause}.*\n +[A-Z]"
             )
+        self.assertIn("It is a binary. `lapse hotspots`", self.refusal("report", FIGURES))
         self.assertIn("gone.lapse is missing", self.refusal("report", "gone.lapse"))
         (self.folder / "none").mkdir()
         self.assertIn("no *.lapse file", self.refusal("report", "none"))
@@ -144,6 +172,7 @@ class KnownProfile(Case):
             "Did you mean 'parse'?", self.refusal("report", "run.lapse", "--zone", "Parse")
         )
         self.assertIn("Usage: lapse report SOURCE", self.refusal("report"))
+        self.assertNotIn("....", self.refusal("cc"))
 
     def test_output_that_cannot_be_written_is_an_error(self):
         done = self.call("sh", "-c", f"{LAPSE} report run.lapse >/dev/full", status=2)

@@ -109,6 +109,11 @@ class Endings(Case):
         )
         self.assertEqual(report["clock"], "supplied")
 
+    def test_a_short_report_still_says_who_was_killed(self):
+        script = f"{PROCESSES} dies 0; {PROCESSES} dies 0; exec {PROCESSES} dies 11"
+        done = self.call(LAPSE, "run", "--top", 1, "sh", "-c", script, status=139)
+        self.assertIn("was killed by signal 11", done.stderr)
+
     def test_more_processes_than_descriptors_all_have_their_end_seen(self):
         report = self.profile(
             PROCESSES, "forks_many", 100, before=limit(resource.RLIMIT_NOFILE, 50)

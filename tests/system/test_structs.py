@@ -129,6 +129,7 @@ class Structs(Case):
         self.build()
         self.assertIn("No such file", self.refusal("structs", "absent"))
         self.assertIn("ELF", self.refusal("structs", LAYOUTS))
-        self.assertIn("'*Circle*'", self.refusal("structs", "app", "--name", "Circle"))
+        self.assertRegex(self.refusal("structs", "app", "--name", "Circle"), r"mean '\w+::Circle'")
+        self.assertIn("--system", self.refusal("structs", "app", "--name", "nothing like it"))
         self.assertIn("only one", self.refusal("structs", "app", "--fail-above", 5))
         self.assertIn("such as 5", self.refusal("structs", "app", "app", "--fail-above", "-5"))

@@ -32,3 +32,5 @@ class SlowCalls(Case):
         )
         self.assertEqual(self.slow_calls("--slow", "nothing=1ms", FIGURES, "known"), [])
         self.assertIn("no such zone", self.ran.stderr)
+        self.slow_calls("--slow", "prase=1ms", FIGURES, "known")
+        self.assertIn("Did you mean 'parse'?", self.ran.stderr)

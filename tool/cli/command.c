@@ -14,7 +14,7 @@ const struct command_option help_option = {"help", 'h', NULL, "show this help"};
 
 static bool point_to_help(const struct command *command, struct error *error)
 {
-    return advise(error, "Usage: lapse %s%s%s. `lapse %s --help` says more.", command->name,
+    return advise(error, "Usage: lapse %s%s%s    (`lapse %s --help` says more)", command->name,
                   command->operands[0] ? " " : "", command->operands, command->name);
 }
 

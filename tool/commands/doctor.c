@@ -71,7 +71,7 @@ static void check_clock(enum clock_kind kind)
     region_u64 tick_ns = 0;
     struct clock_trial trial = {.clock = {.kind = kind, .tick_ns = &tick_ns}};
     enum clock_kind used = clock_obtainable(&trial.clock, kind, clock_counter_is_usable());
-    printf("  %-10s %s", clock_kind_name(kind), used == kind ? "yes      " : "no       ");
+    printf("  %-10s  %s", clock_kind_name(kind), used == kind ? "yes      " : "no       ");
     if (used != kind) {
         struct pmu_advice advice = pmu_advice_for(trial.clock.cycles.refusal);
         if (kind == CLOCK_KIND_COUNTER)
@@ -103,11 +103,11 @@ static void check_helpers(void)
         {"objdump", "machine code in annotate", "binutils"},
         {"valgrind", "--engine callgrind", "valgrind"},
     };
-    printf("\n  %-10s %-9s  %s\n", "program", "available", "for");
+    printf("\n  %-10s  %-9s  %s\n", "program", "available", "for");
     for (size_t i = 0; i < COUNT_OF(helpers); i++) {
         char path[PATH_MAX];
         bool is_found = program_find(helpers[i].name, path);
-        printf("  %-10s %-9s  %s\n", helpers[i].name, is_found ? "yes" : "no", helpers[i].use);
+        printf("  %-10s  %-9s  %s\n", helpers[i].name, is_found ? "yes" : "no", helpers[i].use);
         if (!is_found)
             printf("    fix: Install the package %s, or add its folder to PATH.\n",
                    helpers[i].package);
@@ -141,9 +141,9 @@ static void check_permissions(void)
         {"perf", may_open_events(), "the cycles clock, where there is a PMU",
          pmu_advice_for(PMU_EVENTS_FORBIDDEN).fix},
     };
-    printf("\n  %-10s %-9s  %s\n", "permission", "available", "for");
+    printf("\n  %-10s  %-9s  %s\n", "permission", "available", "for");
     for (size_t i = 0; i < COUNT_OF(permissions); i++) {
-        printf("  %-10s %-9s  %s\n", permissions[i].name, permissions[i].is_granted ? "yes" : "no",
+        printf("  %-10s  %-9s  %s\n", permissions[i].name, permissions[i].is_granted ? "yes" : "no",
                permissions[i].use);
         if (!permissions[i].is_granted)
             printf("    fix: %s\n", permissions[i].fix);
@@ -156,7 +156,7 @@ static bool examine_machine(struct invocation *invocation, struct error *error)
                                              CLOCK_KIND_CPU, CLOCK_KIND_CYCLES};
     (void)invocation;
     (void)error;
-    printf("  %-10s %-9s  %12s  %12s\n", "clock", "available", "cost", "resolution");
+    printf("  %-10s  %-9s  %12s  %12s\n", "clock", "available", "cost", "resolution");
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
         check_clock(clocks[i]);
     check_helpers();

@@ -48,7 +48,8 @@ static const struct export_format {
 } formats[] = {FORMATS(AS_FORMAT)};
 
 static const struct command_option options[] = {
-    [OPTION_FORMAT] = {"format", 0, &FORMATS(AS_CHOICE)[1], "which format to write"},
+    [OPTION_FORMAT] = {"format", 0, &FORMATS(AS_CHOICE)[1],
+                       "may be left out if FILE ends in one, as in app.html"},
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to write it; - is standard output"},
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
@@ -63,7 +64,10 @@ static const struct export_format *choose_format(const struct invocation *invoca
     uint32_t position = NO_INDEX;
     if (!option_choice(invocation, OPTION_FORMAT, &position, error))
         return NULL;
-    if (position == NO_INDEX) {
+    const char *output = invocation->values[OPTION_OUTPUT];
+    const char *dot = output ? strrchr(output, '.') : NULL;
+    if (position == NO_INDEX &&
+        !(dot && find_choice(options[OPTION_FORMAT].value, dot + 1, &position))) {
         fail(error, "`lapse export` needs a format.");
         advise(error, "Add --format %s.", options[OPTION_FORMAT].value);
         return NULL;

@@ -1,12 +1,11 @@
 /* lapse report: prints a profile. */
 #include "analysis/own_cost.h"
-#include "cli/suggest.h"
+#include "cli/zone_names.h"
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "source/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     OPTION_VIEW,
@@ -25,7 +24,8 @@ enum {
 static const struct command_option options[] = {
     [OPTION_VIEW] = {"view", 0, "flat|tree|graph",
                      "zones (the default), call paths, or one zone's callers and callees"},
-    [OPTION_ZONE] = {"zone", 0, "NAME", "only this zone; without --view, its graph"},
+    [OPTION_ZONE] = {"zone", 0, "NAME",
+                     "only this zone, or those of a glob; without --view, its graph"},
     [OPTION_SORT] = {"sort", 0, "self|total|calls",
                      "largest first; self for the flat view, total for the others"},
     [OPTION_TOP] = {"top", 0, "N", "only the N largest rows"},
@@ -40,24 +40,31 @@ static const struct command_option options[] = {
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
 
+static bool mark_zones(bool *chosen, const struct profile *profile, const char *name,
+                       bool (*matches)(const struct profile *, uint32_t, const char *))
+{
+    bool found = false;
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        found |= chosen[i] = matches(profile, i, name);
+    return found;
+}
+
 /* Returns a flag for each of the profile's zones, to be freed. Several may share the name. */
 static bool *choose_zones(const struct profile *profile, const char *name, struct error *error)
 {
-    struct suggestion suggestion = {.typed = name};
     bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
-    bool found = false;
-    for (uint32_t i = 0; chosen && i < profile->zones.count; i++)
-        found |= chosen[i] = strcmp(profile_zone_name(profile, i).bytes, name) == 0 ||
-                             strcmp(profile_zone_full_name(profile, i).bytes, name) == 0;
-    if (found)
-        return chosen;
-    for (uint32_t i = 0; i < profile->zones.count; i++)
-        suggestion_consider(&suggestion, profile_zone_name(profile, i).bytes);
-    fail(error, "the profile has no zone named '%s'.", name);
-    if (!chosen)
+    if (!chosen) {
         fail_for_memory(error);
-    else if (suggestion.best)
-        advise(error, "Did you mean '%s'?", suggestion.best);
+        return NULL;
+    }
+    /* A name comes first, as `operator*` is a glob too. */
+    if (mark_zones(chosen, profile, name, zone_has_name) ||
+        mark_zones(chosen, profile, name, zone_fits_glob))
+        return chosen;
+    const char *closest = zone_name_closest_to(profile, name);
+    fail(error, "the profile has no zone named '%s'.", name);
+    if (closest)
+        advise(error, "Did you mean '%s'?", closest);
     else
         advise(error, "Without --zone, the report lists the zones.");
     free(chosen);

@@ -167,6 +167,10 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
         !save_in_folder(&run.profile, users_folder, &aside))
         error_print(&aside);
     bool is_reported = has_profile && report_run(&run, repeat.folder, report, error);
+    if (is_reported && repeat.runs > 1)
+        fprintf(stderr,
+                "\nThis is the last of %u runs. `lapse diff` on the folder uses them all.\n",
+                repeat.runs);
     if (has_profile)
         slow_request_check(&slow, &run.profile);
     invocation->status = run.status;

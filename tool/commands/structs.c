@@ -1,4 +1,5 @@
 /* lapse structs: shows the size and padding of a binary's types, and compares binaries. */
+#include "cli/suggest.h"
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "formats/structs_report.h"
@@ -36,6 +37,26 @@ static bool any_grew_above(const struct struct_table *table, double percent)
     return any;
 }
 
+/* The table holds only what was asked for, so the binaries are read again for the other names. */
+static bool refuse_name(const struct struct_table *asked, struct error *error)
+{
+    struct struct_table all = {.paths = asked->paths,
+                               .binary_count = asked->binary_count,
+                               .wants_system_types = asked->wants_system_types};
+    struct suggestion suggestion = {.typed = asked->glob};
+    bool is_read = struct_table_read(&all, error);
+    for (uint32_t i = 0; is_read && i < all.rows.count; i++)
+        suggestion_consider(&suggestion, all.rows.at[i].newest->name);
+    fail(error, "no struct, class or union is named '%s'.", asked->glob);
+    if (suggestion.best)
+        advise(error, "Did you mean '%s'?", suggestion.best);
+    else
+        advise(error, "%sCompilers leave out the types that a program does not use.",
+               asked->wants_system_types ? "" : "--system adds the types of system headers. ");
+    struct_table_free(&all);
+    return false;
+}
+
 static bool show_structs(struct invocation *invocation, struct error *error)
 {
     struct struct_table table = {.paths = invocation->operands,
@@ -53,13 +74,8 @@ static bool show_structs(struct invocation *invocation, struct error *error)
         return advise(error, "Give the old one first and the new one last.");
     }
     bool succeeded = struct_table_read(&table, error);
-    if (succeeded && table.glob && table.rows.count == 0) {
-        fail(error, "no struct, class or union is named '%s'.", table.glob);
-        succeeded = advise(
-            error,
-            "Try '*%s*', or --system. Compilers leave out the types that a program does not use.",
-            table.glob);
-    }
+    if (succeeded && table.glob && table.rows.count == 0)
+        succeeded = refuse_name(&table, error);
     if (succeeded && table.rows.count == 0)
         fputs("There are no types outside system headers; --system shows those.\n", stderr);
     succeeded =

@@ -1,10 +1,10 @@
 #include "run/slow.h"
 
+#include "cli/zone_names.h"
 #include "run/program.h"
 #include "symbols/demangle.h"
 #include "symbols/symbol_table.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,9 +85,8 @@ bool slow_request_export(const struct slow_request *request, char **command, str
 
 static bool rule_matches(const struct slow_rule *rule, const struct profile *profile, uint32_t zone)
 {
-    const char *name = profile_zone_name(profile, zone).bytes;
-    return strcmp(rule->name, name) == 0 || fnmatch(rule->name, name, 0) == 0 ||
-           fnmatch(rule->name, profile_zone_full_name(profile, zone).bytes, 0) == 0;
+    return strcmp(rule->name, profile_zone_name(profile, zone).bytes) == 0 ||
+           zone_fits_glob(profile, zone, rule->name);
 }
 
 /* Whether a function had a call well over the limit in a process that kept none at all. */
@@ -119,9 +118,12 @@ void slow_request_check(const struct slow_request *request, const struct profile
             is_known = rule_matches(rule, profile, i);
         struct error note;
         if (!is_known) {
+            const char *closest = zone_name_closest_to(profile, rule->name);
             fail(&note, "--slow names '%s', but the program entered no such zone.", rule->name);
-            advise(&note, "Give the name as the report shows it, or a glob such as '*%s'.",
-                   rule->name);
+            if (closest)
+                advise(&note, "Did you mean '%s'?", closest);
+            else
+                advise(&note, "Give the name as the report shows it, or a glob.");
         } else if (missed_a_function(rule, profile)) {
             fail(&note,
                  "the slow calls of '%s' were not kept: its program or library was not "

@@ -7,6 +7,7 @@
 #include "source/shrink_guard.h"
 #include "symbols/namer.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -44,6 +45,10 @@ static bool explain_result(const struct mapped *mapped, enum read_result result,
     if (result == READ_OK)
         return true;
     fail(error, "%s %s.", mapped->label, read_failures[result].cause);
+    if (result == READ_FOREIGN && mapped->size >= SELFMAG &&
+        memcmp(mapped->bytes, ELFMAG, SELFMAG) == 0)
+        return advise(error, "It is a binary. `lapse hotspots` profiles a program, and `lapse ps` "
+                             "has the id of one that is running.");
     return advise(error, "%s", read_failures[result].advice);
 }
 
