@@ -137,6 +137,13 @@ class Format(CallgrindCase):
         report = self.read(first + second + "part: 3\nevents: Ir\ntotals: 0\n")
         self.assertEqual((sums(report), warnings(report)), ({"f": (1, 12, 12)}, {}))
 
+    def test_a_process_without_the_event_is_not_taken_for_free(self):
+        parts = [
+            f"pid: {pid}\nevents: {event}\nfn=f\n1 5\n" for pid, event in ((1, "Ir"), (2, "Dr"))
+        ]
+        (self.folder / "joined").write_text("".join(parts))
+        self.assertIn("process 2 in joined has no event 'Ir'", self.refusal("report", "joined"))
+
     def test_functions_of_one_name_in_two_files_stay_apart(self):
         report = self.read("events: Ir\nfl=a.c\nfn=init\n1 5\nfl=b.c\nfn=init\n1 7\n")
         self.assertEqual({z["file"]: z["self"] for z in report["zones"]}, {"a.c": 5, "b.c": 7})

@@ -113,8 +113,25 @@ static const char *unit_of_costs(const struct parser *parser)
     return text_equals(texts[parser->event], "Ir") ? "instructions" : texts[parser->event].bytes;
 }
 
+/* A process without the event would seem to have cost nothing. */
+static bool check_event(struct parser *parser)
+{
+    const struct text *texts = parser->profile->texts.at;
+    if (parser->has_event || parser->part.event_column != NO_INDEX)
+        return true;
+    if (parser->profile->processes.count == parser->processes_before)
+        fail(parser->error, "%s has no event '%s'.", parser->label, texts[parser->event].bytes);
+    else
+        fail(parser->error, "process %u in %s has no event '%s'.", parser->ledger.pid,
+             parser->label, texts[parser->event].bytes);
+    return advise(parser->error, "Its events are: %s.", texts[parser->event_list].bytes);
+}
+
 bool parser_end_process(struct parser *parser)
 {
+    if (!check_event(parser))
+        return false;
+    parser->has_event = false;
     if (parser->profile->processes.count >= PROFILE_MOST_PROCESSES) {
         fail(parser->error, "%s takes the profile past the limit of %s processes.", parser->label,
              quantity_count(PROFILE_MOST_PROCESSES).text);
@@ -137,11 +154,6 @@ static bool check_whole_file(struct parser *parser)
              parser->line_number == 0 ? "is empty"
                                       : "has no `events:` line, which a callgrind file needs");
         return advise(parser->error, "Valgrind writes the file as the program ends; let it end.");
-    }
-    if (!parser->has_event) {
-        fail(parser->error, "%s has no event '%s'.", parser->label, parser->options->event);
-        return advise(parser->error, "Its events are: %s.",
-                      parser->profile->texts.at[parser->event_list].bytes);
     }
     return true;
 }
