@@ -102,14 +102,20 @@ void json_figure(struct json *json, const char *key, uint64_t value)
         json_number(json, key, value);
 }
 
+struct quantity json_digits_of(double value)
+{
+    struct quantity digits;
+    snprintf(digits.text, sizeof digits.text, "%.15g", value);
+    if (strtod(digits.text, NULL) != value)
+        snprintf(digits.text, sizeof digits.text, "%.17g", value);
+    return digits;
+}
+
 void json_real(struct json *json, const char *key, double value)
 {
-    char digits[32];
-    int length = snprintf(digits, sizeof digits, "%.15g", value);
-    if (strtod(digits, NULL) != value)
-        length = snprintf(digits, sizeof digits, "%.17g", value);
+    struct quantity digits = json_digits_of(value);
     if (isfinite(value))
-        yajl_gen_number(keyed(json, key), digits, (size_t)length);
+        yajl_gen_number(keyed(json, key), digits.text, strlen(digits.text));
     else
         json_null(json, key);
 }

@@ -2,6 +2,7 @@
 #ifndef LAPSE_FORMATS_JSON_H
 #define LAPSE_FORMATS_JSON_H
 
+#include "text/quantity.h"
 #include "view/notices.h"
 
 #include <stdio.h>
@@ -30,6 +31,8 @@ void json_boolean(struct json *json, const char *key, bool value);
 void json_number(struct json *json, const char *key, uint64_t value);
 /* null for NO_FIGURE. */
 void json_figure(struct json *json, const char *key, uint64_t value);
+/* Digits that read back as the same double, and no noise where 15 are enough. */
+struct quantity json_digits_of(double value);
 /* null if it is not finite. */
 void json_real(struct json *json, const char *key, double value);
 /* null for a NULL text. Bytes that are not UTF-8 become \xNN. */

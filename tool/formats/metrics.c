@@ -1,6 +1,7 @@
 #include "formats/metrics.h"
 
 #include "analysis/series.h"
+#include "formats/json.h"
 #include "os/os.h"
 
 #include <inttypes.h>
@@ -56,7 +57,6 @@ static void write_sample(struct scrape *scrape, const char *suffix, const struct
                          const char *limit, double value)
 {
     char *series;
-    char digits[32];
     if (asprintf(&series, "%s%s{%s%s%s%s%s%s}", scrape->family->name, suffix,
                  scrape->listed->labels, item ? "," : "", item ? item->labels : "",
                  limit ? ",le=\"" : "", limit ? limit : "", limit ? "\"" : "") < 0) {
@@ -65,11 +65,11 @@ static void write_sample(struct scrape *scrape, const char *suffix, const struct
     }
     if (strcmp(scrape->family->type, "gauge") != 0)
         value = never_falling(scrape, series, value);
-    snprintf(digits, sizeof digits, "%.15g", value);
-    if (strtod(digits, NULL) != value)
-        snprintf(digits, sizeof digits, "%.17g", value);
     const char *infinity = value > 0 ? "+Inf" : "-Inf";
-    fprintf(scrape->to, "%s %s\n", series, isnan(value) ? "NaN" : isinf(value) ? infinity : digits);
+    fprintf(scrape->to, "%s %s\n", series,
+            isnan(value)   ? "NaN"
+            : isinf(value) ? infinity
+                           : json_digits_of(value).text);
     free(series);
 }
 

@@ -6,7 +6,7 @@ const PADDING = 4;
 const NARROWEST_LABEL = 26;
 const NARROWEST_LETTER = 3;
 
-export function fitText(context: CanvasRenderingContext2D, text: string, room: number): string {
+function fitText(context: CanvasRenderingContext2D, text: string, room: number): string {
     let shown = text.slice(0, Math.ceil(room / NARROWEST_LETTER));
     let width = context.measureText(shown).width;
     if (shown === text && width <= room) return text;

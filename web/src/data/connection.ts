@@ -2,7 +2,7 @@
 
 export type Order = "on" | "off" | "clear" | "timeline-on" | "timeline-off";
 
-export const isOneFile = document.getElementById("overview/0/0/0") !== null;
+const isOneFile = document.getElementById("overview/0/0/0") !== null;
 
 const headers = {
     Authorization: `Bearer ${new URLSearchParams(location.search).get("token") ?? ""}`,
