@@ -97,6 +97,11 @@ class SingleRuns(Comparing):
         self.assertIn("is in ns, and b.lapse in steps", self.refusal("diff", "a.lapse", "b.lapse"))
         self.assertIn("c is in instructions", self.refusal("diff", "c", "a.lapse"))
 
+    def test_a_gate_that_could_never_fail_is_refused(self):
+        self.record("a.lapse", work=1)
+        for limit in ("inf", "1e999", "nan"):
+            self.assertIn(limit, self.refusal("diff", "a.lapse", "a.lapse", "--fail-above", limit))
+
     def test_a_run_without_zones_is_refused_and_never_passes(self):
         self.record("a.lapse", work=1)
         self.call(LAPSE, "run", "-o", "b.lapse", "--", "true")
@@ -235,6 +240,12 @@ class RepeatedRuns(Comparing):
             self.call(LAPSE, "merge", "-o", f"jobs/{job}.lapse", job)
         diff = self.diff(sides=("jobs", "jobs"))
         self.assertEqual((diff["after"]["runs"], diff["total"]["after"]), (2, 21))
+
+    def test_runs_are_repeats_whichever_program_started_first(self):
+        (self.folder / "other").symlink_to(COMPARED)
+        for first, second in ((COMPARED, "./other"), ("./other", COMPARED)):
+            self.call(LAPSE, "run", "-o", "a/", "sh", "-c", f"{first} zones; {second} zones")
+        self.assertEqual(self.diff(sides="aa")["after"]["runs"], 2)
 
     def test_repeat_warms_up_rewinds_its_input_and_keeps_each_run(self):
         (self.folder / "input").write_text("5\n5\n")

@@ -5,6 +5,7 @@
 #include "text/duration.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,7 +172,7 @@ bool option_percent(const struct invocation *invocation, size_t option, double *
         return true;
     char *end;
     *percent = strtod(value, &end);
-    if (end != value && *percent >= 0 && end[strspn(end, " %")] == '\0')
+    if (end != value && *percent >= 0 && isfinite(*percent) && end[strspn(end, " %")] == '\0')
         return true;
     fail(error, "--%s cannot be '%s'.", invocation->command->options[option].name, value);
     return advise(error, "Give a percentage of 0 or more, such as 5 or 2.5.");

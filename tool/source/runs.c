@@ -86,6 +86,20 @@ static struct text program_of(const struct profile *profile, const struct profil
     return (struct text){start, (size_t)(end - start)};
 }
 
+/* The first by name, since which of a pipeline's programs starts first is chance. */
+static struct text program_of_run(const struct profile *profile)
+{
+    struct text first = program_of(profile, profile->processes.at);
+    for (uint32_t i = 1; i < profile->processes.count; i++) {
+        struct text other = program_of(profile, &profile->processes.at[i]);
+        int order =
+            memcmp(other.bytes, first.bytes, (size_t)smaller_of(other.length, first.length));
+        if (order < 0 || (order == 0 && other.length < first.length))
+            first = other;
+    }
+    return first;
+}
+
 /* As valgrind names the files of a process's threads and dumps. */
 static bool is_named_after_pid(const struct run_mark *mark)
 {
@@ -99,7 +113,7 @@ static struct run_mark mark_run(const struct profile *profile, const char *path)
     const struct profile_process *process = profile->processes.at;
     uint32_t clock = process->facts.clock;
     bool keeps_wall_time = !process->facts.unit[0] && clock != CLOCK_KIND_SUPPLIED;
-    return (struct run_mark){path, program_of(profile, process), process->facts, process->launch,
+    return (struct run_mark){path, program_of_run(profile), process->facts, process->launch,
                              keeps_wall_time
                                  ? process->facts.start_wall_ns +
                                        profile_ticks_to_ns(process, process->elapsed_ticks)
