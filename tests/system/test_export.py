@@ -60,11 +60,13 @@ class Command(Exporting):
         self.assertIn(b"terminal", done.stderr)
 
     def test_a_wrong_call_says_what_to_add(self):
+        self.record(FIGURES, "known")
         for arguments, advice in (
             ("-o out", "--format chrome|"),
             ("--format svg -o out", "one of chrome|"),
             ("--format folded", "-o -"),
             ("--format folded -o missing/out", "folder that exists"),
+            ("--format folded -o ./run.lapse", "would replace run.lapse"),
             ("--format callgrind --threads -o out", "does not take --threads"),
         ):
             self.assertIn(advice, self.refusal("export", "run.lapse", *arguments.split()))

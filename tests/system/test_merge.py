@@ -1,6 +1,7 @@
 """lapse merge, and reports on the ranks of a job."""
 
 import csv
+import os
 import random
 import shutil
 import subprocess
@@ -90,6 +91,14 @@ class Merging(Case):
                 f"{name} {cause}", self.refusal("merge", "-o", "a.lapse", "a.lapse", name)
             )
         self.assertEqual((self.folder / "a.lapse").read_bytes(), whole)
+
+    def test_it_works_in_the_users_temporary_folder_and_leaves_nothing(self):
+        self.record("a.lapse", "zones", "work", 5)
+        scratch = self.folder / "scratch"
+        scratch.mkdir()
+        os.utime(scratch, (0, 0))
+        self.call(LAPSE, "merge", "-o", "b.lapse", "a.lapse", TMPDIR=scratch)
+        self.assertEqual((scratch.stat().st_mtime > 0, os.listdir(scratch)), (True, []))
 
 
 class Ranks(Case):

@@ -31,17 +31,17 @@ bool merge_add(struct merge *merge, const struct profile *profile, const char *l
 {
     char whole[PATH_MAX];
     snprintf(whole, sizeof whole, "adding %s", label);
-    merge->spool = merge->spool ? merge->spool : tmpfile();
-    int cause = merge->spool ? 0 : errno;
+    merge->spool = merge->spool ? merge->spool : output_open_draft(error);
+    if (!merge->spool)
+        return false;
+    int cause = 0;
     for (uint32_t i = 0; cause == 0 && i < profile->processes.count; i++) {
         if (!processes_check_addable(&merge->first, &profile->processes.at[i].facts, whole, error))
             return advise(error, "Their figures cannot be added. Merge each kind apart.");
         cause = spool_process(merge, profile, i);
     }
-    if (cause == 0 || cause == ENOMEM)
-        return cause == 0 || fail_for_memory(error);
-    fail(error, "cannot keep a copy of %s in /tmp: %s.", label, strerror(cause));
-    return advise(error, "A merge needs room there for all its inputs.");
+    return cause == 0 ||
+           (cause == ENOMEM ? fail_for_memory(error) : output_refuse_draft(cause, error));
 }
 
 static int copy_region(int to, int spool, uint64_t offset, uint32_t regions_after)

@@ -4,6 +4,7 @@
 #include "profile/write.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -42,23 +43,44 @@ bool output_check(const char *path, struct error *error)
     return access(written, W_OK) == 0 || refuse_output(path, errno, error);
 }
 
+bool output_check_apart(const char *path, const char *input, struct error *error)
+{
+    struct stat written;
+    struct stat read;
+    if (!input || stat(path, &written) != 0 || stat(input, &read) != 0 ||
+        !S_ISREG(written.st_mode) || written.st_dev != read.st_dev || written.st_ino != read.st_ino)
+        return true;
+    fail(error, "saving '%s' would replace %s.", path, input);
+    return advise(error, "Give -o another file.");
+}
+
 bool output_save(const struct profile *profile, const char *path, struct error *error)
 {
     int cause = profile_save(profile, path);
     return cause == 0 || refuse_output(path, cause, error);
 }
 
-static bool refuse_draft(struct error *error)
+static const char *temporary_folder(void)
 {
-    fail(error, "cannot write a temporary file: %s.", strerror(errno));
-    return advise(error, "Make room in /tmp.");
+    const char *chosen = getenv("TMPDIR");
+    return chosen && chosen[0] ? chosen : P_tmpdir;
+}
+
+bool output_refuse_draft(int cause, struct error *error)
+{
+    fail(error, "cannot write a temporary file in %s: %s.", temporary_folder(), strerror(cause));
+    return advise(error, "Make room there, or set TMPDIR to another folder.");
 }
 
 FILE *output_open_draft(struct error *error)
 {
-    FILE *draft = tmpfile();
+    /* tmpfile ignores TMPDIR, and a cluster's /tmp may be too small for a merge. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lapse-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    FILE *draft = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
     if (!draft)
-        refuse_draft(error);
+        output_refuse_draft(errno, error);
     return draft;
 }
 
@@ -77,7 +99,7 @@ static int copy_file(int descriptor, const void *subject)
 bool output_save_copy(FILE *file, const char *path, struct error *error)
 {
     if (fflush(file) != 0 || ferror(file))
-        return refuse_draft(error);
+        return output_refuse_draft(errno, error);
     return output_save_content((struct posix_content){copy_file, &(int){fileno(file)}}, path,
                                error);
 }

@@ -8,10 +8,13 @@
 
 /* Fails now for what would fail after a long run. */
 bool output_check(const char *path, struct error *error);
+/* Refuses to save over `input`, which may be NULL. */
+bool output_check_apart(const char *path, const char *input, struct error *error);
 bool output_refuse_planted(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
 /* A temporary file to write to and then save a copy of, or NULL. */
 FILE *output_open_draft(struct error *error);
+bool output_refuse_draft(int cause, struct error *error);
 bool output_save_copy(FILE *file, const char *path, struct error *error);
 bool output_save_content(struct posix_content content, const char *path, struct error *error);
 

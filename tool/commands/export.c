@@ -88,10 +88,14 @@ static bool is_standard_output(const char *path)
     return strcmp(path, "-") == 0;
 }
 
-static bool check_output(const char *path, struct error *error)
+static bool check_output(const struct invocation *invocation, struct error *error)
 {
+    const char *path = invocation->values[OPTION_OUTPUT];
     if (path)
-        return is_standard_output(path) || output_check(path, error);
+        return is_standard_output(path) ||
+               (output_check(path, error) &&
+                output_check_apart(path, invocation->operands[0], error) &&
+                output_check_apart(path, invocation->values[OPTION_BEFORE], error));
     fail(error, "`lapse export` needs a file to write.");
     return advise(error, "Add -o FILE, or -o - for standard output.");
 }
@@ -124,7 +128,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
 {
     const char *const *values = invocation->values;
     const struct export_format *format = choose_format(invocation, error);
-    if (!format || !check_output(values[OPTION_OUTPUT], error))
+    if (!format || !check_output(invocation, error))
         return false;
     struct profile profile = {0};
     struct profile before = {0};

@@ -111,7 +111,9 @@ static bool choose_output(const struct invocation *invocation, struct repeat *re
     }
     if (repeat->runs == 0 && !is_folder) {
         warn_if_ranks_collide();
-        return output_check(output, error);
+        const char *program = invocation->operands[0];
+        return output_check(output, error) &&
+               output_check_apart(output, strchr(program, '/') ? program : NULL, error);
     }
     repeat->folder = output;
     return results_prepare(output, error);

@@ -5,7 +5,6 @@
 #include "formats/dot.h"
 
 #include <errno.h>
-#include <string.h>
 
 /* Graphviz's option for each kind of file; the DOT text needs no Graphviz. */
 static const char *const renderings[] = {"-Tpng", "-Tsvg", NULL};
@@ -13,11 +12,10 @@ static const char *const renderings[] = {"-Tpng", "-Tsvg", NULL};
 static bool render(const struct report *report, const struct call_graph *graph,
                    const char *rendering, const char *path, struct error *error)
 {
-    FILE *text = tmpfile();
-    FILE *picture = text ? tmpfile() : NULL;
-    bool succeeded = picture && dot_write(text, report, graph) && fflush(text) == 0;
-    if (!succeeded)
-        fail(error, "cannot write a temporary file: %s.", strerror(errno));
+    FILE *text = output_open_draft(error);
+    FILE *picture = text ? output_open_draft(error) : NULL;
+    bool succeeded = picture && ((dot_write(text, report, graph) && fflush(text) == 0) ||
+                                 output_refuse_draft(errno, error));
     if (succeeded && rendering)
         succeeded =
             helper_run((const char *[]){"dot", rendering, NULL}, "graphviz", text, picture, error);
