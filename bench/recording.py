@@ -51,6 +51,7 @@ class Case:
 
 def zone_cases(bench: Bench) -> Iterator[Case]:
     static = bench.program("zones_static")
+    yield Case("the two reads, each stored in memory", [static, "stored"])
     modes: list[tuple[str, list[str], dict[str, str], float]] = [
         ("empty zone, counter", [], {}, 1.1),
         ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.2),

@@ -1,7 +1,8 @@
 /*
- * Times empty zones. Usage: zones scoped|siblings|begin|named|threads. Each round prints the ns of
- * the floor, of a zone, and of plain arithmetic just before or after, whichever was slower. With
- * threads, it prints one thread alone and the slower of two at once, for arithmetic and for zones.
+ * Times empty zones. Usage: zones scoped|siblings|begin|named|stored|threads. Each round prints the
+ * ns of the floor, of a zone, and of plain arithmetic just before or after, whichever was slower.
+ * With threads, it prints one thread alone and the slower of two at once, for arithmetic and for
+ * zones.
  */
 #include "timing.h"
 
@@ -59,6 +60,15 @@ static __attribute__((noinline)) void named_zones(long times)
 }
 #endif
 
+/* No zone: what any profiler must add to the floor. */
+static __attribute__((noinline)) void stored_reads(long times)
+{
+    static volatile uint64_t stored;
+    for (long i = 0; i < 2 * times; i++)
+        stored = __builtin_ia32_rdtsc();
+    (void)stored;
+}
+
 /* It touches no memory, so it slows only when something else runs on the same physical core. */
 static __attribute__((noinline)) void arithmetic(long times)
 {
@@ -97,7 +107,7 @@ static void print_alone_and_together(void (*loop)(long))
 int main(int argc, char **argv)
 {
     const char *kind = argc > 1 ? argv[1] : "scoped";
-    void (*loop)(long) = scoped_zones;
+    void (*loop)(long) = strcmp(kind, "stored") == 0 ? stored_reads : scoped_zones;
 #ifndef TRACY_ENABLE
     if (strcmp(kind, "siblings") == 0)
         loop = sibling_zones;
