@@ -67,6 +67,29 @@ static void the_cost_moves_to_its_own_row_and_nothing_is_lost(void **state)
     summary_free(&summary);
 }
 
+static uint64_t own_in_heavy_by_tick(struct profile *profile, uint32_t trial)
+{
+    struct summary summary;
+    profile->processes.at[0].facts.clock = CLOCK_KIND_TICK;
+    profile->processes.at[0].facts.zone_cost_ps = trial * 1000;
+    assert_true(own_cost_take_out(profile, &(struct error){0}));
+    assert_true(summary_build(&summary, profile, 0, 1));
+    uint64_t own = zone_of(&summary, "heavy").own;
+    summary_free(&summary);
+    return own;
+}
+
+/* A call of "tiny" has 7 ticks, which would be the inside of a cost of 7 / 0.6. */
+static void with_tick_the_cheapest_calls_overrule_a_slow_trial(void **state)
+{
+    assert_int_equal(own_in_heavy_by_tick(*state, 50), 2000 * 7 * INSIDE / COST);
+}
+
+static void with_tick_they_raise_a_fast_trial_by_half_at_most(void **state)
+{
+    assert_int_equal(own_in_heavy_by_tick(*state, 2), 2000 * 3 * INSIDE / COST);
+}
+
 static void only_functions_that_are_mostly_hooks_and_matter_are_named(void **state)
 {
     struct profile *profile = *state;
@@ -97,6 +120,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_cost_moves_to_its_own_row_and_nothing_is_lost, record,
+                                        forget),
+        cmocka_unit_test_setup_teardown(with_tick_the_cheapest_calls_overrule_a_slow_trial, record,
+                                        forget),
+        cmocka_unit_test_setup_teardown(with_tick_they_raise_a_fast_trial_by_half_at_most, record,
                                         forget),
         cmocka_unit_test_setup_teardown(only_functions_that_are_mostly_hooks_and_matter_are_named,
                                         record, forget),

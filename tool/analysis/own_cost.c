@@ -3,6 +3,7 @@
 #include "analysis/shares.h"
 #include "os/os.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,9 +11,69 @@
  * were tried, this one brings the benchmark's programs closest to perf. */
 #define PART_INSIDE 0.6
 
+/* With the `tick` clock a call's cost overlaps the work around it, and the trial at the start may
+ * be out by half. The cheapest calls of the run tell more: about this part of them is lapse's. */
+#define PART_OF_CHEAP_CALL 0.6
+#define MOST_TIMES_THE_TRIAL 1.5
+
 static double own_part(double cost_of_call, uint64_t calls, uint64_t calls_made)
 {
     return cost_of_call * (PART_INSIDE * (double)calls + (1 - PART_INSIDE) * (double)calls_made);
+}
+
+struct zone_load {
+    double self_ticks;
+    double calls; /* its own and those that it made, by the part of each that falls in it */
+};
+
+static int by_time_of_call(const void *first, const void *second)
+{
+    const struct zone_load *a = first, *b = second;
+    double of_a = a->calls > 0 ? a->self_ticks / a->calls : 0;
+    double of_b = b->calls > 0 ? b->self_ticks / b->calls : 0;
+    return (of_a > of_b) - (of_a < of_b);
+}
+
+/* A quarter of the thread's calls are of zones whose mean self time is at most this. */
+static bool find_cheap_call(const struct profile_thread *thread, const uint64_t *calls_made,
+                            double *ticks)
+{
+    struct zone_load *loads = calloc(thread->tallies.count + 1, sizeof *loads);
+    double calls_to_pass = 0;
+    if (!loads)
+        return false;
+    for (uint32_t i = 1; i < thread->steps.count; i++) {
+        const struct profile_step *step = &thread->steps.at[i];
+        double calls = own_part(1, step->calls, calls_made[i]);
+        loads[step->tally].self_ticks += (double)step->self_ticks;
+        loads[step->tally].calls += calls;
+        calls_to_pass += calls / 4;
+    }
+    qsort(loads, thread->tallies.count, sizeof *loads, by_time_of_call);
+    *ticks = 0;
+    for (uint32_t i = 0; i < thread->tallies.count && calls_to_pass > 0; i++) {
+        calls_to_pass -= loads[i].calls;
+        if (calls_to_pass <= 0)
+            *ticks = loads[i].self_ticks / loads[i].calls;
+    }
+    free(loads);
+    return true;
+}
+
+static bool find_cost(const struct profile_thread *thread, const struct region_facts *facts,
+                      const uint64_t *calls_made, double *ticks)
+{
+    double ticks_per_ns = facts->unit[0] || facts->ticks_per_second == 0
+                              ? 1
+                              : (double)facts->ticks_per_second / (double)NS_PER_SECOND;
+    double cheap_call;
+    *ticks = facts->zone_cost_ps / 1000.0 * ticks_per_ns;
+    if (facts->clock != CLOCK_KIND_TICK)
+        return true;
+    if (!find_cheap_call(thread, calls_made, &cheap_call))
+        return false;
+    *ticks = fmin(MOST_TIMES_THE_TRIAL * *ticks, PART_OF_CHEAP_CALL * cheap_call);
+    return true;
 }
 
 static uint64_t take_from_step(struct profile_thread *thread, uint32_t index, uint64_t wanted)
@@ -26,12 +87,10 @@ static uint64_t take_from_step(struct profile_thread *thread, uint32_t index, ui
 
 /* A sampled path may hold less than its calls cost, and then its zone's other paths hold more. */
 static uint64_t take_from_steps(struct profile_thread *thread, double cost_ticks,
-                                uint64_t *calls_made, struct shares *owed)
+                                const uint64_t *calls_made, struct shares *owed)
 {
     const struct profile_step *steps = thread->steps.at;
     uint64_t taken = 0;
-    for (uint32_t i = 1; i < thread->steps.count; i++)
-        calls_made[steps[i].from] += steps[i].calls;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         double cost = own_part(cost_ticks, steps[i].calls, calls_made[i]) + 0.5;
         uint64_t wanted = cost < 0x1p63 ? (uint64_t)cost : INT64_MAX;
@@ -46,11 +105,21 @@ static uint64_t take_from_steps(struct profile_thread *thread, double cost_ticks
     return taken;
 }
 
-static bool correct_thread(struct profile_thread *thread, double cost_ticks, uint32_t own_zone)
+static uint64_t *calls_made_by_steps(const struct profile_thread *thread)
 {
     uint64_t *calls_made = calloc(thread->steps.count, sizeof *calls_made);
+    for (uint32_t i = 1; calls_made && i < thread->steps.count; i++)
+        calls_made[thread->steps.at[i].from] += thread->steps.at[i].calls;
+    return calls_made;
+}
+
+static bool correct_thread(struct profile_thread *thread, const struct region_facts *facts,
+                           uint32_t own_zone)
+{
+    uint64_t *calls_made = calls_made_by_steps(thread);
     struct shares *owed = calloc(thread->tallies.count + 1, sizeof *owed);
-    bool succeeded = calls_made && owed;
+    double cost_ticks = 0;
+    bool succeeded = calls_made && owed && find_cost(thread, facts, calls_made, &cost_ticks);
     struct profile_step own = {
         .self_ticks = succeeded ? take_from_steps(thread, cost_ticks, calls_made, owed) : 0,
         .tally = thread->tallies.count,
@@ -62,14 +131,6 @@ static bool correct_thread(struct profile_thread *thread, double cost_ticks, uin
             (ARRAY_APPEND(thread->tallies,
                           (struct profile_tally){.min_ticks = UINT64_MAX, .zone = own_zone}) &&
              ARRAY_APPEND(thread->steps, own)));
-}
-
-static double cost_in_ticks(const struct region_facts *facts)
-{
-    double ticks_per_ns = facts->unit[0] || facts->ticks_per_second == 0
-                              ? 1
-                              : (double)facts->ticks_per_second / (double)NS_PER_SECOND;
-    return facts->zone_cost_ps / 1000.0 * ticks_per_ns;
 }
 
 bool own_cost_take_out(struct profile *profile, struct error *error)
@@ -90,7 +151,7 @@ bool own_cost_take_out(struct profile *profile, struct error *error)
                  clock_kind_name(facts->clock));
             return advise(error, "Leave out --corrected.");
         }
-        if (zone == NO_INDEX || !correct_thread(thread, cost_in_ticks(facts), zone))
+        if (zone == NO_INDEX || !correct_thread(thread, facts, zone))
             return fail_for_memory(error);
     }
     profile->is_corrected = true;
