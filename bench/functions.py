@@ -67,7 +67,7 @@ def peer_rows(
         ("gprof", [pg, str(workload.rounds)], lambda: profilers.gprof_costs(pg, folder)),
         (
             "uftrace",
-            profilers.uftrace_command([pg, short]),
+            profilers.uftrace_command([pg, short], workload.has_longjmp),
             lambda: profilers.uftrace_costs(folder),
         ),
         (

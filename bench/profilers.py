@@ -74,13 +74,17 @@ def lapse(tool: str, command: list[str], folder: Path) -> Any:
     return lapse_report(tool, "run.lapse", folder)
 
 
-def uftrace_command(command: list[str]) -> list[str]:
-    return ["uftrace", "record", "--no-libcall", "--no-event", "--demangle=no"] + command
+def uftrace_command(command: list[str], has_longjmp: bool) -> list[str]:
+    """uftrace crashes at a longjmp unless it records calls into libraries."""
+    libraries = [] if has_longjmp else ["--no-libcall"]
+    return ["uftrace", "record", *libraries, "--no-event", "--demangle=no"] + command
 
 
 def uftrace_costs(folder: Path) -> Costs:
     units = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0}
-    table = output_of(["uftrace", "report", "-f", "self", "--demangle=no", "--no-pager"], folder)
+    table = output_of(
+        "uftrace report -f self --no-libcall --demangle=no --no-pager".split(), folder
+    )
     rows = re.findall(r"([\d.]+) +(ns|us|ms|s|m) +(\S+)$", table, re.MULTILINE)
     return by_full_name([(name, float(time) * units[unit]) for time, unit, name in rows], folder)
 

@@ -28,11 +28,12 @@ class Workload:
     rounds: int  # for about a second
     slowdown: float | None
     distance: float | None
+    has_longjmp: bool = False
 
 
 WORKLOADS = [
     Workload("stb codec", (SOURCES / "codec.c",), 8, 1.1, 4),
-    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 1.6, 15),
+    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 1.6, 15, True),
     Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 1.6, None),
     # Nothing was tuned on this one.
     Workload("std::regex", (SOURCES / "matcher.cpp",), 200, None, None),
