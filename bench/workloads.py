@@ -46,7 +46,8 @@ def build_one(bench: Bench, workload: Workload, compiler: str, variant: str) -> 
     program.parent.mkdir(exist_ok=True)
     driver = COMPILERS[compiler] if workload.sources[0].suffix == ".cpp" else compiler
     wrapper = [bench.lapse, "cc"] if is_hooked else []
-    command = [*wrapper, driver, "-O2", "-g", "-DNDEBUG", *flags]
+    # Debian's valgrind cannot read clang's DWARF 5.
+    command = [*wrapper, driver, "-O2", "-gdwarf-4", "-DNDEBUG", *flags]
     objects = [Path(f"{program}.{source.stem}.o") for source in workload.sources]
     for source, made in zip(workload.sources, objects):
         inputs = [source, SOURCES.parents[1] / "cmake" / "instrument.cmake"]
