@@ -81,6 +81,20 @@ class Hotspots(Case):
         self.assertIn("cannot run ./absent", self.refusal("hotspots", "./absent"))
         self.assertIn("cannot save", self.refusal("hotspots", "-o", "no/such", "./hooked"))
 
+    def test_debug_info_that_valgrind_gives_up_on_is_named_with_the_cure(self):
+        valgrind = self.folder / "helpers" / "valgrind"
+        valgrind.parent.mkdir()
+        valgrind.write_text(
+            "#!/bin/sh\n"
+            "for word; do case $word in --log-file=*) log=${word#*=} ;; esac; done\n"
+            'echo "Valgrind: debuginfo reader: Possibly corrupted" >"${log%.*}.$$"\n'
+            "exit 1\n"
+        )
+        valgrind.chmod(0o755)
+        said = self.hotspots("./plain", status=1, PATH=valgrind.parent)
+        self.assertIn("Possibly corrupted", said)
+        self.assertIn("-gdwarf-4", said)
+
     def test_progress_shows_on_a_terminal_only(self):
         self.assertNotIn("\033", self.hotspots("./hooked", "2"))
         ours, theirs = pty.openpty()
