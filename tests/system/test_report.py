@@ -1,9 +1,11 @@
 """lapse report: its views, its formats, and what it says about bad input."""
 
 import csv
+import gzip
 import html
 import io
 import re
+import zipfile
 
 from markdown_it import MarkdownIt
 
@@ -159,6 +161,22 @@ class KnownProfile(Case):
         self.assertIn("gone.lapse is missing", self.refusal("report", "gone.lapse"))
         (self.folder / "none").mkdir()
         self.assertIn("no *.lapse file", self.refusal("report", "none"))
+
+    def test_a_file_in_a_wrapping_says_how_to_take_that_off(self):
+        good = (self.folder / "run.lapse").read_bytes()
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr("run.lapse", good)
+        files = {
+            "gunzip": gzip.compress(good),
+            "with unzip": packed.getvalue(),
+            "iconv": "events: Ir\nfn=main\n1 1\n".encode("utf-16"),
+            "perf report": b"PERFILE2" + bytes(1000),
+            "git lfs pull": b"version https://git-lfs.github.com/spec/v1\n",
+        }
+        for cure, content in files.items():
+            (self.folder / "wrapped").write_bytes(content)
+            self.assertIn(cure, self.refusal("report", "wrapped"))
 
     def test_a_wrong_call_says_what_is_right(self):
         self.assertIn("Did you mean `lapse report`?", self.refusal("reprot"))

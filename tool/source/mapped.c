@@ -39,16 +39,32 @@ static const struct {
 _Static_assert(PROFILE_MOST_PROCESSES == 250000 && PROFILE_MOST_THREADS == 1000000,
                "the messages state the limits");
 
+/* What people take for a profile. */
+static const struct {
+    const char *start;
+    const char *advice;
+} foreign_files[] = {
+    {ELFMAG,
+     "It is a binary. `lapse hotspots` profiles a program, and `lapse ps` has the id of one "
+     "that is running."},
+    {"\x1f\x8b", "It is compressed. Unpack it with gunzip."},
+    {"PK\x03\x04", "It is an archive. Unpack it with unzip."},
+    {"\xff\xfe", "It is UTF-16 text. Convert a callgrind file with `iconv -f UTF-16 -t UTF-8`."},
+    {"PERFILE2", "It is perf's. Read it with `perf report`."},
+    {"version https://git-lfs", "It is a Git LFS pointer. Fetch the file with `git lfs pull`."},
+};
+
 static bool explain_result(const struct mapped *mapped, enum read_result result,
                            struct error *error)
 {
     if (result == READ_OK)
         return true;
     fail(error, "%s %s.", mapped->label, read_failures[result].cause);
-    if (result == READ_FOREIGN && mapped->size >= SELFMAG &&
-        memcmp(mapped->bytes, ELFMAG, SELFMAG) == 0)
-        return advise(error, "It is a binary. `lapse hotspots` profiles a program, and `lapse ps` "
-                             "has the id of one that is running.");
+    for (size_t i = 0; result == READ_FOREIGN && i < COUNT_OF(foreign_files); i++) {
+        size_t length = strlen(foreign_files[i].start);
+        if (mapped->size >= length && memcmp(mapped->bytes, foreign_files[i].start, length) == 0)
+            return advise(error, "%s", foreign_files[i].advice);
+    }
     return advise(error, "%s", read_failures[result].advice);
 }
 
