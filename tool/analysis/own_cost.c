@@ -2,6 +2,7 @@
 
 #include "analysis/shares.h"
 #include "os/os.h"
+#include "profile/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,12 +27,15 @@ struct zone_load {
     double calls; /* its own and those that it made, by the part of each that falls in it */
 };
 
+static double time_of_call(const struct zone_load *load)
+{
+    return load->calls > 0 ? load->self_ticks / load->calls : 0;
+}
+
 static int by_time_of_call(const void *first, const void *second)
 {
-    const struct zone_load *a = first, *b = second;
-    double of_a = a->calls > 0 ? a->self_ticks / a->calls : 0;
-    double of_b = b->calls > 0 ? b->self_ticks / b->calls : 0;
-    return (of_a > of_b) - (of_a < of_b);
+    double a = time_of_call(first), b = time_of_call(second);
+    return (a > b) - (a < b);
 }
 
 /* A quarter of the thread's calls are of zones whose mean self time is at most this. */
@@ -54,7 +58,7 @@ static bool find_cheap_call(const struct profile_thread *thread, const uint64_t 
     for (uint32_t i = 0; i < thread->tallies.count && calls_to_pass > 0; i++) {
         calls_to_pass -= loads[i].calls;
         if (calls_to_pass <= 0)
-            *ticks = loads[i].self_ticks / loads[i].calls;
+            *ticks = time_of_call(&loads[i]);
     }
     free(loads);
     return true;
@@ -96,8 +100,8 @@ static uint64_t take_from_steps(struct profile_thread *thread, double cost_ticks
         uint64_t wanted = cost < 0x1p63 ? (uint64_t)cost : INT64_MAX;
         uint64_t given = take_from_step(thread, i, wanted);
         struct shares *rest = &owed[steps[i].tally];
-        *rest = (struct shares){capped_sum(rest->amount, wanted - given),
-                                capped_sum(rest->weight, steps[i].self_ticks)};
+        *rest = (struct shares){saturating_sum(rest->amount, wanted - given),
+                                saturating_sum(rest->weight, steps[i].self_ticks)};
         taken += given;
     }
     for (uint32_t i = 1; i < thread->steps.count; i++)

@@ -1,13 +1,8 @@
-/* Sums that cannot overflow, and division in proportion that loses nothing to rounding. */
+/* Division in proportion that loses nothing to rounding. */
 #ifndef LAPSE_ANALYSIS_SHARES_H
 #define LAPSE_ANALYSIS_SHARES_H
 
 #include "os/compiler.h"
-
-static inline uint64_t capped_sum(uint64_t a, uint64_t b)
-{
-    return a + smaller_of(b, UINT64_MAX - a);
-}
 
 /* What is left to hand out, and the weight of those who have yet to take. */
 struct shares {

@@ -1,6 +1,5 @@
 #include "callgrind/digraph.h"
 
-#include "analysis/shares.h"
 #include "profile/arithmetic.h"
 
 #include <stdlib.h>
@@ -14,8 +13,8 @@ bool arc_set_add(struct arc_set *set, struct arc arc)
     if (!index || *index == NO_INDEX)
         return false;
     struct arc *sum = &set->list.at[*index];
-    sum->calls = capped_sum(sum->calls, arc.calls);
-    sum->ticks = capped_sum(sum->ticks, arc.ticks);
+    sum->calls = saturating_sum(sum->calls, arc.calls);
+    sum->ticks = saturating_sum(sum->ticks, arc.ticks);
     return true;
 }
 

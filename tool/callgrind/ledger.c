@@ -1,6 +1,5 @@
 #include "callgrind/ledger.h"
 
-#include "analysis/shares.h"
 #include "callgrind/totals.h"
 #include "callgrind/tree.h"
 #include "profile/arithmetic.h"
@@ -31,8 +30,8 @@ bool ledger_add_calls(struct ledger *ledger, struct arc arc, uint32_t callee_clo
 void ledger_add_root_calls(struct ledger *ledger, struct arc arc)
 {
     struct function *callee = &ledger->functions.at[function_of(arc.to)];
-    callee->root_calls = capped_sum(callee->root_calls, arc.calls);
-    callee->root_ticks = capped_sum(callee->root_ticks, arc.ticks);
+    callee->root_calls = saturating_sum(callee->root_calls, arc.calls);
+    callee->root_ticks = saturating_sum(callee->root_ticks, arc.ticks);
 }
 
 static int by_place(const void *left, const void *right)
@@ -60,7 +59,7 @@ bool ledger_add_cost(struct ledger *ledger, struct profile_cost cost)
         }
         struct profile_cost *known = &ledger->costs.at[*index];
         if (by_place(known, &cost) == 0) {
-            known->ticks = capped_sum(known->ticks, cost.ticks);
+            known->ticks = saturating_sum(known->ticks, cost.ticks);
             return true;
         }
     }

@@ -1,6 +1,7 @@
 #include "callgrind/totals.h"
 
 #include "analysis/shares.h"
+#include "profile/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ static bool crosses_components(const struct totals *totals, uint32_t caller, uin
 
 static void add_to(uint64_t *sum, uint64_t ticks)
 {
-    *sum = capped_sum(*sum, ticks);
+    *sum = saturating_sum(*sum, ticks);
 }
 
 /* A stack can leave a component only once, so a component's own costs never overlap. */

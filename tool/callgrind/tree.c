@@ -50,7 +50,7 @@ static bool split_arc(struct tree *tree, const struct arc *arc)
         if (next == 0 ||
             take_share(&(struct shares){ticks, caller->weight}, next) <= tree->lightest)
             break;
-        weight = capped_sum(weight, next);
+        weight = saturating_sum(weight, next);
         tree->is_too_large = tree->splits_left-- == 0;
     }
     struct shares cost = {ticks, weight};
@@ -71,12 +71,12 @@ static void share_among_branches(struct tree *tree, struct placement *placed, ui
     struct branch *branches = &tree->branches.at[placed->first];
     qsort(branches, placed->count, sizeof *branches, heaviest_branch_first);
     for (uint32_t i = 0; i < placed->count; i++)
-        placed->weight = capped_sum(placed->weight, branches[i].weight);
+        placed->weight = saturating_sum(placed->weight, branches[i].weight);
     struct shares self_shares = {self_ticks, placed->weight};
     struct shares call_shares = {calls, placed->weight};
     for (struct branch *branch = branches; branch != branches + placed->count; branch++) {
         branch->self_ticks = take_share(&self_shares, branch->weight);
-        branch->calls = capped_sum(branch->calls, take_share(&call_shares, branch->weight));
+        branch->calls = saturating_sum(branch->calls, take_share(&call_shares, branch->weight));
     }
 }
 
@@ -92,7 +92,7 @@ static bool place_level(struct tree *tree, uint32_t level)
     {
         is_in_use = true;
         if (tree->levels[arc->from].count == 0)
-            cyclic_calls = capped_sum(cyclic_calls, arc->calls);
+            cyclic_calls = saturating_sum(cyclic_calls, arc->calls);
         else if (!split_arc(tree, arc))
             return false;
     }

@@ -4,7 +4,6 @@
  * Those take a function's inclusive cost from the calls to it. So each call has its edge's total,
  * in which recursion counts once, and the outermost calls come from a function named (root).
  */
-#include "analysis/shares.h"
 #include "formats/export.h"
 #include "formats/labels.h"
 #include "lapse.h"
@@ -136,7 +135,7 @@ static bool write_functions(struct callgrind_writer *writer)
         before = place;
         write_function_line(writer, "fn", zone);
         fprintf(writer->to, "%u %" PRIu64 "\n", place.line, self);
-        sum = capped_sum(sum, self);
+        sum = saturating_sum(sum, self);
         for (; succeeded && next < summary->edges.count && edges[next].caller == zone; next++)
             succeeded = write_call(writer, &edges[next]);
     }

@@ -1,6 +1,5 @@
 #include "symbols/listing_costs.h"
 
-#include "analysis/shares.h"
 #include "profile/arithmetic.h"
 
 #include <stdlib.h>
@@ -65,8 +64,8 @@ static struct place listed_place(struct listing *listing, const char *path, uint
 
 static void add_cost(struct code_cost *sum, struct code_cost cost)
 {
-    sum->self = capped_sum(sum->self, cost.self);
-    sum->called = capped_sum(sum->called, cost.called);
+    sum->self = saturating_sum(sum->self, cost.self);
+    sum->called = saturating_sum(sum->called, cost.called);
 }
 
 static int by_file_and_line(const void *left, const void *right)
@@ -106,7 +105,7 @@ bool listing_add_costs(struct listing *listing, const cost_list *costs,
         if (instruction)
             add_cost(&instruction->cost, line.cost);
         listing->has_instruction_costs |= instruction != NULL;
-        listing->self_cost = capped_sum(listing->self_cost, line.cost.self);
+        listing->self_cost = saturating_sum(listing->self_cost, line.cost.self);
         if (line.place.line > 0 && !ARRAY_APPEND(listing->lines, line))
             return false;
     }
