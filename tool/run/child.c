@@ -32,6 +32,11 @@ void child_release_signals(struct child *child)
     sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
 }
 
+static bool asks_to_stop(int signal)
+{
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
 /*
  * A signal does not say whether it went to one process or to the whole group, the program
  * included. The witness is an idle member of the group, which answers whether it got it too.
@@ -39,6 +44,8 @@ void child_release_signals(struct child *child)
 static _Noreturn void serve_as_witness(int socket, char **command)
 {
     const struct timespec at_once = {0, 0};
+    /* pkill and systemd go one by one, lapse first; and a second request often means "abort". */
+    const struct timespec shortly = {0, 100000000};
     /* It looks like the program, so that pkill finds both or neither. */
     prctl(PR_SET_NAME, basename(command[0]));
     if (command[0] > program_invocation_name)
@@ -49,7 +56,8 @@ static _Noreturn void serve_as_witness(int socket, char **command)
         sigset_t asked;
         sigemptyset(&asked);
         sigaddset(&asked, signal);
-        bool got_it = sigtimedwait(&asked, NULL, &at_once) == signal;
+        bool got_it =
+            sigtimedwait(&asked, NULL, asks_to_stop(signal) ? &shortly : &at_once) == signal;
         if (write(STDIN_FILENO, &got_it, sizeof got_it) < 0)
             break;
     }
@@ -138,8 +146,7 @@ void child_handle_signals(struct child *child)
             went_to_whole_group(child, signal) && getpgid(child->pid) == getpgrp();
         bool is_from_outside =
             info.ssi_pid != (uint32_t)child->pid && info.ssi_pid != (uint32_t)getpid();
-        child->was_told_to_stop |= is_from_outside && (signal == SIGINT || signal == SIGTERM ||
-                                                       signal == SIGHUP || signal == SIGQUIT);
+        child->was_told_to_stop |= is_from_outside && asks_to_stop(signal);
         if (is_from_outside && !has_it_already)
             kill(child->pid, signal);
     }
