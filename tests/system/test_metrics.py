@@ -90,6 +90,18 @@ class Metrics(ServingCase):
         self.scrape()
         self.assertEqual(self.samples["lapse_processes"], 0)
 
+    def test_a_bad_file_in_a_folder_is_counted_and_the_rest_is_scraped(self):
+        self.call(FRAMES, "known", LAPSE_DIR=self.folder)
+        (whole,) = self.folder.glob("*.lapse")
+        self.serve(".")
+        self.scrape()
+        self.assertEqual(self.samples["lapse_files_unreadable"], 0)
+        (self.folder / "0 half copied.lapse").write_bytes(whole.read_bytes()[:600])
+        (self.folder / "~ empty.lapse").touch()
+        self.scrape()
+        self.assertEqual(self.samples["lapse_files_unreadable"], 2)
+        self.assertEqual(self.values(CALLS)["ai"], 10)
+
     def test_sums_never_fall_until_a_clear(self):
         pid = self.start_obeying("real clock")
         self.tell(*["call work"] * 50)

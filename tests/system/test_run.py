@@ -1,9 +1,11 @@
 """lapse run: what passes through, and what is reported however the program ends."""
 
+import contextlib
 import os
 import pty
 import resource
 import signal
+import time
 from pathlib import Path
 
 from support import (
@@ -56,6 +58,24 @@ class PassingThrough(Case):
     def test_a_signal_to_the_group_reaches_it_once(self):
         self.assertEqual(self.signals_seen(os.killpg), "1\n")
 
+    def test_so_does_one_that_goes_to_each_process_in_turn_as_from_pkill(self):
+        took = []
+
+        def send_in_turn(pid, number):
+            members = self.call("pgrep", "-g", pid).stdout.split()
+            start = time.monotonic()
+            for member in sorted(map(int, members), key=lambda member: member != pid):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(member, number)
+                time.sleep(0.005)
+            took.append(time.monotonic() - start)
+
+        def seen_unless_the_sender_was_held_up():
+            seen = self.signals_seen(send_in_turn)
+            return took[-1] < 0.05 and seen
+
+        self.assertEqual(wait_until(seen_unless_the_sender_was_held_up), "1\n")
+
     @not_sanitized
     def test_so_does_one_that_comes_before_lapse_has_run_again(self):
         self.assertEqual(self.signals_seen(os.killpg, LD_PRELOAD=program("libslow_fork.so")), "1\n")
@@ -101,6 +121,15 @@ class Endings(Case):
         report = self.profile("sh", "-c", f"{PROCESSES} dies 9; exit 0")
         self.assert_shows_where_it_was(report)
         self.assertIn(report["processes"][0]["state"], ("killed", "unknown"))
+
+    def test_a_damaged_profile_does_not_take_the_others_with_it(self):
+        damage = f'{PROCESSES} dies 0; for file in "$LAPSE_DIR"/*.lapse; do echo >"$file"; done'
+        for own, status in ((0, 2), (7, 7)):
+            report = self.profile(
+                "sh", "-c", f"{damage}; {FIGURES} known; exit {own}", status=status
+            )
+            self.assertEqual([p["command"][0] for p in report["processes"]], [str(FIGURES)])
+            self.assertIn("The figures of 1 process are left out", self.ran.stderr)
 
     def test_a_wrapper_that_is_killed_is_reported(self):
         report = self.profile("sh", "-c", f"{FIGURES} known; kill -9 $$", status=137)

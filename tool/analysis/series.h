@@ -6,7 +6,7 @@
 
 enum {
     SERIES_BUCKETS = 15,
-    SERIES_OF_A_SCRAPE = 2,
+    SERIES_OF_A_SCRAPE = 3,
     SERIES_OF_A_PROCESS = 3,
 };
 

@@ -161,7 +161,8 @@ static void write_scrape_gauge(FILE *to, const char *name, const char *help, uin
     fprintf(to, "%s %" PRIu64 "\n", name, value);
 }
 
-bool metrics_write(FILE *to, struct metrics *metrics, const struct profile *profile)
+bool metrics_write(FILE *to, struct metrics *metrics, const struct profile *profile,
+                   uint32_t unread_files)
 {
     struct series_choice choice;
     struct scrape scrape = {.to = to, .old_marks = &metrics->marks};
@@ -170,6 +171,8 @@ bool metrics_write(FILE *to, struct metrics *metrics, const struct profile *prof
                        profile->processes.count);
     write_scrape_gauge(to, "lapse_series_dropped", "Series left out because of --max-series.",
                        choice.left_out);
+    write_scrape_gauge(to, "lapse_files_unreadable", "Files of the folder that could not be read.",
+                       unread_files);
     for (size_t at = 0; !scrape.failed && at < COUNT_OF(families); at++) {
         scrape.family = &families[at];
         write_heading(to, families[at].name, families[at].type, families[at].help);

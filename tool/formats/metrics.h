@@ -17,7 +17,8 @@ struct metrics {
 };
 
 /* Returns false if memory runs out. */
-bool metrics_write(FILE *to, struct metrics *metrics, const struct profile *profile);
+bool metrics_write(FILE *to, struct metrics *metrics, const struct profile *profile,
+                   uint32_t unread_files);
 void metrics_free(struct metrics *metrics);
 
 #endif

@@ -23,8 +23,9 @@ static unsigned answer_metrics(struct site *site, struct exchange *exchange, con
     struct profile scratch = {0};
     (void)rest;
     const struct profile *profile = served_read(&site->served, &scratch, &exchange->error);
-    bool succeeded = profile && (metrics_write(exchange->body, &site->metrics, profile) ||
-                                 fail_for_memory(&exchange->error));
+    bool succeeded =
+        profile && (metrics_write(exchange->body, &site->metrics, profile, site->served.unread) ||
+                    fail_for_memory(&exchange->error));
     profile_free(&scratch);
     exchange->type = "text/plain; version=0.0.4; charset=utf-8";
     return succeeded ? MHD_HTTP_OK : MHD_HTTP_INTERNAL_SERVER_ERROR;

@@ -18,6 +18,7 @@ struct served {
     const char *event;
     struct mapped mapped; /* if it was a running process at the start */
     bool changes;
+    uint32_t unread;      /* files of a folder that the last scrape had to leave out */
     struct profile first; /* the only reading of a source that does not change */
     struct viewer_reading readings[MOST_VIEWERS];
     uint64_t uses;

@@ -77,6 +77,23 @@ static bool needs_bare_process(const struct profile *profile, const struct child
     return profile->processes.count == 0 || WIFSIGNALED(child->wait_status);
 }
 
+/* One process that wrote over its own profile must not cost the user those of the others. */
+static bool read_profiles(struct run *run, struct error *error)
+{
+    uint32_t unread;
+    if (!source_read_folder(run->folder.path, &run->profile, &unread, error))
+        return false;
+    if (unread == 0)
+        return true;
+    advise(error, "The figures of %u %s left out. Look for a stray write in the program.", unread,
+           unread == 1 ? "process are" : "processes are");
+    if (run->profile.processes.count == 0)
+        return false;
+    error_print(error);
+    run->status = run->status == STATUS_SUCCESS ? STATUS_BAD_INPUT : run->status;
+    return true;
+}
+
 static bool run_with_zones(struct run *run, struct child *child, struct error *error)
 {
     struct ticker ticker;
@@ -98,7 +115,7 @@ static bool run_with_zones(struct run *run, struct child *child, struct error *e
     uint64_t elapsed_ns = os_now_ns() - start_ns;
     if (has_run)
         watch_note_ends(&watch, child);
-    bool succeeded = has_run && source_read_folder(run->folder.path, &run->profile, error) &&
+    bool succeeded = has_run && read_profiles(run, error) &&
                      (!needs_bare_process(&run->profile, child) ||
                       add_bare_process(&run->profile, run->command, child, elapsed_ns, error));
     watch_stop(&watch);

@@ -52,11 +52,16 @@ static bool read_files(const char *source, const struct source_members *files,
     return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
 }
 
-bool source_read_folder(const char *folder, struct profile *profile, struct error *error)
+bool source_read_folder(const char *folder, struct profile *profile, uint32_t *unread,
+                        struct error *error)
 {
     struct source_members files = {0};
-    bool succeeded = source_list_profiles(folder, &files, error) &&
-                     read_files(folder, &files, &(struct callgrind_options){0}, profile, error);
+    bool succeeded = source_list_profiles(folder, &files, error);
+    *unread = 0;
+    for (uint32_t i = 0; succeeded && i < files.count; i++)
+        *unread += !read_file(files.at[i], &(struct callgrind_options){0}, profile, error);
+    succeeded =
+        succeeded && (files.count < 2 || processes_count_once(profile) || fail_for_memory(error));
     source_members_free(&files);
     return succeeded;
 }

@@ -24,7 +24,11 @@ bool source_open_if_live(const char *source, struct mapped *mapped, struct error
 /* Watches a live source for so long, or until it ends, and keeps only that stretch's figures. */
 bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile,
                          struct error *error);
-/* Reads every *.lapse file in the folder, the oldest process first. There may be none. */
-bool source_read_folder(const char *folder, struct profile *profile, struct error *error);
+/*
+ * Reads every *.lapse file in the folder, the oldest process first. There may be none. Files that
+ * cannot be read are only counted, and `error` explains the last of them.
+ */
+bool source_read_folder(const char *folder, struct profile *profile, uint32_t *unread,
+                        struct error *error);
 
 #endif
