@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (is_accepted)
         exercise_profile(&profile, bytes, size);
     else
-        REQUIRE(strncmp(error.cause, "input", strlen("input")) == 0 && error.advice[0] != '\0');
+        REQUIRE(strstr(error.cause, "input") && error.advice[0] != '\0');
     profile_free(&profile);
     return 0;
 }

@@ -1,13 +1,19 @@
 #include "exercise.h"
 
 #include "../unit/tracks.h"
+#include "analysis/own_cost.h"
+#include "analysis/processes.h"
+#include "formats/diff_report.h"
 #include "formats/dot.h"
 #include "formats/export.h"
 #include "formats/formats.h"
+#include "formats/metrics.h"
+#include "formats/web/documents.h"
 #include "profile/read.h"
 #include "profile/write.h"
 #include "view/text_report.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,6 +103,97 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
     report_free(&report);
 }
 
+/* The last choice of threads, and the last frame, are out of range. */
+static void write_each_document(FILE *to, const struct profile *profile, const char *name)
+{
+    const struct web_subject subject = web_subject_of(profile, profile);
+    const uint32_t threads = profile->threads.count;
+    const uint32_t choices[][2] = {{0, threads}, {0, 0}, {threads / 2, 1}, {threads, 1}};
+    const struct history *history =
+        &profile->processes.at[profile_process_with_frames(profile)].history;
+    const uint64_t frames[] = {0, web_first_frame(history), history->count, UINT64_MAX};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        if (skips_output())
+            continue;
+        for (size_t at = 0; at < COUNT_OF(frames); at++) {
+            char key[80];
+            snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64, name, choices[i][0], choices[i][1],
+                     frames[at]);
+            enum web_result result = web_write_document(to, &subject, key);
+            REQUIRE(result == WEB_WRITTEN || (result == WEB_NO_SUCH_DOCUMENT && i + at > 0));
+        }
+    }
+}
+
+static void scrape_twice(FILE *to, const struct profile *profile, uint32_t most_series)
+{
+    struct metrics metrics = {.most_series = most_series};
+    if (skips_output())
+        return;
+    REQUIRE(metrics_write(to, &metrics, profile, 0));
+    REQUIRE(metrics_write(to, &metrics, profile, 0));
+    metrics_free(&metrics);
+}
+
+static void add_copy(struct profile *to, const struct profile *from)
+{
+    size_t size;
+    void *bytes;
+    REQUIRE(profile_encode(from, 0, from->processes.count, &bytes, &size) == 0);
+    REQUIRE(profile_read(to, bytes, size, &(struct reading){.keeps_timelines = true}) == READ_OK);
+    free(bytes);
+}
+
+static void correct(FILE *to, const struct profile *profile)
+{
+    struct profile copy = {0};
+    struct error error = {"", ""};
+    add_copy(&copy, profile);
+    if (own_cost_take_out(&copy, &error))
+        write_each_view(to, &copy);
+    else
+        REQUIRE(error.advice[0] != '\0' && !strstr(error.cause, "out of memory"));
+    profile_free(&copy);
+}
+
+static void join_with_itself(const struct profile *profile)
+{
+    struct profile joined = {0};
+    add_copy(&joined, profile);
+    REQUIRE(processes_count_once(&joined));
+    uint32_t processes = joined.processes.count;
+    /* One without an identity cannot be known again. */
+    for (uint32_t i = 0; i < joined.processes.count; i++)
+        processes += joined.processes.at[i].facts.identity == 0;
+    add_copy(&joined, profile);
+    REQUIRE(processes_count_once(&joined));
+    REQUIRE(joined.processes.count == processes);
+    profile_free(&joined);
+}
+
+/* A run that holds the profile twice has other figures, and the same zones. */
+static void compare_with_itself(FILE *to, const struct profile *profile, uint32_t runs, bool varies)
+{
+    struct diff diff = {0};
+    const notice_list notices = {NULL, 0, 0};
+    const struct diff_report report = {&diff, {"before", "after"}, &notices, 3};
+    if (skips_output() || profile->threads.count == 0)
+        return;
+    for (uint32_t i = 0; i < SIDES * runs; i++) {
+        add_copy(&diff.profile, profile);
+        if (varies && i % 3 == 1)
+            add_copy(&diff.profile, profile);
+        REQUIRE(diff_add_run(&diff, i / runs));
+    }
+    REQUIRE(diff_compare(&diff, 5));
+    REQUIRE(varies || diff.failures == 0);
+    REQUIRE(diff_write_table(to, &report, false));
+    REQUIRE(diff_write_table(to, &report, true));
+    REQUIRE(diff_write_json(to, &report));
+    REQUIRE(diff_write_failures(to, &diff, ""));
+    diff_free(&diff);
+}
+
 static void require_same_figures(const struct figures *first, const struct figures *second)
 {
     REQUIRE(first->calls == second->calls);
@@ -124,13 +221,7 @@ static void save_and_read_again(const struct report *report)
     const struct summary *before = &report->whole.summary;
     struct profile copy = {0};
     struct report again;
-    size_t size;
-    void *bytes;
-    REQUIRE(profile_encode(report->profile, 0, report->profile->processes.count, &bytes, &size) ==
-            0);
-    REQUIRE(profile_read(&copy, bytes, size, &(struct reading){.keeps_timelines = true}) ==
-            READ_OK);
-    free(bytes);
+    add_copy(&copy, report->profile);
     REQUIRE(report_build(&again, &copy, &report->options));
     const struct summary *after = &again.whole.summary;
     REQUIRE(copy.processes.count == report->profile->processes.count);
@@ -148,6 +239,8 @@ static void save_and_read_again(const struct report *report)
 
 void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size)
 {
+    static const char *const documents[] = {"overview",  "figures", "before",
+                                            "durations", "frames",  "timeline"};
     struct report report;
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);
@@ -155,6 +248,17 @@ void exercise_profile(const struct profile *profile, const uint8_t *input, size_
     write_each_view(nowhere, profile);
     write_each_export(nowhere, profile, false);
     write_each_export(nowhere, profile, true);
+    for (size_t i = 0; i < COUNT_OF(documents); i++)
+        write_each_document(nowhere, profile, documents[i]);
+    scrape_twice(nowhere, profile, 100);
+    scrape_twice(nowhere, profile, 10000);
+    compare_with_itself(nowhere, profile, 1, true);
+    compare_with_itself(nowhere, profile, 2, false);
+    compare_with_itself(nowhere, profile, 3, true);
+    if (!skips_output())
+        correct(nowhere, profile);
+    if (!skips_output())
+        join_with_itself(profile);
     REQUIRE(report_build(&report, profile, &(struct report_options){0}));
     draw_call_graph(nowhere, &report, 0, 40);
     draw_call_graph(nowhere, &report, 5, 3);

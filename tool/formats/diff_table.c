@@ -11,10 +11,11 @@ static const char *const headers[MEASURES] = {"self", "total", "calls", "bandwid
 
 static struct quantity show_figure(const struct diff *diff, enum measure measure, double value)
 {
+    bool is_count = value == floor(value) && value < 0x1p64;
     return isnan(value)                   ? (struct quantity){"-"}
            : measure == MEASURE_BANDWIDTH ? quantity_bandwidth(value)
            : measure != MEASURE_CALLS     ? quantity_cost(value, diff->unit)
-           : value == floor(value)        ? quantity_count((uint64_t)value)
+           : is_count                     ? quantity_count((uint64_t)value)
                                           : quantity_number(value);
 }
 
