@@ -80,6 +80,7 @@ class Hotspots(Case):
         self.assertEqual(calls(self.report("hotspots.lapse"))["add"], 1001)
         self.assertIn("cannot run ./absent", self.refusal("hotspots", "./absent"))
         self.assertIn("cannot save", self.refusal("hotspots", "-o", "no/such", "./hooked"))
+        self.assertIn("three files", self.refusal("hotspots", "-o", "-", "./hooked"))
 
     def test_debug_info_that_valgrind_gives_up_on_is_named_with_the_cure(self):
         valgrind = self.folder / "helpers" / "valgrind"

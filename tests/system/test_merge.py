@@ -32,6 +32,12 @@ class Merging(Case):
             [("1000", None), ("1000000", 3)],
         )
 
+    def test_a_dash_is_standard_output(self):
+        self.record("one.lapse", "zones", "work", 10)
+        self.call("sh", "-c", '"$0" merge -o - one.lapse | cat >piped.lapse', LAPSE)
+        self.assertEqual(self.report("piped.lapse"), self.merge("saved.lapse", "one.lapse"))
+        self.assertFalse((self.folder / "-").exists())
+
     def test_order_grouping_and_repetition_do_not_change_the_result(self):
         chance = random.Random(1)
         names = [f"{i}.lapse" for i in range(4)]

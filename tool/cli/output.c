@@ -26,6 +26,11 @@ bool output_refuse_planted(const char *path, struct error *error)
     return advise(error, "Another user made a part of that path. Give -o another one.");
 }
 
+bool output_is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
 bool output_check(const char *path, struct error *error)
 {
     char copy[PATH_MAX];
@@ -106,7 +111,8 @@ bool output_save_copy(FILE *file, const char *path, struct error *error)
 
 bool output_save_content(struct posix_content content, const char *path, struct error *error)
 {
-    int cause = posix_save_file(path, content);
+    int cause = output_is_standard(path) ? content.write(STDOUT_FILENO, content.subject)
+                                         : posix_save_file(path, content);
     return cause == 0 || refuse_output(path, cause, error);
 }
 

@@ -6,6 +6,7 @@
 #include "os/posix/saving.h"
 #include "profile/profile.h"
 
+bool output_is_standard(const char *path);
 /* Fails now for what would fail after a long run. */
 bool output_check(const char *path, struct error *error);
 /* Refuses to save over `input`, which may be NULL. */

@@ -83,16 +83,11 @@ static const struct export_format *choose_format(const struct invocation *invoca
     return format;
 }
 
-static bool is_standard_output(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
 static bool check_output(const struct invocation *invocation, struct error *error)
 {
     const char *path = invocation->values[OPTION_OUTPUT];
     if (path)
-        return is_standard_output(path) ||
+        return output_is_standard(path) ||
                (output_check(path, error) &&
                 output_check_apart(path, invocation->operands[0], error) &&
                 output_check_apart(path, invocation->values[OPTION_BEFORE], error));
@@ -104,7 +99,7 @@ static bool check_output(const struct invocation *invocation, struct error *erro
 static bool write_export(const struct export_format *format, const struct export_request *request,
                          const char *path, struct error *error)
 {
-    if (is_standard_output(path))
+    if (output_is_standard(path))
         return format->write(stdout, request, error);
     FILE *draft = output_open_draft(error);
     bool succeeded =

@@ -35,6 +35,10 @@ struct hotspots {
 static bool name_files(struct hotspots *hotspots, const char *stem, struct error *error)
 {
     static const char *const extensions[FILE_KINDS] = {".png", ".txt", ".lapse"};
+    if (output_is_standard(stem)) {
+        fail(error, "`lapse hotspots` writes three files, so it cannot use standard output.");
+        return advise(error, "Give -o the start of their names, such as -o hotspots.");
+    }
     const char *dot = strrchr(stem, '.');
     uint32_t position;
     int length = (int)(dot && find_choice(".png|.txt|.lapse", dot, &position) ? (size_t)(dot - stem)
