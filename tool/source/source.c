@@ -42,13 +42,18 @@ static bool blame_one_file(const char *folder, struct error *error)
                   own.advice[0] ? " " : "", folder);
 }
 
+/* A file that cannot be read is counted in `unread`, or fails the whole if that is NULL. */
 static bool read_files(const char *source, const struct source_members *files,
                        const struct callgrind_options *options, struct profile *profile,
-                       struct error *error)
+                       uint32_t *unread, struct error *error)
 {
-    for (uint32_t i = 0; i < files->count; i++)
-        if (!read_file(files->at[i], options, profile, error))
+    for (uint32_t i = 0; i < files->count; i++) {
+        if (read_file(files->at[i], options, profile, error))
+            continue;
+        if (!unread)
             return source_is_folder(source) && blame_one_file(source, error);
+        ++*unread;
+    }
     return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
 }
 
@@ -56,12 +61,10 @@ bool source_read_folder(const char *folder, struct profile *profile, uint32_t *u
                         struct error *error)
 {
     struct source_members files = {0};
-    bool succeeded = source_list_profiles(folder, &files, error);
     *unread = 0;
-    for (uint32_t i = 0; succeeded && i < files.count; i++)
-        *unread += !read_file(files.at[i], &(struct callgrind_options){0}, profile, error);
-    succeeded =
-        succeeded && (files.count < 2 || processes_count_once(profile) || fail_for_memory(error));
+    bool succeeded =
+        source_list_profiles(folder, &files, error) &&
+        read_files(folder, &files, &(struct callgrind_options){0}, profile, unread, error);
     source_members_free(&files);
     return succeeded;
 }
@@ -72,8 +75,8 @@ static bool read_source(const char *source, const struct callgrind_options *opti
     struct source_members files = {0};
     struct region_facts first = {0};
     char label[PATH_MAX];
-    bool succeeded =
-        source_list(source, &files, error) && read_files(source, &files, options, profile, error);
+    bool succeeded = source_list(source, &files, error) &&
+                     read_files(source, &files, options, profile, NULL, error);
     snprintf(label, sizeof label, "the folder %s", source);
     for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
         succeeded =
