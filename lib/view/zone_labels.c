@@ -1,0 +1,150 @@
+#include "view/zone_labels.h"
+
+#include "profile/arithmetic.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_FILE_IN_LABEL = 1024 };
+
+/* A zone whose name another has too. */
+struct namesake {
+    const struct profile_zone *zone;
+    const char *shown_file;
+    const char *path;
+    const char *full_name;
+    uint32_t index;
+};
+
+static const char *path_of_zone(const struct profile *profile, const struct profile_zone *zone)
+{
+    return zone->file == NO_INDEX ? "" : profile->texts.at[zone->file].bytes;
+}
+
+static const char *file_in_label(const struct profile *profile, const struct profile_zone *zone)
+{
+    const char *path = path_of_zone(profile, zone);
+    /* Debug info has absolute paths. */
+    const char *slash = zone->kind == ZONE_SYMBOL ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path;
+}
+
+static int compare_shown_parts(const struct namesake *a, const struct namesake *b)
+{
+    int order = compare_numbers(a->zone->name, b->zone->name);
+    order = order ? order : strcmp(a->shown_file, b->shown_file);
+    if (order == 0 && a->shown_file[0])
+        order = compare_numbers(a->zone->line, b->zone->line);
+    return order ? order : compare_numbers(a->zone->guest_address, b->zone->guest_address);
+}
+
+/* Not in the order of their first calls, so that each run of a program numbers them alike. */
+static int in_order_of_numbers(const void *left, const void *right)
+{
+    const struct namesake *a = left;
+    const struct namesake *b = right;
+    int order = compare_shown_parts(a, b);
+    order = order ? order : strcmp(a->full_name, b->full_name);
+    order = order ? order : strcmp(a->path, b->path);
+    return order ? order : compare_numbers(a->index, b->index);
+}
+
+static bool mark_shared_names(struct zone_labels *labels, const bool *counts)
+{
+    struct index_map by_name = {NULL, 0, 0};
+    struct zone_distinction *zones = labels->zones.at;
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < labels->zones.count; i++) {
+        if (counts && !counts[i])
+            continue;
+        uint32_t *first = index_map_slot(&by_name, labels->profile->zones.at[i].name);
+        succeeded = first != NULL;
+        if (first && *first == NO_INDEX)
+            *first = i;
+        else if (first)
+            zones[i].shares_name = zones[*first].shares_name = true;
+    }
+    index_map_free(&by_name);
+    return succeeded;
+}
+
+static bool number_namesakes(struct zone_labels *labels)
+{
+    const struct profile *profile = labels->profile;
+    struct zone_distinction *zones = labels->zones.at;
+    ARRAY_OF(struct namesake) list = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < labels->zones.count; i++) {
+        const struct profile_zone *zone = &profile->zones.at[i];
+        if (zones[i].shares_name)
+            succeeded =
+                ARRAY_APPEND(list, (struct namesake){zone, file_in_label(profile, zone),
+                                                     path_of_zone(profile, zone),
+                                                     profile_zone_full_name(profile, i).bytes, i});
+    }
+    if (list.count > 0)
+        qsort(list.at, list.count, sizeof *list.at, in_order_of_numbers);
+    for (uint32_t i = 1; i < list.count; i++) {
+        if (compare_shown_parts(&list.at[i - 1], &list.at[i]) != 0)
+            continue;
+        uint32_t *previous = &zones[list.at[i - 1].index].number;
+        *previous += *previous == 0;
+        zones[list.at[i].index].number = *previous + 1;
+    }
+    free(list.at);
+    return succeeded;
+}
+
+bool zone_labels_build(struct zone_labels *labels, const struct profile *profile,
+                       const bool *counts)
+{
+    zone_labels_free(labels);
+    labels->profile = profile;
+    return ARRAY_FILL(labels->zones, profile->zones.count) && mark_shared_names(labels, counts) &&
+           number_namesakes(labels);
+}
+
+void zone_labels_free(struct zone_labels *labels)
+{
+    free(labels->zones.at);
+    *labels = (struct zone_labels){.profile = NULL};
+}
+
+/* What tells the zone from others of its name. */
+static void describe_distinction(char *text, size_t size, const struct zone_labels *labels,
+                                 uint32_t index)
+{
+    const struct profile_zone *zone = &labels->profile->zones.at[index];
+    char file[LONGEST_FILE_IN_LABEL];
+    size_t length = 0;
+    safe_text_into(file, sizeof file, text_of_string(file_in_label(labels->profile, zone)),
+                   KEEP_NO_CONTROLS);
+    if (file[0] && zone->line > 0)
+        length = (size_t)snprintf(text, size, " (%s:%u)", file, zone->line);
+    else if (file[0])
+        length = (size_t)snprintf(text, size, " (%s)", file);
+    if (zone->kind == ZONE_BLOCK)
+        length +=
+            (size_t)snprintf(text + length, size - length, " (0x%" PRIx64 ")", zone->guest_address);
+    if (labels->zones.at[index].number > 0)
+        snprintf(text + length, size - length, " #%u", labels->zones.at[index].number);
+}
+
+char *zone_label(const struct zone_labels *labels, uint32_t zone)
+{
+    char distinction[LONGEST_FILE_IN_LABEL + 64] = "";
+    struct text name =
+        zone == NO_INDEX ? text_of_string("(root)") : profile_zone_name(labels->profile, zone);
+    if (zone < labels->zones.count && labels->zones.at[zone].shares_name)
+        describe_distinction(distinction, sizeof distinction, labels, zone);
+    char *safe = safe_text(name.length ? name : text_of_string("(unnamed)"), KEEP_NO_CONTROLS);
+    if (!safe || !distinction[0])
+        return safe;
+    size_t size = strlen(safe) + strlen(distinction) + 1;
+    char *label = malloc(size);
+    if (label)
+        snprintf(label, size, "%s%s", safe, distinction);
+    free(safe);
+    return label;
+}
