@@ -3,6 +3,7 @@
 
 #include "profile/rate.h"
 #include "profile/reader.h"
+#include "region/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,17 +20,33 @@ enum read_result profile_check_header(const void *bytes, size_t size)
         return READ_FOREIGN;
     if (size >= offsetof(struct region_header, header_size) && header->version > REGION_VERSION)
         return READ_NEWER;
-    if (size < sizeof *header)
+    if (size < REGION_LEAST_HEADER_SIZE)
         return READ_TRUNCATED;
     bool is_live = header->live != 0;
     uint32_t used = READ_FIELD(header, used);
-    if (header->version == 0 || header->header_size < sizeof *header ||
-        header->header_size > used || used > header->size || header->facts.clock >= CLOCK_KINDS ||
+    bool header_fits_version = header->version < 3 ? header->header_size == REGION_LEAST_HEADER_SIZE
+                                                   : header->header_size >= sizeof *header;
+    if (header->version == 0 || !header_fits_version || header->header_size > used ||
+        used > header->size || header->facts.clock >= CLOCK_KINDS ||
         (is_live ? header->live != REGION_LIVE_OFFSET ||
                        used < REGION_LIVE_OFFSET + sizeof(struct region_live)
                  : header->size % 8 != 0))
         return READ_DAMAGED;
     return size < (is_live ? used : header->size) ? READ_TRUNCATED : READ_OK;
+}
+
+static bool has_whole_header(const char *base, uint32_t size)
+{
+    const struct region_header *header = REGION_AT(region_header, base, 0);
+    return size >= sizeof *header && header->header_size >= sizeof *header;
+}
+
+/* A live region has none. One that seems live but has one is a saved one, damaged. */
+static bool fails_checksum(const char *base, uint32_t size)
+{
+    const struct region_header *header = REGION_AT(region_header, base, 0);
+    return has_whole_header(base, size) && (header->live == 0 || header->checksum != 0) &&
+           header->checksum != region_checksum(header, size);
 }
 
 static bool read_moment(const struct region_moment *record, struct region_moment *moment)
@@ -134,6 +151,10 @@ static void read_process(struct reader *reader, const struct reading *reading)
         header->command ? reader_text(reader, header->command) : profile_add_text(profile, "", 0);
     process->end_signal = READ_FIELD(header, end_signal);
     process->state = READ_FIELD(header, state);
+    if (has_whole_header(reader->base, reader->size)) {
+        process->has_exit_code = READ_FIELD(header, has_exit_code) != 0;
+        process->exit_code = READ_FIELD(header, exit_code);
+    }
     if (process->state >= PROCESS_STATES || process->facts.clock >= CLOCK_KINDS ||
         process->command == NO_INDEX)
         reader_fail(reader, READ_DAMAGED);
@@ -177,6 +198,8 @@ static enum read_result read_region(struct profile *profile, const char *base, u
     uint32_t processes_before = profile->processes.count;
     if (!is_saved && size < REGION_LIVE_OFFSET + sizeof *live)
         return READ_DAMAGED;
+    if (fails_checksum(base, size))
+        return READ_ALTERED;
     uint64_t regions_after = READ_FIELD(REGION_AT(region_header, base, 0), regions_after);
     if (processes_before + regions_after >= PROFILE_MOST_PROCESSES)
         return READ_TOO_MANY_PROCESSES;
@@ -208,8 +231,9 @@ enum read_result profile_read(struct profile *profile, const void *bytes, size_t
     while (result == READ_OK) {
         const struct region_header *header = REGION_AT(region_header, base, 0);
         uint32_t own_size = (uint32_t)smaller_of(size, READ_FIELD(header, size));
-        result = own_size < sizeof *header ? READ_DAMAGED
-                                           : read_region(profile, base, own_size, reading);
+        result = own_size < REGION_LEAST_HEADER_SIZE
+                     ? READ_DAMAGED
+                     : read_region(profile, base, own_size, reading);
         base += own_size;
         size -= own_size;
         if (result != READ_OK || (size == 0 && header->regions_after == 0))

@@ -12,7 +12,7 @@ bool reader_fail(struct reader *reader, enum read_result result)
 
 const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size)
 {
-    if (offset < sizeof(struct region_header) || offset % 8 != 0 || offset + size > reader->size)
+    if (offset < REGION_LEAST_HEADER_SIZE || offset % 8 != 0 || offset + size > reader->size)
         reader_fail(reader, READ_DAMAGED);
     return reader->result == READ_OK ? reader->base + offset : NULL;
 }

@@ -1,6 +1,7 @@
 #include "profile/write.h"
 
 #include "os/os.h"
+#include "region/checksum.h"
 #include "region/histogram.h"
 
 #include <errno.h>
@@ -387,6 +388,8 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
                                    .regions_after = regions_after,
                                    .state = process->state,
                                    .end_signal = process->end_signal,
+                                   .exit_code = process->exit_code,
+                                   .has_exit_code = process->has_exit_code,
                                    .paused = process->is_paused,
                                    .has_timeline = process->has_timeline,
                                    .rate_spread_ppm = process->rate_spread_ppm,
@@ -410,6 +413,8 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
         write_history(writer, &process->history, &header);
     header.size = header.used = reserve_record(writer, 0);
     fill_record(writer, 0, &header, sizeof header);
+    if (writer->error == 0)
+        region_seal(REGION_AT(region_header, writer->words.at, writer->region_start));
     index_map_free(&writer->written);
 }
 

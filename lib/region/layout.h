@@ -21,7 +21,7 @@
 typedef uint64_t region_u64 __attribute__((aligned(8)));
 
 enum {
-    REGION_VERSION = 2,
+    REGION_VERSION = 3,
     REGION_LIVE_OFFSET = 512,
     REGION_TEXT_MAX = 65535,
     REGION_THREAD_NAME_SIZE = 128,
@@ -160,7 +160,14 @@ struct region_header {
     struct region_facts facts;
     struct region_ticker ticker;
     uint32_t warnings[WARNING_CODES_RESERVED]; /* counts that belong to no thread */
+    /* Versions 1 and 2 end here. */
+    region_u64 checksum;      /* saved only; see checksum.h */
+    region_u64 pid_namespace; /* live only: in which its pid and thread ids hold; 0 if unknown */
+    uint32_t exit_code;
+    uint32_t has_exit_code;
 };
+
+enum { REGION_LEAST_HEADER_SIZE = offsetof(struct region_header, checksum) };
 
 /* Begins each optional part of a region. A reader skips the kinds that it does not know. */
 struct region_section {

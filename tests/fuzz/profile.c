@@ -1,6 +1,7 @@
 /* Fuzzes the reader of regions, and all that follows it. */
 #include "exercise.h"
 
+#include "../unit/reseal.h"
 #include "profile/read.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct profile profile = {0};
     struct history frames = {0};
     memcpy(copy, bytes, size);
+    reseal(copy, size);
     enum read_result result =
         profile_read(&profile, copy, size, &(struct reading){.keeps_timelines = true});
     REQUIRE(result != READ_NO_MEMORY);

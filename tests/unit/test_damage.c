@@ -1,4 +1,5 @@
 /* Whatever is done to a profile's bytes, it is refused or reported, and nothing crashes. */
+#include "reseal.h"
 #include "support.h"
 
 #include "api/own_profile.h"
@@ -59,6 +60,7 @@ static enum read_result read_and_report(struct bytes sample, uint64_t *seed, uin
         changes -= *word != 0;
         *word = *word != 0 ? values[random_below(seed, COUNT_OF(values))] : 0;
     }
+    reseal(words, sample.size);
     struct profile profile = {0};
     enum read_result result = profile_read(&profile, words, sample.size, &(struct reading){0});
     FILE *nowhere = fopen("/dev/null", "w");
@@ -100,10 +102,24 @@ static void random_damage_is_refused_or_reported(void **state)
     assert_in_range(refused, DAMAGED_COPIES / 10, DAMAGED_COPIES - 1);
 }
 
+static void every_flipped_bit_of_a_saved_profile_is_noticed(void **state)
+{
+    unsigned char *bytes = (unsigned char *)saved.at;
+    for (size_t bit = 0; bit < saved.size * 8; bit++) {
+        struct profile profile = {0};
+        bytes[bit / 8] ^= 1u << bit % 8;
+        assert_int_not_equal(profile_read(&profile, bytes, saved.size, &(struct reading){0}),
+                             READ_OK);
+        bytes[bit / 8] ^= 1u << bit % 8;
+        profile_free(&profile);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_cut_is_called_truncated),
+        cmocka_unit_test(every_flipped_bit_of_a_saved_profile_is_noticed),
         cmocka_unit_test(random_damage_is_refused_or_reported),
     };
     return cmocka_run_group_tests(tests, make_samples, NULL);

@@ -181,6 +181,10 @@ static void note_end(const struct watch *watch, const struct watched_profile *pr
         header.state = was_killed ? PROCESS_KILLED : PROCESS_EXITED;
         header.end_signal = was_killed ? (uint32_t)WTERMSIG(profile->wait_status) : 0;
     }
+    header.has_exit_code = has_ended && !was_killed && !was_replaced;
+    header.exit_code = header.has_exit_code ? (uint32_t)WEXITSTATUS(profile->wait_status) : 0;
+    if (header.has_exit_code && WRITE_FIELD(descriptor, header, exit_code))
+        (void)WRITE_FIELD(descriptor, header, has_exit_code);
     /* A process that still runs may be noting its own end at this moment. */
     if ((has_ended || header.end.os_ns != 0) && WRITE_FIELD(descriptor, header, end) &&
         WRITE_FIELD(descriptor, header, end_signal))

@@ -28,6 +28,8 @@ static const struct {
                         "Copy it again, or record it again."},
     [READ_DAMAGED] = {"is damaged: its records do not fit together",
                       "Copy it again as binary data, or record it again."},
+    [READ_ALTERED] = {"is damaged: its bytes do not match its checksum",
+                      "Copy it again as binary data, or record it again."},
     [READ_NO_MEMORY] = {"cannot be read: out of memory",
                         "Give lapse more memory, or fewer profiles at once."},
     [READ_TOO_MANY_PROCESSES] = {"takes the profile past the limit of 250,000 processes",
