@@ -20,6 +20,7 @@
 #include "text/safe_text.c"
 
 #include "region/control.c"
+#include "region/moments.c"
 #include "region/region.c"
 
 #include "clock/clock.c"

@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "help/help.h"
 #include "lapse.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -78,6 +79,7 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return STATUS_BAD_INPUT;
     }
+    os_learn_clock_shift();
     bool succeeded = dispatch(argc - 1, argv + 1, &invocation, &error);
     free(invocation.given.at);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))

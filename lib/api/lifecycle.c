@@ -21,6 +21,8 @@ __attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
     struct os_shield shield;
     os_raise_shield(&shield);
     os_note_streams();
+    os_learn_clock_shift();
+    os_on_fork(NULL, NULL, os_learn_clock_shift);
     struct anchor *anchor = joined_anchor = anchor_get();
     if (anchor) {
         if (fetch_and_add(&anchor->copies, 1) == 0 && anchor_has_profile(anchor))

@@ -48,6 +48,8 @@ struct reading own_profile_reading(const struct anchor *anchor)
     return (struct reading){.is_running = true,
                             .knows_now = true,
                             .now = clock_moment(&anchor->clock),
+                            .pid_here = os_pid(),
+                            .thread_cpu_ns = os_other_thread_cpu_ns,
                             .name_code = name_exported_code};
 }
 

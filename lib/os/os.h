@@ -46,6 +46,14 @@ enum { OS_PATH_MAX = 4096 };
 #define NS_PER_SECOND UINT64_C(1000000000)
 
 INTERNAL uint64_t os_now_ns(void); /* monotonic, and the same in every process */
+#ifdef __linux__
+/* A container may shift its clocks. Call this in each new process, before os_now_ns. */
+INTERNAL void os_learn_clock_shift(void);
+#else
+static inline void os_learn_clock_shift(void)
+{
+}
+#endif
 INTERNAL uint64_t os_wall_ns(void);
 INTERNAL uint64_t os_thread_cpu_ns(void);
 /* Returns 0 if the thread cannot be seen. */
@@ -60,6 +68,11 @@ INTERNAL void os_sharpen_sleeps(void);
 
 INTERNAL uint32_t os_pid(void);
 INTERNAL uint32_t os_tid(void);
+#ifdef __linux__
+INTERNAL uint64_t os_pid_namespace(void); /* equal where these ids mean the same; 0 if unknown */
+#else
+#define os_pid_namespace() UINT64_C(0)
+#endif
 INTERNAL bool os_is_main_thread(void);
 INTERNAL uint64_t os_random(void);
 INTERNAL uint64_t os_boot_id(void); /* equal where os_now_ns and the counter are comparable */

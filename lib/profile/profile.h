@@ -117,6 +117,8 @@ struct profile_process {
     uint64_t elapsed_ticks;
     /* The part of it with recording on, in ns if the unit is no time. Only a live region has it. */
     uint64_t recorded_ticks;
+    /* While it runs, its id as the reader sees it, which differs in a container; otherwise 0. */
+    uint32_t pid_here;
     uint32_t command;
     uint32_t state;
     uint32_t end_signal;

@@ -2,19 +2,11 @@
 
 #include "os/os.h"
 #include "profile/arithmetic.h"
-
-#include <stdlib.h>
-
-static int by_os_time(const void *left, const void *right)
-{
-    return compare_numbers(((const struct region_moment *)left)->os_ns,
-                           ((const struct region_moment *)right)->os_ns);
-}
+#include "region/moments.h"
 
 static double rate_between(struct region_moment from, struct region_moment to)
 {
-    return (double)ticks_since(to.ticks, from.ticks) * (double)NS_PER_SECOND /
-           (double)(to.os_ns - from.os_ns);
+    return ticks_in_ns_between(from, to) * (double)NS_PER_SECOND;
 }
 
 /* A stretch must be long in both clocks, or their grain would look like drift. */
@@ -41,9 +33,8 @@ static uint32_t rate_spread_ppm(const struct region_moment *moments, size_t coun
     return (uint32_t)(square_root(sum_of_squares / stretches - mean * mean) / mean * 1e6);
 }
 
-struct clock_rate rate_derive(struct region_moment *moments, size_t count)
+static struct clock_rate rate_of_sorted(const struct region_moment *moments, size_t count)
 {
-    qsort(moments, count, sizeof *moments, by_os_time);
     if (count < 2 || moments[count - 1].os_ns == moments[0].os_ns)
         return (struct clock_rate){0, 0};
     double rate = rate_between(moments[0], moments[count - 1]);
@@ -51,4 +42,16 @@ struct clock_rate rate_derive(struct region_moment *moments, size_t count)
         return (struct clock_rate){0, 0};
     return (struct clock_rate){larger_of(1, (uint64_t)(rate + 0.5)),
                                rate_spread_ppm(moments, count, rate)};
+}
+
+struct clock_rate rate_derive(struct region_moment *moments, size_t count, enum clock_kind clock)
+{
+    moments_sort(moments, count);
+    struct clock_rate whole = rate_of_sorted(moments, count);
+    moments_cut_suspends(moments, count);
+    struct clock_rate awake = rate_of_sorted(moments, count);
+    /* The system vouches for the counter. Any other clock may really have changed its pace. */
+    if (clock != CLOCK_KIND_COUNTER)
+        awake.spread_ppm = whole.spread_ppm;
+    return awake.ticks_per_second != 0 ? awake : whole;
 }

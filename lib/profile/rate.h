@@ -9,7 +9,8 @@ struct clock_rate {
     uint32_t spread_ppm;       /* deviation over mean */
 };
 
-/* Sorts the moments by OS time. */
-INTERNAL struct clock_rate rate_derive(struct region_moment *moments, size_t count);
+/* Puts the latest moment last, and changes the others. */
+INTERNAL struct clock_rate rate_derive(struct region_moment *moments, size_t count,
+                                       enum clock_kind clock);
 
 #endif

@@ -4,6 +4,7 @@
 #include "profile/rate.h"
 #include "profile/reader.h"
 #include "region/checksum.h"
+#include "region/moments.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ enum read_result profile_check_header(const void *bytes, size_t size)
     bool is_live = header->live != 0;
     uint32_t used = READ_FIELD(header, used);
     bool header_fits_version = header->version < 3 ? header->header_size == REGION_LEAST_HEADER_SIZE
-                                                   : header->header_size >= sizeof *header;
+                                                   : region_header_is_whole(header);
     if (header->version == 0 || !header_fits_version || header->header_size > used ||
         used > header->size || header->facts.clock >= CLOCK_KINDS ||
         (is_live ? header->live != REGION_LIVE_OFFSET ||
@@ -38,7 +39,7 @@ enum read_result profile_check_header(const void *bytes, size_t size)
 static bool has_whole_header(const char *base, uint32_t size)
 {
     const struct region_header *header = REGION_AT(region_header, base, 0);
-    return size >= sizeof *header && header->header_size >= sizeof *header;
+    return size >= sizeof *header && region_header_is_whole(header);
 }
 
 /* A live region has none. One that seems live but has one is a saved one, damaged. */
@@ -47,13 +48,6 @@ static bool fails_checksum(const char *base, uint32_t size)
     const struct region_header *header = REGION_AT(region_header, base, 0);
     return has_whole_header(base, size) && (header->live == 0 || header->checksum != 0) &&
            header->checksum != region_checksum(header, size);
-}
-
-static bool read_moment(const struct region_moment *record, struct region_moment *moment)
-{
-    moment->os_ns = READ_FIELD(record, os_ns);
-    moment->ticks = READ_FIELD(record, ticks);
-    return moment->os_ns != 0 && moment->os_ns == READ_FIELD(record, os_ns);
 }
 
 typedef ARRAY_OF(const struct region_thread *) thread_records;
@@ -79,13 +73,13 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     const struct region_header *header = REGION_AT(region_header, reader->base, 0);
     const struct region_live *live = REGION_AT(region_live, reader->base, REGION_LIVE_OFFSET);
     const struct region_control *control = &reader->control.state;
-    struct region_moment moments[REGION_SAMPLES + 2] = {header->start};
+    struct region_moment moments[MOST_MOMENTS] = {header->start};
     size_t count = 1;
     for (size_t i = 0; i < REGION_SAMPLES; i++)
-        count += read_moment(&live->samples[i], &moments[count]);
+        count += moment_read(&live->samples[i], &moments[count]);
     moments[count] = reading->now;
-    count += reader->is_running ? reading->knows_now : read_moment(&header->end, &moments[count]);
-    struct clock_rate rate = rate_derive(moments, count);
+    count += reader->is_running ? reading->knows_now : moment_read(&header->end, &moments[count]);
+    struct clock_rate rate = rate_derive(moments, count, process->facts.clock);
     if (process->facts.ticks_per_second == 0 && process->facts.clock != CLOCK_KIND_CYCLES) {
         process->facts.ticks_per_second = rate.ticks_per_second;
         process->rate_spread_ppm = rate.spread_ppm;
@@ -161,6 +155,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     if (process->state == PROCESS_RUNNING && !reader->is_saved && !reading->is_running)
         process->state = PROCESS_UNKNOWN;
     reader->is_running = process->state == PROCESS_RUNNING && !reader->is_saved;
+    process->pid_here = reader->is_running ? reading->pid_here : 0;
     process->ticker = region_ticker_copy(&header->ticker);
     /* Frames first, so that every step and counter in them is among those read next. */
     reader->skips_frames = reading->skips_frames;
@@ -209,7 +204,8 @@ static enum read_result read_region(struct profile *profile, const char *base, u
                                 .size = size,
                                 .budget = size,
                                 .is_saved = is_saved,
-                                .name_code = reading->name_code};
+                                .name_code = reading->name_code,
+                                .thread_cpu_ns = reading->thread_cpu_ns};
         if (!is_saved)
             reader.control = control_read(live);
         read_process(&reader, reading);

@@ -24,6 +24,9 @@ struct reading {
     bool keeps_timelines;
     bool knows_now; /* `now` was taken from the writer's clock just before */
     struct region_moment now;
+    uint32_t pid_here; /* as in struct profile_process */
+    /* Of the writer's thread that calls itself `tid`. It returns 0 if that cannot be seen. */
+    uint64_t (*thread_cpu_ns)(uint32_t pid_here, uint32_t tid);
     /* May give a ZONE_CODE of the profile's last process a name, or make it a ZONE_SYMBOL. */
     void (*name_code)(struct profile *profile, struct profile_zone *zone);
 };

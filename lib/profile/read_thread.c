@@ -265,7 +265,8 @@ static struct thread_time read_thread_time(const struct reader *reader,
                                    goes_on ? &reader->recorded_now : NULL);
     struct thread_time time = control_thread_time(&reader->control, record, NULL);
     goes_on &= reader->is_running && !time.is_cleared && control_is_recording(&reader->control);
-    uint64_t used_ns = goes_on ? os_other_thread_cpu_ns(process->facts.pid, thread->tid) : 0;
+    uint64_t used_ns =
+        goes_on && process->pid_here ? reader->thread_cpu_ns(process->pid_here, thread->tid) : 0;
     return used_ns ? control_thread_time(&reader->control, record, &used_ns) : time;
 }
 

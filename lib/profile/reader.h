@@ -23,6 +23,7 @@ struct reader {
     uint64_t budget; /* bytes that may still be visited: records that overlap use it up */
     enum read_result result;
     struct index_map known; /* zones, texts and the roots of threads, by offset */
+    uint64_t (*thread_cpu_ns)(uint32_t pid_here, uint32_t tid);
     void (*name_code)(struct profile *profile, struct profile_zone *zone);
 
     struct list_walk sections;

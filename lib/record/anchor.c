@@ -20,6 +20,7 @@ void anchor_mark_start(struct anchor *anchor)
     struct clock clock = anchor->clock;
     if (clock.kind != CLOCK_KIND_SUPPLIED)
         clock.kind = anchor->counter_is_usable ? CLOCK_KIND_COUNTER : CLOCK_KIND_OS;
+    os_learn_clock_shift();
     anchor->start = clock_moment(&clock);
 }
 

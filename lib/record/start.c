@@ -79,6 +79,7 @@ static void describe_process(struct anchor *anchor)
     facts->ticks_per_second = counts_os_time ? NS_PER_SECOND : anchor->supplied_ticks_per_second;
     facts->memory_limit = anchor->region.capacity;
     facts->pid = os_pid();
+    header->pid_namespace = os_pid_namespace();
     facts->clock = clock;
     facts->wanted_clock = (uint16_t)(clock == CLOCK_KIND_SUPPLIED ? clock : anchor->settings.clock);
     facts->pmu_refusal = (uint16_t)anchor->clock.cycles.refusal;

@@ -4,6 +4,7 @@
 #include "record/steps.h"
 #include "record/timeline.h"
 #include "record/warnings.h"
+#include "region/moments.h"
 
 #define SAMPLE_SPACING_NS UINT64_C(50000000)
 
@@ -151,9 +152,19 @@ double timekeeper_ns_in_tick(const struct anchor *anchor)
         return 1;
     if (header->facts.ticks_per_second != 0)
         return (double)NS_PER_SECOND / (double)header->facts.ticks_per_second;
-    struct region_moment now = anchor_moment(anchor);
-    return (double)(now.os_ns - header->start.os_ns) /
-           (double)larger_of(1, ticks_since(now.ticks, header->start.ticks));
+    /* A few of the latest samples are enough to show a suspend, and fit on any stack. */
+    enum { LATEST = 8 };
+    struct region_moment moments[LATEST + 2] = {header->start};
+    const struct region_moment *samples = region_live(&anchor->region)->samples;
+    uint32_t taken = load_relaxed(&anchor->unforked->samples_taken);
+    size_t count = 1;
+    for (uint32_t i = taken - LATEST; i != taken; i++)
+        count += moment_read(&samples[i % REGION_SAMPLES], &moments[count]);
+    moments[count++] = anchor_moment(anchor);
+    moments_sort(moments, count);
+    moments_cut_suspends(moments, count);
+    return (double)(moments[count - 1].os_ns - moments[0].os_ns) /
+           (double)larger_of(1, ticks_since(moments[count - 1].ticks, moments[0].ticks));
 }
 
 void timekeeper_catch_up(struct recorder *recorder)

@@ -169,6 +169,11 @@ struct region_header {
 
 enum { REGION_LEAST_HEADER_SIZE = offsetof(struct region_header, checksum) };
 
+static inline bool region_header_is_whole(const struct region_header *header)
+{
+    return header->header_size >= sizeof *header;
+}
+
 /* Begins each optional part of a region. A reader skips the kinds that it does not know. */
 struct region_section {
     uint32_t next;

@@ -123,11 +123,13 @@ class OwnCost(Case):
         )
         build = [os.environ["CXX"], "-O2", "app.cpp", "-o", "app"]
         self.call(LAPSE, "cc", *build)
-        self.profile("./app")
+        (self.folder / "live").mkdir()
+        self.call("./app", LAPSE_DIR="live")
         # A supplied clock has no measured cost, so it gets one that is above all of its time.
-        saved = bytearray((self.folder / "run.lapse").read_bytes())
-        struct.pack_into("<I", saved, ZONE_COST_OFFSET, 10**9)
-        (self.folder / "run.lapse").write_bytes(saved)
+        with next((self.folder / "live").iterdir()).open("r+b") as region:
+            region.seek(ZONE_COST_OFFSET)
+            region.write(struct.pack("<I", 10**9))
+        self.call(LAPSE, "merge", "live", "-o", "run.lapse")
         raw, corrected = self.report(), self.report("run.lapse", "--corrected")
         self.assertEqual((raw["corrected"], corrected["corrected"]), (False, True))
         self.assertEqual(raw["costly_hooks"][0]["name"], "Box::operator[]")

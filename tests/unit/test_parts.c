@@ -62,11 +62,32 @@ static void a_buckets_middle_is_within_4_percent_of_any_duration(void **state)
 static void a_rate_comes_from_the_ends_and_its_spread_from_the_stretches(void **state)
 {
     struct region_moment steady[] = {{3000000, 2000000001}, {0, 1}, {1500000, 1000000001}};
-    struct clock_rate rate = rate_derive(steady, COUNT_OF(steady));
+    struct clock_rate rate = rate_derive(steady, COUNT_OF(steady), CLOCK_KIND_COUNTER);
     assert_int_equal(rate.ticks_per_second, 1500000);
     assert_int_equal(rate.spread_ppm, 0);
     struct region_moment wavering[] = {{0, 1}, {900000, 1000000001}, {2000000, 2000000001}};
-    assert_in_range(rate_derive(wavering, COUNT_OF(wavering)).spread_ppm, 99999, 100000);
+    assert_in_range(rate_derive(wavering, COUNT_OF(wavering), CLOCK_KIND_COUNTER).spread_ppm, 99999,
+                    100000);
+}
+
+static void a_suspend_changes_no_rate_wherever_it_falls(void **state)
+{
+    enum { COUNT = 12, STEP_NS = 50000000 };
+    /* The counter runs on for 4 s, or for 5 ms, or starts again from zero. */
+    const int64_t jumps[] = {12000000000, 15000000, -900000000000};
+    for (size_t jump = 0; jump < COUNT_OF(jumps); jump++) {
+        for (uint64_t first_after = 1; first_after < COUNT; first_after++) {
+            struct region_moment moments[COUNT];
+            for (uint64_t i = 0; i < COUNT; i++)
+                moments[(i + 5) % COUNT] = (struct region_moment){
+                    900000000000 + 3 * i * STEP_NS + (i >= first_after ? jumps[jump] : 0),
+                    1 + i * STEP_NS};
+            struct clock_rate rate = rate_derive(moments, COUNT, CLOCK_KIND_COUNTER);
+            assert_int_equal(rate.ticks_per_second, 3000000000);
+            assert_int_equal(rate.spread_ppm, 0);
+            assert_int_equal(moments[COUNT - 1].os_ns, 1 + (COUNT - 1) * STEP_NS);
+        }
+    }
 }
 
 static void quantities_have_three_digits_and_a_unit_that_fits(void **state)
@@ -157,6 +178,7 @@ int main(void)
         cmocka_unit_test(a_signature_is_cut_to_its_qualified_name),
         cmocka_unit_test(a_buckets_middle_is_within_4_percent_of_any_duration),
         cmocka_unit_test(a_rate_comes_from_the_ends_and_its_spread_from_the_stretches),
+        cmocka_unit_test(a_suspend_changes_no_rate_wherever_it_falls),
         cmocka_unit_test(quantities_have_three_digits_and_a_unit_that_fits),
         cmocka_unit_test(text_cannot_act_on_a_terminal),
         cmocka_unit_test(settings_are_read_as_people_type_them),

@@ -3,6 +3,7 @@
 #include "clock/clock.h"
 #include "source/mapped.h"
 #include "source/members.h"
+#include "source/namespace.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -80,7 +81,7 @@ static struct watched_profile *find_profile(struct watch *watch, const char *nam
     close(descriptor);
     struct watched_profile profile = {.name = strdup(name),
                                       .start_wall_ns = header.facts.start_wall_ns,
-                                      .pid = header.facts.pid,
+                                      .pid = namespace_find_writer(&header),
                                       .clock = header.facts.clock};
     if (!profile.name || !ARRAY_APPEND(watch->profiles, profile)) {
         free(profile.name);
@@ -210,7 +211,8 @@ void watch_note_ends(struct watch *watch, const struct child *child)
             profiles[i].wait_status = child->wait_status;
         }
         /* A later profile with the same pid means that this one's program called exec. */
-        bool was_replaced = index_map_get(&newest_by_pid, profiles[i].pid) != i;
+        bool was_replaced =
+            profiles[i].pid != 0 && index_map_get(&newest_by_pid, profiles[i].pid) != i;
         if (profiles[i].pid == (uint32_t)child->pid && profiles[i].closed.os_ns == 0 &&
             !was_replaced)
             note_closing(&profiles[i]);

@@ -10,7 +10,7 @@ struct watched_profile {
     char *name;
     uint64_t start_wall_ns;
     struct region_moment closed; /* when a writer last let go of the file */
-    uint32_t pid;
+    uint32_t pid; /* as it is known here; 0 if it ended in a container before that was found */
     uint32_t clock;
     int process; /* a pidfd, until the status is known */
     int wait_status;

@@ -4,6 +4,7 @@
 #include "lapse.h"
 #include "os/os.h"
 #include "region/control.h"
+#include "source/namespace.h"
 #include "source/shrink_guard.h"
 #include "symbols/namer.h"
 
@@ -104,6 +105,11 @@ static bool map_whole_file(struct mapped *mapped, struct error *error)
     return cause == ENOMEM && advise(error, "Give lapse more address space, as with `ulimit -v`.");
 }
 
+static bool is_being_written(const struct mapped *mapped)
+{
+    return mapped_header(mapped)->live != 0 && os_shared_is_in_use(mapped->descriptor);
+}
+
 bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error)
 {
     *mapped = (struct mapped){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
@@ -118,17 +124,26 @@ bool mapped_open(struct mapped *mapped, const char *path, const char *label, str
         fail(error, "cannot open %s: %s.", label, strerror(cause));
         return cause == EACCES && advise(error, "A profile is readable by its owner only.");
     }
-    if (map_whole_file(mapped, error))
-        return true;
-    mapped_close(mapped);
-    return false;
+    if (!map_whole_file(mapped, error)) {
+        mapped_close(mapped);
+        return false;
+    }
+    if (is_being_written(mapped))
+        mapped->writer_pid = namespace_find_writer(mapped_header(mapped));
+    return true;
+}
+
+static uint64_t thread_cpu_ns(uint32_t pid_here, uint32_t tid)
+{
+    return os_other_thread_cpu_ns(pid_here, namespace_find_thread(pid_here, tid));
 }
 
 struct reading mapped_observe(const struct mapped *mapped)
 {
     const struct region_header *header = mapped_header(mapped);
-    struct reading reading = {.is_running =
-                                  header->live != 0 && os_shared_is_in_use(mapped->descriptor),
+    struct reading reading = {.is_running = is_being_written(mapped),
+                              .pid_here = mapped->writer_pid,
+                              .thread_cpu_ns = thread_cpu_ns,
                               .name_code = namer_name_code};
     /* A writer on another host, through a network folder, has other clocks. */
     reading.knows_now = reading.is_running && header->facts.boot_id == os_boot_id() &&

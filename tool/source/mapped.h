@@ -8,6 +8,7 @@
 struct mapped {
     char label[512]; /* how messages name it */
     int descriptor;
+    uint32_t writer_pid; /* as it is known here; 0 if there is none to be seen */
     const void *bytes;
     size_t size;
 };

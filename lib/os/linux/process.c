@@ -16,6 +16,12 @@ uint32_t os_tid(void)
     return (uint32_t)syscall(SYS_gettid);
 }
 
+uint64_t os_pid_namespace(void)
+{
+    struct stat namespace;
+    return stat("/proc/self/ns/pid", &namespace) == 0 ? namespace.st_ino : 0;
+}
+
 bool os_is_main_thread(void)
 {
     return os_tid() == os_pid();

@@ -1,15 +1,46 @@
 /* Linux: what the kernel says of clocks. */
 #include "os/linux/proc.h"
-#include "os/os.h"
+#include "os/posix/posix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* The file describes the namespace of new children, which the process itself may not be in. */
+static bool shares_clocks_with_children(void)
+{
+    struct stat own, childrens;
+    return stat("/proc/self/ns/time", &own) == 0 &&
+           stat("/proc/self/ns/time_for_children", &childrens) == 0 &&
+           own.st_ino == childrens.st_ino;
+}
+
+void os_learn_clock_shift(void)
+{
+    char text[128];
+    read_system_file("/proc/self/timens_offsets", text, sizeof text);
+    char *field = strstr(text, "monotonic");
+    if (!field)
+        return;
+    uint64_t seconds = (uint64_t)strtoll(field + strlen("monotonic"), &field, 10);
+    uint64_t shift_ns = seconds * NS_PER_SECOND + strtoull(field, NULL, 10);
+    if (shift_ns != posix_clock_shift_ns && shares_clocks_with_children())
+        store_relaxed(&posix_clock_shift_ns, shift_ns);
+}
 
 uint64_t os_other_thread_cpu_ns(uint32_t pid, uint32_t tid)
 {
+    /* The kernel's number for a thread's CPU clock holds even where /proc is another's. */
+    enum { THREAD_SCHEDULER_CLOCK = 6 };
+    struct timespec used = {0, 0};
+    if (pid == os_pid()) {
+        clock_gettime((clockid_t)(~tid << 3 | THREAD_SCHEDULER_CLOCK), &used);
+        return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+    }
     char path[64];
     char text[80];
     snprintf(path, sizeof path, "/proc/%u/task/%u/schedstat", pid, tid);

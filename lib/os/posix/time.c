@@ -1,5 +1,5 @@
 /* POSIX: clocks and sleeping. */
-#include "os/os.h"
+#include "os/posix/posix.h"
 
 #include <time.h>
 
@@ -10,9 +10,11 @@ static uint64_t read_posix_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+INTERNAL_DEFINITION uint64_t posix_clock_shift_ns;
+
 uint64_t os_now_ns(void)
 {
-    return read_posix_clock(CLOCK_MONOTONIC);
+    return read_posix_clock(CLOCK_MONOTONIC) - load_relaxed(&posix_clock_shift_ns);
 }
 
 uint64_t os_wall_ns(void)
