@@ -61,7 +61,7 @@ class Merging(Case):
         files = sorted((self.folder / "d").iterdir())
         for order in (files, files[::-1]):
             self.assertEqual(calls(self.merge("d/all.lapse", *order)), {"work": 2})
-        self.assertEqual(calls(self.merge("d/all.lapse", "d")), {"work": 2})
+        self.assertEqual(calls(self.merge("again.lapse", "d")), {"work": 2})
         self.assertEqual(calls(self.report("d")), {"work": 2})
 
     def test_equal_pids_of_different_processes_stay_apart(self):
@@ -80,7 +80,7 @@ class Merging(Case):
             (self.folder / f"c{pid}").write_text(f"pid: {pid}\nevents: Ir\nfl=a.c\nfn=f\n1 10\n")
         shutil.copy(self.folder / "c1", self.folder / "copy")
         self.merge("all.lapse", "c1", "c2")
-        self.assertEqual(zones(self.merge("all.lapse", "all.lapse", "copy"))["f"]["self"], 20)
+        self.assertEqual(zones(self.merge("more.lapse", "all.lapse", "copy"))["f"]["self"], 20)
 
     def test_a_callgrind_file_of_several_processes_counts_once(self):
         parts = [f"pid: {pid}\nevents: Ir\nfn=f\n1 10\n" for pid in (1, 2, 3)]
@@ -92,9 +92,10 @@ class Merging(Case):
         self.record("steps.lapse", "zones", "work", 5, LAPSE_UNIT="steps")
         whole = (self.folder / "a.lapse").read_bytes()
         (self.folder / "cut.lapse").write_bytes(whole[:-8])
+        (self.folder / "b.lapse").write_bytes(whole)
         for name, cause in (("steps.lapse", "mixes units"), ("cut.lapse", "is truncated")):
             self.assertIn(
-                f"{name} {cause}", self.refusal("merge", "-o", "a.lapse", "a.lapse", name)
+                f"{name} {cause}", self.refusal("merge", "-o", "a.lapse", "b.lapse", name)
             )
         self.assertEqual((self.folder / "a.lapse").read_bytes(), whole)
 

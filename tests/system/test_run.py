@@ -169,10 +169,6 @@ class Files(Case):
         for path in ("absent/run.lapse", "/dev/null/"):
             self.assertIn("cannot save", self.refusal("run", "-o", path, "--", "echo", "ran"))
 
-    def test_the_profile_never_replaces_the_program(self):
-        self.call("cp", FIGURES, "app")
-        self.assertIn("would replace ./app", self.refusal("run", "-o", "app", "./app", "known"))
-
     def test_a_failed_save_loses_nothing(self):
         (self.folder / "out").mkdir()
         done = self.call(

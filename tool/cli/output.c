@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "cli/overwrite.h"
 #include "os/os.h"
 #include "profile/write.h"
 
@@ -35,6 +36,8 @@ bool output_check(const char *path, struct error *error)
 {
     char copy[PATH_MAX];
     struct stat target;
+    if (output_is_standard(path))
+        return overwrite_add_output(path, "/proc/self/fd/1", error);
     bool exists = stat(path, &target) == 0;
     if (!exists && (errno != ENOENT || path[0] == '\0'))
         return refuse_output(path, errno, error);
@@ -45,24 +48,31 @@ bool output_check(const char *path, struct error *error)
     const char *written = exists && !S_ISREG(target.st_mode) ? path : dirname(copy);
     if (os_path_is_planted(written))
         return output_refuse_planted(path, error);
-    return access(written, W_OK) == 0 || refuse_output(path, errno, error);
+    return access(written, W_OK) == 0 ? overwrite_add_output(path, path, error)
+                                      : refuse_output(path, errno, error);
 }
 
-bool output_check_apart(const char *path, const char *input, struct error *error)
+struct encoded {
+    void *bytes;
+    size_t size;
+};
+
+static int write_encoded(int descriptor, const void *subject)
 {
-    struct stat written;
-    struct stat read;
-    if (!input || stat(path, &written) != 0 || stat(input, &read) != 0 ||
-        !S_ISREG(written.st_mode) || written.st_dev != read.st_dev || written.st_ino != read.st_ino)
-        return true;
-    fail(error, "saving '%s' would replace %s.", path, input);
-    return advise(error, "Give -o another file.");
+    const struct encoded *encoded = subject;
+    return posix_write_all(descriptor, encoded->bytes, encoded->size);
 }
 
 bool output_save(const struct profile *profile, const char *path, struct error *error)
 {
-    int cause = profile_save(profile, path);
-    return cause == 0 || refuse_output(path, cause, error);
+    struct encoded encoded;
+    int cause = profile_encode(profile, 0, profile->processes.count, &encoded.bytes, &encoded.size);
+    bool is_saved =
+        cause == 0
+            ? output_save_content((struct posix_content){write_encoded, &encoded}, path, error)
+            : refuse_output(path, cause, error);
+    free(encoded.bytes);
+    return is_saved;
 }
 
 static const char *temporary_folder(void)
@@ -111,6 +121,8 @@ bool output_save_copy(FILE *file, const char *path, struct error *error)
 
 bool output_save_content(struct posix_content content, const char *path, struct error *error)
 {
+    if (!overwrite_check(path, error))
+        return false;
     int cause = output_is_standard(path) ? content.write(STDOUT_FILENO, content.subject)
                                          : posix_save_file(path, content);
     return cause == 0 || refuse_output(path, cause, error);

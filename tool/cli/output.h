@@ -7,10 +7,11 @@
 #include "profile/profile.h"
 
 bool output_is_standard(const char *path);
-/* Fails now for what would fail after a long run. */
+/*
+ * Fails now for what would fail after a long run. Call it before reading any input, which can then
+ * be told from the output. "-" is standard output, here and in every function that saves.
+ */
 bool output_check(const char *path, struct error *error);
-/* Refuses to save over `input`, which may be NULL. */
-bool output_check_apart(const char *path, const char *input, struct error *error);
 bool output_refuse_planted(const char *path, struct error *error);
 bool output_save(const struct profile *profile, const char *path, struct error *error);
 /* A temporary file to write to and then save a copy of, or NULL. */

@@ -2,6 +2,7 @@
 #include "formats/export.h"
 #include "analysis/own_cost.h"
 #include "cli/output.h"
+#include "cli/overwrite.h"
 #include "commands/commands.h"
 #include "source/baseline.h"
 #include "source/source.h"
@@ -87,10 +88,7 @@ static bool check_output(const struct invocation *invocation, struct error *erro
 {
     const char *path = invocation->values[OPTION_OUTPUT];
     if (path)
-        return output_is_standard(path) ||
-               (output_check(path, error) &&
-                output_check_apart(path, invocation->operands[0], error) &&
-                output_check_apart(path, invocation->values[OPTION_BEFORE], error));
+        return output_check(path, error);
     fail(error, "`lapse export` needs a file to write.");
     return advise(error, "Add -o FILE, or -o - for standard output.");
 }
@@ -100,7 +98,7 @@ static bool write_export(const struct export_format *format, const struct export
                          const char *path, struct error *error)
 {
     if (output_is_standard(path))
-        return format->write(stdout, request, error);
+        return overwrite_check(path, error) && format->write(stdout, request, error);
     FILE *draft = output_open_draft(error);
     bool succeeded =
         draft && format->write(draft, request, error) && output_save_copy(draft, path, error);

@@ -12,8 +12,7 @@ enum { OPTION_OUTPUT, OPTION_EVENT };
 enum { KEPT_BYTES = 8 << 20 };
 
 static const struct command_option options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE",
-                       "where to save it, even a source; - is standard output"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it; - is standard output"},
     [OPTION_EVENT] = EVENT_OPTION,
 };
 
@@ -44,7 +43,7 @@ static bool merge_sources(struct invocation *invocation, struct error *error)
      */
     mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
-    bool succeeded = output_is_standard(output) || output_check(output, error);
+    bool succeeded = output_check(output, error);
     for (int i = 0; succeeded && i < invocation->operand_count; i++)
         succeeded =
             add_source(&merge, invocation->operands[i], invocation->values[OPTION_EVENT], error);

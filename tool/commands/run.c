@@ -103,6 +103,10 @@ static bool choose_output(const struct invocation *invocation, struct repeat *re
     }
     if (!output)
         return true;
+    if (output_is_standard(output)) {
+        fail(error, "standard output is the program's, so `lapse run` cannot save there.");
+        return advise(error, "Give -o a file or a folder.");
+    }
     bool ends_in_slash = output[0] && output[strlen(output) - 1] == '/';
     bool is_folder = ends_in_slash || source_is_folder(output);
     if (repeat->runs > 0 && !is_folder && source_is_profile_name(basename(output))) {
@@ -111,9 +115,7 @@ static bool choose_output(const struct invocation *invocation, struct repeat *re
     }
     if (repeat->runs == 0 && !is_folder) {
         warn_if_ranks_collide();
-        const char *program = invocation->operands[0];
-        return output_check(output, error) &&
-               output_check_apart(output, strchr(program, '/') ? program : NULL, error);
+        return output_check(output, error);
     }
     repeat->folder = output;
     return results_prepare(output, error);

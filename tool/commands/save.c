@@ -6,7 +6,7 @@
 enum { OPTION_OUTPUT, OPTION_EVENT };
 
 static const struct command_option options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it; - is standard output"},
     [OPTION_EVENT] = EVENT_OPTION,
 };
 
@@ -18,7 +18,8 @@ static bool save_profile(struct invocation *invocation, struct error *error)
         fail(error, "`lapse save` needs a file to save in.");
         return advise(error, "Add -o FILE.");
     }
-    bool succeeded = source_read_with_costs(invocation->operands[0],
+    bool succeeded = output_check(output, error) &&
+                     source_read_with_costs(invocation->operands[0],
                                             invocation->values[OPTION_EVENT], &profile, error) &&
                      output_save(&profile, output, error);
     profile_free(&profile);

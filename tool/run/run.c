@@ -1,7 +1,9 @@
 #include "run/run.h"
 
 #include "cli/output.h"
+#include "cli/overwrite.h"
 #include "record/rank.h"
+#include "run/handed_files.h"
 #include "run/progress.h"
 #include "run/valgrind.h"
 #include "run/watch.h"
@@ -37,6 +39,7 @@ static void wait_for_child(struct run *run, struct child *child, struct watch *w
         progress_update(&progress);
     }
     progress_erase(&progress);
+    overwrite_stop_watching();
     run->status = child_exit_status(child);
 }
 
@@ -140,6 +143,10 @@ bool run_program(struct run *run, struct error *error)
         fail(error, "the callgrind engine counts instructions, so it has no clock.");
         return advise(error, "Leave out --clock or --engine.");
     }
+    handed_files_spare(run->command);
+    if (!overwrite_check(NULL, error))
+        return false;
+    overwrite_start_watching();
     getrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
     child_hold_signals(&run->child);
     if (!run_folder_create(&run->folder, error) || !run_engine(run, error))

@@ -2,6 +2,7 @@
 
 #include "analysis/processes.h"
 #include "callgrind/callgrind.h"
+#include "cli/overwrite.h"
 #include "os/os.h"
 #include "profile/subtract.h"
 #include "source/members.h"
@@ -25,6 +26,7 @@ static bool read_file(const char *source, const struct callgrind_options *option
                       struct profile *profile, struct error *error)
 {
     struct mapped mapped;
+    overwrite_spare(source);
     if (!open_file_or_process(source, &mapped, error))
         return callgrind_recognises(source) && callgrind_read(source, options, profile, error);
     bool succeeded = mapped_read(&mapped, profile, error);
@@ -42,6 +44,24 @@ static bool blame_one_file(const char *folder, struct error *error)
                   own.advice[0] ? " " : "", folder);
 }
 
+static void spare_text(const struct profile *profile, uint32_t text)
+{
+    if (text != NO_INDEX)
+        overwrite_spare(profile->texts.at[text].bytes);
+}
+
+/* Names and listings are read from these, now or by a later command. */
+static void spare_sources_and_binaries(const struct profile *profile)
+{
+    struct profile_zone last = {.file = NO_INDEX, .module = NO_INDEX};
+    for (uint32_t i = 0; i < profile->zones.count; last = profile->zones.at[i++]) {
+        if (profile->zones.at[i].file != last.file)
+            spare_text(profile, profile->zones.at[i].file);
+        if (profile->zones.at[i].module != last.module)
+            spare_text(profile, profile->zones.at[i].module);
+    }
+}
+
 /* A file that cannot be read is counted in `unread`, or fails the whole if that is NULL. */
 static bool read_files(const char *source, const struct source_members *files,
                        const struct callgrind_options *options, struct profile *profile,
@@ -54,6 +74,7 @@ static bool read_files(const char *source, const struct source_members *files,
             return source_is_folder(source) && blame_one_file(source, error);
         ++*unread;
     }
+    spare_sources_and_binaries(profile);
     return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
 }
 
