@@ -282,3 +282,12 @@ class Valgrind(CallgrindCase):
             self.assertEqual((calls(report)["even"], calls(report)["odd"]), (250, 250))
             self.assertEqual(even["total"], even["self"] + odd["self"])
             self.assertEqual(odd["total"], even["total"] - even["self"] // 5, options)
+
+    def test_compressed_contexts_give_the_same_names_and_figures(self):
+        for options in ([], ["--separate-callers=2"], ["--separate-recs=4"]):
+            plain = self.record(*options)
+            compressed = self.record("--compress-mangled=yes", *options)
+            self.assertEqual(set(zones(compressed)), set(zones(plain)), options)
+            for name in ("main", "even", "odd"):
+                self.assertEqual(sums(compressed)[name], sums(plain)[name], options)
+                self.assertEqual(zones(compressed)[name]["file"], zones(plain)[name]["file"])

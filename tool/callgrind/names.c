@@ -103,6 +103,22 @@ static bool remember_name(struct parser *parser, enum name_kind kind, uint64_t i
     return true;
 }
 
+/* With --compress-mangled=yes, callgrind writes f'2'g as (7)'2'(9), where 7 is the id of f. */
+static bool find_name_in_context(struct parser *parser, struct text text, struct name *name)
+{
+    struct scanner context = {text.bytes, text.bytes + text.length};
+    uint64_t id, level;
+    if (!scan_literal(&context, "(") || !scan_digits(&context, &id) ||
+        !scan_literal(&context, ")") || !(scan_is_done(&context) || scan_literal(&context, "'")))
+        return false;
+    uint32_t index = index_map_get(&parser->names_by_id[NAME_FUNCTION], id);
+    if (index == NO_INDEX)
+        return false;
+    *name = parser->names.at[index];
+    name->is_reentry = scan_digits(&context, &level) && level > 1;
+    return true;
+}
+
 bool parse_name(struct parser *parser, enum name_kind kind, struct scanner value, struct name *name)
 {
     uint64_t id = 0;
@@ -122,7 +138,9 @@ bool parse_name(struct parser *parser, enum name_kind kind, struct scanner value
     }
     if (memchr(text.bytes, '\0', text.length))
         return parser_refuse(parser, "the name holds a NUL byte");
-    return (make_name(parser, kind, text, name) &&
+    bool is_known = has_id && kind == NAME_FUNCTION && parser->is_by_callgrind &&
+                    find_name_in_context(parser, text, name);
+    return ((is_known || make_name(parser, kind, text, name)) &&
             (!has_id || remember_name(parser, kind, id, *name))) ||
            fail_for_memory(parser->error);
 }
