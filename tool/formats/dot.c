@@ -7,22 +7,42 @@
 #include <string.h>
 
 /* Inside quotes, Graphviz acts on backslashes and on HTML entities. */
-static void write_quoted_part(FILE *to, const char *text, size_t longest)
+static void write_quoted(FILE *to, const char *text, const char *end)
 {
-    size_t at = 0;
-    for (; text[at] && (at < longest || (text[at] & 0xc0) == 0x80); at++) {
-        if (text[at] == '&')
+    for (; text < end; text++) {
+        if (*text == '&')
             fputs("&amp;", to);
         else
-            fprintf(to, "%s%c", text[at] == '"' || text[at] == '\\' ? "\\" : "", text[at]);
+            fprintf(to, "%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
     }
-    fputs(text[at] ? "…" : "", to);
+}
+
+static const char *start_of_character(const char *at)
+{
+    while ((*at & 0xc0) == 0x80)
+        at--;
+    return at;
+}
+
+/* Two lines at most. What is cut is the middle, because labels are told apart by their ends. */
+static void write_quoted_part(FILE *to, const char *text, size_t longest_line)
+{
+    size_t length = strlen(text);
+    if (length > longest_line) {
+        const char *cut = start_of_character(text + smaller_of(length / 2, longest_line));
+        const char *tail =
+            length / 2 > longest_line ? start_of_character(text + length - longest_line) : cut;
+        write_quoted(to, text, cut);
+        fputs(tail == cut ? "\\n" : "…\\n", to);
+        text = tail;
+    }
+    write_quoted(to, text, text + strlen(text));
 }
 
 /* A long C++ name says most at its end, so that gets a line under the end of its scope. */
 static void write_name(FILE *to, char *name)
 {
-    enum { SHORT_NAME = 32, LONGEST_LINE = 48 };
+    enum { SHORT_NAME = 32, LONGEST_LINE = 64 };
     char *last = NULL;
     int depth = 0;
     bool is_long = strlen(name) > SHORT_NAME;
@@ -78,20 +98,54 @@ static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, u
     return true;
 }
 
-/* A call back to an open zone must not push its caller above it. */
-static void write_edge(FILE *to, const struct summary *summary, const struct drawn_edge *drawn)
+/* A callgrind file has the time of direct calls, but not of longer paths. */
+static void write_edge_time(FILE *to, const struct summary *summary, uint64_t time, bool is_direct)
 {
-    const struct figures *figures = &drawn->edge->figures;
-    fprintf(to, "  z%u -> z%u [label=\" ", drawn->from, drawn->edge->callee);
-    if (drawn->skipped > 0)
-        fprintf(to, "through %s more\\l ", quantity_count(drawn->skipped).text);
-    if (figures->total > 0)
-        fprintf(to, "%s\\l ", share_of(summary, figures->total).text);
-    write_calls(to, figures->calls);
-    fprintf(to, "\\l\", penwidth=%.2f, style=%s];\n", 1 + 4 * weight_of(summary, figures->total),
-            drawn->skipped > 0    ? "dotted"
-            : figures->total == 0 ? "dashed, constraint=false"
-                                  : "solid");
+    fprintf(to, " %s%s\\l", summary->is_of_edges && !is_direct ? "about " : "",
+            share_of(summary, time).text);
+}
+
+static void write_edge(FILE *to, const struct summary *summary, const struct drawn_edge *edge)
+{
+    /* A call back to an open zone must not push its caller above it. */
+    static const char *const styles[] = {[EDGE_DIRECT] = "solid",
+                                         [EDGE_INDIRECT] = "dotted",
+                                         [EDGE_BACK] = "dashed, constraint=false"};
+    fprintf(to, "  z%u -> z%u [label=\"", edge->from, edge->to);
+    if (edge->skipped > 0)
+        fprintf(to, " through %s more\\l", quantity_count(edge->skipped).text);
+    if (edge->time > 0)
+        write_edge_time(to, summary, edge->time, edge->kind == EDGE_DIRECT);
+    if (edge->calls > 0) {
+        fputc(' ', to);
+        write_calls(to, edge->calls);
+        fputs("\\l", to);
+    }
+    fprintf(to, "\", penwidth=%.2f, style=%s];\n", 1 + 4 * weight_of(summary, edge->time),
+            styles[edge->kind]);
+}
+
+/* Bare text, so that it is not taken for a zone. */
+static bool write_rest(FILE *to, const struct summary *summary, const struct drawn_rest *rest)
+{
+    char *label = columns_label(summary, &(struct row){.role = ROW_ZONE, .zone = rest->heaviest});
+    const char *id = rest->side == REST_OF_CALLERS ? "callers" : "callees";
+    if (!label)
+        return false;
+    fprintf(to, "  %s%u [label=\"", id, rest->zone);
+    write_name(to, label);
+    free(label);
+    if (rest->count > 1)
+        fprintf(to, "\\nand %s more", quantity_count(rest->count - 1).text);
+    fputs("\", shape=plain, style=solid, fontsize=10, fontcolor=gray35];\n", to);
+    if (rest->side == REST_OF_CALLERS)
+        fprintf(to, "  %s%u -> z%u [label=\"", id, rest->zone, rest->zone);
+    else
+        fprintf(to, "  z%u -> %s%u [label=\"", rest->zone, id, rest->zone);
+    write_edge_time(to, summary, rest->time, false);
+    fprintf(to, "\", penwidth=%.2f, color=gray65, fontcolor=gray35];\n",
+            1 + 4 * weight_of(summary, rest->time));
+    return true;
 }
 
 static bool write_title(FILE *to, const struct report *report, const struct call_graph *graph)
@@ -128,6 +182,8 @@ bool dot_write(FILE *to, const struct report *report, const struct call_graph *g
         succeeded = write_node(to, summary, graph->zones.at[i], most_self);
     for (uint32_t i = 0; i < graph->edges.count; i++)
         write_edge(to, summary, &graph->edges.at[i]);
+    for (uint32_t i = 0; succeeded && i < graph->rests.count; i++)
+        succeeded = write_rest(to, summary, &graph->rests.at[i]);
     fputs("}\n", to);
     return succeeded;
 }
