@@ -183,6 +183,7 @@ static void write_process(struct json *json, const struct profile *profile,
     json_close_array(json);
     json_string(json, "state", report_state_name(process->state));
     json_figure(json, "signal", process->state == PROCESS_KILLED ? process->end_signal : NO_FIGURE);
+    json_figure(json, "exit_code", process->has_exit_code ? process->exit_code : NO_FIGURE);
     json_string(json, "host", process->facts.host);
     json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
     json_string(json, "clock", clock_kind_name(process->facts.clock));
