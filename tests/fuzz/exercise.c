@@ -106,7 +106,9 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
 /* The last choice of threads, and the last frame, are out of range. */
 static void write_each_document(FILE *to, const struct profile *profile, const char *name)
 {
-    const struct web_subject subject = web_subject_of(profile, profile);
+    uint32_t starts[] = {0, profile->processes.at[profile->processes.count / 2].first_thread};
+    const struct baseline baseline = {.before = *profile, .runs[SIDE_BEFORE] = {starts, 2, 2}};
+    const struct web_subject subject = web_subject_of(profile, &baseline);
     const uint32_t threads = profile->threads.count;
     const uint32_t choices[][2] = {{0, threads}, {0, 0}, {threads / 2, 1}, {threads, 1}};
     const struct history *history =

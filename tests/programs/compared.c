@@ -1,6 +1,7 @@
 /* Programs to compare and to merge. */
 #include "scenario.h"
 
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,9 +47,41 @@ static void grows(char **arguments)
     call("work", 10);
 }
 
+/* Takes the ticks of each of 300 outermost zones, and what their names start with. */
+static void spread(char **arguments)
+{
+    use_own_clock();
+    for (int i = 0; i < 300; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%d", arguments[1], i);
+        call(name, (uint64_t)number(arguments[0]));
+    }
+}
+
+/* Works, and ends in the given way, or with the given status. After "child", a child does. */
+static void ends(char **arguments)
+{
+    bool is_for_child = strcmp(arguments[0], "child") == 0;
+    const char *way = arguments[is_for_child];
+    use_own_clock();
+    call("work", 100);
+    if (is_for_child && fork() != 0) {
+        wait(NULL);
+        return;
+    }
+    call("work", 100);
+    if (strcmp(way, "killed") == 0)
+        raise(SIGKILL);
+    if (strcmp(way, "_exit") == 0)
+        _exit(0);
+    if (strcmp(way, "paused") == 0)
+        lapse_set_recording(0);
+    exit((int)number(way));
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario table[] = {SCENARIO(zones), SCENARIO(lines), SCENARIO(forks),
-                                            SCENARIO(grows)};
+    static const struct scenario table[] = {SCENARIO(zones), SCENARIO(lines),  SCENARIO(forks),
+                                            SCENARIO(grows), SCENARIO(spread), SCENARIO(ends)};
     return RUN_SCENARIO(table, argv);
 }

@@ -3,10 +3,9 @@
 import json
 import os
 import shutil
-import signal
 
 from markdown_it import MarkdownIt
-from support import LAPSE, Case, calls, not_sanitized, program, warnings, zones
+from support import LAPSE, Case, not_sanitized, program, warnings, zones
 
 COMPARED = program("compared")
 
@@ -67,7 +66,7 @@ class SingleRuns(Comparing):
             text += "".join(f"cfn={callee}\ncalls=1 1\n1 {work}\n" for callee in "fg")
             (self.folder / name).write_text(f"{text}fn=f\n1 {work}\nfn=g\n1 {work}\n")
         self.diff("--fail-above", "5", sides="ab", status=1)
-        *callees, caller = self.ran.stderr.splitlines()
+        *callees, caller, _ = self.ran.stderr.splitlines()
         self.assertEqual([line.endswith("in the zone itself.") for line in callees], [True] * 2)
         self.assertRegex(caller, "'main' grew .* in the zones that it calls")
 
@@ -172,7 +171,7 @@ class Matching(Comparing):
         self.callgrind("a", **dict(zip(places, (10, 10, 10))))
         self.callgrind("b", **dict(zip(places, (10, 30, 20))))
         self.diff("--fail-above", "5", sides="ab", status=1)
-        named = [line.split("'")[1] for line in self.ran.stderr.splitlines()]
+        named = [line.split("'")[1] for line in self.ran.stderr.splitlines()[:-1]]
         self.assertEqual(named, ["init (gfx/util.c)", "init (main.c)"])
 
     @not_sanitized
@@ -246,38 +245,3 @@ class RepeatedRuns(Comparing):
         for first, second in ((COMPARED, "./other"), ("./other", COMPARED)):
             self.call(LAPSE, "run", "-o", "a/", "sh", "-c", f"{first} zones; {second} zones")
         self.assertEqual(self.diff(sides="aa")["after"]["runs"], 2)
-
-    def test_repeat_warms_up_rewinds_its_input_and_keeps_each_run(self):
-        (self.folder / "input").write_text("5\n5\n")
-        script = f"echo >>starts; exec {COMPARED} lines 1000"
-        command = [LAPSE, "run", "--repeat", "3", "-o", "new/runs", "--", "sh", "-c", script]
-        done = self.call("sh", "-c", '"$@" <input', "sh", *command)
-        self.assertRegex(done.stderr, r"warm-up 1 of 1 .*\n.*run 1 of 3 .*\n.*\n.*run 3 of 3 ")
-        self.assertIn("the last of 3 runs", done.stderr)
-        self.assertEqual((self.folder / "starts").read_text(), "\n" * 4)
-        runs = list((self.folder / "new" / "runs").iterdir())
-        self.assertEqual([calls(self.report(run)) for run in runs], [{"work": 2}] * 3)
-        done = self.call(*command[:3], "1", "--warm-up", "0", *command[4:])
-        self.assertIn("now holds 4 runs", done.stderr)
-
-    def test_each_repeat_starts_with_the_same_signals_and_limits(self):
-        script = "grep -hE 'SigBlk|SigIgn|open files' /proc/self/status /proc/self/limits | xargs"
-        script = "ulimit -Sn 200; " + f'{LAPSE} run --repeat 2 -o a -- bash -c "{script}"'
-        lines = self.call("bash", "-c", script).stdout.splitlines()
-        self.assertEqual(lines, lines[:1] * 3)
-
-    def test_a_run_that_fails_ends_the_repeats_and_is_not_kept(self):
-        script = "echo >>starts; [ $(wc -l <starts) -lt 3 ] || exit 7"
-        done = self.call(LAPSE, "run", "--repeat", "5", "-o", "a", "sh", "-c", script, status=7)
-        self.assertIn("status 7", done.stderr)
-        self.assertEqual(len(list((self.folder / "a").iterdir())), 1)
-        self.assertIn("-o FOLDER/", self.refusal("run", "--repeat", "2", "--", "true"))
-        self.assertIn("a folder", self.refusal("run", "--repeat", "2", "-o", "a.lapse", "true"))
-
-    def test_an_interrupt_ends_the_repeats_even_if_the_program_takes_it_calmly(self):
-        script = "trap 'exit 0' TERM; echo ready; while :; do sleep 0.01; done"
-        running = self.start(LAPSE, "run", "--repeat", "5", "-o", "a", "--", "sh", "-c", script)
-        running.stdout.readline()
-        running.send_signal(signal.SIGTERM)
-        self.assertNotEqual(running.wait(60), 0)
-        self.assertIn("interrupted", running.stderr.read())

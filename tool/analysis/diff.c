@@ -59,12 +59,14 @@ static double measure_of(const struct figures *figures, enum measure measure)
     return (double)values[measure];
 }
 
+enum scope { SCOPE_SMALL_ZONE, SCOPE_LARGE_ZONE, SCOPE_WHOLE, SCOPES };
+
 /* The risk of a false finding is shared out, so that it holds for all zones together. */
 struct judge {
     struct diff *diff;
     double *samples;
-    double risks[2];            /* of one figure of a small zone, and of a large one */
-    ARRAY_OF(double) limits[2]; /* for those, by degrees of freedom; 0 until needed */
+    double risks[SCOPES];            /* of one figure */
+    ARRAY_OF(double) limits[SCOPES]; /* for those, by degrees of freedom; 0 until needed */
 };
 
 /* NO_INDEX is all the time in zones. */
@@ -79,23 +81,23 @@ static struct estimate estimate_side(const struct judge *judge, uint32_t side, u
     return estimate_typical(judge->samples, count);
 }
 
-static double margin_of(struct judge *judge, struct estimate difference, bool is_large)
+static double margin_of(struct judge *judge, struct estimate difference, enum scope scope)
 {
     if (judge->diff->certainty != CERTAINTY_INTERVAL)
         return judge->diff->certainty == CERTAINTY_EXACT ? 0 : NAN;
-    double *limit = &judge->limits[is_large].at[difference.freedom];
+    double *limit = &judge->limits[scope].at[difference.freedom];
     if (*limit == 0)
-        *limit = student_limit(judge->risks[is_large], difference.freedom);
+        *limit = student_limit(judge->risks[scope], difference.freedom);
     return *limit * sqrt(difference.variance);
 }
 
 static struct change measure_change(struct judge *judge, uint32_t zone, enum measure measure,
-                                    bool is_large)
+                                    enum scope scope)
 {
     struct estimate before = estimate_side(judge, SIDE_BEFORE, zone, measure);
     struct estimate after = estimate_side(judge, SIDE_AFTER, zone, measure);
     return (struct change){{before.value, after.value},
-                           margin_of(judge, estimate_difference(before, after), is_large)};
+                           margin_of(judge, estimate_difference(before, after), scope)};
 }
 
 /* From the typical bytes and total, so that it agrees with the times beside it. */
@@ -110,10 +112,32 @@ static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *
     }
 }
 
+/*
+ * Thousands of tiny zones must not blunt the gate, so each scope has a fixed part of the risk. The
+ * whole also gets the part of a scope without zones. A zone has a self and a total to judge.
+ */
+static void share_risk(struct judge *judge, const uint32_t zone_counts[SCOPE_WHOLE])
+{
+    static const double parts[SCOPES] = {0.1, 0.8, 0.1};
+    judge->risks[SCOPE_WHOLE] = (1 - DIFF_CONFIDENCE) * parts[SCOPE_WHOLE];
+    for (int scope = 0; scope < SCOPE_WHOLE; scope++) {
+        double risk = (1 - DIFF_CONFIDENCE) * parts[scope];
+        if (zone_counts[scope] > 0)
+            judge->risks[scope] = risk / 2 / zone_counts[scope];
+        else
+            judge->risks[SCOPE_WHOLE] += risk;
+    }
+}
+
+static enum scope scope_of(const struct diff_row *row)
+{
+    return row->is_large ? SCOPE_LARGE_ZONE : SCOPE_SMALL_ZONE;
+}
+
 static bool list_zones(struct judge *judge)
 {
     struct diff *diff = judge->diff;
-    uint32_t counts[2] = {0, 0};
+    uint32_t counts[SCOPE_WHOLE] = {0, 0};
     const double wholes[SIDES] = {estimate_side(judge, SIDE_BEFORE, NO_INDEX, MEASURE_TOTAL).value,
                                   estimate_side(judge, SIDE_AFTER, NO_INDEX, MEASURE_TOTAL).value};
     for (uint32_t zone = 0; zone < diff->match.same_as.count; zone++) {
@@ -128,15 +152,11 @@ static bool list_zones(struct judge *judge)
         }
         if (!row.is_on[SIDE_BEFORE] && !row.is_on[SIDE_AFTER])
             continue;
-        counts[row.is_large]++;
+        counts[scope_of(&row)]++;
         if (!ARRAY_APPEND(diff->rows, row))
             return false;
     }
-    /* Thousands of tiny zones must not blunt the gate. Each has a self and a total to judge. */
-    const double parts[2] = {0.2, counts[0] > 0 ? 0.8 : 1};
-    for (int is_large = 0; is_large < 2; is_large++)
-        judge->risks[is_large] =
-            (1 - DIFF_CONFIDENCE) * parts[is_large] / 2 / (double)larger_of(counts[is_large], 1);
+    share_risk(judge, counts);
     return true;
 }
 
@@ -207,26 +227,53 @@ static bool mark_shared_base_names(struct diff *diff)
     return succeeded;
 }
 
+static bool is_always_past_limit(const struct diff *diff)
+{
+    uint64_t most_before = 0;
+    uint64_t least_after = UINT64_MAX;
+    for (uint32_t i = 0; i < diff->runs[SIDE_BEFORE].count; i++)
+        most_before = larger_of(most_before, diff->runs[SIDE_BEFORE].at[i].in_zones);
+    for (uint32_t i = 0; i < diff->runs[SIDE_AFTER].count; i++)
+        least_after = smaller_of(least_after, diff->runs[SIDE_AFTER].at[i].in_zones);
+    return passes_limit(&(struct change){{(double)most_before, (double)least_after}, 0},
+                        diff->gate_percent);
+}
+
+static bool is_past_limit_within_noise(const struct change *change, double percent)
+{
+    return change_percent(change, change_amount(change)) > percent &&
+           !passes_limit(change, percent);
+}
+
+static void judge_whole(struct judge *judge)
+{
+    struct diff *diff = judge->diff;
+    diff->whole = measure_change(judge, NO_INDEX, MEASURE_TOTAL, SCOPE_WHOLE);
+    diff->whole_fails_gate = passes_limit(&diff->whole, diff->gate_percent);
+    diff->needs_more_runs = !diff->whole_fails_gate && is_always_past_limit(diff);
+    diff->failures += diff->whole_fails_gate;
+    diff->doubts += is_past_limit_within_noise(&diff->whole, diff->gate_percent);
+}
+
 static void judge_rows(struct judge *judge)
 {
     struct diff *diff = judge->diff;
-    diff->whole = measure_change(judge, NO_INDEX, MEASURE_TOTAL, true);
+    judge_whole(judge);
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         struct diff_row *row = &diff->rows.at[i];
         for (int measure = 0; measure < MEASURES; measure++)
             row->changes[measure] =
-                measure_change(judge, row->zone, (enum measure)measure, row->is_large);
+                measure_change(judge, row->zone, (enum measure)measure, scope_of(row));
         turn_bytes_into_bandwidth(diff, row);
         row->verdict = verdict_of(row);
-        /* A new zone may only have been renamed, so it is judged by the whole. */
-        row->fails_gate =
-            row->is_large &&
-            passes_limit(row->verdict == VERDICT_NEW ? &diff->whole : &row->changes[MEASURE_TOTAL],
-                         diff->gate_percent);
-        diff->failures += row->fails_gate;
         const struct change *total = &row->changes[MEASURE_TOTAL];
-        diff->doubts += row->is_large && !row->fails_gate && row->verdict != VERDICT_NEW &&
-                        change_percent(total, change_amount(total)) > diff->gate_percent;
+        /* A new zone may only have been renamed, so it is judged by the whole. */
+        bool is_new = row->verdict == VERDICT_NEW;
+        row->fails_gate = row->is_large && (is_new ? diff->whole_fails_gate
+                                                   : passes_limit(total, diff->gate_percent));
+        diff->failures += row->fails_gate;
+        diff->doubts +=
+            row->is_large && !is_new && is_past_limit_within_noise(total, diff->gate_percent);
     }
     if (diff->rows.count > 0)
         qsort(diff->rows.at, diff->rows.count, sizeof *diff->rows.at, largest_change_first);
@@ -241,9 +288,9 @@ bool diff_compare(struct diff *diff, double gate_percent)
     diff->certainty = is_repeated           ? CERTAINTY_INTERVAL
                       : diff->has_timed_run ? CERTAINTY_NONE
                                             : CERTAINTY_EXACT;
-    bool succeeded = judge.samples && ARRAY_FILL(judge.limits[0], runs) &&
-                     ARRAY_FILL(judge.limits[1], runs) &&
-                     zone_match_across_folders(&diff->match, &diff->profile);
+    bool succeeded = judge.samples && zone_match_across_folders(&diff->match, &diff->profile);
+    for (int scope = 0; scope < SCOPES; scope++)
+        succeeded = succeeded && ARRAY_FILL(judge.limits[scope], runs);
     for (uint32_t side = 0; side < SIDES; side++)
         for (uint32_t i = 0; succeeded && i < diff->runs[side].count; i++)
             succeeded = move_paired_figures(&diff->match, &diff->runs[side].at[i], side);
@@ -252,8 +299,8 @@ bool diff_compare(struct diff *diff, double gate_percent)
     if (succeeded)
         judge_rows(&judge);
     free(judge.samples);
-    free(judge.limits[0].at);
-    free(judge.limits[1].at);
+    for (int scope = 0; scope < SCOPES; scope++)
+        free(judge.limits[scope].at);
     return succeeded;
 }
 

@@ -57,8 +57,12 @@ struct diff {
     struct change whole;            /* the time in zones */
     ARRAY_OF(struct diff_row) rows; /* the largest change first */
     double gate_percent;            /* NAN for no gate */
-    uint32_t failures;
-    uint32_t doubts; /* zones that grew past the gate, but within their noise */
+    bool whole_fails_gate;
+    /* Each run after is past the gate against each run before, yet they are too few for a verdict.
+     */
+    bool needs_more_runs;
+    uint32_t failures; /* zones, and the whole */
+    uint32_t doubts;   /* those of them that grew past the gate, but within their noise */
 };
 
 #define DIFF_CONFIDENCE 0.95

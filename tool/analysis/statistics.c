@@ -13,9 +13,9 @@ static int smallest_first(const void *left, const void *right)
 struct estimate estimate_typical(double *samples, uint32_t count)
 {
     qsort(samples, count, sizeof *samples, smallest_first);
-    uint32_t first = count / 5;
-    uint32_t end = count - count / 5;
-    uint32_t kept = end - first;
+    uint32_t kept = estimate_kept_count(count);
+    uint32_t first = (count - kept) / 2;
+    uint32_t end = first + kept;
     /* Sums are of distances from one sample, so that equal samples give exactly no variance. */
     double origin = samples[first];
     double kept_sum = 0;

@@ -10,6 +10,12 @@ struct estimate {
     uint32_t freedom;
 };
 
+/* How many of the samples a trimmed mean is of: all but the highest and the lowest fifth. */
+static inline uint32_t estimate_kept_count(uint32_t count)
+{
+    return count - 2 * (count / 5);
+}
+
 /* A trimmed mean, with Yuen's variance. It sorts the samples, of which there must be one. */
 struct estimate estimate_typical(double *samples, uint32_t count);
 /* after - before, with Welch's degrees of freedom, rounded down. */

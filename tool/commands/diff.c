@@ -12,18 +12,39 @@ enum { ROWS_BY_DEFAULT = 30 };
 
 static const struct command_option options[] = {
     [OPTION_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
-                           "exit 1 if the total of a zone with 1% of the time grew by more"},
+                           "exit 1 if the whole, or a zone with 1% of it, grew by more"},
     [OPTION_TOP] = {"top", 0, "N", "only the N largest changes; 30 by default, and all in JSON"},
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_FORMAT] = {"format", 0, "text|json|markdown", "text by default"},
 };
 
+/* Where no failure was found, but the figures could not have shown one. */
+static bool check_pass(const struct diff_report *report, struct error *error)
+{
+    const struct diff *diff = report->diff;
+    if (isnan(diff->gate_percent) || diff->failures > 0)
+        return true;
+    for (uint32_t side = 0; side < SIDES; side++) {
+        if (diff->has_timed_run && diff->whole.typical[side] == 0) {
+            fail(error, "the gate cannot judge %s: its zones took no time.", report->sources[side]);
+            return advise(error, "Record more work, or use a finer clock.");
+        }
+    }
+    if (!diff->needs_more_runs)
+        return true;
+    fail(error,
+         "every run after took over %g%% more than every run before, but they are too few to "
+         "tell that from noise.",
+         diff->gate_percent);
+    return advise(error, "Record each side with `lapse run --repeat 10 -o FOLDER/`.");
+}
+
 static bool compare(struct invocation *invocation, struct error *error)
 {
     struct diff diff = {0};
-    notice_list notices = {NULL, 0, 0};
+    struct doubts doubts = {.is_for_gate = invocation->values[OPTION_FAIL_ABOVE] != NULL};
     struct diff_report report = {
-        &diff, {invocation->operands[0], invocation->operands[1]}, &notices, 0};
+        &diff, {invocation->operands[0], invocation->operands[1]}, &doubts.notices, 0};
     uint32_t format = FORMAT_TEXT;
     double gate_percent = NAN;
     if (!option_choice(invocation, OPTION_FORMAT, &format, error))
@@ -32,17 +53,18 @@ static bool compare(struct invocation *invocation, struct error *error)
     bool succeeded =
         option_number(invocation, OPTION_TOP, 1, &report.limit, error) &&
         option_percent(invocation, OPTION_FAIL_ABOVE, &gate_percent, error) &&
-        runs_read(&diff, report.sources, invocation->values[OPTION_EVENT], &notices, error) &&
-        ((diff_compare(&diff, gate_percent) &&
-          (format == FORMAT_JSON ? diff_write_json(stdout, &report)
-                                 : diff_write_table(stdout, &report, format == FORMAT_MARKDOWN))) ||
+        runs_read(&diff, report.sources, invocation->values[OPTION_EVENT], &doubts, error) &&
+        (diff_compare(&diff, gate_percent) || fail_for_memory(error)) &&
+        check_pass(&report, error) &&
+        ((format == FORMAT_JSON ? diff_write_json(stdout, &report)
+                                : diff_write_table(stdout, &report, format == FORMAT_MARKDOWN)) ||
          fail_for_memory(error));
     if (succeeded && diff.failures > 0) {
         fflush(stdout);
         diff_write_failures(stderr, &diff, "lapse: ");
         invocation->status = STATUS_FAILED_GATE;
     }
-    notices_free(&notices);
+    notices_free(&doubts.notices);
     diff_free(&diff);
     return succeeded;
 }
@@ -50,7 +72,7 @@ static bool compare(struct invocation *invocation, struct error *error)
 const struct command diff_command = {
     .name = "diff",
     .operands = "BEFORE AFTER [OPTIONS]",
-    .summary = "Compare two runs, and fail if a zone got slower",
+    .summary = "Compare two runs, and fail on a slowdown",
     .details = "Each side is a SOURCE. In a folder each file is one repeated run, as from\n"
                "`lapse run --repeat N -o FOLDER/`; with those, changes are told from noise.",
     .options = options,

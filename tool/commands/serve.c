@@ -64,23 +64,35 @@ static bool listen_and_answer(const struct invocation *invocation, struct site *
     return server_run(&server, has_page ? "/" : "/metrics", error);
 }
 
+/* Only a running process is read anew in a comparison. */
+static bool open_comparison(struct served *served, struct baseline *baseline, const char *earlier,
+                            struct error *error)
+{
+    if (!served->event && !source_open_if_live(served->source, &served->mapped, error))
+        return false;
+    served->changes = served->mapped.bytes != NULL;
+    const char *const sources[SIDES] = {earlier, served->changes ? NULL : served->source};
+    return (!served->changes || mapped_read(&served->mapped, &served->first, error)) &&
+           baseline_read_sides(baseline, sources, served->event, &served->first, error);
+}
+
 static bool serve(struct invocation *invocation, struct error *error)
 {
     uint32_t port = USUAL_PORT;
     const char *earlier = invocation->values[OPTION_BEFORE];
-    struct profile before = {0};
+    struct baseline baseline = {0};
     struct site site = {
         .served = {.source = invocation->operands[0], .event = invocation->values[OPTION_EVENT]},
-        .before = earlier ? &before : NULL,
+        .baseline = earlier ? &baseline : NULL,
         .metrics = {.most_series = USUAL_MOST_SERIES}};
     bool succeeded = option_number(invocation, OPTION_PORT, 0, &port, error) &&
                      option_number(invocation, OPTION_MAX_SERIES, FEWEST_SERIES,
                                    &site.metrics.most_series, error) &&
-                     check_options(invocation, port, error) && served_open(&site.served, error) &&
-                     (!earlier || baseline_read(&before, earlier, site.served.event,
-                                                &site.served.first, error)) &&
+                     check_options(invocation, port, error) &&
+                     (earlier ? open_comparison(&site.served, &baseline, earlier, error)
+                              : served_open(&site.served, error)) &&
                      listen_and_answer(invocation, &site, (uint16_t)port, error);
-    profile_free(&before);
+    baseline_free(&baseline);
     metrics_free(&site.metrics);
     served_close(&site.served);
     return succeeded;

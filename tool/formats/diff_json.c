@@ -54,6 +54,7 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     json_real(json, "confidence", diff->certainty == CERTAINTY_INTERVAL ? DIFF_CONFIDENCE : NAN);
     json_real(json, "fail_above", diff->gate_percent);
     json_number(json, "failures", diff->failures);
+    json_boolean(json, "total_fails", diff->whole_fails_gate);
     json_number(json, "doubts", diff->doubts);
     json_open_array(json, "warnings");
     for (uint32_t i = 0; i < report->notices->count; i++) {

@@ -17,7 +17,7 @@ struct diff_report {
 /* Each returns false if memory runs out. */
 bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown);
 bool diff_write_json(FILE *to, const struct diff_report *report);
-/* A line for each zone that fails the gate, first those that grew in themselves. */
+/* A line for each zone that fails the gate, first those that grew in themselves; then the whole. */
 bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix);
 
 static inline bool diff_report_shows(const struct diff_report *report, uint32_t row)

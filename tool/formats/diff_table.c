@@ -135,25 +135,30 @@ static enum blame blame_of(const struct diff_row *row)
                : BLAME_CALLEES;
 }
 
+static void write_growth(FILE *to, const struct diff *diff, const struct change *change)
+{
+    fprintf(to, "grew from %s to %s%s%s",
+            quantity_cost(change->typical[SIDE_BEFORE], diff->unit).text,
+            quantity_with_unit(change->typical[SIDE_AFTER], diff->unit).text,
+            show_change(change).text[0] ? ", " : "", show_change(change).text);
+}
+
 static bool write_failure(FILE *to, const struct diff *diff, const struct diff_row *row,
                           const char *prefix)
 {
     static const char *const places[BLAMES] = {", mostly in the zone itself", "",
                                                ", mostly in the zones that it calls"};
-    const struct change *total = &row->changes[MEASURE_TOTAL];
     char *label = label_of(diff, row);
     if (!label)
         return false;
     fprintf(to, "%s'", prefix);
     safe_text_print(to, text_of_string(label));
     free(label);
+    fputs("' ", to);
     if (row->verdict == VERDICT_NEW)
-        fprintf(to, "' is new, and the whole grew by %s", show_change(&diff->whole).text);
+        fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
-        fprintf(to, "' grew from %s to %s%s%s",
-                quantity_cost(total->typical[SIDE_BEFORE], diff->unit).text,
-                quantity_with_unit(total->typical[SIDE_AFTER], diff->unit).text,
-                show_change(total).text[0] ? ", " : "", show_change(total).text);
+        write_growth(to, diff, &row->changes[MEASURE_TOTAL]);
     fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
     return true;
 }
@@ -165,6 +170,11 @@ bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
         for (uint32_t i = 0; i < diff->rows.count; i++)
             if (diff->rows.at[i].fails_gate && blame_of(&diff->rows.at[i]) == blame)
                 succeeded &= write_failure(to, diff, &diff->rows.at[i], prefix);
+    if (diff->whole_fails_gate) {
+        fprintf(to, "%sthe whole ", prefix);
+        write_growth(to, diff, &diff->whole);
+        fprintf(to, ", above the limit of %g%%.\n", diff->gate_percent);
+    }
     return succeeded;
 }
 
@@ -174,7 +184,7 @@ static void write_pass(FILE *to, const struct diff *diff)
         return;
     fprintf(to, "\nThe gate of %g%% is passed.", diff->gate_percent);
     if (diff->doubts > 0)
-        fprintf(to, " But %u zone%s grew by more, within the noise: more runs would tell.",
+        fprintf(to, " But %u total%s grew by more, within the noise: more runs would tell.",
                 diff->doubts, diff->doubts == 1 ? "" : "s");
     fputc('\n', to);
 }

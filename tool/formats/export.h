@@ -3,12 +3,14 @@
 #define LAPSE_FORMATS_EXPORT_H
 
 #include "cli/error.h"
+#include "source/baseline.h"
 #include "view/report.h"
 
 struct export_request {
     const struct report *report;
-    const struct profile *before; /* to compare with, or NULL */
-    bool wants_timeline;          /* from a format that has sums otherwise */
+    const struct profile *before;
+    const struct baseline *baseline; /* to compare with, or NULL */
+    bool wants_timeline;             /* from a format that has sums otherwise */
 };
 
 /* `to` has a descriptor. The caller checks it for errors, and discards it after a failure. */

@@ -56,7 +56,7 @@ static unsigned answer_document(struct site *site, struct exchange *exchange, co
         return MHD_HTTP_GONE;
     }
     bool is_running = served->changes && has_running_process(profile);
-    struct web_subject subject = web_subject_of(profile, site->before);
+    struct web_subject subject = web_subject_of(profile, site->baseline);
     subject.is_live = is_running || !served->source;
     subject.can_steer = is_running && served->mapped.bytes;
     exchange->type = "application/octet-stream";

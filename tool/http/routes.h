@@ -5,10 +5,11 @@
 #include "formats/metrics.h"
 #include "http/served.h"
 #include "http/server.h"
+#include "source/baseline.h"
 
 struct site {
     struct served served;
-    const struct profile *before; /* or NULL */
+    const struct baseline *baseline; /* or NULL */
     struct metrics metrics;
 };
 

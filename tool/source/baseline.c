@@ -1,9 +1,21 @@
 #include "source/baseline.h"
 
-#include "analysis/zone_match.h"
+#include "source/runs.h"
 #include "source/source.h"
 
 #include <stdlib.h>
+
+bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
+                         const char *event, struct profile *after, struct error *error)
+{
+    struct profile *const profiles[SIDES] = {&baseline->before, after};
+    for (uint32_t side = 0; side < SIDES && sources[side]; side++)
+        if (!runs_read_together(profiles[side], &baseline->runs[side], sources[side], side, event,
+                                &baseline->doubts, error))
+            return false;
+    return source_check_units(sources[SIDE_BEFORE], profile_unit(&baseline->before),
+                              "the later one", profile_unit(after), error);
+}
 
 bool baseline_read(struct profile *before, const char *source, const char *event,
                    const struct profile *after, struct error *error)
@@ -11,6 +23,14 @@ bool baseline_read(struct profile *before, const char *source, const char *event
     return source_read_event(source, event, before, error) &&
            source_check_units(source, profile_unit(before), "the later one", profile_unit(after),
                               error);
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    for (uint32_t side = 0; side < SIDES; side++)
+        free(baseline->runs[side].at);
+    notices_free(&baseline->doubts.notices);
+    profile_free(&baseline->before);
 }
 
 static bool copy_text(struct profile *to, const struct profile *from, uint32_t *text)

@@ -2,12 +2,26 @@
 #ifndef LAPSE_SOURCE_BASELINE_H
 #define LAPSE_SOURCE_BASELINE_H
 
-#include "cli/error.h"
-#include "profile/profile.h"
+#include "analysis/typical.h"
+#include "analysis/zone_match.h"
+#include "source/doubts.h"
 
-/* Refuses one whose unit is not that of `after`. It must be freed either way. */
+/* Zero is an empty one. */
+struct baseline {
+    struct profile before;
+    run_starts runs[SIDES];
+    struct doubts doubts;
+};
+
+/*
+ * Reads both sides as `lapse diff` does, the later into `after`. Without a source for that, `after`
+ * is a running process that has been read already. Both must be freed either way.
+ */
+bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
+                         const char *event, struct profile *after, struct error *error);
 bool baseline_read(struct profile *before, const char *source, const char *event,
                    const struct profile *after, struct error *error);
+void baseline_free(struct baseline *baseline);
 /* For each zone before, the one after or NO_INDEX. To be freed; NULL if memory runs out. */
 uint32_t *baseline_match(const struct profile *before, const struct profile *after);
 

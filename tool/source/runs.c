@@ -1,5 +1,6 @@
 #include "source/runs.h"
 
+#include "analysis/processes.h"
 #include "profile/arithmetic.h"
 #include "source/members.h"
 #include "source/source.h"
@@ -18,63 +19,17 @@ struct run_mark {
 
 typedef ARRAY_OF(struct run_mark) run_marks;
 
-struct runs_reader {
-    struct diff *diff;
+struct side_reader {
+    const char *source;
+    uint32_t side;
     const char *event;
-    notice_list *notices;
-    const char *first_source;
-    struct region_facts first; /* of the first run, which all others must suit */
+    struct profile *profile;
+    struct diff *diff;  /* takes each run out of the profile, or is NULL */
+    run_starts *starts; /* in its place, for runs that stay there */
+    run_marks marks;
+    struct doubts *doubts;
     struct error *error;
 };
-
-static bool add_notice(struct runs_reader *reader, const char *code, const char *text)
-{
-    notice_list *notices = reader->notices;
-    for (uint32_t i = 0; i < notices->count; i++)
-        if (strcmp(notices->at[i].code, code) == 0)
-            return ++notices->at[i].count > 0;
-    struct notice *notice = ARRAY_ADD(*notices);
-    if (notice)
-        *notice = (struct notice){code, 1, strdup(text), NO_INDEX, 0};
-    return (notice && notice->text) || fail_for_memory(reader->error);
-}
-
-/* A run's own warnings, such as of dropped zones, bear on the comparison too. */
-static bool add_notices_of_run(struct runs_reader *reader)
-{
-    const struct profile *profile = &reader->diff->profile;
-    notice_list own = {NULL, 0, 0};
-    bool succeeded = notices_collect(&own, profile) || fail_for_memory(reader->error);
-    bool was_killed = false;
-    for (uint32_t i = 0; succeeded && i < own.count; i++)
-        succeeded = add_notice(reader, own.at[i].code, own.at[i].text);
-    notices_free(&own);
-    for (uint32_t i = 0; i < profile->processes.count; i++)
-        was_killed |= profile->processes.at[i].state == PROCESS_KILLED;
-    return succeeded && (!was_killed || add_notice(reader, "run-killed",
-                                                   "A process was killed, so its figures may be "
-                                                   "of only a part of the work."));
-}
-
-static bool check_run(struct runs_reader *reader, const char *source, const char *path,
-                      const struct region_facts *facts)
-{
-    if (reader->diff->profile.threads.count == 0) {
-        fail(reader->error, "%s has no zones to compare.", path);
-        return advise(reader->error, "Build the program with `lapse cc`, or mark zones in it.");
-    }
-    if (!reader->first_source) {
-        reader->first_source = source;
-        reader->first = *facts;
-    }
-    return source_check_units(reader->first_source, reader->first.unit, path, facts->unit,
-                              reader->error) &&
-           add_notices_of_run(reader) &&
-           (facts->clock == reader->first.clock ||
-            add_notice(reader, "clocks-differ",
-                       "The runs were timed by different clocks, which itself changes the "
-                       "figures. Record both sides with the same --clock."));
-}
 
 /* Without its folder. callgrind keeps a command as one string. */
 static struct text program_of(const struct profile *profile, const struct profile_process *process)
@@ -87,10 +42,13 @@ static struct text program_of(const struct profile *profile, const struct profil
 }
 
 /* The first by name, since which of a pipeline's programs starts first is chance. */
-static struct text program_of_run(const struct profile *profile)
+static struct text program_of_run(const struct profile *profile, uint32_t first_process)
 {
-    struct text first = program_of(profile, profile->processes.at);
-    for (uint32_t i = 1; i < profile->processes.count; i++) {
+    struct text first = program_of(profile, &profile->processes.at[first_process]);
+    for (uint32_t i = first_process + 1; i < profile->processes.count; i++) {
+        /* A wrapper such as a shell is only in the runs where it failed. */
+        if (process_is_bare(&profile->processes.at[i].facts))
+            continue;
         struct text other = program_of(profile, &profile->processes.at[i]);
         int order =
             memcmp(other.bytes, first.bytes, (size_t)smaller_of(other.length, first.length));
@@ -108,12 +66,12 @@ static bool is_named_after_pid(const struct run_mark *mark)
     return strncmp(basename(mark->path), start, (size_t)length) == 0;
 }
 
-static struct run_mark mark_run(const struct profile *profile, const char *path)
+static struct run_mark mark_run(const struct profile *profile, uint32_t first, const char *path)
 {
-    const struct profile_process *process = profile->processes.at;
+    const struct profile_process *process = &profile->processes.at[first];
     uint32_t clock = process->facts.clock;
     bool keeps_wall_time = !process->facts.unit[0] && clock != CLOCK_KIND_SUPPLIED;
-    return (struct run_mark){path, program_of_run(profile), process->facts, process->launch,
+    return (struct run_mark){path, program_of_run(profile, first), process->facts, process->launch,
                              keeps_wall_time
                                  ? process->facts.start_wall_ns +
                                        profile_ticks_to_ns(process, process->elapsed_ticks)
@@ -137,58 +95,122 @@ static const char *why_not_repeats(const struct run_mark *a, const struct run_ma
     return NULL;
 }
 
-static bool read_run(struct runs_reader *reader, const char *source, uint32_t side,
-                     const char *path, run_marks *marks)
+static bool is_copy(const struct side_reader *reader, const struct run_mark *mark)
 {
-    struct profile *profile = &reader->diff->profile;
-    if (!source_read_event(path, reader->event, profile, reader->error))
-        return false;
-    struct run_mark mark = mark_run(profile, path);
-    for (uint32_t i = 0; i < marks->count; i++) {
-        const char *reason = why_not_repeats(&marks->at[i], &mark);
-        if (mark.facts.identity != 0 && mark.facts.identity == marks->at[i].facts.identity) {
-            profile_keep_processes(profile, 0);
+    for (uint32_t i = 0; i < reader->marks.count; i++)
+        if (mark->facts.identity != 0 && mark->facts.identity == reader->marks.at[i].facts.identity)
             return true;
-        }
-        if (reason) {
-            fail(reader->error, "%s and %s are %s, not repeats of a run.", marks->at[i].path, path,
-                 reason);
-            return advise(reader->error,
-                          "Merge the files of each run first: `lapse merge -o FILE %s`.", source);
-        }
-    }
-    return check_run(reader, source, path, &mark.facts) &&
-           ((ARRAY_APPEND(*marks, mark) && diff_add_run(reader->diff, side)) ||
-            fail_for_memory(reader->error));
+    return false;
 }
 
-static bool read_side(struct runs_reader *reader, const char *source, uint32_t side)
+static bool check_repeats(const struct side_reader *reader, const struct run_mark *mark)
+{
+    for (uint32_t i = 0; i < reader->marks.count; i++) {
+        const char *reason = why_not_repeats(&reader->marks.at[i], mark);
+        if (reason) {
+            fail(reader->error, "%s and %s are %s, not repeats of a run.", reader->marks.at[i].path,
+                 mark->path, reason);
+            return advise(reader->error,
+                          "Merge the files of each run first: `lapse merge -o FILE %s`.",
+                          reader->source);
+        }
+    }
+    return true;
+}
+
+static bool check_has_zones(const struct side_reader *reader, const char *path, uint32_t first)
+{
+    const struct profile *profile = reader->profile;
+    if (profile->processes.at[first].first_thread < profile->threads.count)
+        return true;
+    struct run_end end = evidence_of_end(profile, first);
+    fail(reader->error, "%s has no zones to compare.", path);
+    return advise(reader->error, end.killed + end.failed > 0
+                                     ? "Its program failed. Mend that, and record it again."
+                                     : "Build the program with `lapse cc`, or mark zones in it.");
+}
+
+static bool take_run(struct side_reader *reader, const struct run_mark *mark, uint32_t first)
+{
+    struct profile *profile = reader->profile;
+    if (!ARRAY_APPEND(reader->marks, *mark))
+        return fail_for_memory(reader->error);
+    if (reader->diff)
+        return doubts_add_warnings(reader->doubts, mark->path, profile, reader->error) &&
+               (diff_add_run(reader->diff, reader->side) || fail_for_memory(reader->error));
+    struct region_facts of_first_run = reader->marks.at[0].facts;
+    if (!processes_check_addable(&of_first_run, &mark->facts, reader->source, reader->error))
+        return advise(reader->error, "Keep each kind in a folder of its own.");
+    return ARRAY_APPEND(*reader->starts, profile->processes.at[first].first_thread) ||
+           fail_for_memory(reader->error);
+}
+
+/* The other runs can be shown without it, but the gate must see all. */
+static bool skip_run(struct side_reader *reader, const char *path)
+{
+    char text[sizeof reader->error->cause + 32];
+    if (reader->doubts->is_for_gate)
+        return false;
+    snprintf(text, sizeof text, "A run is left out: %s", reader->error->cause);
+    return doubts_add(reader->doubts, path, "file-skipped", text, &(struct error){0}) ||
+           fail_for_memory(reader->error);
+}
+
+static bool read_run(struct side_reader *reader, const char *path)
+{
+    struct profile *profile = reader->profile;
+    uint32_t first = profile->processes.count;
+    if (!source_read_event(path, reader->event, profile, reader->error)) {
+        profile_keep_processes(profile, first);
+        return skip_run(reader, path);
+    }
+    struct run_mark mark = mark_run(profile, first, path);
+    if (is_copy(reader, &mark)) {
+        profile_keep_processes(profile, first);
+        return true;
+    }
+    return check_has_zones(reader, path, first) && check_repeats(reader, &mark) &&
+           doubts_check_run(reader->doubts, path, reader->side, profile, first, reader->error) &&
+           take_run(reader, &mark, first);
+}
+
+static bool read_side(struct side_reader reader)
 {
     enum { MOST_RUNS = 10000 };
     struct source_members files = {0};
-    run_marks marks = {NULL, 0, 0};
-    bool succeeded = source_list(source, &files, reader->error);
+    bool succeeded = source_list(reader.source, &files, reader.error);
     if (succeeded && files.count > MOST_RUNS) {
-        fail(reader->error, "%s holds %u runs, and the limit is 10,000.", source, files.count);
-        succeeded = advise(reader->error, "Compare fewer, or merge those that are one run.");
+        fail(reader.error, "%s holds %u runs, and the limit is 10,000.", reader.source,
+             files.count);
+        succeeded = advise(reader.error, "Compare fewer, or merge those that are one run.");
     }
     for (uint32_t i = 0; succeeded && i < files.count; i++)
-        succeeded = read_run(reader, source, side, files.at[i], &marks);
-    free(marks.at);
+        succeeded = read_run(&reader, files.at[i]);
+    free(reader.marks.at);
     source_members_free(&files);
-    return succeeded;
+    /* If all were skipped, the error is still that of the last. */
+    return succeeded && reader.marks.count > 0;
 }
 
 bool runs_read(struct diff *diff, const char *const sources[SIDES], const char *event,
-               notice_list *notices, struct error *error)
+               struct doubts *doubts, struct error *error)
 {
-    struct runs_reader reader = {.diff = diff, .event = event, .notices = notices, .error = error};
-    if (!read_side(&reader, sources[SIDE_BEFORE], SIDE_BEFORE) ||
-        !read_side(&reader, sources[SIDE_AFTER], SIDE_AFTER))
-        return false;
+    for (uint32_t side = 0; side < SIDES; side++)
+        if (!read_side((struct side_reader){sources[side], side, event, &diff->profile,
+                                            .diff = diff, .doubts = doubts, .error = error}))
+            return false;
     return !diff->has_timed_run ||
            (diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1) ||
-           add_notice(&reader, "single-run",
+           doubts_add(doubts, sources[SIDE_AFTER], "single-run",
                       "With a single timed run on a side, lapse cannot tell a change from noise. "
-                      "Record each side with lapse run --repeat 10 -o FOLDER/.");
+                      "Record each side with lapse run --repeat 10 -o FOLDER/.",
+                      error);
+}
+
+bool runs_read_together(struct profile *profile, run_starts *starts, const char *source,
+                        uint32_t side, const char *event, struct doubts *doubts,
+                        struct error *error)
+{
+    return read_side((struct side_reader){source, side, event, profile, .starts = starts,
+                                          .doubts = doubts, .error = error});
 }

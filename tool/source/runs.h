@@ -1,13 +1,17 @@
-/* Reads the two sides of a comparison. In a folder, each file is one repeated run. */
+/* Reads the sides of a comparison. In a folder, each file is one repeated run. */
 #ifndef LAPSE_SOURCE_RUNS_H
 #define LAPSE_SOURCE_RUNS_H
 
 #include "analysis/diff.h"
-#include "cli/error.h"
-#include "view/notices.h"
+#include "analysis/typical.h"
+#include "source/doubts.h"
 
-/* `notices` gets what makes the comparison doubtful. `event` is as for source_read_event. */
+/* `event` is as for source_read_event. */
 bool runs_read(struct diff *diff, const char *const sources[SIDES], const char *event,
-               notice_list *notices, struct error *error);
+               struct doubts *doubts, struct error *error);
+/* Reads one side into an empty profile, where its runs lie one after another. */
+bool runs_read_together(struct profile *profile, run_starts *starts, const char *source,
+                        uint32_t side, const char *event, struct doubts *doubts,
+                        struct error *error);
 
 #endif

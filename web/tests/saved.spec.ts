@@ -1,6 +1,7 @@
 // A saved profile's table, flame graphs, details and filters.
 import { expect } from "@playwright/test";
 import {
+    COMPARED,
     FIGURES,
     FRAMES,
     button,
@@ -158,6 +159,21 @@ for (const way of ["serve", "openExport"] as const) {
         await page.reload();
         await expect(page.locator("aside h2")).toHaveText(given[1]);
         await expect(page.locator("img")).toHaveCount(0);
+    });
+
+    test(`repeated runs are compared by a typical one: ${way}`, async ({ page, bench }) => {
+        const record = (side: string, ticks: number) =>
+            bench.record(side, "--", COMPARED, "zones", "same", "600", "work", String(ticks));
+        for (const ticks of [100, 200, 300]) record("before/", ticks);
+        for (const ticks of [1, 300, 300, 300, 90000]) record("after/", ticks);
+        await bench[way]("after", "--before", "before");
+        await expect(names(page)).toHaveText(["work", "all", "same"]);
+        const growths = page.locator("[role=gridcell].total-growth");
+        await expect(growths).toHaveText(["+50.0%", "+12.5%", ""]);
+        await expect(page.locator("header.top")).toContainText("typical of 5 runs, against 3");
+        await wordsOf(await pointAt(page, 0.5, flameRow(0))).toBe(
+            "all zones before 800 ns after 900 ns change +12.5%",
+        );
     });
 
     test(`two profiles are compared: ${way}`, async ({ page, bench }) => {

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 
 export const LAPSE = `${process.env.BUILD}/bin/lapse`;
+export const COMPARED = `${process.env.BUILD}/tests/compared`;
 export const FIGURES = `${process.env.BUILD}/tests/figures_static`;
 export const FRAMES = `${process.env.BUILD}/tests/frames_static`;
 

@@ -52,10 +52,10 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
            (query->frame == 0 || keeps_frame(profile, *query));
 }
 
-struct web_subject web_subject_of(const struct profile *profile, const struct profile *before)
+struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline)
 {
     return (struct web_subject){.profile = profile,
-                                .before = before,
+                                .baseline = baseline,
                                 .first_start = profile_first_start(profile),
                                 .elapsed = profile_elapsed_ns(profile)};
 }

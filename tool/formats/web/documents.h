@@ -7,12 +7,13 @@
 #define LAPSE_FORMATS_WEB_DOCUMENTS_H
 
 #include "formats/json.h"
+#include "source/baseline.h"
 #include "view/playback.h"
 
 struct web_subject {
     const struct profile *profile;
-    const struct profile *before;  /* or NULL */
-    uint64_t first_start, elapsed; /* found once, since each takes a pass over every process */
+    const struct baseline *baseline; /* or NULL */
+    uint64_t first_start, elapsed;   /* found once, since each takes a pass over every process */
     bool is_live;
     bool can_steer;
 };
@@ -26,7 +27,7 @@ struct web_query {
 
 enum web_result { WEB_WRITTEN, WEB_NO_SUCH_DOCUMENT, WEB_NO_MEMORY };
 
-struct web_subject web_subject_of(const struct profile *profile, const struct profile *before);
+struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline);
 enum web_result web_write_document(FILE *to, const struct web_subject *subject, const char *key);
 
 /* Each returns false if memory runs out. */

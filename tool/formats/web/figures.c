@@ -19,8 +19,7 @@ static const struct column row_columns[] = {
     {"total", offsetof(struct row, figures.total)},
 };
 
-static const struct column zone_columns[] = {
-    {"bytes", offsetof(struct summary_zone, figures.bytes)},
+static const struct column single_call_columns[] = {
     {"min", offsetof(struct summary_zone, single.min)},
     {"p50", offsetof(struct summary_zone, single.p50)},
     {"p90", offsetof(struct summary_zone, single.p90)},
@@ -35,6 +34,16 @@ static uint64_t figure_in(const void *item, struct column column)
     return figure;
 }
 
+/* A typical run's figures have fractions. */
+static void write_sum(struct json *json, const char *key, const struct summary *summary,
+                      uint64_t figure)
+{
+    if (summary->parts == 1 || figure == NO_FIGURE)
+        json_figure(json, key, figure);
+    else
+        json_real(json, key, summary_value(summary, figure));
+}
+
 static void write_row_columns(struct json *json, const struct summary *summary,
                               const struct rows *rows)
 {
@@ -45,7 +54,24 @@ static void write_row_columns(struct json *json, const struct summary *summary,
     for (size_t column = 0; column < COUNT_OF(row_columns); column++) {
         json_open_array(json, row_columns[column].key);
         for (uint32_t i = 0; i < rows->list.count; i++)
-            json_number(json, NULL, figure_in(&rows->list.at[i], row_columns[column]));
+            write_sum(json, NULL, summary, figure_in(&rows->list.at[i], row_columns[column]));
+        json_close_array(json);
+    }
+}
+
+static void write_call_details(struct json *json, const struct summary *summary,
+                               const struct rows *rows)
+{
+    json_open_array(json, "bytes");
+    for (uint32_t i = 0; i < rows->list.count; i++)
+        write_sum(json, NULL, summary, rows->list.at[i].figures.bytes);
+    json_close_array(json);
+    for (size_t column = 0; column < COUNT_OF(single_call_columns); column++) {
+        json_open_array(json, single_call_columns[column].key);
+        for (uint32_t i = 0; i < rows->list.count; i++)
+            json_figure(
+                json, NULL,
+                figure_in(&summary->zones.at[rows->list.at[i].zone], single_call_columns[column]));
         json_close_array(json);
     }
 }
@@ -54,14 +80,8 @@ static void write_zones(struct json *json, const struct summary *summary, const 
 {
     json_open_object(json, "zones");
     write_row_columns(json, summary, rows);
-    for (size_t column = 0; summary_has_calls_in_detail(summary) && column < COUNT_OF(zone_columns);
-         column++) {
-        json_open_array(json, zone_columns[column].key);
-        for (uint32_t i = 0; i < rows->list.count; i++)
-            json_figure(json, NULL,
-                        figure_in(&summary->zones.at[rows->list.at[i].zone], zone_columns[column]));
-        json_close_array(json);
-    }
+    if (summary_has_calls_in_detail(summary))
+        write_call_details(json, summary, rows);
     json_close_object(json);
 }
 
@@ -69,6 +89,7 @@ static void write_zones(struct json *json, const struct summary *summary, const 
 static void write_paths(struct json *json, const struct summary *summary, const struct rows *rows)
 {
     json_open_object(json, "paths");
+    write_sum(json, "inZones", summary, summary->nodes.at[0].figures.total);
     write_row_columns(json, summary, rows);
     json_open_array(json, "depth");
     for (uint32_t i = 0; i < rows->list.count; i++)
@@ -87,8 +108,8 @@ static void write_edges(struct json *json, const struct summary *summary)
         json_open_array(json, NULL);
         json_number(json, NULL, web_zone_id(summary, edge->caller));
         json_number(json, NULL, web_zone_id(summary, edge->callee));
-        json_number(json, NULL, edge->figures.calls);
-        json_number(json, NULL, edge->figures.total);
+        write_sum(json, NULL, summary, edge->figures.calls);
+        write_sum(json, NULL, summary, edge->figures.total);
         json_close_array(json);
     }
     json_close_array(json);
@@ -98,7 +119,7 @@ static void write_summary(struct json *json, const struct summary *summary)
 {
     struct rows rows = {{NULL, 0, 0}, 0};
     json_number(json, "elapsed", summary->elapsed);
-    json_figure(json, "ownCost", summary->own_cost);
+    write_sum(json, "ownCost", summary, summary->own_cost);
     json->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_FLAT});
     write_zones(json, summary, &rows);
     json->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_TREE});
@@ -107,11 +128,13 @@ static void write_summary(struct json *json, const struct summary *summary)
     rows_free(&rows);
 }
 
-static void write_whole_run(struct json *json, const struct profile *profile, uint32_t first_thread,
-                            uint32_t thread_count, uint64_t elapsed)
+/* `runs` is NULL to add all the threads up. */
+static void write_whole_run(struct json *json, const struct profile *profile,
+                            struct web_query query, uint64_t elapsed, const run_starts *runs)
 {
     struct summary summary;
-    if (summary_build_part(&summary, profile, first_thread, thread_count, elapsed))
+    if (summary_build_part(&summary, profile, query.first_thread, query.thread_count, elapsed) &&
+        (!runs || typical_replace_sums(&summary, runs)))
         write_summary(json, &summary);
     else
         json->failed = true;
@@ -136,9 +159,10 @@ bool web_write_figures(FILE *to, const struct web_subject *subject, struct web_q
     struct json json;
     if (!web_open_document(&json, to))
         return false;
+    bool is_compared = subject->baseline && query.thread_count == subject->profile->threads.count;
     if (query.frame == 0)
-        write_whole_run(&json, subject->profile, query.first_thread, query.thread_count,
-                        subject->elapsed);
+        write_whole_run(&json, subject->profile, query, subject->elapsed,
+                        is_compared ? &subject->baseline->runs[SIDE_AFTER] : NULL);
     else
         write_frame(&json, subject->profile, query);
     return web_close_document(&json);
@@ -146,10 +170,11 @@ bool web_write_figures(FILE *to, const struct web_subject *subject, struct web_q
 
 static void write_matches(struct json *json, const struct web_subject *subject)
 {
-    uint32_t *matches = baseline_match(subject->before, subject->profile);
+    const struct profile *before = &subject->baseline->before;
+    uint32_t *matches = baseline_match(before, subject->profile);
     json->failed |= !matches;
     json_open_array(json, "matches");
-    for (uint32_t i = 0; matches && i < subject->before->zones.count; i++)
+    for (uint32_t i = 0; matches && i < before->zones.count; i++)
         json_figure(json, NULL, matches[i] == NO_INDEX ? NO_FIGURE : matches[i] + 1);
     json_close_array(json);
     free(matches);
@@ -161,10 +186,11 @@ bool web_write_before(FILE *to, const struct web_subject *subject, struct web_qu
     (void)query;
     if (!web_open_document(&json, to))
         return false;
-    if (subject->before) {
-        write_whole_run(&json, subject->before, 0, subject->before->threads.count,
-                        profile_elapsed_ns(subject->before));
-        web_write_zone_names(&json, subject->before);
+    if (subject->baseline) {
+        const struct profile *before = &subject->baseline->before;
+        write_whole_run(&json, before, (struct web_query){0, before->threads.count, 0},
+                        profile_elapsed_ns(before), &subject->baseline->runs[SIDE_BEFORE]);
+        web_write_zone_names(&json, before);
         write_matches(&json, subject);
     }
     return web_close_document(&json);

@@ -123,7 +123,11 @@ static void pack_each_part(struct packer *packer,
 
 bool html_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    const struct web_subject subject = web_subject_of(request->report->profile, request->before);
+    struct baseline summed = {0};
+    if (request->before)
+        summed.before = *request->before;
+    const struct web_subject subject =
+        web_subject_of(request->report->profile, request->before ? &summed : request->baseline);
     const struct web_query nothing = {0, 0, 0};
     const struct web_query all = {0, subject.profile->threads.count, 0};
     struct packer packer = {.to = to, .subject = &subject};
@@ -132,7 +136,7 @@ bool html_export(FILE *to, const struct export_request *request, struct error *e
     fwrite(web_page, 1, web_page_size, to);
     pack_document(&packer, "overview", nothing);
     pack_document(&packer, "timeline", nothing);
-    if (subject.before)
+    if (subject.baseline)
         pack_document(&packer, "before", nothing);
     pack_whole_run(&packer, all);
     packer.packed_bytes = packer.steps_visited = 0;

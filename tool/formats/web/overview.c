@@ -65,16 +65,24 @@ static void write_threads_of_slow_calls(struct json *json, const struct profile 
     json_close_array(json);
 }
 
-static void write_warnings(struct json *json, const struct profile *profile)
+static void write_notices(struct json *json, const notice_list *notices)
 {
+    for (uint32_t i = 0; !json->failed && i < notices->count; i++) {
+        json_open_notice(json, &notices->at[i]);
+        json_close_object(json);
+    }
+}
+
+static void write_warnings(struct json *json, const struct web_subject *subject)
+{
+    const struct profile *profile = subject->profile;
     notice_list notices = {NULL, 0, 0};
     json->failed |=
         !notices_collect(&notices, profile) || !notices_add_for_paths(&notices, profile);
     json_open_array(json, "warnings");
-    for (uint32_t i = 0; !json->failed && i < notices.count; i++) {
-        json_open_notice(json, &notices.at[i]);
-        json_close_object(json);
-    }
+    write_notices(json, &notices);
+    if (subject->baseline)
+        write_notices(json, &subject->baseline->doubts.notices);
     json_close_array(json);
     notices_free(&notices);
 }
@@ -109,11 +117,16 @@ bool web_write_overview(FILE *to, const struct web_subject *subject, struct web_
     json_number(&json, "elapsed", subject->elapsed);
     json_boolean(&json, "isLive", subject->is_live);
     json_boolean(&json, "canSteer", subject->can_steer);
-    json_boolean(&json, "hasBefore", subject->before != NULL);
+    json_boolean(&json, "hasBefore", subject->baseline != NULL);
+    json_open_array(&json, "runs");
+    for (uint32_t side = 0; side < SIDES; side++)
+        json_number(&json, NULL,
+                    subject->baseline ? larger_of(subject->baseline->runs[side].count, 1) : 1);
+    json_close_array(&json);
     write_processes(&json, profile);
     write_threads(&json, profile);
     write_threads_of_slow_calls(&json, profile);
-    write_warnings(&json, profile);
+    write_warnings(&json, subject);
     write_counters(&json, profile);
     web_write_zone_names(&json, profile);
     return web_close_document(&json);

@@ -11,7 +11,7 @@ const NARROWEST_BOX = 2;
 /** A change by this factor, either way, has the strongest colour. */
 const STRONGEST_CHANGE = 2;
 
-const endOf = (box: Box) => box.start + box.sums[0].total;
+const endOf = (box: Box) => box.start + box.width;
 
 export class FlameScene implements Scene<Box> {
     readonly extent: Range;
@@ -40,7 +40,7 @@ export class FlameScene implements Scene<Box> {
             const children = this.tree.childrenOf(box);
             for (const child of children) {
                 if (child.start >= to) break;
-                if (child.sums[0].total * scale >= NARROWEST_BOX) {
+                if (child.width * scale >= NARROWEST_BOX) {
                     if (endOf(child) > from) waiting.push(child);
                     continue;
                 }

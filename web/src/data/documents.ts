@@ -39,6 +39,8 @@ export interface Overview {
     isLive: boolean;
     canSteer: boolean;
     hasBefore: boolean;
+    /** Where a side has repeated runs, the figures of all its threads are a typical run's. */
+    runs: [before: number, after: number];
     processes: Process[];
     threads: Thread[];
     /** One for each slow call that was kept. */
@@ -53,7 +55,7 @@ export type Detail = "bytes" | "min" | "p50" | "p90" | "p99" | "max";
 export type Columns = Record<"zone" | Sum, number[]>;
 
 /** Each path comes before those below it. */
-export type Paths = Columns & { depth: number[] };
+export type Paths = Columns & { depth: number[]; inZones: number };
 
 export interface Figures {
     elapsed: number;

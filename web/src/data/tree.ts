@@ -18,6 +18,7 @@ export interface Box {
     zone: number;
     depth: number;
     start: number;
+    width: number;
     parent?: Box;
     /** For the profile that gives the widths, and for the one that it is compared with. */
     sums: Sums[];
@@ -58,8 +59,9 @@ export class Tree {
         this.root = this.newBox(0);
         sides.forEach((paths, side) => {
             this.root.members.push({ side, at: -1, leaf: -1 });
-            this.root.sums[side].total = paths.self.reduce((sum, self) => sum + self, 0);
+            this.root.sums[side].total = paths.inZones;
         });
+        this.root.width = sides[0].inZones;
     }
 
     /** The widest first. */
@@ -69,7 +71,8 @@ export class Tree {
 
     private newBox(zone: number, parent?: Box): Box {
         const sums = this.sides.map(() => ({ total: 0, self: 0, calls: 0 }));
-        return { zone, depth: parent ? parent.depth + 1 : 0, start: 0, parent, sums, members: [] };
+        const depth = parent ? parent.depth + 1 : 0;
+        return { zone, depth, start: 0, width: 0, parent, sums, members: [] };
     }
 
     private followMember({ side, at, leaf }: Member, visit: (member: Member) => void) {
@@ -102,10 +105,14 @@ export class Tree {
         const children = [...byZone.values()]
             .filter((child) => child.sums[0].total > 0)
             .sort((a, b) => b.sums[0].total - a.sums[0].total);
+        // The typical totals of repeated runs may add up to more than their parent's.
+        const sum = children.reduce((all, child) => all + child.sums[0].total, 0);
+        const scale = box.width / Math.max(sum, box.sums[0].total);
         let start = box.start;
         for (const child of children) {
             child.start = start;
-            start += child.sums[0].total;
+            child.width = child.sums[0].total * scale;
+            start += child.width;
         }
         return children;
     }

@@ -75,7 +75,8 @@ function stateOf({ view: { overview, selection } }: Pane): string {
 export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }) {
     const { overview, scopes, selection, select } = view;
     const command = overview.processes.at(0)?.command ?? "";
-    const others = overview.processes.length - 1;
+    const [runsBefore, runs] = overview.runs;
+    const others = runs > 1 ? 0 : overview.processes.length - 1;
     const state = stateOf({ view });
     return (
         <header class="top">
@@ -87,6 +88,9 @@ export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }
                     {others > 0 && ` and ${plural(others, "other process", "other processes")}`}
                 </span>
             </h1>
+            {view.before && runsBefore + runs > 2 && (
+                <span class="state">{`typical of ${plural(runs, "run")}, against ${runsBefore}`}</span>
+            )}
             {overview.unit && <span class="state">in {overview.unit}</span>}
             {state && <span class={`state ${state === "live" ? "live" : ""}`}>{state}</span>}
             <span class="spacer" />

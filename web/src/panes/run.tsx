@@ -83,7 +83,9 @@ export function RunPane({ view }: Pane) {
             </header>
             <Facts
                 facts={[
-                    ["elapsed", costWithUnit(overview.elapsed, overview.unit)],
+                    overview.runs[1] > 1
+                        ? ["runs", count(overview.runs[1])]
+                        : ["elapsed", costWithUnit(overview.elapsed, overview.unit)],
                     ["threads", count(overview.threads.reduce((sum, one) => sum + one.count, 0))],
                     ["clock", [...clocks].join(", ")],
                     ["call paths", view.frame ? "" : count(figures.paths.zone.length)],

@@ -1,0 +1,39 @@
+#include "analysis/evidence.h"
+
+#include "profile/arithmetic.h"
+
+#include <string.h>
+
+struct run_end evidence_of_end(const struct profile *profile, uint32_t first)
+{
+    struct run_end end = {0};
+    for (uint32_t i = first; i < profile->processes.count; i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        uint32_t exit_code = process->has_exit_code ? process->exit_code : 0;
+        end.signal = process->state == PROCESS_KILLED ? process->end_signal : end.signal;
+        end.exit_code = (uint32_t)larger_of(end.exit_code, exit_code);
+        end.killed += process->state == PROCESS_KILLED;
+        end.running += process->state == PROCESS_RUNNING;
+        end.unseen += process->state == PROCESS_UNKNOWN;
+        end.with_exit_code += process->has_exit_code;
+        end.failed += exit_code != 0;
+        end.paused += process->is_paused;
+    }
+    return end;
+}
+
+/* The harmless ones are listed, so that a warning which nobody has weighed stops the gate. */
+bool evidence_is_spoilt_by(const char *code)
+{
+    static const char *const harmless[] = {
+        /* These are of things that the gate does not look at. */
+        "counter-dropped", "frame-dropped", "message-withheld", "not-kept", "output-withheld",
+        "percentiles-lost", "timeline-dropped",
+        /* With these, every zone and all the time is there. */
+        "clock-fallback", "clock-stepped-back", "missing-end", "run-failed", "single-run",
+        "ticker-starved", "total-estimated", "unmatched-end"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (strcmp(code, harmless[i]) == 0)
+            return false;
+    return true;
+}
