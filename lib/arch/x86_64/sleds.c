@@ -1,9 +1,4 @@
-/*
- * Gives clang's code the return hooks that gcc's has. clang's own return hook would turn each tail
- * call into a call. For XRay it instead leaves a sled, 11 idle bytes, at each return and before
- * each tail call, and lists them. They are rewritten here, before the module's code first runs.
- */
-#include "arch/x86_64/hooks.h"
+#include "arch/x86_64/sleds.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -152,8 +147,7 @@ static bool write_code(struct code_writer *writer, uint8_t *code, const struct s
            (ssize_t)patch->size;
 }
 
-/* Returns false if the module's code cannot be written. Its calls would then never end. */
-static bool sleds_add_hooks(void)
+bool sleds_add_hooks(void)
 {
     struct code_writer writer = {0, 0, -1};
     bool succeeded = true;
