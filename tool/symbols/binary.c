@@ -1,32 +1,103 @@
 #include "symbols/binary.h"
 
+#include "symbols/zstd_sections.h"
+
 #include <dwarf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-Dwfl *binary_open(const char *path, struct error *error)
+/* The standard search keeps the file that it has found, so a copy needs a second reading. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
+    struct binary *binary = *data;
+    bool is_of_dwz = link && checksum == 0;
+    if (!is_of_dwz && binary->unpacked_debug_file >= 0)
+        return fcntl(binary->unpacked_debug_file, F_DUPFD_CLOEXEC, 0);
+    int descriptor =
+        dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    if (!is_of_dwz && descriptor >= 0 && *found)
+        binary->unpacked_debug_file = zstd_sections_unpack(descriptor, *found, &binary->loss);
+    return descriptor;
+}
+
+static int find_debug_info(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
+                           void *binary)
+{
+    (void)name;
+    (void)start;
+    Dwarf_Addr bias;
+    *data = binary;
+    dwfl_module_getdwarf(module, &bias);
+    return DWARF_CB_OK;
+}
+
+static bool read_modules(struct binary *binary, const char *path, int descriptor)
+{
+    binary->callbacks = (Dwfl_Callbacks){.find_debuginfo = find_debug_file,
+                                         .section_address = dwfl_offline_section_address,
+                                         .debuginfo_path = &binary->debug_folders};
+    dwfl_end(binary->modules);
+    binary->modules = dwfl_begin(&binary->callbacks);
+    int own = zstd_sections_unpack(descriptor, path, &binary->loss);
+    own = own >= 0 ? own : fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (binary->modules && dwfl_report_offline(binary->modules, path, path, own))
+        return dwfl_report_end(binary->modules, NULL, NULL) == 0 &&
+               dwfl_getmodules(binary->modules, find_debug_info, binary, 0) == 0;
+    close(own);
+    return false;
+}
+
+struct binary *binary_open(const char *path, const char *root, struct error *error)
+{
     struct stat file;
-    if (stat(path, &file) != 0) {
+    int descriptor = -1;
+    if (stat(path, &file) != 0 ||
+        (S_ISREG(file.st_mode) && (descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)) {
         fail(error, "cannot open %s: %s.", path, strerror(errno));
         return NULL;
     }
-    Dwfl *binary = dwfl_begin(&callbacks);
-    if (binary && S_ISREG(file.st_mode) && dwfl_report_offline(binary, path, path, -1) &&
-        dwfl_report_end(binary, NULL, NULL) == 0)
+    struct binary *binary = calloc(1, sizeof *binary);
+    if (!binary ||
+        asprintf(&binary->debug_folders, ":.debug:%s/usr/lib/debug:/usr/lib/debug", root) < 0) {
+        fail_for_memory(error);
+        if (descriptor >= 0)
+            close(descriptor);
+        free(binary);
+        return NULL;
+    }
+    binary->unpacked_debug_file = -1;
+    bool is_read = descriptor >= 0 && read_modules(binary, path, descriptor) &&
+                   (binary->unpacked_debug_file < 0 || read_modules(binary, path, descriptor));
+    if (descriptor >= 0)
+        close(descriptor);
+    if (is_read)
         return binary;
     fail(error, "cannot read %s as a binary: %s.", path,
-         S_ISREG(file.st_mode) ? dwfl_errmsg(-1) : "not a regular file");
+         descriptor >= 0 ? dwfl_errmsg(-1) : "not a regular file");
     advise(error, "Give a program, library or object file in ELF format.");
-    dwfl_end(binary);
+    binary_close(binary);
     return NULL;
 }
 
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    dwfl_end(binary->modules);
+    if (binary->unpacked_debug_file >= 0)
+        close(binary->unpacked_debug_file);
+    free(binary->debug_folders);
+    free(binary);
+}
+
 struct unit_visitor {
-    void (*visit)(Dwarf_Die *unit, void *context);
+    void (*visit)(struct unit *unit, void *context);
     void *context;
     size_t count;
 };
@@ -40,25 +111,25 @@ static int visit_module(Dwfl_Module *module, void **data, const char *name, Dwar
     struct unit_visitor *visitor = context;
     Dwarf_Addr bias;
     Dwarf *debug = dwfl_module_getdwarf(module, &bias);
-    Dwarf_Die top;
-    Dwarf_Die split;
+    struct unit unit;
     uint8_t kind;
-    for (Dwarf_CU *unit = NULL;
-         debug && dwarf_get_units(debug, unit, &unit, NULL, &kind, &top, &split) == 0;) {
-        Dwarf_Die *entry = kind == DW_UT_skeleton ? &split : &top;
-        if (entry->addr) {
-            visitor->visit(entry, visitor->context);
+    for (Dwarf_CU *at = NULL;
+         debug && dwarf_get_units(debug, at, &at, NULL, &kind, &unit.top, &unit.entries) == 0;) {
+        if (kind != DW_UT_skeleton)
+            unit.entries = unit.top;
+        if (unit.top.addr) {
+            visitor->visit(&unit, visitor->context);
             visitor->count++;
         }
     }
     return DWARF_CB_OK;
 }
 
-size_t binary_visit_units(Dwfl *binary, void (*visit)(Dwarf_Die *unit, void *context),
+size_t binary_visit_units(struct binary *binary, void (*visit)(struct unit *unit, void *context),
                           void *context)
 {
     struct unit_visitor visitor = {visit, context, 0};
-    dwfl_getmodules(binary, visit_module, &visitor, 0);
+    dwfl_getmodules(binary->modules, visit_module, &visitor, 0);
     return visitor.count;
 }
 
@@ -70,7 +141,10 @@ const char *binary_declaring_file(Dwarf_Die *entry)
     Dwarf_Die unit;
     Dwarf_Files *files;
     size_t count;
+    /* A split unit's files are in its skeleton's line table, which its attributes lead to. */
     if (dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        !dwarf_attr_integrate(&unit, DW_AT_stmt_list, &attribute) ||
         !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
         dwarf_getsrcfiles(&unit, &files, &count) != 0 || number >= count)
         return "";

@@ -6,11 +6,25 @@
 
 #include <elfutils/libdwfl.h>
 
-/* Returns NULL on failure. Close it with dwfl_end. */
-Dwfl *binary_open(const char *path, struct error *error);
-/* Visits the top entry of each unit, in the binary or its separate debug files. Returns how many.
- */
-size_t binary_visit_units(Dwfl *binary, void (*visit)(Dwarf_Die *unit, void *context),
+struct binary {
+    Dwfl *modules;     /* an archive has several */
+    struct error loss; /* why some debug info cannot be read; its cause is empty if none is known */
+    Dwfl_Callbacks callbacks;
+    char *debug_folders;
+    int unpacked_debug_file; /* or -1 */
+};
+
+/* What one source file gave. With split DWARF, its entries are in a file of their own. */
+struct unit {
+    Dwarf_Die top;     /* has the addresses and the lines */
+    Dwarf_Die entries; /* has the functions and the types; zero if their file cannot be read */
+};
+
+/* Debug files are also sought in the file system at `root`, or "". Returns NULL on failure. */
+struct binary *binary_open(const char *path, const char *root, struct error *error);
+void binary_close(struct binary *binary);
+/* Visits each unit, in the binary or its separate debug files. Returns how many. */
+size_t binary_visit_units(struct binary *binary, void (*visit)(struct unit *unit, void *context),
                           void *context);
 /* The source file that declares it, or "". */
 const char *binary_declaring_file(Dwarf_Die *entry);

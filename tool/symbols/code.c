@@ -2,6 +2,7 @@
 
 #include "profile/arithmetic.h"
 #include "symbols/demangle.h"
+#include "symbols/openmp.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -51,12 +52,14 @@ static bool read_symbols(struct code *code, bool is_object_file)
         bool is_static = GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
                          GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
         uint64_t thumb_bit = code->machine == EM_ARM ? symbol.st_value & 1 : 0;
+        const struct symbol *renamed = symbol_table_find(&code->table, loaded - code->table.base);
+        const char *own_name = renamed && openmp_is_clangs(name) ? renamed->name : name;
         struct code_piece piece = {.address = symbol.st_value - thumb_bit,
                                    .loaded = loaded - thumb_bit,
                                    .size = symbol.st_size,
                                    .symbol = name,
                                    .section = is_object_file ? section_name(elf, section) : NULL,
-                                   .full_name = symbol_full_name(name),
+                                   .full_name = symbol_full_name(own_name),
                                    .unit = is_static ? unit : 0,
                                    .is_clone = symbol_length_without_clone(name, strlen(name)) <
                                                strlen(name)};
@@ -105,12 +108,19 @@ static void join_clones_to_globals(struct code *code)
 
 bool code_open(struct code *code, const char *path, struct error *error)
 {
+    return code_open_in(code, path, "", error);
+}
+
+bool code_open_in(struct code *code, const char *path, const char *root, struct error *error)
+{
     GElf_Ehdr header;
     struct stat file;
-    if (!symbol_table_open(&code->table, path, error))
+    if (!symbol_table_open_in(&code->table, path, root, error))
         return false;
-    /* Absolute, so that objdump never takes it for an option. */
-    code->path = realpath(path, NULL);
+    snprintf(code->root, sizeof code->root, "%s", root);
+    /* Absolute, so that objdump never takes it for an option. Links in /proc must stay as they are.
+     */
+    code->path = path[0] == '/' ? strdup(path) : realpath(path, NULL);
     if (!code->path || stat(code->path, &file) != 0)
         return fail(error, "cannot open %s: %s.", path, strerror(errno));
     Elf *elf = code->table.module ? dwfl_module_getelf(code->table.module, &code->bias) : NULL;

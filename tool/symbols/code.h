@@ -22,6 +22,7 @@ struct code_piece {
 /* Zero is one that is not open. */
 struct code {
     char *path;
+    char root[32]; /* of the file system that it was found in, or "" */
     struct symbol_table table;
     uint64_t bias; /* from an address to a loaded one, but for an object file */
     time_t modified;
@@ -33,6 +34,8 @@ struct code {
 bool code_is_binary(const char *path);
 /* It must be closed either way. */
 bool code_open(struct code *code, const char *path, struct error *error);
+/* The same for a place in another process's file system. */
+bool code_open_in(struct code *code, const char *path, const char *root, struct error *error);
 void code_close(struct code *code);
 
 #endif

@@ -9,6 +9,7 @@ enum { DEEPEST_BASE = 256, MOST_MEMBERS = 1 << 20 };
 
 struct layout_reader {
     struct layout *layout;
+    const struct type_index *types;
     struct index_map virtual_bases; /* each is there once, however often it is inherited */
     uint32_t entries_left;
     bool failed;
@@ -30,32 +31,61 @@ bool layout_plain_type(Dwarf_Die *entry, Dwarf_Die *type)
     return !dwarf_attr(type, DW_AT_signature, &attribute) || dwarf_formref_die(&attribute, type);
 }
 
-static bool find_size(Dwarf_Die *type, Dwarf_Word *size)
+static bool find_type(const struct layout_reader *reader, Dwarf_Die *entry, Dwarf_Die *type)
 {
-    Dwarf_Die other;
-    uint8_t address_size = 0;
-    int tag = dwarf_tag(type);
-    dwarf_diecu(type, &other, &address_size, NULL);
+    if (!layout_plain_type(entry, type))
+        return false;
+    type_index_complete(reader->types, type);
+    return true;
+}
+
+/* A flexible array has no bound, and takes no room. */
+static uint64_t count_elements(Dwarf_Die *array)
+{
+    uint64_t count = 1;
+    Dwarf_Die range;
+    for (bool has_more = dwarf_child(array, &range) == 0; has_more;
+         has_more = dwarf_siblingof(&range, &range) == 0)
+        count *=
+            number_of(&range, DW_AT_count, number_of(&range, DW_AT_upper_bound, UINT64_MAX) + 1);
+    return count;
+}
+
+/* dwarf_aggregate_size fails for an array whose elements are defined in another unit. */
+static bool find_size(const struct layout_reader *reader, Dwarf_Die *entry, Dwarf_Word *size)
+{
+    Dwarf_Die type;
+    uint64_t count = 1;
+    bool is_known = find_type(reader, entry, &type);
+    for (int depth = 0; is_known && depth < DEEPEST_BASE && dwarf_tag(&type) == DW_TAG_array_type &&
+                        !dwarf_hasattr(&type, DW_AT_byte_size);
+         depth++) {
+        count *= count_elements(&type);
+        is_known = find_type(reader, &type, &type);
+    }
+    if (!is_known)
+        return false;
+    int tag = dwarf_tag(&type);
     if (tag == DW_TAG_ptr_to_member_type || tag == DW_TAG_unspecified_type) {
+        Dwarf_Die other;
+        uint8_t address_size = 0;
+        dwarf_diecu(&type, &other, &address_size, NULL);
         /* A pointer to a method also holds an adjustment to `this`. */
         bool is_method =
-            layout_plain_type(type, &other) && dwarf_tag(&other) == DW_TAG_subroutine_type;
+            layout_plain_type(&type, &other) && dwarf_tag(&other) == DW_TAG_subroutine_type;
         *size = (Dwarf_Word)address_size * (is_method ? 2 : 1);
-        return true;
+    } else if (dwarf_aggregate_size(&type, size) != 0) {
+        *size = 0;
+        return count == 0;
     }
-    if (dwarf_aggregate_size(type, size) == 0)
-        return true;
-    /* A flexible array has no bound, and takes no room. */
-    *size = 0;
-    return tag == DW_TAG_array_type && dwarf_child(type, &other) == 0 &&
-           !dwarf_hasattr(&other, DW_AT_upper_bound) && !dwarf_hasattr(&other, DW_AT_count);
+    *size *= count;
+    return true;
 }
 
 static void add_member(struct layout_reader *reader, Dwarf_Die *entry, struct member member)
 {
-    Dwarf_Die type;
     Dwarf_Word size = 0;
-    member.is_estimated = !layout_plain_type(entry, &type) || !find_size(&type, &size);
+    member.is_estimated = !find_size(reader, entry, &size);
     member.is_bit_field = dwarf_hasattr(entry, DW_AT_bit_size);
     member.size_bits = number_of(entry, DW_AT_bit_size, size * 8);
     member.offset_bits += number_of(entry, DW_AT_data_bit_offset, 0);
@@ -73,7 +103,7 @@ static void add_base(struct layout_reader *reader, Dwarf_Die *entry, struct memb
                      int depth)
 {
     Dwarf_Die base;
-    if (!layout_plain_type(entry, &base))
+    if (!find_type(reader, entry, &base))
         return;
     if (number_of(entry, DW_AT_virtuality, 0) != 0) {
         uint32_t *number = index_map_slot(&reader->virtual_bases, (uintptr_t)base.addr);
@@ -136,9 +166,9 @@ static void count_padding(struct layout *layout)
     layout->padding = ticks_since(layout->size, used);
 }
 
-bool layout_read(struct layout *layout, Dwarf_Die *type)
+bool layout_read(struct layout *layout, Dwarf_Die *type, const struct type_index *types)
 {
-    struct layout_reader reader = {.layout = layout, .entries_left = MOST_MEMBERS};
+    struct layout_reader reader = {.layout = layout, .types = types, .entries_left = MOST_MEMBERS};
     *layout = (struct layout){.size = number_of(type, DW_AT_byte_size, 0)};
     add_members(&reader, type, (struct member){0}, 0);
     index_map_free(&reader.virtual_bases);

@@ -2,9 +2,7 @@
 #ifndef LAPSE_SYMBOLS_LAYOUT_H
 #define LAPSE_SYMBOLS_LAYOUT_H
 
-#include "profile/containers.h"
-
-#include <elfutils/libdw.h>
+#include "symbols/type_index.h"
 
 /* Its texts are the debug info's own, and live as long as the binary is open. */
 struct member {
@@ -26,6 +24,6 @@ struct layout {
 /* The entry's type, without typedefs and qualifiers, and from its own unit if it has one. */
 bool layout_plain_type(Dwarf_Die *entry, Dwarf_Die *type);
 /* Members of base classes count as its own. Returns false if memory runs out. */
-bool layout_read(struct layout *layout, Dwarf_Die *type);
+bool layout_read(struct layout *layout, Dwarf_Die *type, const struct type_index *types);
 
 #endif

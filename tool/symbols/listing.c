@@ -39,6 +39,9 @@ void listing_find_places(struct listing *listing)
     if (has_places)
         return;
     struct error *note = listing_new_note(listing);
+    *note = listing->code.table.binary->loss;
+    if (note->cause[0])
+        return;
     fail(note, "there are no source lines, because %s has no debug info for it.",
          listing->code.path);
     advise(note, "Build it with -g, or install its debug package.");
@@ -49,12 +52,15 @@ static void read_file_of(struct listing *listing, struct place place)
     if (place.line == 0 || listing->files.at[place.file].was_read)
         return;
     struct source_file *file = &listing->files.at[place.file];
-    source_file_read(file, listing->options.source_folder);
+    const char *folder = listing->options.source_folder ? listing->options.source_folder
+                         : listing->code.root[0]        ? listing->code.root
+                                                        : NULL;
+    source_file_read(file, folder);
     for (uint32_t i = 0; file->fault && i < listing->parts.count; i++) {
         struct place unit = listing->parts.at[i].unit;
         if (unit.line == 0)
             continue;
-        source_file_read(&listing->files.at[unit.file], listing->options.source_folder);
+        source_file_read(&listing->files.at[unit.file], folder);
         source_file_take_from(file, &listing->files.at[unit.file]);
     }
 }

@@ -2,6 +2,7 @@
 #include "symbols/listing.h"
 #include "symbols/listing_costs.h"
 #include "symbols/places.h"
+#include "symbols/whereabouts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,6 +122,24 @@ static bool list_from_binary(struct listing *listing, struct clues *clues, const
     return true;
 }
 
+/* Failing the build that ran, it is whatever has that path now. */
+static bool open_module(struct code *code, const struct profile *profile, struct text module,
+                        struct error *error)
+{
+    struct whereabouts found;
+    struct symbol_table table;
+    bool is_found = false;
+    for (uint32_t i = 0; !is_found && i < profile->processes.count; i++) {
+        uint32_t pid = profile->processes.at[i].pid_here;
+        if (pid == 0)
+            continue;
+        is_found = whereabouts_find(&found, module, pid, &table) && found.has_code;
+        symbol_table_close(&table);
+    }
+    return is_found ? code_open_in(code, found.path, found.root, error)
+                    : code_open(code, module.bytes, error);
+}
+
 static bool open_binary_of_zone(struct listing *listing, const struct clues *clues,
                                 struct error *error)
 {
@@ -134,7 +153,8 @@ static bool open_binary_of_zone(struct listing *listing, const struct clues *clu
     }
     if (zone->module == NO_INDEX)
         fail(error, "the profile names no binary for '%s'.", listing->full_name);
-    else if (code_open(&listing->code, clues->profile->texts.at[zone->module].bytes, error))
+    else if (open_module(&listing->code, clues->profile, clues->profile->texts.at[zone->module],
+                         error))
         return true;
     return advise(error, "Say where the binary is with --binary FILE.");
 }

@@ -1,7 +1,7 @@
 #include "symbols/namer.h"
 
 #include "symbols/demangle.h"
-#include "symbols/symbol_table.h"
+#include "symbols/whereabouts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,29 +17,6 @@ struct known_binary {
 
 static struct known_binary *known_binaries;
 
-static void open_binary(struct known_binary *known, uint32_t pid)
-{
-    const char *id = known->module + smaller_of(strlen(known->module) + 1, known->length);
-    size_t id_length = (size_t)(known->module + known->length - id);
-    char running[32];
-    char separate[PATH_MAX];
-    snprintf(running, sizeof running, "/proc/%u/exe", pid);
-    snprintf(separate, sizeof separate, "/usr/lib/debug/.build-id/%.2s/%s.debug", id,
-             id + smaller_of(2, id_length));
-    const char *places[] = {known->module, running, separate};
-    known->fault = BINARY_MISSING;
-    for (size_t i = 0; i < (id_length > 0 ? COUNT_OF(places) : 1); i++) {
-        struct error ignored;
-        bool is_open = symbol_table_open(&known->table, places[i], &ignored);
-        if (is_open &&
-            (id_length == 0 || strcmp(symbol_table_build_id(&known->table).text, id) == 0))
-            return;
-        if (is_open && i == 0)
-            known->fault = BINARY_CHANGED;
-        symbol_table_close(&known->table);
-    }
-}
-
 static struct known_binary *find_binary(struct text module, uint32_t pid)
 {
     struct known_binary *known = known_binaries;
@@ -51,7 +28,9 @@ static struct known_binary *find_binary(struct text module, uint32_t pid)
     memcpy(known->module, module.bytes, module.length);
     known->length = module.length;
     known->next = known_binaries;
-    open_binary(known, pid);
+    struct whereabouts found;
+    whereabouts_find(&found, module, pid, &known->table);
+    known->fault = found.fault;
     return known_binaries = known;
 }
 
@@ -74,7 +53,7 @@ void namer_name_code(struct profile *profile, struct profile_zone *zone)
 {
     struct known_binary *known =
         find_binary(profile->texts.at[zone->module],
-                    profile->processes.at[profile->processes.count - 1].facts.pid);
+                    profile->processes.at[profile->processes.count - 1].pid_here);
     if (!known)
         return;
     const struct symbol *function = symbol_table_find(&known->table, zone->offset);

@@ -1,5 +1,7 @@
 #include "symbols/places.h"
 
+#include "symbols/definition.h"
+
 #include <dwarf.h>
 #include <string.h>
 
@@ -33,27 +35,25 @@ static int take_function(Dwarf_Die *function, void *context)
     return DWARF_CB_ABORT;
 }
 
-/* Each unit is asked, because clang leaves out the index of addresses that libdwfl relies on. With
- * split debug info, the addresses and lines are in the binary and the functions beside it. */
+static void consider_unit(struct unit *unit, void *context)
+{
+    struct description *description = context;
+    Dwarf_Attribute attribute;
+    if (description->function.addr || dwarf_haspc(&unit->top, description->address) != 1)
+        return;
+    description->unit = unit->top;
+    description->folder = dwarf_formstring(dwarf_attr(&unit->top, DW_AT_comp_dir, &attribute));
+    if (unit->entries.addr)
+        dwarf_getfuncs(&unit->entries, take_function, description, 0);
+}
+
+/* Each unit is asked, because clang leaves out the index of addresses that libdwfl relies on. */
 static struct description describe(const struct code *code, const struct code_piece *piece)
 {
     Dwarf_Addr bias = 0;
-    Dwarf *debug = dwfl_module_getdwarf(code->table.module, &bias);
+    dwfl_module_getdwarf(code->table.module, &bias);
     struct description description = {.address = piece->loaded - bias};
-    Dwarf_Die top;
-    Dwarf_Die split;
-    uint8_t kind;
-    for (Dwarf_CU *unit = NULL;
-         debug && !description.function.addr &&
-         dwarf_get_units(debug, unit, &unit, NULL, &kind, &top, &split) == 0;) {
-        Dwarf_Attribute attribute;
-        if (dwarf_haspc(&top, description.address) != 1)
-            continue;
-        description.unit = top;
-        description.folder = dwarf_formstring(dwarf_attr(&top, DW_AT_comp_dir, &attribute));
-        dwarf_getfuncs(kind == DW_UT_skeleton && split.addr ? &split : &top, take_function,
-                       &description, 0);
-    }
+    binary_visit_units(code->table.binary, consider_unit, &description);
     return description;
 }
 
@@ -62,10 +62,11 @@ struct place place_of_piece(const struct code *code, const struct code_piece *pi
 {
     struct description description = describe(code, piece);
     int line = 0;
-    if (!description.function.addr || dwarf_decl_line(&description.function, &line) != 0)
-        return (struct place){0};
-    return source_files_place(files, description.folder,
-                              binary_declaring_file(&description.function), (uint32_t)line);
+    const char *file = description.unit.addr
+                           ? definition_find(&description.unit, &description.function,
+                                             description.address, piece->size, &line)
+                           : NULL;
+    return source_files_place(files, description.folder, file, (uint32_t)line);
 }
 
 /* To a function of an installed library, the headers in that library's folder are its own. */

@@ -1,6 +1,7 @@
 #include "symbols/structs.h"
 
 #include "profile/arithmetic.h"
+#include "symbols/unread_types.h"
 
 #include <dwarf.h>
 #include <fnmatch.h>
@@ -14,6 +15,8 @@ struct struct_finder {
     uint32_t binary;
     struct index_map seen;     /* every unit that uses a type repeats it */
     struct index_map nameless; /* types that a typedef has named already */
+    struct index_map units;    /* those that have been searched */
+    struct type_index types;
     bool failed;
 };
 
@@ -39,7 +42,8 @@ static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die 
                        const char *name)
 {
     struct struct_table *table = finder->table;
-    struct found_struct found = {.file = binary_declaring_file(named), .binary = finder->binary};
+    struct found_struct found = {
+        .file = binary_declaring_file(named), .entry = *type, .binary = finder->binary};
     int line = 0;
     if (dwarf_hasattr(type, DW_AT_declaration) ||
         (!table->wants_system_types &&
@@ -56,11 +60,10 @@ static void add_struct(struct struct_finder *finder, Dwarf_Die *type, Dwarf_Die 
     if (!add_new_key(finder, &finder->seen, hash_bytes(place, name, strlen(name))))
         return;
     found.name = strdup(name);
-    if (found.name && layout_read(&found.layout, type) && ARRAY_APPEND(table->found, found))
+    if (found.name && ARRAY_APPEND(table->found, found))
         return;
     finder->failed = true;
     free(found.name);
-    free(found.layout.members.at);
 }
 
 static bool follow(Dwarf_Die *entry, unsigned reference, Dwarf_Die *target)
@@ -119,37 +122,63 @@ static void search_scope(struct struct_finder *finder, Dwarf_Die *scope, const c
         bool has_name = (names_scope || tag == DW_TAG_typedef) && own_name(&entry);
         char *name = has_name ? qualified_name(&entry, prefix) : NULL;
         finder->failed |= has_name && !name;
-        if (name && is_struct(&entry))
+        Dwarf_Die imported;
+        if (name && is_struct(&entry)) {
+            finder->failed |= !type_index_add(&finder->types, &entry, name);
             add_struct(finder, &entry, &entry, name);
-        else if (name && tag == DW_TAG_typedef)
+        } else if (name && tag == DW_TAG_typedef) {
             consider_typedef(finder, &entry, name);
+        } else if (tag == DW_TAG_imported_unit && follow(&entry, DW_AT_import, &imported) &&
+                   add_new_key(finder, &finder->units, (uintptr_t)imported.addr)) {
+            search_scope(finder, &imported, "", depth + 1);
+        }
         if (names_scope || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block)
             search_scope(finder, &entry, name ? name : prefix, depth + 1);
         free(name);
     }
 }
 
-static void search_unit(Dwarf_Die *unit, void *context)
+/* A .dwo file has its type units beside its main one. */
+static void search_split_type_units(struct struct_finder *finder, Dwarf *file)
+{
+    Dwarf_Die top;
+    uint8_t kind;
+    if (!add_new_key(finder, &finder->units, (uintptr_t)file))
+        return;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(file, at, &at, NULL, &kind, &top, NULL) == 0;)
+        if (kind == DW_UT_split_type || kind == DW_UT_type)
+            search_scope(finder, &top, "", 0);
+}
+
+/* The partial units that dwz makes are searched where they are imported. */
+static void search_unit(struct unit *unit, void *context)
 {
     struct struct_finder *finder = context;
-    const char *source = dwarf_diename(unit);
-    if (finder->table->wants_system_types || !source || strcmp(basename(source), "lapse.c") != 0)
-        search_scope(finder, unit, "", 0);
+    const char *source = dwarf_diename(&unit->entries);
+    if (dwarf_tag(&unit->entries) == DW_TAG_partial_unit ||
+        (!finder->table->wants_system_types && source && strcmp(basename(source), "lapse.c") == 0))
+        return;
+    search_scope(finder, &unit->entries, "", 0);
+    if (unit->entries.cu != unit->top.cu)
+        search_split_type_units(finder, dwarf_cu_getdwarf(unit->entries.cu));
 }
 
 static bool search_binary(struct struct_table *table, uint32_t index, struct error *error)
 {
     struct struct_finder finder = {.table = table, .binary = index};
-    table->binaries[index] = binary_open(table->paths[index], error);
-    if (!table->binaries[index])
+    struct binary *binary = table->binaries[index] = binary_open(table->paths[index], "", error);
+    if (!binary || !unread_types_refuse(binary, table->paths[index], error))
         return false;
-    size_t units = binary_visit_units(table->binaries[index], search_unit, &finder);
+    uint32_t first = table->found.count;
+    binary_visit_units(binary, search_unit, &finder);
+    for (uint32_t i = first; i < table->found.count; i++)
+        finder.failed |=
+            !layout_read(&table->found.at[i].layout, &table->found.at[i].entry, &finder.types);
     index_map_free(&finder.seen);
     index_map_free(&finder.nameless);
-    if (units > 0)
-        return !finder.failed || fail_for_memory(error);
-    fail(error, "%s has no debug info.", table->paths[index]);
-    return advise(error, "Build it with -g, and do not strip it, or put its debug file beside it.");
+    index_map_free(&finder.units);
+    type_index_free(&finder.types);
+    return !finder.failed || fail_for_memory(error);
 }
 
 static int by_name_and_file(const void *left, const void *right)
@@ -252,5 +281,5 @@ void struct_table_free(struct struct_table *table)
     free(table->found.at);
     free(table->rows.at);
     for (uint32_t i = 0; i < table->binary_count; i++)
-        dwfl_end(table->binaries[i]);
+        binary_close(table->binaries[i]);
 }

@@ -12,6 +12,7 @@ struct found_struct {
     char *name;
     const char *file;
     const char *short_file; /* the end of it that tells it from others with this type's name */
+    Dwarf_Die entry;
     struct layout layout;
     uint32_t line;
     uint32_t binary;
@@ -30,7 +31,7 @@ struct struct_table {
     const char *glob; /* or NULL */
     bool wants_system_types;
 
-    Dwfl *binaries[STRUCT_BINARIES_MAX];
+    struct binary *binaries[STRUCT_BINARIES_MAX];
     ARRAY_OF(struct found_struct) found;
     ARRAY_OF(struct struct_row) rows; /* the largest first */
     bool shows_members;               /* the glob has picked a single name */

@@ -1,6 +1,8 @@
 #include "symbols/symbol_table.h"
 
 #include "profile/arithmetic.h"
+#include "symbols/definition.h"
+#include "symbols/openmp.h"
 
 #include <dwarf.h>
 #include <stdio.h>
@@ -30,10 +32,16 @@ static int by_offset_then_merit(const void *left, const void *right)
 
 bool symbol_table_open(struct symbol_table *table, const char *path, struct error *error)
 {
-    *table = (struct symbol_table){.binary = binary_open(path, error)};
+    return symbol_table_open_in(table, path, "", error);
+}
+
+bool symbol_table_open_in(struct symbol_table *table, const char *path, const char *root,
+                          struct error *error)
+{
+    *table = (struct symbol_table){.binary = binary_open(path, root, error)};
     if (!table->binary)
         return false;
-    dwfl_getmodules(table->binary, take_first_module, table, 0);
+    dwfl_getmodules(table->binary->modules, take_first_module, table, 0);
     const char *unit_name = NULL;
     for (int i = 1, count = dwfl_module_getsymtab(table->module); i < count; i++) {
         GElf_Sym symbol;
@@ -55,12 +63,15 @@ bool symbol_table_open(struct symbol_table *table, const char *path, struct erro
     if (table->functions.count > 0)
         qsort(table->functions.at, table->functions.count, sizeof(struct symbol),
               by_offset_then_merit);
-    return true;
+    return openmp_name_functions(table) || fail_for_memory(error);
 }
 
 void symbol_table_close(struct symbol_table *table)
 {
-    dwfl_end(table->binary);
+    binary_close(table->binary);
+    for (uint32_t i = 0; i < table->made_names.count; i++)
+        free(table->made_names.at[i]);
+    free(table->made_names.at);
     free(table->functions.at);
     free(table->units.at);
     free(table->entries.at);
@@ -102,12 +113,12 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     return last && offset - last->offset < last->size ? last : NULL;
 }
 
-static void add_unit_ranges(Dwarf_Die *unit, void *context)
+static void add_unit_ranges(struct unit *unit, void *context)
 {
     struct symbol_table *table = context;
     Dwarf_Addr base, start, end;
     /* The linker leaves the ranges of what it discarded at 0. */
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit->top, at, &base, &start, &end)) > 0;)
         if (start != 0 && !ARRAY_APPEND(table->units, (struct unit_range){start, end, *unit}))
             return;
 }
@@ -130,7 +141,9 @@ static int add_entry(Dwarf_Die *function, void *context)
     return DWARF_CB_OK;
 }
 
-static Dwarf_Die *find_entry(struct symbol_table *table, const struct symbol *function)
+/* Also gives the function's address, as the debug info numbers it. */
+static struct unit *find_unit(struct symbol_table *table, const struct symbol *function,
+                              Dwarf_Addr *address)
 {
     Dwarf_Addr bias;
     if (!dwfl_module_getdwarf(table->module, &bias))
@@ -139,16 +152,24 @@ static Dwarf_Die *find_entry(struct symbol_table *table, const struct symbol *fu
         table->units.count > 0)
         qsort(table->units.at, table->units.count, sizeof(struct unit_range), by_start);
     table->has_listed_units = true;
-    uint64_t address = function->offset + table->base - bias;
+    *address = function->offset + table->base - bias;
     uint32_t before =
-        count_up_to(table->units.at, table->units.count, sizeof(struct unit_range), address);
-    if (before == 0 || address >= table->units.at[before - 1].end)
+        count_up_to(table->units.at, table->units.count, sizeof(struct unit_range), *address);
+    return before > 0 && *address < table->units.at[before - 1].end
+               ? &table->units.at[before - 1].unit
+               : NULL;
+}
+
+Dwarf_Die *symbol_table_entry(struct symbol_table *table, const struct symbol *function)
+{
+    Dwarf_Addr address;
+    struct unit *unit = find_unit(table, function, &address);
+    if (!unit || !unit->entries.addr)
         return NULL;
-    Dwarf_Die *unit = &table->units.at[before - 1].unit;
-    uint32_t *was_read = index_map_slot(&table->units_read, (uintptr_t)unit->cu);
+    uint32_t *was_read = index_map_slot(&table->units_read, (uintptr_t)unit->top.cu);
     if (was_read && *was_read == NO_INDEX) {
         *was_read = 0;
-        dwarf_getfuncs(unit, add_entry, table, 0);
+        dwarf_getfuncs(&unit->entries, add_entry, table, 0);
     }
     uint32_t index = index_map_get(&table->entries_by_address, address);
     return index == NO_INDEX ? NULL : &table->entries.at[index];
@@ -174,19 +195,18 @@ static void remove_dots(char *path)
 void symbol_table_place(struct symbol_table *table, const struct symbol *function,
                         struct source_place *place)
 {
-    Dwarf_Die *entry = find_entry(table, function);
-    Dwarf_Die unit;
+    Dwarf_Addr address;
     Dwarf_Attribute attribute;
     int line = 0;
-    const char *file = entry ? binary_declaring_file(entry) : NULL;
+    struct unit *unit = find_unit(table, function, &address);
+    const char *file = unit ? definition_find(&unit->top, symbol_table_entry(table, function),
+                                              address, function->size, &line)
+                            : NULL;
     const char *folder = NULL;
-    if (file && file[0]) {
-        dwarf_decl_line(entry, &line);
-        if (file[0] != '/' && dwarf_diecu(entry, &unit, NULL, NULL))
-            folder = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
-    } else {
+    if (!file)
         file = function->unit_name ? function->unit_name : "";
-    }
+    else if (file[0] != '/')
+        folder = dwarf_formstring(dwarf_attr(&unit->top, DW_AT_comp_dir, &attribute));
     /* A relative folder is the work of -fdebug-prefix-map, and libdw has put it in already. */
     bool joins = folder && folder[0] == '/';
     snprintf(place->file, sizeof place->file, "%s%s%s", joins ? folder : "", joins ? "/" : "",

@@ -17,14 +17,15 @@ struct symbol {
 
 struct unit_range {
     uint64_t start, end;
-    Dwarf_Die unit;
+    struct unit unit;
 };
 
 struct symbol_table {
-    Dwfl *binary;
+    struct binary *binary;
     Dwfl_Module *module;
     uint64_t base;                     /* libdw's address of offset 0 */
     ARRAY_OF(struct symbol) functions; /* by offset; of aliases, the best name comes last */
+    ARRAY_OF(char *) made_names;
 
     /* Debug info is read a unit at a time, when it is first needed. */
     bool has_listed_units;
@@ -43,13 +44,18 @@ struct source_place {
     uint32_t line;
 };
 
-/* It must be closed either way. */
+/* It must be closed either way. `root` is as for binary_open. */
+bool symbol_table_open_in(struct symbol_table *table, const char *path, const char *root,
+                          struct error *error);
 bool symbol_table_open(struct symbol_table *table, const char *path, struct error *error);
 void symbol_table_close(struct symbol_table *table);
 /* In hex, or empty. */
 struct build_id symbol_table_build_id(const struct symbol_table *table);
 /* The function that holds this byte, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t offset);
+/* Its entry in the debug info, or NULL. It is valid until the next call with this table. */
+Dwarf_Die *symbol_table_entry(struct symbol_table *table, const struct symbol *function);
+/* Where it is declared or, if the debug info does not say, where its code begins. */
 void symbol_table_place(struct symbol_table *table, const struct symbol *function,
                         struct source_place *place);
 
