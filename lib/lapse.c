@@ -83,6 +83,7 @@
 #include "view/text_report.c"
 #include "view/thread_frames.c"
 #include "view/viewer.c"
+#include "view/zone_labels.c"
 
 #include "api/lifecycle.c"
 #include "api/own_profile.c"

@@ -154,53 +154,17 @@ struct table_layout columns_lay_out(const struct summary *summary, const struct 
     return layout;
 }
 
-enum { LONGEST_FILE_SHOWN = 1024 };
-
-/* What tells the zone from others of its name: " (file:line)", or nothing. */
-static void describe_place(char *text, size_t size, const struct summary *summary, uint32_t index)
-{
-    const struct summary_zone *zone = &summary->zones.at[index];
-    text[0] = '\0';
-    if (!zone->shares_name || summary->profile->zones.at[zone->id].file == NO_INDEX)
-        return;
-    const struct profile_zone *place = &summary->profile->zones.at[zone->id];
-    const char *file = summary->profile->texts.at[place->file].bytes;
-    /* Debug info has absolute paths. */
-    const char *slash = place->kind == ZONE_SYMBOL ? strrchr(file, '/') : NULL;
-    char safe_file[LONGEST_FILE_SHOWN];
-    safe_text_into(safe_file, sizeof safe_file, text_of_string(slash ? slash + 1 : file),
-                   KEEP_NO_CONTROLS);
-    if (place->line > 0)
-        snprintf(text, size, " (%s:%u)", safe_file, place->line);
-    else
-        snprintf(text, size, " (%s)", safe_file);
-}
-
 char *columns_label(const struct summary *summary, const struct row *row)
 {
-    const struct summary_zone *zone = &summary->zones.at[row->zone];
-    char place[LONGEST_FILE_SHOWN + 16];
-    char address[32] = "";
-    char twin[16] = "";
-    describe_place(place, sizeof place, summary, row->zone);
-    if (zone->shares_name && block_of_row(summary, row))
-        snprintf(address, sizeof address, " (0x%" PRIx64 ")",
-                 block_of_row(summary, row)->guest_address);
-    if (zone->twin > 0)
-        snprintf(twin, sizeof twin, " #%u", zone->twin);
-    char *name = safe_text(summary_zone_name(summary, row->zone), KEEP_NO_CONTROLS);
-    if (!name || (!zone->shares_name && !row->is_reentry && row->role != ROW_CALLER &&
-                  row->role != ROW_CALLEE))
-        return name;
-    size_t size =
-        strlen(name) + strlen(place) + sizeof address + sizeof twin + sizeof "from  (again)";
-    char *label = malloc(size);
-    if (label)
-        snprintf(label, size, "%s%s%s%s%s%s",
-                 row->role == ROW_CALLER   ? "from "
-                 : row->role == ROW_CALLEE ? "to "
-                                           : "",
-                 name, place, address, twin, row->is_reentry ? " (again)" : "");
-    free(name);
-    return label;
+    const char *before = row->role == ROW_CALLER ? "from " : row->role == ROW_CALLEE ? "to " : "";
+    const char *after = row->is_reentry ? " (again)" : "";
+    char *label = zone_label(summary->labels, summary->zones.at[row->zone].id);
+    if (!label || (!before[0] && !after[0]))
+        return label;
+    size_t size = strlen(before) + strlen(label) + strlen(after) + 1;
+    char *text = malloc(size);
+    if (text)
+        snprintf(text, size, "%s%s%s", before, label, after);
+    free(label);
+    return text;
 }

@@ -38,6 +38,7 @@ static bool build_whole_table(struct report *report)
                          ? summary_build(&table->summary, profile, 0, profile->threads.count)
                          : summarise_frames(&table->summary, report, process, NO_INDEX,
                                             &profile->processes.at[process].history);
+    table->summary.labels = &report->labels;
     return succeeded && rows_build(&table->rows, &table->summary, &report->options.query);
 }
 
@@ -57,6 +58,7 @@ static bool build_thread_tables(struct report *report)
                                   : summary_build_part(&table->summary, profile, i, 1,
                                                        report->whole.summary.elapsed)) &&
                     rows_build(&table->rows, &table->summary, &report->options.query);
+        table->summary.labels = &report->labels;
     }
     thread_frames_free(&frames);
     return succeeded;
@@ -153,7 +155,8 @@ bool report_build(struct report *report, const struct profile *profile,
     *report = (struct report){.profile = profile, .options = *options};
     describe_report_clock(report);
     bool succeeded =
-        build_whole_table(report) && describe_report_frames(report) && list_slow_calls(report) &&
+        zone_labels_build(&report->labels, profile, NULL) && build_whole_table(report) &&
+        describe_report_frames(report) && list_slow_calls(report) &&
         notices_collect(&report->notices, profile) &&
         (options->query.view != VIEW_TREE || notices_add_for_paths(&report->notices, profile));
     return succeeded && (!options->by_thread || build_thread_tables(report));
@@ -173,6 +176,7 @@ void report_free(struct report *report)
     free(report->threads.at);
     free(report->counters.at);
     free(report->slow_calls.at);
+    zone_labels_free(&report->labels);
     notices_free(&report->notices);
 }
 

@@ -45,6 +45,7 @@ struct slow_call {
 struct report {
     const struct profile *profile;
     struct report_options options;
+    struct zone_labels labels;
     struct report_table whole;
     ARRAY_OF(struct report_table) threads; /* one for each of the profile's, if by_thread */
     notice_list notices;
@@ -55,7 +56,7 @@ struct report {
     uint64_t ticks_per_second;             /* 0 if unknown, or if the processes differ */
 };
 
-/* Returns false if memory runs out. The report must be freed either way. */
+/* Returns false if memory runs out. The report must not move, and must be freed either way. */
 INTERNAL bool report_build(struct report *report, const struct profile *profile,
                            const struct report_options *options);
 INTERNAL void report_free(struct report *report);

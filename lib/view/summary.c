@@ -102,7 +102,7 @@ static bool add_thread_to_summary(struct summary *summary, const struct profile_
 }
 
 /* Walks the tree, without recursion, to find the outermost open call of each node's zone. */
-static bool link_nodes_to_edges(struct summary *summary)
+bool summary_link(struct summary *summary)
 {
     struct summary_node *nodes = summary->nodes.at;
     uint32_t *outermost = calloc(summary->zones.count, sizeof *outermost);
@@ -149,42 +149,6 @@ void summary_add_up(struct summary *summary)
         add_node_figures(zone, node);
         add_node_figures(&summary->edges.at[node->edge].figures, node);
     }
-}
-
-static bool mark_shared_names(struct summary *summary)
-{
-    struct index_map by_name = {NULL, 0, 0};
-    struct index_map by_place = {NULL, 0, 0};
-    struct summary_zone *zones = summary->zones.at;
-    bool succeeded = true;
-    for (uint32_t i = 1; i < summary->zones.count; i++) {
-        const struct profile_zone *zone = &summary->profile->zones.at[zones[i].id];
-        const uint64_t place[] = {
-            zone->name, zone->line, zone->guest_address,
-            zone->kind == ZONE_SYMBOL || zone->kind == ZONE_FUNCTION ? zone->file : NO_INDEX};
-        uint32_t *first = index_map_slot(&by_name, zone->name);
-        uint32_t *last =
-            index_map_slot(&by_place, hash_bytes(0, (const char *)place, sizeof place));
-        if (!(succeeded = first && last))
-            break;
-        if (*first == NO_INDEX)
-            *first = i;
-        else
-            zones[i].shares_name = zones[*first].shares_name = true;
-        if (*last != NO_INDEX) {
-            zones[*last].twin += zones[*last].twin == 0;
-            zones[i].twin = zones[*last].twin + 1;
-        }
-        *last = i;
-    }
-    index_map_free(&by_name);
-    index_map_free(&by_place);
-    return succeeded;
-}
-
-bool summary_link(struct summary *summary)
-{
-    return link_nodes_to_edges(summary) && mark_shared_names(summary);
 }
 
 void summary_zero(struct summary *summary)

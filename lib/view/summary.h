@@ -4,6 +4,7 @@
 
 #include "profile/profile.h"
 #include "text/quantity.h"
+#include "view/zone_labels.h"
 
 #define NO_FIGURE UINT64_MAX
 
@@ -27,8 +28,6 @@ struct summary_zone {
     uint64_t own; /* what correction has taken from its self time */
     uint32_t id;  /* its index in the profile; NO_INDEX for the root */
     uint32_t max_depth;
-    uint32_t twin; /* from 1, among zones of one name and place, such as a template's; or 0 */
-    bool shares_name;
     bool has_children;
 };
 
@@ -51,6 +50,7 @@ struct summary_node {
 
 struct summary {
     const struct profile *profile;
+    const struct zone_labels *labels; /* lent by the report or viewer that shows it */
     uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
     bool is_of_edges;  /* which have neither, and no depth or self time; the tree is an estimate */

@@ -75,9 +75,17 @@ static bool print_table(FILE *to, const struct report *report, const struct repo
     return true;
 }
 
-static void print_open_zones(FILE *to, const struct profile *profile,
+static void print_zone_label(FILE *to, const struct report *report, uint32_t zone)
+{
+    char *label = zone_label(&report->labels, zone);
+    fputs(label ? label : "?", to);
+    free(label);
+}
+
+static void print_open_zones(FILE *to, const struct report *report,
                              const struct profile_thread *thread)
 {
+    const struct profile *profile = report->profile;
     enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
     const struct profile_process *process = &profile->processes.at[thread->process];
     fputs("\nopen in ", to);
@@ -101,7 +109,7 @@ static void print_open_zones(FILE *to, const struct profile *profile,
                        .text,
                    DURATION_WIDTH);
         print_indent(to, indent);
-        safe_text_print(to, profile_zone_name(profile, profile_zone_of_step(thread, zone->step)));
+        print_zone_label(to, report, profile_zone_of_step(thread, zone->step));
         fputc('\n', to);
     }
 }
@@ -164,7 +172,7 @@ static void print_slow_calls(FILE *to, const struct report *report)
         print_cell(to, quantity_cost((double)call->ns, unit).text, WIDTH);
         print_cell(to, quantity_cost((double)call->start_ns, unit).text, WIDTH);
         fputs("  ", to);
-        safe_text_print(to, profile_zone_name(report->profile, call->zone));
+        print_zone_label(to, report, call->zone);
         if (report->profile->threads.count > 1) {
             fputs(", in ", to);
             report_print_thread_title(to, report->profile, call->thread);
@@ -177,17 +185,18 @@ static void print_slow_calls(FILE *to, const struct report *report)
 }
 
 /* Returns the count of notes, which goes on past the limit. */
-static uint64_t print_process_notes(FILE *to, const struct profile *profile,
+static uint64_t print_process_notes(FILE *to, const struct report *report,
                                     const struct profile_process *process, uint64_t count,
                                     uint64_t limit)
 {
+    const struct profile *profile = report->profile;
     bool is_notable = process->state != PROCESS_EXITED &&
                       (process->state != PROCESS_RUNNING || profile->processes.count > 1);
     if (is_notable && count++ < limit)
         print_process_end(to, profile, process);
     for (uint32_t i = process->first_thread; i < process->first_thread + process->thread_count; i++)
         if (profile->threads.at[i].open.count > 0 && count++ < limit)
-            print_open_zones(to, profile, &profile->threads.at[i]);
+            print_open_zones(to, report, &profile->threads.at[i]);
     return count;
 }
 
@@ -199,10 +208,10 @@ static void print_ends_and_open_zones(FILE *to, const struct report *report)
     uint64_t count = 0;
     for (uint32_t i = 0; i < profile->processes.count; i++)
         if (profile->processes.at[i].state == PROCESS_KILLED)
-            count = print_process_notes(to, profile, &profile->processes.at[i], count, limit);
+            count = print_process_notes(to, report, &profile->processes.at[i], count, limit);
     for (uint32_t i = 0; i < profile->processes.count; i++)
         if (profile->processes.at[i].state != PROCESS_KILLED)
-            count = print_process_notes(to, profile, &profile->processes.at[i], count, limit);
+            count = print_process_notes(to, report, &profile->processes.at[i], count, limit);
     if (count > limit)
         fprintf(to, "\n… and %s more such note%s\n", quantity_count(count - limit).text,
                 count - limit == 1 ? "" : "s");

@@ -159,8 +159,11 @@ void viewer_build(struct viewer *viewer)
     bool *chosen = narrows ? choose_viewer_zones(viewer) : NULL;
     query.chosen = chosen;
     viewer->frames_ago = viewer->frames_ago < viewer_frame_count(viewer) ? viewer->frames_ago : 0;
-    if (!fill_viewer_figures(viewer, &query) || !rows_build(&viewer->rows, viewer->summary, &query))
+    if (!fill_viewer_figures(viewer, &query) ||
+        !zone_labels_build(&viewer->labels, &viewer->follower.profile, NULL) ||
+        !rows_build(&viewer->rows, viewer->summary, &query))
         viewer->rows.list.count = 0;
+    viewer->whole_run.labels = viewer->follower.playback.summary.labels = &viewer->labels;
     free(chosen);
     /* A clear has taken the graph's zone away. */
     if (viewer->mode == VIEWER_GRAPH && narrows && viewer->rows.list.count == 0) {
@@ -195,6 +198,7 @@ void viewer_free(struct viewer *viewer)
 {
     follower_free(&viewer->follower);
     summary_free(&viewer->whole_run);
+    zone_labels_free(&viewer->labels);
     rows_free(&viewer->rows);
     free(viewer->counters.at);
 }

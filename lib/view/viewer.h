@@ -21,6 +21,7 @@ struct viewer {
     uint32_t cursor;
     bool cursor_is_held; /* it stays with its row when rows change places */
     struct row held_row; /* with the zone's index in the profile, which outlasts any summary */
+    struct zone_labels labels;
     struct summary whole_run;
     const struct summary *summary; /* that the rows are of */
     struct rows rows;

@@ -47,8 +47,9 @@ static void label_zone(char labels[LABELS_SIZE], const struct summary *summary, 
     const struct summary_zone *summed = &summary->zones.at[zone];
     const struct profile_zone *named = &profile->zones.at[summed->id];
     add_label(labels, "zone",
-              summed->twin ? profile_zone_full_name(profile, summed->id)
-                           : profile_zone_name(profile, summed->id));
+              summary->labels->zones.at[summed->id].number
+                  ? profile_zone_full_name(profile, summed->id)
+                  : profile_zone_name(profile, summed->id));
     if (named->file != NO_INDEX && (named->kind == ZONE_SYMBOL || named->kind == ZONE_FUNCTION))
         add_label(labels, "file", profile->texts.at[named->file]);
 }
@@ -70,9 +71,10 @@ static int most_self_time_first(const void *left, const void *right)
     return order ? order : strcmp(a->labels, b->labels);
 }
 
-static bool list_zones(series_items *zones, const struct profile *profile,
+static bool list_zones(series_items *zones, const struct zone_labels *zone_labels,
                        const struct profile_process *process)
 {
+    const struct profile *profile = zone_labels->profile;
     struct summary summary;
     struct index_map by_labels = {NULL, 0, 0};
     call_groups groups = {NULL, 0, 0};
@@ -81,6 +83,7 @@ static bool list_zones(series_items *zones, const struct profile *profile,
     bool succeeded =
         summary_build_part(&summary, profile, process->first_thread, process->thread_count, 0) &&
         percentiles_gather(&groups, &summary, process->first_thread, process->thread_count);
+    summary.labels = zone_labels;
     for (uint32_t zone = 1, next = 0; succeeded && zone < summary.zones.count; zone++) {
         char labels[LABELS_SIZE] = "";
         uint32_t known = zones->count;
@@ -218,7 +221,8 @@ bool series_choose(struct series_choice *choice, const struct profile *profile,
                    uint32_t most_series)
 {
     struct index_map seen = {NULL, 0, 0};
-    bool succeeded = true;
+    struct zone_labels labels = {.profile = NULL};
+    bool succeeded = zone_labels_build(&labels, profile, NULL);
     *choice = (struct series_choice){.left_out = 0};
     for (uint32_t i = 0; succeeded && i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
@@ -226,9 +230,10 @@ bool series_choose(struct series_choice *choice, const struct profile *profile,
         if (listed)
             *listed = (struct series_process){.process = process,
                                               .labels = label_process(profile, process, &seen)};
-        succeeded = listed && listed->labels && list_zones(&listed->zones, profile, process) &&
+        succeeded = listed && listed->labels && list_zones(&listed->zones, &labels, process) &&
                     list_counters(&listed->counters, profile, process);
     }
+    zone_labels_free(&labels);
     index_map_free(&seen);
     if (succeeded)
         fit_under_cap(choice, most_series - SERIES_OF_A_SCRAPE);

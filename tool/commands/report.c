@@ -40,37 +40,6 @@ static const struct command_option options[] = {
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
 
-static bool mark_zones(bool *chosen, const struct profile *profile, const char *name,
-                       bool (*matches)(const struct profile *, uint32_t, const char *))
-{
-    bool found = false;
-    for (uint32_t i = 0; i < profile->zones.count; i++)
-        found |= chosen[i] = matches(profile, i, name);
-    return found;
-}
-
-/* Returns a flag for each of the profile's zones, to be freed. Several may share the name. */
-static bool *choose_zones(const struct profile *profile, const char *name, struct error *error)
-{
-    bool *chosen = calloc(profile->zones.count + 1, sizeof *chosen);
-    if (!chosen) {
-        fail_for_memory(error);
-        return NULL;
-    }
-    /* A name comes first, as `operator*` is a glob too. */
-    if (mark_zones(chosen, profile, name, zone_has_name) ||
-        mark_zones(chosen, profile, name, zone_fits_glob))
-        return chosen;
-    const char *closest = zone_name_closest_to(profile, name);
-    fail(error, "the profile has no zone named '%s'.", name);
-    if (closest)
-        advise(error, "Did you mean '%s'?", closest);
-    else
-        advise(error, "Without --zone, the report lists the zones.");
-    free(chosen);
-    return NULL;
-}
-
 static bool parse_span(const struct invocation *invocation, struct report_options *report,
                        uint64_t *stretch_ns, struct error *error)
 {
@@ -143,7 +112,7 @@ static bool run_report(struct invocation *invocation, struct error *error)
                      check_frames(&profile, &report, error) &&
                      (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error));
     if (succeeded && zone) {
-        report.query.chosen = chosen = choose_zones(&profile, zone, error);
+        report.query.chosen = chosen = zones_choose(&profile, zone, error);
         succeeded = chosen != NULL;
     }
     succeeded = succeeded && formats_write_report(stdout, format, &profile, report, error);

@@ -1,7 +1,5 @@
 #include "formats/labels.h"
 
-#include "view/columns.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +30,7 @@ static char *close_printout(struct printout *printout)
     return NULL;
 }
 
-/* Takes the label over. Files of one name, and names that look like escapes, can still clash. */
+/* Takes the label over. Names that look like escapes or labels can still clash. */
 static char *make_unique(struct labeller *labeller, char *label)
 {
     while (label) {
@@ -80,13 +78,10 @@ bool labels_build(struct labels *labels, const struct summary *summary, label_pr
     struct labeller labeller = {labels, print, {NULL, 0, 0}};
     *labels = (struct labels){{NULL, 0, 0}};
     bool succeeded = ARRAY_FILL(labels->of_zones, profile->zones.count + 1);
-    for (uint32_t i = 0; succeeded && i < summary->zones.count; i++)
-        succeeded = set_label(&labeller, i == 0 ? profile->zones.count : summary->zones.at[i].id,
-                              columns_label(summary, &(struct row){.role = ROW_ZONE, .zone = i}));
+    succeeded = succeeded &&
+                set_label(&labeller, profile->zones.count, zone_label(summary->labels, NO_INDEX));
     for (uint32_t i = 0; succeeded && i < profile->zones.count; i++)
-        if (!labels->of_zones.at[i])
-            succeeded =
-                set_label(&labeller, i, safe_text(profile_zone_name(profile, i), KEEP_NO_CONTROLS));
+        succeeded = set_label(&labeller, i, zone_label(summary->labels, i));
     index_map_free(&labeller.uses);
     return succeeded;
 }
