@@ -11,9 +11,12 @@ static uint32_t file_that_matters(const struct profile_zone *zone)
     return zone->kind == ZONE_FUNCTION || zone_kind_has_code(zone->kind) ? zone->file : NO_INDEX;
 }
 
-static uint32_t name_that_matters(const struct profile_zone *zone)
+/* A deleting destructor has the full name of the plain one, which it calls. */
+static uint32_t name_that_matters(const struct profile *profile, const struct profile_zone *zone)
 {
-    return zone->full_name == NO_INDEX ? zone->name : zone->full_name;
+    bool is_deleting =
+        zone->kind == ZONE_SYMBOL && strstr(profile->texts.at[zone->name].bytes, " (deleting)");
+    return (zone->full_name == NO_INDEX ? zone->name : zone->full_name) * 2 + is_deleting;
 }
 
 static void join_zone(struct zone_match *match, uint32_t *zone, uint32_t side)
@@ -26,9 +29,9 @@ bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t 
 {
     for (uint32_t i = match->same_as.count; i < profile->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
-        uint32_t *first =
-            index_map_slot(&match->by_name_and_file,
-                           (uint64_t)name_that_matters(zone) << 32 | file_that_matters(zone));
+        uint32_t *first = index_map_slot(&match->by_name_and_file,
+                                         (uint64_t)name_that_matters(profile, zone) << 32 |
+                                             file_that_matters(zone));
         if (first && *first == NO_INDEX)
             *first = i;
         if (!first || !ARRAY_APPEND(match->same_as, *first) || !ARRAY_APPEND(match->sides, 0))
@@ -148,8 +151,9 @@ bool zone_match_across_folders(struct zone_match *match, const struct profile *p
         bool has_file = file_that_matters(zone) != NO_INDEX;
         struct text file = has_file ? profile->texts.at[zone->file] : text_of_string("");
         if (sides == 1 << SIDE_BEFORE || sides == 1 << SIDE_AFTER)
-            succeeded = ARRAY_APPEND(lone, (struct lone_zone){file, name_that_matters(zone), i,
-                                                              sides, has_file && zone->line > 0});
+            succeeded =
+                ARRAY_APPEND(lone, (struct lone_zone){file, name_that_matters(profile, zone), i,
+                                                      sides, has_file && zone->line > 0});
     }
     if (succeeded && lone.count > 0) {
         qsort(lone.at, lone.count, sizeof *lone.at, by_name_and_end_of_file);
