@@ -9,6 +9,12 @@ Copyright (C) Free Software Foundation, Inc. It is linked statically, and is und
 General Public License, version 2.1 or later. Its C++ demangler is under the GNU General Public
 License, version 2 or later, with a permission to link it into any program. Its source is part of
 GCC, at https://gcc.gnu.org. Debian has both licences in /usr/share/common-licenses.
+
+== libc++abi, to demangle the names that libiberty cannot
+
+Part of the LLVM Project, at https://llvm.org. It is linked statically, and is under the Apache
+License, version 2.0, with LLVM Exceptions: https://llvm.org/LICENSE.txt. Debian has the Apache
+License in /usr/share/common-licenses.
 ]])
 # They are there only if the web view is built.
 foreach(package preact uplot)

@@ -12,12 +12,27 @@ if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_PROTOC)
                         "-DLAPSE_TOOL=OFF.")
 endif()
 
+# Only its demangler is used, so it is linked statically. scripts/setup unpacks it in the first of
+# these folders.
+file(GLOB llvm_folders /usr/lib/llvm-1[89]/lib /usr/lib/llvm-[2-9][0-9]/lib)
+find_library(LAPSE_CXXABI libc++abi.a HINTS /usr/local/lib/lapse ${llvm_folders})
+if(LAPSE_CXXABI)
+    file(STRINGS ${LAPSE_CXXABI} reads_concepts REGEX "RequiresExpr" LIMIT_COUNT 1)
+endif()
+if(NOT reads_concepts)
+    unset(LAPSE_CXXABI CACHE)
+    message(FATAL_ERROR "The lapse command needs libc++abi.a from LLVM 18 or later, to read C++ "
+                        "names. Run scripts/setup to get it, name it with -DLAPSE_CXXABI=FILE, or "
+                        "build only the library with -DLAPSE_TOOL=OFF.")
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(lapse_tool_parts STATIC ${sources})
 target_include_directories(lapse_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(lapse_tool_parts PRIVATE ${LAPSE_WARNINGS})
-target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY} m)
+target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY}
+                      ${LAPSE_CXXABI} m)
 
 add_custom_command(
     OUTPUT pprof.pb-c.c pprof.pb-c.h
@@ -55,4 +70,5 @@ list(JOIN LAPSE_GNU_HOOK_FLAGS [[","]] gcc_flags)
 list(JOIN LAPSE_Clang_HOOK_FLAGS [[","]] clang_flags)
 target_compile_definitions(lapse_tool_parts PRIVATE
                            INSTALLED_INCLUDE="${to_include}" INSTALLED_LIB="${to_lib}"
-                           GCC_HOOK_FLAGS="${gcc_flags}" CLANG_HOOK_FLAGS="${clang_flags}")
+                           GCC_HOOK_FLAGS="${gcc_flags}" CLANG_HOOK_FLAGS="${clang_flags}"
+                           HOOK_LINK_FLAGS="${LAPSE_HOOK_LINK_FLAGS}")
