@@ -37,6 +37,17 @@ union either {
     int number;
 };
 
+struct tagged {
+    char tag;
+    union {
+        short small;
+        struct {
+            char low;
+            int high;
+        };
+    };
+};
+
 struct Empty {
 };
 
@@ -87,6 +98,7 @@ int main()
     SHOW(bits, 7);
     SHOW(straddling, 5);
     SHOW(either, 9);
+    SHOW(tagged, 7);
     SHOW(Shape, 9);
     SHOW(geometry::Circle, 42);
     SHOW(geometry::Circle::Cache, 17);

@@ -63,6 +63,8 @@ class Structs(Case):
                 "8:0 33 bits wide",
             ]
             self.assertEqual(self.text("app", "--name", "bits")[4:9], bits)
+            tagged = ["0 1 tag", "1 3 (hole)", "4 2 small", "4 1 low", "6 2 (hole)", "8 4 high"]
+            self.assertEqual(self.text("app", "--name", "tagged")[4:], tagged)
             self.assertEqual(self.text("app", "--name", "strad*")[5], "0:7 30 bits across")
             self.assertEqual(
                 self.text("app", "--name", "*Circle")[5:7], ["8 1 Shape::kind", "9 1 filled"]

@@ -134,7 +134,14 @@ static void add_members(struct layout_reader *reader, Dwarf_Die *type, struct me
         member.offset_bits += number_of(&entry, DW_AT_data_member_location, 0) * 8;
         member.name = dwarf_diename(&entry) ? dwarf_diename(&entry) : "(anonymous)";
         /* A static member is a declaration. */
-        if (dwarf_tag(&entry) == DW_TAG_member && !dwarf_hasattr(&entry, DW_AT_declaration))
+        bool is_member =
+            dwarf_tag(&entry) == DW_TAG_member && !dwarf_hasattr(&entry, DW_AT_declaration);
+        Dwarf_Die inner;
+        /* The members of an anonymous struct or union are those of the type around it. */
+        if (is_member && !dwarf_diename(&entry) && find_type(reader, &entry, &inner) &&
+            dwarf_haschildren(&inner) > 0)
+            add_members(reader, &inner, member, depth + 1);
+        else if (is_member)
             add_member(reader, &entry, member);
         else if (dwarf_tag(&entry) == DW_TAG_inheritance)
             add_base(reader, &entry, member, depth);
