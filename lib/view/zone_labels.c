@@ -22,12 +22,13 @@ static const char *path_of_zone(const struct profile *profile, const struct prof
     return zone->file == NO_INDEX ? "" : profile->texts.at[zone->file].bytes;
 }
 
-static const char *file_in_label(const struct profile *profile, const struct profile_zone *zone)
+static const char *file_in_label(const struct zone_labels *labels, uint32_t index)
 {
-    const char *path = path_of_zone(profile, zone);
+    const struct profile_zone *zone = &labels->profile->zones.at[index];
+    const char *path = path_of_zone(labels->profile, zone);
     /* Debug info has absolute paths. */
     const char *slash = zone->kind == ZONE_SYMBOL ? strrchr(path, '/') : NULL;
-    return slash ? slash + 1 : path;
+    return slash && !labels->zones.at[index].shows_folder ? slash + 1 : path;
 }
 
 static int compare_shown_parts(const struct namesake *a, const struct namesake *b)
@@ -46,7 +47,6 @@ static int in_order_of_numbers(const void *left, const void *right)
     const struct namesake *b = right;
     int order = compare_shown_parts(a, b);
     order = order ? order : strcmp(a->full_name, b->full_name);
-    order = order ? order : strcmp(a->path, b->path);
     return order ? order : compare_numbers(a->index, b->index);
 }
 
@@ -69,6 +69,22 @@ static bool mark_shared_names(struct zone_labels *labels, const bool *counts)
     return succeeded;
 }
 
+/* Files of one name in two folders are told apart by their paths, which say more than numbers. */
+static void show_folders_that_differ(struct zone_labels *labels, struct namesake *list,
+                                     uint32_t count)
+{
+    qsort(list, count, sizeof *list, in_order_of_numbers);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        bool differ = false;
+        for (; end < count && compare_shown_parts(&list[first], &list[end]) == 0; end++)
+            differ |= strcmp(list[first].path, list[end].path) != 0;
+        for (uint32_t i = first; differ && i < end; i++) {
+            labels->zones.at[list[i].index].shows_folder = true;
+            list[i].shown_file = list[i].path;
+        }
+    }
+}
+
 static bool number_namesakes(struct zone_labels *labels)
 {
     const struct profile *profile = labels->profile;
@@ -78,13 +94,14 @@ static bool number_namesakes(struct zone_labels *labels)
     for (uint32_t i = 0; succeeded && i < labels->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
         if (zones[i].shares_name)
-            succeeded =
-                ARRAY_APPEND(list, (struct namesake){zone, file_in_label(profile, zone),
-                                                     path_of_zone(profile, zone),
-                                                     profile_zone_full_name(profile, i).bytes, i});
+            succeeded = ARRAY_APPEND(
+                list, (struct namesake){zone, file_in_label(labels, i), path_of_zone(profile, zone),
+                                        profile_zone_full_name(profile, i).bytes, i});
     }
-    if (list.count > 0)
+    if (list.count > 0) {
+        show_folders_that_differ(labels, list.at, list.count);
         qsort(list.at, list.count, sizeof *list.at, in_order_of_numbers);
+    }
     for (uint32_t i = 1; i < list.count; i++) {
         if (compare_shown_parts(&list.at[i - 1], &list.at[i]) != 0)
             continue;
@@ -118,7 +135,7 @@ static void describe_distinction(char *text, size_t size, const struct zone_labe
     const struct profile_zone *zone = &labels->profile->zones.at[index];
     char file[LONGEST_FILE_IN_LABEL];
     size_t length = 0;
-    safe_text_into(file, sizeof file, text_of_string(file_in_label(labels->profile, zone)),
+    safe_text_into(file, sizeof file, text_of_string(file_in_label(labels, index)),
                    KEEP_NO_CONTROLS);
     if (file[0] && zone->line > 0)
         length = (size_t)snprintf(text, size, " (%s:%u)", file, zone->line);

@@ -7,6 +7,7 @@
 struct zone_distinction {
     uint32_t number; /* from 1, among zones of one name and place, such as a template's; or 0 */
     bool shares_name;
+    bool shows_folder; /* its file's name and its line are those of a namesake elsewhere */
 };
 
 /* Zero is empty. */
