@@ -73,6 +73,7 @@ class Forms(Case):
 
     def test_a_lost_split_file_leaves_the_lines_and_is_named_by_structs(self):
         self.build("g++", "-gsplit-dwarf")
+        self.assertIn("without its binary", self.refusal("structs", "work.dwo"))
         (self.folder / "work.dwo").unlink()
         self.check_lines((5,))
         self.assertRegex(self.refusal("structs", "app"), "split DWARF.*work.dwo is missing")

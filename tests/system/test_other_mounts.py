@@ -54,6 +54,19 @@ class OtherMounts(Case):
         self.build()
         self.check_names(self.start_inside())
 
+    def test_a_process_with_another_root(self):
+        self.build()
+        script = "mount --rbind / debug && mount --bind built debug$PWD/inside"
+        host = self.start(*self.in_own_mounts(f"{script} && exec chroot debug $PWD/inside/app"))
+        self.assertEqual(host.stdout.readline(), "ready\n")
+        self.check_names(host.pid)
+
+    def test_a_debug_file_beside_the_binary(self):
+        self.build()
+        self.call("objcopy", "--only-keep-debug", "built/libpart.so", "built/part.debug")
+        self.call("objcopy", "-S", "--add-gnu-debuglink=built/part.debug", "built/libpart.so")
+        self.check_names(self.start_inside())
+
     def test_another_file_at_the_same_path_is_not_taken_even_without_a_build_id(self):
         self.build("-Wl,--build-id=none")
         shutil.copy(self.folder / "built" / "app", self.folder / "inside" / "libpart.so")

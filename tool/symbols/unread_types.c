@@ -16,27 +16,30 @@ struct inspection {
     bool is_refused;
 };
 
+/* Counts those with this name and all of these flags. */
+static size_t count_sections(Elf *elf, const char *name, GElf_Xword flags)
+{
+    size_t strings;
+    size_t count = 0;
+    GElf_Shdr header;
+    if (elf_getshdrstrndx(elf, &strings) != 0)
+        return 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *own =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, strings, header.sh_name) : NULL;
+        count += own && strcmp(own, name) == 0 && (header.sh_flags & flags) == flags;
+    }
+    return count;
+}
+
 /* Until a link or dwp joins them, type units have a section each. libdw reads one of each name. */
 static bool has_loose_type_units(Elf *elf)
 {
     static const char *const names[] = {".debug_info", ".debug_types", ".debug_info.dwo",
                                         ".debug_types.dwo"};
-    bool is_seen[COUNT_OF(names)] = {false};
-    size_t strings;
-    GElf_Shdr header;
-    if (elf_getshdrstrndx(elf, &strings) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, strings, header.sh_name) : NULL;
-        for (size_t i = 0; name && i < COUNT_OF(names); i++) {
-            if (strcmp(name, names[i]) != 0)
-                continue;
-            if (is_seen[i] || (header.sh_flags & SHF_GROUP))
-                return true;
-            is_seen[i] = true;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (count_sections(elf, names[i], 0) > 1 || count_sections(elf, names[i], SHF_GROUP) > 0)
+            return true;
     return false;
 }
 
@@ -102,7 +105,13 @@ static int inspect_module(Dwfl_Module *module, void **data, const char *name, Dw
     Dwarf *debug = dwfl_module_getdwarf(module, &bias);
     const char *shared;
     const void *id;
-    if (has_loose_type_units(dwfl_module_getelf(module, &bias))) {
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    if (count_sections(elf, ".debug_info.dwo", 0) > 0 &&
+        count_sections(elf, ".debug_info", 0) == 0) {
+        fail(inspection->error, "%s is split DWARF, which cannot be read without its binary.",
+             inspection->path);
+        advise(inspection->error, "Give the program, library or object file that it belongs to.");
+    } else if (has_loose_type_units(elf)) {
         fail(inspection->error, "%s has type units, which can be read only after a link.",
              inspection->path);
         advise(inspection->error,

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct search {
     struct whereabouts *found;
@@ -61,6 +62,16 @@ static bool is_debug_file_under(struct search *search, const char *root)
                  id + smaller_of(2, strlen(id)));
 }
 
+static bool is_another_file_under(const char *root, const char *path)
+{
+    char inside[PATH_MAX];
+    struct stat ours;
+    struct stat theirs;
+    snprintf(inside, sizeof inside, "%s%s", root, path);
+    return stat(inside, &theirs) == 0 &&
+           (stat(path, &ours) != 0 || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
+}
+
 bool whereabouts_find(struct whereabouts *found, struct text module, uint32_t pid,
                       struct symbol_table *table)
 {
@@ -71,7 +82,7 @@ bool whereabouts_find(struct whereabouts *found, struct text module, uint32_t pi
     if (pid != 0)
         snprintf(found->root, sizeof found->root, "/proc/%u/root", pid);
     /* The process's own view comes first: without a build id, nothing shows a wrong file. */
-    if ((pid != 0 && is_at(&search, "%s%s", found->root, path)) || is_at(&search, "%s", path))
+    if ((is_another_file_under(found->root, path) && is_at(&search, "%s%s", found->root, path)) || is_at(&search, "%s", path))
         return true;
     found->fault = search.saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
     if (!search.build_id[0])
