@@ -7,4 +7,7 @@
 
 #include "lapse.c"
 
+#include "arch/x86_64/sleds.c"
+
 #include "arch/x86_64/general.c"
+#include "arch/x86_64/unwinding.c"

@@ -30,19 +30,17 @@ static ALWAYS_INLINE bool fast_close_calls(struct claim *claim, uint64_t pace,
     return true;
 }
 
-static ALWAYS_INLINE bool fast_open_call(struct claim claim, uint64_t pace,
-                                         const struct module *module, uint32_t key, uintptr_t code,
+static ALWAYS_INLINE bool fast_open_call(struct claim claim, uint64_t pace, uint32_t key,
                                          uintptr_t slot)
 {
     struct recorder *recorder = claim.recorder;
     struct zone_handle handle = {slot, OPEN_FUNCTION | (pace == PACE_TICK ? OPEN_UNSTAMPED : 0)};
     uint64_t now;
-    const struct region_open_zone *left = function_left_by_jump(recorder, module, slot);
-    if (!fast_settle(claim, pace, &now) || (left && !fast_close_calls(&claim, pace, left, now)))
+    if (!fast_settle(claim, pace, &now))
         return false;
     if (zone_at_top(claim.top)->address <= slot) {
         struct call_chain chain = function_chain_at(zone_at_top(claim.top), slot);
-        bool was_jumped_to = function_was_jumped_to(recorder, chain, key, code, slot);
+        bool was_jumped_to = function_follows_jump(recorder, chain, slot);
         /* If only part of the chain can be closed here, the rest must not look ready to go on. */
         recorder->jump_return = was_jumped_to ? recorder->jump_return : 0;
         if (!chain.first ||
@@ -83,31 +81,64 @@ static ALWAYS_INLINE bool fast_close_call(struct claim claim, uint64_t pace, uin
            fast_close_calls(&claim, pace, chain.first, now);
 }
 
-static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, const struct module *module,
-                                             uint32_t key, uintptr_t code, uintptr_t slot)
+static ALWAYS_INLINE bool try_enter_function(struct recorder *recorder, uint32_t key,
+                                             uintptr_t slot)
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
     if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_TIMELINE)
         return pace == PACE_OFF;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
-    return fast_release(claim, pace == PACE_TICK
-                                   ? fast_open_call(claim, PACE_TICK, module, key, code, slot)
-                                   : fast_open_call(claim, pace, module, key, code, slot));
+    return fast_release(claim, pace == PACE_TICK ? fast_open_call(claim, PACE_TICK, key, slot)
+                                                 : fast_open_call(claim, pace, key, slot));
 }
 
-/* `target` is that of a tail call at `code`, or 0 for a return. */
-static ALWAYS_INLINE bool try_leave_function(struct recorder *recorder, uintptr_t code,
-                                             uintptr_t slot, uintptr_t target)
+static ALWAYS_INLINE bool is_pace_of_hooks(uint64_t pace)
+{
+    return pace == PACE_TICK || pace == PACE_COUNTER || pace == PACE_OFF || pace == PACE_TIMELINE;
+}
+
+static ALWAYS_INLINE bool try_leave_function(struct recorder *recorder, uintptr_t slot)
 {
     uint64_t watched = watched_word(recorder);
     uint64_t pace = recorder->pass - watched;
-    if (pace != PACE_TICK && pace != PACE_COUNTER && pace != PACE_OFF && pace != PACE_TIMELINE)
+    if (!is_pace_of_hooks(pace))
         return false;
     struct claim claim = fast_claim(recorder, watched + pace, slot);
-    if (target != 0)
-        function_note_jump(recorder, code, slot, target);
-    return fast_release(claim, target != 0 || fast_close_call(claim, pace, slot));
+    return fast_release(claim, fast_close_call(claim, pace, slot));
+}
+
+/* Only for the usual landing, after a tail call. */
+static ALWAYS_INLINE bool try_land(struct recorder *recorder, uintptr_t slot)
+{
+    uint64_t watched = watched_word(recorder);
+    uint64_t pace = recorder->pass - watched;
+    if (!is_pace_of_hooks(pace))
+        return false;
+    struct claim claim = fast_claim(recorder, watched + pace, slot);
+    return fast_release(claim, zone_at_top(claim.top)->address == slot &&
+                                   fast_close_call(claim, pace, slot));
+}
+
+/* While recording is off, only a function that was entered before has to end. */
+static ALWAYS_INLINE bool try_skip_jump(struct recorder *recorder, uintptr_t slot)
+{
+    uint64_t watched = watched_word(recorder);
+    if (!holds_for(recorder, watched, PACE_OFF))
+        return false;
+    struct claim claim = fast_claim(recorder, watched + PACE_OFF, slot);
+    return fast_release(claim, !function_chain_at(zone_at_top(claim.top), slot).last);
+}
+
+static ALWAYS_INLINE bool try_note_jump(struct recorder *recorder, uintptr_t slot, uintptr_t caller)
+{
+    uint64_t watched = watched_word(recorder);
+    uint64_t pace = recorder->pass - watched;
+    if (!is_pace_of_hooks(pace))
+        return false;
+    struct claim claim = fast_claim(recorder, watched + pace, slot);
+    function_note_jump(recorder, slot, caller);
+    return fast_release(claim, true);
 }
 
 #endif

@@ -55,16 +55,29 @@ static const struct region_open_zone *first_call_inside(const struct recorder *r
     return zone;
 }
 
+static bool declares_fibers(const struct recorder *recorder)
+{
+    return recorder->fiber || recorder->own_stack.generation != 0;
+}
+
+/* On one stack, a call is never made above the function that makes it. */
+static bool is_on_other_stack(const struct recorder *recorder, uintptr_t slot)
+{
+    const struct region_open_zone *caller = innermost_zone(recorder);
+    return (open_flags(caller) & OPEN_FUNCTION) && caller->address < slot &&
+           !declares_fibers(recorder) && !os_on_signal_stack();
+}
+
 static void open_function(struct recorder *recorder, const struct module *module, uint32_t offset,
                           uintptr_t code, uintptr_t slot)
 {
-    close_calls_from(recorder, function_left_by_jump(recorder, module, slot));
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
-    bool was_jumped_to =
-        function_was_jumped_to(recorder, chain, module->first_key + offset, code, slot);
+    bool was_jumped_to = function_follows_jump(recorder, chain, slot);
     close_calls_from(recorder, was_jumped_to ? first_call_inside(recorder, chain.last)
                                : chain.first ? chain.first
                                              : stack_find_abandoned(recorder, slot, slot));
+    if (is_on_other_stack(recorder, slot))
+        warn_in_open_zone(recorder, WARNING_STACK_SWITCHED);
     bool replaces =
         was_jumped_to && chain.last == innermost_zone(recorder) && function_gives_way(chain.last);
     if (!stack_reserve(recorder)) {
@@ -110,11 +123,69 @@ NEVER_INLINE void function_leave(uintptr_t slot)
     recorder_release(recorder);
 }
 
-NEVER_INLINE void function_jump(uintptr_t code, uintptr_t slot, uintptr_t target)
+NEVER_INLINE void function_jump(uintptr_t slot, uintptr_t caller)
 {
     struct recorder *recorder = claim_for_function(slot, NULL);
     if (!recorder)
         return;
-    function_note_jump(recorder, code, slot, target);
+    function_note_jump(recorder, slot, caller);
+    recorder_release(recorder);
+}
+
+/*
+ * The function that goes on is the nearest above the slot. Returns the first call inside it, or
+ * NULL. That may lie higher still, if it is a handler on a signal stack.
+ */
+static const struct region_open_zone *first_call_left(const struct recorder *recorder,
+                                                      uintptr_t slot)
+{
+    enum { HIGHER_CALLS_TO_LOOK_PAST = 32 };
+    const struct region_open_zone *left = NULL;
+    const struct region_open_zone *inner = NULL;
+    uint64_t nearest = UINT64_MAX;
+    int patience = HIGHER_CALLS_TO_LOOK_PAST;
+    for (const struct region_open_zone *zone = innermost_zone(recorder);
+         !(open_flags(zone) & OPEN_ROOT) && patience > 0; zone--) {
+        if (!(open_flags(zone) & OPEN_FUNCTION))
+            continue;
+        if (zone->address > slot && zone->address < nearest) {
+            nearest = zone->address;
+            left = inner;
+        }
+        patience -= zone->address > slot;
+        inner = zone;
+    }
+    if (nearest != UINT64_MAX)
+        return left;
+    if (!inner || inner->address == slot)
+        return inner;
+    /* It has no hooks, and neither have its callers. But the open calls may be on another stack. */
+    return declares_fibers(recorder) || os_on_signal_stack() ? NULL : inner;
+}
+
+NEVER_INLINE void function_land(uintptr_t slot)
+{
+    /* A thread with no calls yet must not start the profile: libc calls setjmp before main. */
+    const struct recorder *known = recorder_attach();
+    struct recorder *recorder = known && known->generation ? claim_for_function(slot, NULL) : NULL;
+    if (!recorder)
+        return;
+    timekeeper_catch_up(recorder);
+    close_calls_from(recorder, first_call_left(recorder, slot));
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void function_switch_stacks(uintptr_t slot)
+{
+    const struct recorder *known = recorder_attach();
+    struct recorder *recorder =
+        known && !declares_fibers(known) ? claim_for_function(slot, NULL) : NULL;
+    if (!recorder)
+        return;
+    if (timekeeper_is_recording(recorder)) {
+        /* Before the warning, lest a clear that is still to be acted on erases it. */
+        timekeeper_catch_up(recorder);
+        warn_in_open_zone(recorder, WARNING_STACK_SWITCHED);
+    }
     recorder_release(recorder);
 }

@@ -68,8 +68,8 @@ struct recorder {
     uint32_t stack_last;
     uint64_t lag_ticks; /* the clock's time less the thread's */
     uint64_t next_sample_ticks;
-    uintptr_t jump_target;  /* of the last tail call */
-    uintptr_t jump_return;  /* its return address */
+    uintptr_t jump_caller;  /* where the last tail call returns to in the end */
+    uintptr_t jump_return;  /* its return address: the same, or a stub that leads there */
     uint64_t notable_ticks; /* a call this long may be a slow one, or too long for one record */
     uint64_t return_ticks;  /* of a return that the hot path has timed but could not count, or 0 */
 
@@ -98,6 +98,8 @@ struct recorder {
     struct lapse_fiber *fiber;           /* whose part is in use; NULL for the thread's own */
     struct lapse_fiber *announced_fiber; /* the same, unless a switch could not be followed */
     struct lapse_fiber own_stack;
+    uint32_t clones[8]; /* each is 1 while a child shares this recorder; see clones.h */
+    bool has_unwatched_clone;
 
     struct recorder *next;
     uint32_t state;
@@ -116,6 +118,8 @@ struct zone_origin {
 /* Never NULL: until a thread has its own, it is one that is always busy. */
 INTERNAL __thread struct recorder *this_recorder;
 
+/* Call it when this copy of the library is loaded. */
+INTERNAL void recorder_note_anchor(struct anchor *anchor);
 /* Finds or makes the thread's recorder, and does not start the profile. May return NULL. */
 INTERNAL struct recorder *recorder_attach(void);
 /*

@@ -68,7 +68,7 @@ static const struct warning_wording {
         {"counter-dropped", "a counter's value",
          "was dropped because the profile is full, or a signal handler set it while lapse was at "
          "work. Raise LAPSE_MEMORY, or set it outside the handler."},
-    [WARNING_STACK_SWITCHED] = {"stack-switched", "a return or the end of a scope",
+    [WARNING_STACK_SWITCHED] = {"stack-switched", "a call, a return or the end of a scope",
                                 "came on a stack that lapse did not know to be running, so "
                                 "callers and times may be wrong; calls are exact. "
                                 "Call lapse_fiber_switch before each switch of stacks."},

@@ -9,10 +9,10 @@ uint64_t fake_counter = 1000000;
 static bool returns_on_hot_path(const struct module *module)
 {
     uintptr_t slot = (uintptr_t)__builtin_frame_address(0);
-    if (!try_enter_function(this_recorder, module, module->first_key, module->base, slot))
+    if (!try_enter_function(this_recorder, module->first_key, slot))
         function_enter(module, 0, module->base, slot);
     fake_counter += BODY_TICKS;
-    if (try_leave_function(this_recorder, module->base, slot, 0))
+    if (try_leave_function(this_recorder, slot))
         return true;
     fake_counter += DETOUR_TICKS;
     function_leave(slot);

@@ -1,22 +1,8 @@
 /*
- * The first tier of the hooks: a known step within one tick of the `tick` clock, and the plainest
- * tail calls. It does what fast_functions.h does in those cases, and leaves the rest to quick.c.
+ * The first tier of the hooks: a known step within one tick of the `tick` clock, and tail calls
+ * between hooked functions. It does what fast_functions.h does in those cases, and leaves the rest to quick.c.
  */
-#include "arch/x86_64/offsets.h"
-
-.macro function name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .p2align 6
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+#include "arch/x86_64/macros.inc"
 
 /* Leaves the recorder in r11 and its pass in r10, if that holds. `stale` gets them too. */
 .macro find_recorder otherwise, stale
@@ -31,16 +17,16 @@
     jne \stale
 .endm
 
-/* These two follow `stale`, and return if recording is off and there is nothing to do. */
-.macro skip_call_if_off
+/* These two follow `stale`, and end with `finish` if recording is off and there is nothing to do. */
+.macro skip_call_if_off finish
     bts $BIT_OF_OFF, %r10
     cmp %r10, RECORDER_PASS(%r11)
     jne 9f
-    ret
+    \finish
 .endm
 
 /* The slot is in r8. Uses rcx. */
-.macro skip_return_if_off
+.macro skip_return_if_off finish
     bts $BIT_OF_OFF, %r10
     cmp %r10, RECORDER_PASS(%r11)
     jne 9f
@@ -51,7 +37,7 @@
     jbe 9f
     testl $FLAG_OF_BEGUN, ZONE_FLAGS(%rcx)
     jnz 9f
-    ret
+    \finish
 .endm
 
 /* The slot is in r8. */
@@ -125,10 +111,9 @@
     mov (%r8), %rax
     cmp %rax, RECORDER_JUMP_RETURN(%r11)
     jne 8f
-    mov (%rsp), %rax
-    sub RECORDER_JUMP_TARGET(%r11), %rax
-    cmp $LONGEST_WAY_TO_HOOK, %rax
-    ja 5f
+    mov RECORDER_JUMP_CALLER(%r11), %rax    /* a hooked function needs no return stub */
+    mov %rax, (%r8)
+    mov %rax, RECORDER_JUMP_RETURN(%r11)
     movl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_SIZE+ZONE_FLAGS(%rdx,%rcx)
     jmp 7f
 11: testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rdx,%rcx)
@@ -145,8 +130,8 @@
 5:  release
 .endm
 
-/* The slot is in r8, and stays there if this ends without returning. Uses rcx and r9. */
-.macro close_call
+/* The slot is in r8, and stays there unless this ends with `finish`. Uses rcx and r9. */
+.macro close_call finish
     mark_busy %rcx
     mov RECORDER_THREAD(%r11), %r9
 0:  mov THREAD_TOP(%r9), %ecx
@@ -157,7 +142,7 @@
     jne 2f
 1:  subl $ZONE_SIZE, THREAD_TOP(%r9)
     release
-    ret
+    \finish
 2:  cmpl $FLAGS_OF_CALL|FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
     je 1b
     cmpl $FLAGS_OF_CALL|FLAG_OF_JUMP, ZONE_FLAGS(%rcx)
@@ -180,156 +165,109 @@
 5:  release
 .endm
 
-.macro begin_frame
-    push %rbp
-    .cfi_def_cfa_offset 16
-    .cfi_offset %rbp, -16
-    mov %rsp, %rbp
-    .cfi_def_cfa_register %rbp
+/* The hooks keep every register, in the red zone. A function may have any calling convention. */
+.macro for_scratch move
+    \move %r11, -1
+    \move %r10, -2
+    \move %rcx, -3
+    \move %r8, -4
+    \move %r9, -5
 .endm
 
-.macro end_frame_and_return
-    leave
-    .cfi_def_cfa %rsp, 8
+.macro for_entry_scratch move
+    for_scratch \move
+    \move %rax, -6
+    \move %rdx, -7
+.endm
+
+.macro restore_entry_scratch_and_return
+    for_entry_scratch restore
     ret
 .endm
 
-/* Those that a call may change, each at the place of its encoding. */
-.macro for_registers move
-    \move %rax, 0
-    \move %rcx, 1
-    \move %rdx, 2
-    \move %rsi, 6
-    \move %rdi, 7
-    \move %r8, 8
-    \move %r9, 9
-    \move %r10, 10
-    \move %r11, 11
+.macro restore_scratch_and_return
+    for_scratch restore
+    ret
 .endm
 
-.macro save register, place
-    mov \register, 8*\place(%rsp)
-.endm
-
-.macro restore register, place
-    mov 8*\place(%rsp), \register
-.endm
-
-/* Leaves the hook's return address in rdi and the slot in rsi. */
-.macro begin_frame_with_registers
-    begin_frame
-    sub $128, %rsp
-    and $-16, %rsp
-    for_registers save
+/* Passes the hook's return address and the slot, and returns from the hook. */
+.macro finish_in tier
+    begin_frame_with_registers
     mov 8(%rbp), %rdi
     lea 16(%rbp), %rsi
-.endm
-
-.macro restore_arguments
-    mov -8(%rsp), %rax
-    mov -16(%rsp), %rcx
-    mov -24(%rsp), %rdx
-    mov -32(%rsp), %r8
-    mov -40(%rsp), %r9
-.endm
-
-.macro restore_arguments_and_return
-    restore_arguments
+    call \tier
+    end_frame_with_registers
     ret
 .endm
 
-    .text
+.macro alias name, original
+    .globl \name
+    .hidden \name
+    .type \name, @function
+    .set \name, \original
+.endm
 
-/* gcc calls this before a function's first instruction. Only r10 and r11 are free. */
+/* Called before a function's first instruction. */
 function __lapse_enter__
+    for_entry_scratch save
     find_recorder 9f, 12f
-    mov %rax, -8(%rsp)
-    mov %rcx, -16(%rsp)
-    mov %rdx, -24(%rsp)
-    mov %r8, -32(%rsp)
-    mov %r9, -40(%rsp)
     lea 8(%rsp), %r8
-    open_call restore_arguments_and_return
-    restore_arguments
+    open_call restore_entry_scratch_and_return
     jmp 9f
-12: skip_call_if_off
-9:  begin_frame_with_registers
-    call lapse_quick_enter
-    for_registers restore
-    end_frame_and_return
+12: skip_call_if_off restore_entry_scratch_and_return
+9:  for_entry_scratch restore
+    finish_in lapse_quick_enter
 end __lapse_enter__
+alias __fentry__, __lapse_enter__
 
-/* gcc calls this before a function's ret, or before a tail call's jump, where nothing is free. */
+/* Called before a function's ret, or before a tail call's jump. */
 function __return__
-    mov %r11, -8(%rsp)
-    mov (%rsp), %r11
-    cmpb $0xc3, (%r11)                  /* ret */
-    jne 6f
+    for_scratch save
+    mov (%rsp), %rcx
     lea 8(%rsp), %r8
+    cmpb $OPCODE_RETURN, (%rcx)
+    jne .Ltail_call
     find_recorder 9f, 12f
-    close_call
+    close_call restore_scratch_and_return
     jmp 9f
-12: skip_return_if_off
-6:  mov %r10, -16(%rsp)
-    cmpb $0xe9, (%r11)                  /* jmp */
-    jne 8f
-    movslq 1(%r11), %r10
-    lea 5(%r11,%r10), %r10
-    cmpb $0xf3, (%r10)                  /* endbr64, perhaps of a stub */
+12: skip_return_if_off restore_scratch_and_return
+
+.Ltail_call:                            /* as jumps_to_hooked_function, with the code in rcx */
+    cmpb $OPCODE_JUMP, (%rcx)
+    jne 9f
+    movslq 1(%rcx), %r9
+    lea 5(%rcx,%r9), %rcx
+    cmpl $ENDBR64, (%rcx)
     jne 1f
-    cmpb $0xf2, 4(%r10)
-    jae 8f
-1:  cmpw $0x25ff, (%r10)                /* a stub */
-    jne 7f
-    movslq 2(%r10), %r11
-    mov 6(%r10,%r11), %r10
-    test %r10, %r10
-    jz 8f
-    cmpb $0x68, (%r10)                  /* that leads to the loader */
-    je 8f
-7:  mov %r10, -24(%rsp)
-    find_recorder 8f, 8f
-    mov %rcx, -32(%rsp)
-    mov %r8, -40(%rsp)
-    lea 8(%rsp), %r8
+    add $4, %rcx
+1:  cmpb $OPCODE_CALL, (%rcx)
+    jne 9f
+    movslq 1(%rcx), %r9
+    lea 5(%rcx,%r9), %rcx
+    lea __lapse_enter__(%rip), %r9
+    cmp %r9, %rcx
+    jne 9f
+
+    find_recorder 9f, 13f               /* as function_note_jump, with the slot in r8 */
     mark_busy %rcx
     mov RECORDER_THREAD(%r11), %rcx
     mov THREAD_TOP(%rcx), %ecx
     add RECORDER_BASE(%r11), %rcx
     cmp %r8, ZONE_ADDRESS(%rcx)
     jne 2f
-    testl $FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
-    jnz 2f
     orl $FLAG_OF_JUMPER, ZONE_FLAGS(%rcx)
-    mov -24(%rsp), %rcx
-    mov %rcx, RECORDER_JUMP_TARGET(%r11)
     mov (%r8), %rcx
     mov %rcx, RECORDER_JUMP_RETURN(%r11)
+    mov %rcx, RECORDER_JUMP_CALLER(%r11)
     release
-    mov -40(%rsp), %r8
-    mov -32(%rsp), %rcx
-    mov -16(%rsp), %r10
-    mov -8(%rsp), %r11
-    ret
+    restore_scratch_and_return
 2:  release
-    mov -40(%rsp), %r8
-    mov -32(%rsp), %rcx
-8:  mov -16(%rsp), %r10
-    mov -8(%rsp), %r11
-9:  begin_frame_with_registers
-    mov (%rbp), %rax
-    save %rbx, 3
-    save %rsi, 4
-    save %rax, 5
-    save %r12, 12
-    save %r13, 13
-    save %r14, 14
-    save %r15, 15
-    mov %rsp, %rdx
-    call lapse_quick_leave_or_jump
-    for_registers restore
-    end_frame_and_return
+    jmp 9f
+13: skip_return_if_off restore_scratch_and_return
+9:  for_scratch restore
+    finish_in lapse_quick_leave_or_jump
 end __return__
+alias __lapse_return__, __return__
 
 /* clang calls these two as ordinary functions, with the frame pointer set up. */
 function __cyg_profile_func_enter
@@ -337,7 +275,7 @@ function __cyg_profile_func_enter
     lea 8(%rbp), %r8
     open_call ret
     jmp 9f
-12: skip_call_if_off
+12: skip_call_if_off ret
 9:  mov (%rsp), %rdi
     lea 8(%rbp), %rsi
     jmp lapse_quick_enter
@@ -348,9 +286,9 @@ function __cyg_profile_func_exit
     cmp (%rsp), %rsi                    /* it was reached by a jump, after the frame had gone */
     cmove %rsp, %r8
     find_recorder 9f, 12f
-    close_call
+    close_call ret
     jmp 9f
-12: skip_return_if_off
+12: skip_return_if_off ret
 9:  mov %r8, %rdi
     jmp lapse_quick_leave
 end __cyg_profile_func_exit
@@ -385,4 +323,4 @@ function lapse_call_keeping_vectors
 2:  end_frame_and_return
 end lapse_call_keeping_vectors
 
-    .section .note.GNU-stack, "", @progbits
+#include "arch/x86_64/return_stubs.inc"

@@ -6,14 +6,25 @@
 
 struct hook_state lapse_hooks;
 
-void lapse_general_hook(uintptr_t code, uintptr_t slot, uintptr_t target)
+void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event)
 {
-    if (target == HOOK_ENTERS)
+    switch (event) {
+    case HOOK_ENTERS:
         function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot);
-    else if (target == HOOK_RETURNS)
+        break;
+    case HOOK_RETURNS:
         function_leave(slot);
-    else
-        function_jump(code, slot, target);
+        break;
+    case HOOK_JUMPS:
+        function_jump(slot, code);
+        break;
+    case HOOK_LANDS:
+        function_land(slot);
+        break;
+    case HOOK_SWITCHES_STACKS:
+        function_switch_stacks(slot);
+        break;
+    }
 }
 
 /* The linker or the loader leaves a fixed offset in a TLS descriptor where there is one. */
@@ -33,6 +44,12 @@ static intptr_t fixed_offset_of_recorder(void)
 static void start_hooks(void)
 {
     int host_errno = errno;
+    if (!sleds_add_hooks()) {
+        os_message("a module's functions are not recorded: this system lets no program write to "
+                   "its own code, which clang's hooks need. Build it with gcc");
+        errno = host_errno;
+        return;
+    }
     struct os_module loaded;
     struct anchor *anchor = anchor_get();
     const struct module *module = anchor && os_find_module((uintptr_t)start_hooks, &loaded)

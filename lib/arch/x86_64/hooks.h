@@ -21,22 +21,28 @@ struct hook_state {
 
 extern struct hook_state lapse_hooks;
 
-/* `code` is the hook's return address. `registers` are in the order of their encoding. */
+void __lapse_enter__(void);
+
+/* `code` is the hook's return address. */
 void lapse_quick_enter(uintptr_t code, uintptr_t slot);
 void lapse_quick_leave(uintptr_t slot);
-void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot, const uintptr_t *registers);
+void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot);
 
-/* Calls lapse_general_hook. `target` is a tail call's, or one of these. */
-#define HOOK_RETURNS ((uintptr_t)0)
-#define HOOK_ENTERS UINTPTR_MAX
-void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, uintptr_t target);
-void lapse_general_hook(uintptr_t code, uintptr_t slot, uintptr_t target);
+/* For landings.S and the return stubs. The slot is that of a call to code without hooks. */
+void lapse_quick_watch_return(uintptr_t slot);
+void lapse_quick_land(uintptr_t slot);
+void lapse_quick_switch_stacks(uintptr_t slot);
+
+enum hook_event { HOOK_ENTERS, HOOK_RETURNS, HOOK_JUMPS, HOOK_LANDS, HOOK_SWITCHES_STACKS };
+
+/* The first calls the second. `code` is a hook's return address, or for a jump the caller's. */
+void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, enum hook_event event);
+void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event);
 
 #pragma GCC visibility pop
 
 CHECK_OFFSET(HOOKS_TLS_OFFSET, hook_state, tls_offset);
 CHECK_OFFSET(HOOKS_KEY_BIAS, hook_state, key_bias);
 CHECK_OFFSET(HOOKS_XSAVE_SIZE, hook_state, xsave_size);
-CHECK_FIGURE(LONGEST_WAY_TO_HOOK, FUNCTION_START_SIZE);
 
 #endif

@@ -15,7 +15,7 @@
 #define RECORDER_STACK_LAST 44
 #define RECORDER_LAG_TICKS 48
 #define RECORDER_NEXT_SAMPLE 56
-#define RECORDER_JUMP_TARGET 64
+#define RECORDER_JUMP_CALLER 64
 #define RECORDER_JUMP_RETURN 72
 
 #define NAME_KEY 80
@@ -49,7 +49,14 @@
 #define FLAG_OF_BEGUN 2
 #define FLAG_OF_UNSTAMPED 4
 #define FLAG_OF_BLOCK 256
-#define LONGEST_WAY_TO_HOOK 12
+
+#define OPCODE_RETURN 0xc3
+#define OPCODE_CALL 0xe8
+#define OPCODE_JUMP 0xe9
+#define ENDBR64 0xfa1e0ff3
+
+#define RETURN_STUB_BITS 13
+#define RETURN_STUB_SIZE 16
 
 #ifndef __ASSEMBLER__
 #include "record/steps.h"
@@ -63,7 +70,7 @@ CHECK_OFFSET(RECORDER_THREAD, recorder, thread);
 CHECK_OFFSET(RECORDER_TABLE, recorder, table);
 CHECK_OFFSET(RECORDER_TABLE_MASK, recorder, table_mask);
 CHECK_OFFSET(RECORDER_STACK_LAST, recorder, stack_last);
-CHECK_OFFSET(RECORDER_JUMP_TARGET, recorder, jump_target);
+CHECK_OFFSET(RECORDER_JUMP_CALLER, recorder, jump_caller);
 CHECK_OFFSET(RECORDER_JUMP_RETURN, recorder, jump_return);
 CHECK_OFFSET(THREAD_TOP, thread_record, shared.top);
 CHECK_OFFSET(ZONE_STEP, region_open_zone, step_and_flags);

@@ -1,6 +1,6 @@
 /* The second tier of the hooks. It is compiled to use general registers only. */
 #include "arch/x86_64/hooks.h"
-#include "arch/x86_64/jumps.h"
+#include "arch/x86_64/return_stubs.h"
 #include "record/fast_functions.h"
 
 static ALWAYS_INLINE struct recorder *quick_recorder(void)
@@ -12,33 +12,80 @@ static ALWAYS_INLINE struct recorder *quick_recorder(void)
     return recorder;
 }
 
-static ALWAYS_INLINE void go_general(uintptr_t code, uintptr_t slot, uintptr_t target)
+static ALWAYS_INLINE void go_general(uintptr_t code, uintptr_t slot, enum hook_event event)
 {
     if (load_acquire(&lapse_hooks.module))
-        lapse_call_keeping_vectors(code, slot, target);
+        lapse_call_keeping_vectors(code, slot, event);
 }
 
 void lapse_quick_enter(uintptr_t code, uintptr_t slot)
 {
     struct recorder *recorder = quick_recorder();
-    if (!recorder || !try_enter_function(recorder, lapse_hooks.module,
-                                         (uint32_t)code + lapse_hooks.key_bias, code, slot))
+    if (!recorder || !try_enter_function(recorder, (uint32_t)code + lapse_hooks.key_bias, slot))
         go_general(code, slot, HOOK_ENTERS);
-}
-
-static ALWAYS_INLINE void quick_leave(uintptr_t code, uintptr_t slot, uintptr_t target)
-{
-    struct recorder *recorder = quick_recorder();
-    if (!recorder || !try_leave_function(recorder, code, slot, target))
-        go_general(code, slot, target);
 }
 
 void lapse_quick_leave(uintptr_t slot)
 {
-    quick_leave(0, slot, HOOK_RETURNS);
+    struct recorder *recorder = quick_recorder();
+    if (!recorder || !try_leave_function(recorder, slot))
+        go_general(0, slot, HOOK_RETURNS);
 }
 
-void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot, const uintptr_t *registers)
+void lapse_quick_land(uintptr_t slot)
 {
-    quick_leave((uintptr_t)code, slot, jump_target(code, registers));
+    struct recorder *recorder = quick_recorder();
+    if (!recorder || !try_land(recorder, slot))
+        go_general(0, slot, HOOK_LANDS);
+}
+
+void lapse_quick_watch_return(uintptr_t slot)
+{
+    return_through_stub((uintptr_t *)slot);
+}
+
+void lapse_quick_switch_stacks(uintptr_t slot)
+{
+    go_general(0, slot, HOOK_SWITCHES_STACKS);
+}
+
+/* Of a call or a jump that has a distance of 32 bits. */
+static ALWAYS_INLINE const uint8_t *target_of(const uint8_t *instruction)
+{
+    int32_t distance;
+    __builtin_memcpy(&distance, instruction + 1, sizeof distance);
+    return instruction + 1 + sizeof distance + distance;
+}
+
+/* Most tail calls are of this plain kind, and use up no stub. */
+static ALWAYS_INLINE bool jumps_to_hooked_function(const uint8_t *code)
+{
+    uint32_t start;
+    if (*code != OPCODE_JUMP)
+        return false;
+    code = target_of(code);
+    __builtin_memcpy(&start, code, sizeof start);
+    code += start == ENDBR64 ? sizeof start : 0;
+    return *code == OPCODE_CALL && (uintptr_t)target_of(code) == (uintptr_t)__lapse_enter__;
+}
+
+static ALWAYS_INLINE void quick_jump(const uint8_t *code, uintptr_t slot)
+{
+    struct recorder *recorder = quick_recorder();
+    uintptr_t caller = *(const uintptr_t *)slot;
+    if (recorder && try_skip_jump(recorder, slot))
+        return;
+    /* If nothing will tell of the target's return, the function had better end here. */
+    if (!jumps_to_hooked_function(code) && !return_through_stub((uintptr_t *)slot))
+        lapse_quick_land(slot);
+    else if (!recorder || !try_note_jump(recorder, slot, caller))
+        go_general(caller, slot, HOOK_JUMPS);
+}
+
+void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot)
+{
+    if (*code == OPCODE_RETURN)
+        lapse_quick_leave(slot);
+    else
+        quick_jump(code, slot);
 }
