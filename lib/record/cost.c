@@ -1,5 +1,6 @@
 #include "record/cost.h"
 
+#include "record/clones.h"
 #include "record/fast_zones.h"
 #include "record/threads.h"
 
@@ -27,7 +28,8 @@ uint32_t cost_of_zone_ps(struct anchor *anchor)
     struct recorder trial = {.pass = PASS_NONE, .unforked = anchor->unforked, .anchor = anchor};
     struct recorder *own = this_recorder;
     uint64_t best = UINT32_MAX / 1000;
-    if (!threads_create_unlisted(&trial))
+    /* A clone would find the trial's recorder in the place of the thread's. */
+    if (clones_are_running(own) || !threads_create_unlisted(&trial))
         return 0;
     this_recorder = &trial;
     for (int batch = 0; batch < COST_BATCHES; batch++) {

@@ -1,5 +1,6 @@
 #include "record/fork.h"
 
+#include "record/clones.h"
 #include "record/stack.h"
 #include "record/timekeeper.h"
 
@@ -59,6 +60,8 @@ static void after_fork_in_child(void)
             anchor_mark_start(anchor);
     }
     struct recorder *recorder = this_recorder;
+    if (recorder->is_forking || !recorder_is_busy(recorder))
+        clones_forget(recorder);
     if (recorder->is_forking && recorder_is_busy(recorder)) {
         detach_interrupted_event(recorder);
     } else if (recorder->is_forking && recorder_claim(CALLER_STACK(), false)) {
@@ -70,5 +73,6 @@ static void after_fork_in_child(void)
 
 void fork_install_handlers(void)
 {
+    recorder_note_anchor(anchor_get());
     os_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

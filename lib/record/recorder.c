@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "record/clones.h"
 #include "record/own_ticker.h"
 #include "record/roster.h"
 #include "record/stack.h"
@@ -17,10 +18,33 @@ static struct recorder recorder_on_its_way = {.pass = PASS_BUSY, .unforked = &no
 
 INTERNAL_DEFINITION __thread struct recorder *this_recorder = &no_recorder;
 
+static struct anchor *anchor_at_load;
+
+void recorder_note_anchor(struct anchor *anchor)
+{
+    store_release(&anchor_at_load, anchor);
+}
+
+/* The thread may have made its recorder, and a clone, through another copy of the library. */
+static bool is_clone_of_other_copy(void)
+{
+    const struct anchor *anchor = load_acquire(&anchor_at_load);
+    if (!anchor || !load_relaxed(&anchor->is_shared))
+        return false;
+    for (struct recorder *other = load_acquire(&anchor->recorders); other; other = other->next)
+        if (load_acquire(&other->state) == RECORDER_IN_USE &&
+            load_relaxed(&other->self) == os_thread_self() && clones_include_caller(other))
+            return true;
+    return false;
+}
+
 struct recorder *recorder_attach(void)
 {
-    if (this_recorder != &no_recorder)
-        return this_recorder == &recorder_on_its_way ? NULL : this_recorder;
+    struct recorder *known = this_recorder;
+    if (known != &no_recorder)
+        return known == &recorder_on_its_way || clones_include_caller(known) ? NULL : known;
+    if (is_clone_of_other_copy())
+        return NULL;
     int host_errno = errno;
     struct os_shield shield;
     os_raise_shield(&shield);
@@ -126,8 +150,8 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
     enum clock_kind clock = recorder->anchor->clock.kind;
     uint64_t watched = watched_word(recorder);
     /* The control is read second: if it is unchanged, so far no change has been announced. */
-    if (!recorder->thread || watched == 0 || recorder->jumps_past_begins ||
-        current_control_word(recorder) != recorder->control.word)
+    if (!recorder->thread || watched == 0 || clones_are_running(recorder) ||
+        recorder->jumps_past_begins || current_control_word(recorder) != recorder->control.word)
         return PASS_NONE;
     if (!control_is_recording(&recorder->control))
         return PACE_OFF + watched;
