@@ -137,12 +137,12 @@ class OnArm(Case):
             if not shutil.which(name):
                 self.skipTest(f"{name} is missing; scripts/setup installs it")
 
-    def build_guest(self, compiler, emulator):
+    def build_guest(self, compiler, emulator, *more):
         self.need(compiler, emulator)
         self.emulator = emulator
         sources = SOURCE / "tests/programs/pmu/one_zone.c", SOURCE / "lib/lapse.c"
         includes = f"-I{SOURCE}/include", f"-I{SOURCE}/lib"
-        self.call(compiler, "-static", *includes, *sources, "-o", "guest")
+        self.call(compiler, "-static", *includes, *sources, *more, "-o", "guest")
 
     def fall_back(self, cores_of_pmus, fix):
         """Returns the clock that is used. The emulator shows `-L`'s files in place of our own."""
@@ -152,7 +152,8 @@ class OnArm(Case):
             pmu.mkdir(parents=True)
             (pmu / "cpus").write_text(cores + "\n")
             (pmu / "type").write_text("8\n")
-        self.call(self.emulator, "-L", board, "guest", LAPSE_CLOCK="cycles", LAPSE_DIR=board)
+        guest = self.emulator, "-L", board, "guest"
+        self.ran = self.call(*guest, LAPSE_CLOCK="cycles", LAPSE_DIR=board)
         report = self.report(board)
         self.assertEqual((report["unit"], zones(report)["work"]["calls"]), ("ns", 1))
         self.assertEqual(report["warnings"][0]["code"], "clock-fallback")
@@ -172,6 +173,16 @@ class OnArm(Case):
             ({"software": ""}, "offers no cycle counter"),
         ):
             self.assertIn(self.fall_back(cores_of_pmus, fix), ("counter", "tick"))
+
+    def test_one_of_two_kinds_of_core_is_asked_for_as_linux_5_17_understands(self):
+        spy = SOURCE / "tests/programs/pmu/shows_requests.c", "-Wl,--wrap=syscall"
+        self.build_guest("aarch64-linux-gnu-gcc", "qemu-aarch64", *spy)
+        for cores_of_pmus, request in (
+            ({"armv8_pmuv3_0": "0-1023"}, "0:0"),
+            ({"armv8_big": "0-1022", "armv8_little": "1023"}, "8:0x11"),
+        ):
+            self.fall_back(cores_of_pmus, "perf_user_access")
+            self.assertEqual(set(self.ran.stdout.split()), {request})
 
     def test_an_open_armv7_on_bare_metal(self):
         self.need("arm-linux-gnueabihf-gcc", "qemu-system-arm")

@@ -134,6 +134,13 @@ static int open_cycles_event(uint32_t event_source)
                                 .config = (uint64_t)event_source << 32 | CPU_CYCLES,
                                 .switches = PINNED | WITHOUT_KERNEL | WITHOUT_HYPERVISOR};
 #if defined(__aarch64__)
+    /* Before Linux 6.6, ARM's driver refuses a PMU's type in `config`. But it has always taken that
+     * type as the event's own, with the number that the architecture gives to cycles. */
+    enum { ARM_CPU_CYCLES = 0x11 };
+    if (event_source != 0) {
+        event.type = event_source;
+        event.config = ARM_CPU_CYCLES;
+    }
     enum { WANTS_64_BITS = 1, WANTS_USER_ACCESS = 2 };
     event.config1 = WANTS_USER_ACCESS | WANTS_64_BITS;
     long wide =
