@@ -10,11 +10,19 @@ static uint64_t read_posix_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+/* On macOS, CLOCK_MONOTONIC moves in whole microseconds. This one also stops during a suspend, as
+ * CLOCK_MONOTONIC does on Linux. */
+#ifdef __APPLE__
+#define STEADY_CLOCK CLOCK_UPTIME_RAW
+#else
+#define STEADY_CLOCK CLOCK_MONOTONIC
+#endif
+
 INTERNAL_DEFINITION uint64_t posix_clock_shift_ns;
 
 uint64_t os_now_ns(void)
 {
-    return read_posix_clock(CLOCK_MONOTONIC) - load_relaxed(&posix_clock_shift_ns);
+    return read_posix_clock(STEADY_CLOCK) - load_relaxed(&posix_clock_shift_ns);
 }
 
 uint64_t os_wall_ns(void)
