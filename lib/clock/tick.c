@@ -2,7 +2,7 @@
 
 #include "os/os.h"
 
-#define LATE_GAP_NS (5 * TICK_PERIOD_NS)
+#define LATE_GAP_NS (5 * TICK_GAP_NS)
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the swap writes through it. */
 static void advance_tick(region_u64 *now_ns, uint64_t to)
@@ -19,11 +19,11 @@ void tick_refresh(region_u64 *now_ns)
 
 uint64_t tick_catch_up(uint64_t shown_ns, uint64_t now_ns)
 {
-    enum { LEAST_STEP_NS = 3 * TICK_PERIOD_NS, STOPPED_NS = 500 * TICK_PERIOD_NS, PARTS = 8 };
+    enum { STOPPED_NS = 500 * TICK_PERIOD_NS, PARTS = 8 };
     uint64_t behind = ticks_since(now_ns, shown_ns);
     if (behind <= LATE_GAP_NS || behind > STOPPED_NS)
         return now_ns;
-    return shown_ns + larger_of(LEAST_STEP_NS, behind / PARTS);
+    return shown_ns + larger_of(3 * TICK_GAP_NS, behind / PARTS);
 }
 
 void tick_once(region_u64 *now_ns, struct region_ticker *ticker)
@@ -33,7 +33,7 @@ void tick_once(region_u64 *now_ns, struct region_ticker *ticker)
     uint64_t previous = load_relaxed(&ticker->last_ns);
     uint64_t gap = previous ? now - previous : 0;
     if (previous == 0) {
-        store_relaxed(&ticker->period_ns, TICK_PERIOD_NS);
+        store_relaxed(&ticker->period_ns, TICK_GAP_NS);
         store_relaxed(&ticker->first_ns, now);
     }
     store_relaxed(&ticker->last_ns, now);

@@ -2,7 +2,11 @@
 #ifndef LAPSE_CLOCK_TICK_H
 #define LAPSE_CLOCK_TICK_H
 
+#include "os/sleep.h"
 #include "region/layout.h"
+
+/* How far apart this system's ticks are when they are on time. */
+#define TICK_GAP_NS larger_of(TICK_PERIOD_NS, OS_SHORTEST_SLEEP_NS)
 
 /* Names the file that `lapse run` ticks for all its children. */
 #define TICK_PAGE_VARIABLE "LAPSE_TICKER"

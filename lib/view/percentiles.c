@@ -9,7 +9,8 @@ static bool add_call_group(call_groups *groups, const struct profile_process *pr
                            struct call_group group, uint64_t ticks)
 {
     group.ns = profile_ticks_to_ns(process, ticks);
-    group.is_too_fine = process->facts.clock == CLOCK_KIND_TICK && ticks < TICK_PERIOD_NS / 2;
+    group.is_too_fine = process->facts.clock == CLOCK_KIND_TICK &&
+                        ticks < larger_of(process->ticker.period_ns, TICK_PERIOD_NS) / 2;
     return ARRAY_APPEND(*groups, group);
 }
 

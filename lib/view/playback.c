@@ -182,9 +182,11 @@ static double weighing_length_ns(struct playback *playback, const struct frame *
     double length_ns = frame_time_ns(playback, frame);
     playback->usual_frame_ns += (length_ns - playback->usual_frame_ns) /
                                 (double)smaller_of(playback->frames_averaged, FRAMES_REMEMBERED);
-    bool is_ticked =
-        playback->summary.profile->processes.at[playback->process].facts.clock == CLOCK_KIND_TICK;
-    return is_ticked && playback->usual_frame_ns < TICKS_IN_A_SHORT_FRAME * TICK_PERIOD_NS
+    const struct profile_process *process =
+        &playback->summary.profile->processes.at[playback->process];
+    double tick_ns = (double)larger_of(process->ticker.period_ns, TICK_PERIOD_NS);
+    return process->facts.clock == CLOCK_KIND_TICK &&
+                   playback->usual_frame_ns < TICKS_IN_A_SHORT_FRAME * tick_ns
                ? playback->usual_frame_ns
                : length_ns;
 }
