@@ -26,13 +26,28 @@ static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t
     return *character < smallest[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
 }
 
+static bool acts_as_control(uint32_t character)
+{
+    static const struct {
+        uint32_t first, last;
+    } ranges[] = {
+        {0x0000, 0x001f}, {0x007f, 0x009f}, /* the controls themselves */
+        {0x2028, 0x2029},                   /* line and paragraph separators */
+        {0x061c, 0x061c}, {0x200e, 0x200f}, /* marks of the direction of writing */
+        {0x202a, 0x202e}, {0x2066, 0x2069}, /* changes of that direction */
+        {0xfeff, 0xfeff},                   /* the byte order mark, which readers strip */
+        {0xfdd0, 0xfdef},                   /* noncharacters, which HTML forbids */
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (character >= ranges[i].first && character <= ranges[i].last)
+            return true;
+    /* So are the last two of each plane. One U+FFFE or U+FFFF makes an SVG file unreadable. */
+    return (character & 0xfffe) == 0xfffe;
+}
+
 static bool character_may_stay(uint32_t character, enum text_policy policy)
 {
-    /* Besides the controls: line separators, and the marks that turn the direction of writing. */
-    bool is_control = character < ' ' || (character >= 0x7f && character <= 0x9f) ||
-                      (character >= 0x2028 && character <= 0x202e) ||
-                      (character >= 0x2066 && character <= 0x2069);
-    if (!is_control)
+    if (!acts_as_control(character))
         return true;
     if (policy == KEEP_LINE_BREAKS)
         return character == '\n' || character == '\t';

@@ -59,6 +59,8 @@ export function recordWithCallgrind(command) {
 const HOSTILE_NAMES = [
     ...["a;b", "a;", "a", "two\nlines", "two\\nlines", "request 12", "request", "12", " a ", ""],
     ...['"quoted", \\\'too', "</script><b>", "\x1b[2J", "=1+1", "描画", "(root)", "(1) a", "#"],
+    ...["\uffff", "\ufffe", "\ufeffa", "\u202ea", "\u200f", "描画\u30001", "a_[k]", "&#1;", "a\\"],
+    ...["__proto__", "???", "a:b", "(2)", "fn=a", "-", "%s", "\u0085"],
     ...["a'2", "a::b(int)", "a::b(char)", "_Z1fv", `long${"<T>".repeat(7000)}`],
 ];
 

@@ -7,20 +7,42 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Returns its length in bytes, or 0. Readers take each of Unicode's spaces for one. */
+static size_t space_at(const char *text)
+{
+    static const char *const spaces[] = {" ",      "\u00a0", "\u1680", "\u2000", "\u2001", "\u2002",
+                                         "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008",
+                                         "\u2009", "\u200a", "\u202f", "\u205f", "\u3000"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (text[0] == spaces[i][0] && strncmp(text, spaces[i], strlen(spaces[i])) == 0)
+            return strlen(spaces[i]);
+    return 0;
+}
+
+/* flamegraph.pl takes an ending such as _[k] for the kind of a frame, and does not show it. */
+static bool is_kind_of_frame(const char *text)
+{
+    return strncmp(text, "_[", 2) == 0 && text[2] && strchr("kwij", text[2]) &&
+           strcmp(text + 3, "]") == 0;
+}
+
 /* The format has no escapes of its own. Readers split at semicolons, trim spaces, skip lines that
  * begin with #, and take "request 12 500" for two counts. flamegraph.pl puts a name in a script,
  * and quotes only the quote. */
 static void print_folded_label(FILE *to, const char *label)
 {
-    for (const char *at = label; *at; at++) {
-        bool is_at_end = at == label || at[1] == '\0';
-        if (*at == ';' || (*at == ' ' && is_at_end) || (*at == '#' && at == label) ||
-            (*at == '\\' && at[1] == '\''))
-            fprintf(to, "\\x%02x", *at);
-        else if (*at == ' ' && at[1 + strspn(at + 1, "0123456789.")] == '\0')
+    for (const char *at = label, *next; *at; at = next) {
+        size_t space = space_at(at);
+        next = at + (space ? space : 1);
+        if (*at == ';' || (space && (at == label || !*next)) || (*at == '#' && at == label) ||
+            (*at == '\\' && *next == '\'') || is_kind_of_frame(at)) {
+            for (; at < next; at++)
+                fprintf(to, "\\x%02x", (unsigned char)*at);
+        } else if (space && next[strspn(next, "0123456789.")] == '\0') {
             fputc('_', to);
-        else
-            fputc(*at, to);
+        } else {
+            fwrite(at, 1, (size_t)(next - at), to);
+        }
     }
 }
 
