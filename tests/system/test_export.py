@@ -126,6 +126,9 @@ class Content(Exporting):
             b"request_12": "request_12 #2",
             b" # ": r"\x20#\x20",
             b"(root)": "(root) #2",
+            "描画\u30001".encode(): "描画_1",
+            "\u00a0a".encode(): r"\xc2\xa0a",
+            b"array_[i]": r"array\x5f[i]",
         }
         self.record(FIGURES, "names", *names)
         self.assertEqual([line.rsplit(" ", 1)[0] for line in self.lines()], list(names.values()))
@@ -176,6 +179,18 @@ class Content(Exporting):
         self.export("callgrind", source="app.out")
         self.assertEqual(self.exported.stderr, "")
         self.assertEqual(sums(self.report("out")), sums(self.report("app.out")))
+
+    def test_calls_deeper_than_perfetto_allows_go_on_in_another_track(self):
+        self.record(FIGURES, "chain", 700)
+        events = json.loads(self.export("chrome"))["traceEvents"]
+        tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+        upper, lower = (
+            [e["name"] for e in events if e["ph"] == "X" and e["tid"] == tid] for tid in tracks
+        )
+        self.assertEqual(upper, [f"link {i}" for i in range(512)])
+        self.assertEqual(lower, [f"link {i}" for i in range(512, 700)] + ["end"])
+        first, second = tracks.values()
+        self.assertEqual(second, f"{first} (below depth 512)")
 
     def test_chrome_refuses_a_unit_that_is_not_time(self):
         self.record(FIGURES, "known", LAPSE_UNIT="guest cycles")

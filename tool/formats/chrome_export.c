@@ -14,6 +14,9 @@
 /* Above every id that Linux gives. */
 enum { FIRST_SPARE_ID = 1 << 22 };
 
+/* Perfetto drops the calls below this many levels, so those go on in a track of their own. */
+enum { LEVELS_IN_A_TRACK = 512 };
+
 /* Viewers tell processes and threads apart by id alone, which an exec or a fiber keeps. */
 struct id_pool {
     struct index_map taken;
@@ -111,13 +114,15 @@ static double duration_within(uint64_t start, uint64_t end, double parent_end_us
     return duration_us;
 }
 
-static bool write_calls(struct trace *trace, const struct timeline_track *track)
+static bool write_calls(struct trace *trace, const struct timeline_track *track, uint32_t top)
 {
     ARRAY_OF(double) ends_us = {NULL, 0, 0}; /* of the calls around this one, as Chrome sees them */
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < track->calls.count; i++) {
         const struct timeline_call *call = &track->calls.at[i];
-        while (ends_us.count > call->depth)
+        if (call->depth < top || call->depth - top >= LEVELS_IN_A_TRACK)
+            continue;
+        while (ends_us.count > call->depth - top)
             ends_us.count--;
         double duration_us = duration_within(
             call->start, call->end, ends_us.count > 0 ? ends_us.at[ends_us.count - 1] : INFINITY);
@@ -132,6 +137,25 @@ static bool write_calls(struct trace *trace, const struct timeline_track *track)
     return succeeded;
 }
 
+static bool write_deep_calls(struct trace *trace, const struct timeline_track *track,
+                             const char *title)
+{
+    uint64_t deepest = 0;
+    bool succeeded = true;
+    for (uint32_t i = 0; i < track->calls.count; i++)
+        deepest = larger_of(deepest, track->calls.at[i].depth);
+    for (uint32_t top = LEVELS_IN_A_TRACK; succeeded && top <= deepest; top += LEVELS_IN_A_TRACK) {
+        char *name;
+        if (asprintf(&name, "%s (below depth %u)", title, top) < 0)
+            return false;
+        trace->tid = take_id(&trace->tids, 0);
+        write_name(trace, "thread_name", name);
+        free(name);
+        succeeded = write_calls(trace, track, top);
+    }
+    return succeeded;
+}
+
 static bool write_track(struct trace *trace, const struct timeline_track *track)
 {
     const struct profile_thread *thread = track->thread;
@@ -142,7 +166,7 @@ static bool write_track(struct trace *trace, const struct timeline_track *track)
     char *title = label ? tracks_title(track, label, &trace->labels) : NULL;
     trace->tid = take_id(&trace->tids, is_one_thread && !track->is_slow_call ? thread->tid : 0);
     write_name(trace, "thread_name", title);
-    bool succeeded = title && write_calls(trace, track);
+    bool succeeded = title && write_calls(trace, track, 0) && write_deep_calls(trace, track, title);
     free(title);
     free(label);
     return succeeded;
