@@ -5,13 +5,23 @@
 # `#pragma GCC optimize` would let callers count on registers that the hooks use.
 set(LAPSE_GNU_HOOK_FLAGS -fprofile -mfentry -mfentry-name=__lapse_enter__ -minstrument-return=call
     -fno-partial-inlining -fno-ipa-icf -fno-ipa-ra CACHE INTERNAL "")
-set(LAPSE_Clang_HOOK_FLAGS -finstrument-functions-after-inlining -fno-omit-frame-pointer
+# clang calls the entry hook, and leaves room for the return hook, which sleds.c fills in. -Xclang
+# keeps the runtimes of gprof and XRay out of the link.
+set(LAPSE_Clang_HOOK_FLAGS -Xclang -pg -mfentry -Xclang -fxray-instrument
+    -Xclang -fxray-instruction-threshold=1 -Xclang -fxray-instrumentation-bundle=function-exit
     CACHE INTERNAL "")
+# With link-time optimisation, the calls to the hooks appear after the archives are searched.
+# The wrapped functions are those of landings.S.
+string(JOIN ,--wrap= lapse_link_flags -Wl,--build-id,-u,lapse_hooks,-u,__lapse_enter__,-u,__wrap_vfork
+       setjmp _setjmp sigsetjmp __sigsetjmp getcontext swapcontext vfork __cxa_begin_catch)
+set(LAPSE_HOOK_LINK_FLAGS ${lapse_link_flags} CACHE INTERNAL "")
 
 function(lapse_add_hook_flags target)
     foreach(compiler GNU Clang)
         set(is_used "$<OR:$<COMPILE_LANG_AND_ID:C,${compiler}>,$<COMPILE_LANG_AND_ID:CXX,${compiler}>>")
-        target_compile_options(${target} PRIVATE "$<${is_used}:-g;${LAPSE_${compiler}_HOOK_FLAGS}>")
+        # As one option, or CMake would drop each repeated word.
+        list(JOIN LAPSE_${compiler}_HOOK_FLAGS " " flags)
+        target_compile_options(${target} PRIVATE "$<${is_used}:SHELL:-g ${flags}>")
     endforeach()
 endfunction()
 
@@ -28,7 +38,7 @@ function(lapse_instrument target)
         message(FATAL_ERROR "lapse has no compiler hooks for ${CMAKE_SYSTEM_PROCESSOR}. Mark zones "
                             "by hand, and link lapse::lapse.")
     endif()
-    # Last, so that they win over flags such as -fomit-frame-pointer.
+    # Last, so that they win over flags such as -fipa-ra.
     cmake_language(EVAL CODE "cmake_language(DEFER CALL lapse_add_hook_flags ${target})")
     target_compile_definitions(${target} PRIVATE LAPSE_INSTRUMENTED)
     # As properties, because a target must keep to one form of target_link_libraries.

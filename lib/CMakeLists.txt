@@ -57,7 +57,8 @@ endforeach()
 # Each module links its own hooks, hidden: a call through the loader would lose registers.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
    AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-    add_library(lapse_hooks STATIC hooks.c arch/x86_64/quick.c arch/x86_64/entry.S)
+    set(assembly arch/x86_64/entry.S arch/x86_64/landings.S)
+    add_library(lapse_hooks STATIC hooks.c arch/x86_64/quick.c ${assembly})
     add_library(lapse::hooks ALIAS lapse_hooks)
     lapse_set_up_library(lapse_hooks)
     set_target_properties(lapse_hooks PROPERTIES EXPORT_NAME hooks INTERPROCEDURAL_OPTIMIZATION OFF
@@ -65,11 +66,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64
     # Debug info would add the library's types to those of the program.
     target_compile_options(lapse_hooks PRIVATE -O2 -g0 -fno-sanitize=all -fno-stack-protector -fno-lto
                            $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
-    target_link_options(lapse_hooks INTERFACE LINKER:--build-id)
+    # One object without the note for CET would take that protection from the whole program.
+    foreach(target lapse_hooks lapse_static lapse_shared)
+        target_compile_options(${target} PRIVATE -fcf-protection=full)
+    endforeach()
+    target_link_options(lapse_hooks INTERFACE ${LAPSE_HOOK_LINK_FLAGS})
     set_source_files_properties(arch/x86_64/quick.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only
                                                                COMPILE_DEFINITIONS _GNU_SOURCE)
-    set_source_files_properties(arch/x86_64/entry.S PROPERTIES LANGUAGE C
-                                                               COMPILE_OPTIONS "-xassembler-with-cpp;-w")
+    set_source_files_properties(${assembly} PROPERTIES LANGUAGE C
+                                                       COMPILE_OPTIONS "-xassembler-with-cpp;-w")
 endif()
 
 add_library(lapse_default INTERFACE)

@@ -144,4 +144,6 @@ class Installed(Case):
                 "nm", table, "--defined-only", "-j", self.prefix / "lib" / library
             ).stdout.split()
             self.assertIn("lapse_print", [name.split("@")[0] for name in names])
-            self.assertEqual([name for name in names if not name.lower().startswith("lapse")], [])
+            self.assertEqual(
+                [name for name in names if not name.lower().startswith(("lapse", "clone"))], []
+            )

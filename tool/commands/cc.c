@@ -38,7 +38,7 @@ static bool run_with_hooks(struct invocation *invocation, const struct compiler_
         fail(error, "%s does not work together with the hooks of `lapse cc`.", line->conflict);
         return advise(error, "Leave that option out.");
     }
-    if (!toolchain_find(&toolchain, line->words[line->name_length - 1], line->target, error))
+    if (!toolchain_find(&toolchain, line->words[line->name_length - 1], &line->target, error))
         return false;
     const struct compiler_family *family = toolchain.family;
     word_list words = {NULL, 0, 0};
@@ -65,8 +65,8 @@ static bool run_with_hooks(struct invocation *invocation, const struct compiler_
 static bool compile(struct invocation *invocation, struct error *error)
 {
     exclusion_list exclusions = {NULL, 0, 0};
-    struct compiler_line line = compiler_line_read(invocation->operands);
-    bool succeeded = true;
+    struct compiler_line line;
+    bool succeeded = compiler_line_read(&line, invocation->operands, error);
     for (uint32_t i = 0; succeeded && i < invocation->given.count; i++) {
         const struct given_option *given = &invocation->given.at[i];
         succeeded = given->index == OPTION_KEEP_LTO ||
@@ -86,8 +86,10 @@ const struct command cc_command = {
     .operands = "[OPTIONS] COMPILER ARGUMENTS...",
     .summary = "Compile or link with every function as a zone",
     .details =
-        "COMPILER is gcc, g++, clang or clang++. With Make or CMake, set CC=\"lapse cc gcc\" and\n"
-        "CXX=\"lapse cc g++\". Then use `lapse hotspots` or `lapse run` on the program.",
+        "COMPILER is gcc, g++, clang or clang++. With Make, set CC=\"lapse cc gcc\" and\n"
+        "CXX=\"lapse cc g++\". With CMake, export\n"
+        "CMAKE_{C,CXX}_{COMPILER,LINKER}_LAUNCHER=\"lapse;cc\". Then use `lapse hotspots` or\n"
+        "`lapse run` on the program.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

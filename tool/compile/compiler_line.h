@@ -3,24 +3,23 @@
 #define LAPSE_COMPILE_COMPILER_LINE_H
 
 #include "compile/toolchain.h"
-#include "profile/containers.h"
-
-typedef ARRAY_OF(const char *) word_list;
 
 /* What a command line asks for. Its texts point into `words`. */
 struct compiler_line {
-    char **words;    /* with response files read in */
+    char **words;    /* with response files read in, and without what would strip names */
     int name_length; /* how many words name the compiler, as in "ccache gcc" */
     bool has_inputs; /* unlike --version */
     bool compiles;
-    bool links; /* a program or a shared library */
-    bool strips;
+    bool links;          /* a program or a shared library */
+    bool strips;         /* as typed */
+    char *response_file; /* stands for the options in `words`, or is NULL */
     const char *output;
-    const char *target;   /* an option such as -m32, or NULL */
+    word_list target;     /* options such as -m32 */
     const char *conflict; /* an option that the hooks cannot work with, or NULL */
 };
 
-struct compiler_line compiler_line_read(char **words);
+/* It must be freed either way. */
+bool compiler_line_read(struct compiler_line *line, char **words, struct error *error);
 void compiler_line_free(struct compiler_line *line);
 /* Appends the compiler, then hooks and debug info around the user's options. `words` is as typed.
  */

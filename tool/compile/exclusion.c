@@ -1,7 +1,7 @@
 #include "compile/exclusion.h"
 
-#include "symbols/demangle.h"
-#include "symbols/symbol_table.h"
+#include "compile/hook_calls.h"
+#include "symbols/function_match.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,9 +16,6 @@
 
 /* Followed by a letter for the kind, and the glob in hex. */
 #define MARK "__lapse_exclude_"
-
-static const char *const hook_names[] = {"__lapse_enter__", "__return__",
-                                         "__cyg_profile_func_enter", "__cyg_profile_func_exit"};
 
 bool exclusion_add(exclusion_list *list, bool is_of_file, const char *glob)
 {
@@ -93,57 +90,19 @@ static bool is_excluded(const exclusion_list *list, struct symbol_table *table,
         if (list->at[i].is_of_file)
             symbol_table_place(table, function, &place);
         if (list->at[i].is_of_file ? matches_file(list->at[i].glob, place.file)
-                                   : symbol_matches(function->name, list->at[i].glob))
+                                   : function_matches(table, function, list->at[i].glob))
             return true;
     }
     return false;
 }
 
-/* Other code holds no 32-bit distance to a hook behind these opcodes, so it needs no decoder. */
-static void remove_hook_calls(unsigned char *code, const struct symbol *function,
-                              const uint64_t *hooks)
-{
-    enum { CALL = 0xe8, JUMP = 0xe9, LENGTH = 5 };
-    static const unsigned char no_op[LENGTH] = {0x0f, 0x1f, 0x44, 0x00, 0x00};
-    static const unsigned char plain_return[LENGTH] = {0xc3, 0x90, 0x90, 0x90, 0x90};
-    for (uint64_t at = 0; at + LENGTH <= function->size; at++) {
-        int32_t distance;
-        memcpy(&distance, code + at + 1, sizeof distance);
-        uint64_t target = function->offset + at + LENGTH + (uint64_t)(int64_t)distance;
-        for (size_t i = 0; i < COUNT_OF(hook_names); i++)
-            if ((code[at] == CALL || code[at] == JUMP) && hooks[i] != 0 && target == hooks[i])
-                memcpy(code + at, code[at] == CALL ? no_op : plain_return, LENGTH);
-    }
-}
-
-/* Returns 0 if the file does not hold all of it. */
-static uint64_t place_in_file(const struct symbol_table *table, const struct symbol *function)
-{
-    GElf_Addr bias;
-    GElf_Phdr segment;
-    Elf *elf = dwfl_module_getelf(table->module, &bias);
-    uint64_t address = function->offset + table->base - bias;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && address >= segment.p_vaddr &&
-            address + function->size <= segment.p_vaddr + segment.p_filesz)
-            return address - segment.p_vaddr + segment.p_offset;
-    return 0;
-}
-
 static void patch_functions(const exclusion_list *list, struct symbol_table *table,
                             unsigned char *bytes, size_t size)
 {
-    uint64_t hooks[COUNT_OF(hook_names)] = {0};
+    struct hook_addresses hooks = hook_calls_find_hooks(table);
     for (uint32_t i = 0; i < table->functions.count; i++)
-        for (size_t hook = 0; hook < COUNT_OF(hook_names); hook++)
-            if (strcmp(table->functions.at[i].name, hook_names[hook]) == 0)
-                hooks[hook] = table->functions.at[i].offset;
-    for (uint32_t i = 0; i < table->functions.count; i++) {
-        const struct symbol *function = &table->functions.at[i];
-        uint64_t place = is_excluded(list, table, function) ? place_in_file(table, function) : 0;
-        if (place != 0 && place + function->size <= size)
-            remove_hook_calls(bytes + place, function, hooks);
-    }
+        if (is_excluded(list, table, &table->functions.at[i]))
+            hook_calls_remove(&hooks, table, &table->functions.at[i], bytes, size);
 }
 
 bool exclusion_apply(exclusion_list *list, const char *path, struct error *error)

@@ -12,8 +12,23 @@ static const struct compiler_family gcc = {{GCC_HOOK_FLAGS}, "-Wa,--defsym,", NU
 static const struct compiler_family clang = {
     {CLANG_HOOK_FLAGS, "-Qunused-arguments"}, "-D", "-frecord-command-line"};
 
+static bool ask_for_macros(const char *compiler, const word_list *target, FILE *nothing,
+                           FILE *answer, struct error *error)
+{
+    const char *question[] = {compiler, "-E", "-dM", "-xc", "-"};
+    const char **words = calloc(COUNT_OF(question) + target->count + 1, sizeof *words);
+    if (!words)
+        return fail_for_memory(error);
+    memcpy(words, question, sizeof question);
+    for (uint32_t i = 0; i < target->count; i++)
+        words[COUNT_OF(question) + i] = target->at[i];
+    bool succeeded = helper_run(words, compiler, nothing, answer, error);
+    free(words);
+    return succeeded;
+}
+
 /* A name such as cc says nothing, so the compiler is asked for its macros. */
-static bool find_family(struct toolchain *toolchain, const char *compiler, const char *target,
+static bool find_family(struct toolchain *toolchain, const char *compiler, const word_list *target,
                         struct error *error)
 {
     FILE *nothing = fopen("/dev/null", "re");
@@ -22,9 +37,7 @@ static bool find_family(struct toolchain *toolchain, const char *compiler, const
     size_t size = 0;
     bool has_answered =
         (nothing && answer) || fail(error, "cannot write a temporary file: %s.", strerror(errno));
-    if (has_answered &&
-        !helper_run((const char *[]){compiler, "-E", "-dM", "-xc", "-", target, NULL}, compiler,
-                    nothing, answer, error))
+    if (has_answered && !ask_for_macros(compiler, target, nothing, answer, error))
         has_answered =
             advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
     if (has_answered &&
@@ -32,8 +45,9 @@ static bool find_family(struct toolchain *toolchain, const char *compiler, const
         fail(error, "%s is neither gcc nor clang.", compiler);
         has_answered =
             advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
-    } else if (has_answered && !(strstr(macros, " __x86_64__ ") && strstr(macros, " __LP64__ "))) {
-        fail(error, "%s does not build for x86-64 here, and lapse has hooks only for that.",
+    } else if (has_answered && !(strstr(macros, " __x86_64__ ") && strstr(macros, " __LP64__ ") &&
+                                 strstr(macros, " __linux__ "))) {
+        fail(error, "%s does not build for x86-64 Linux here, and lapse has hooks only for that.",
              compiler);
         has_answered =
             advise(error, "Mark zones by hand, or use `lapse hotspots` on the plain build.");
@@ -65,7 +79,7 @@ static bool find_own_file(const char *installed, const char *built, const char *
     return advise(error, "Install all of lapse with `cmake --install`, not the command alone.");
 }
 
-bool toolchain_find(struct toolchain *toolchain, const char *compiler, const char *target,
+bool toolchain_find(struct toolchain *toolchain, const char *compiler, const word_list *target,
                     struct error *error)
 {
     return find_family(toolchain, compiler, target, error) &&

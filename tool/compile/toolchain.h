@@ -3,6 +3,7 @@
 #define LAPSE_COMPILE_TOOLCHAIN_H
 
 #include "cli/error.h"
+#include "compile/words.h"
 
 #include <limits.h>
 
@@ -20,8 +21,8 @@ struct toolchain {
     char library[PATH_MAX];
 };
 
-/* `target` is an option such as -m32, or NULL. */
-bool toolchain_find(struct toolchain *toolchain, const char *compiler, const char *target,
+/* `target` holds options such as -m32. */
+bool toolchain_find(struct toolchain *toolchain, const char *compiler, const word_list *target,
                     struct error *error);
 
 #endif

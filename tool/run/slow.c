@@ -2,7 +2,7 @@
 
 #include "cli/zone_names.h"
 #include "run/program.h"
-#include "symbols/demangle.h"
+#include "symbols/function_match.h"
 #include "symbols/symbol_table.h"
 
 #include <inttypes.h>
@@ -44,14 +44,13 @@ static void write_rules_for_functions(const char *path, void *context)
     bool is_open = symbol_table_open(&table, path, &ignored);
     bool has_hooks = false;
     for (uint32_t i = 0; is_open && i < table.functions.count; i++)
-        has_hooks |= strcmp(table.functions.at[i].name, "__lapse_enter__") == 0 ||
-                     strcmp(table.functions.at[i].name, "__cyg_profile_func_enter") == 0;
+        has_hooks |= strcmp(table.functions.at[i].name, "__lapse_enter__") == 0;
     for (uint32_t i = 0; has_hooks && i < table.functions.count; i++) {
         const struct symbol *function = &table.functions.at[i];
         for (uint32_t at = 0; at < writer->request->count && !strstr(function->name, ".cold");
              at++) {
             const struct slow_rule *rule = &writer->request->rules[at];
-            if (!symbol_matches(function->name, rule->name))
+            if (!function_matches(&table, function, rule->name))
                 continue;
             fprintf(writer->to, "@%" PRIx64 "+%" PRIx64 ":%s=%" PRIu64 ".%03" PRIu64 "us,",
                     function->offset, function->size, symbol_table_build_id(&table).text,
@@ -83,14 +82,9 @@ bool slow_request_export(const struct slow_request *request, char **command, str
            (writer.count <= SLOW_RULES_MAX || refuse_too_many(error));
 }
 
-static bool rule_matches(const struct slow_rule *rule, const struct profile *profile, uint32_t zone)
-{
-    return strcmp(rule->name, profile_zone_name(profile, zone).bytes) == 0 ||
-           zone_fits_glob(profile, zone, rule->name);
-}
-
 /* Whether a function had a call well over the limit in a process that kept none at all. */
-static bool missed_a_function(const struct slow_rule *rule, const struct profile *profile)
+static bool missed_a_function(const struct slow_rule *rule, const struct profile *profile,
+                              const bool *chosen)
 {
     for (uint32_t at = 0; at < profile->threads.count; at++) {
         const struct profile_thread *thread = &profile->threads.at[at];
@@ -102,7 +96,7 @@ static bool missed_a_function(const struct slow_rule *rule, const struct profile
             const struct profile_tally *tally = &thread->tallies.at[i];
             if (profile->zones.at[tally->zone].kind == ZONE_SYMBOL &&
                 profile_ticks_to_ns(process, tally->max_ticks) > rule->ns + rule->ns / 8 &&
-                rule_matches(rule, profile, tally->zone))
+                chosen[tally->zone])
                 return true;
         }
     }
@@ -113,10 +107,11 @@ void slow_request_check(const struct slow_request *request, const struct profile
 {
     for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
          rule++) {
-        bool is_known = false;
-        for (uint32_t i = 0; !is_known && i < profile->zones.count; i++)
-            is_known = rule_matches(rule, profile, i);
         struct error note;
+        bool *chosen = zones_choose(profile, rule->name, &note);
+        bool is_known = chosen != NULL;
+        bool was_missed = is_known && missed_a_function(rule, profile, chosen);
+        free(chosen);
         if (!is_known) {
             const char *closest = zone_name_closest_to(profile, rule->name);
             fail(&note, "--slow names '%s', but the program entered no such zone.", rule->name);
@@ -124,7 +119,7 @@ void slow_request_check(const struct slow_request *request, const struct profile
                 advise(&note, "Did you mean '%s'?", closest);
             else
                 advise(&note, "Give the name as the report shows it, or a glob.");
-        } else if (missed_a_function(rule, profile)) {
+        } else if (was_missed) {
             fail(&note,
                  "the slow calls of '%s' were not kept: its program or library was not "
                  "known when the run began.",
