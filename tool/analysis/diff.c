@@ -112,20 +112,14 @@ static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *
     }
 }
 
-/*
- * Thousands of tiny zones must not blunt the gate, so each scope has a fixed part of the risk. The
- * whole also gets the part of a scope without zones. A zone has a self and a total to judge.
- */
+/* Thousands of tiny zones must not blunt the gate, so each scope has a fixed part of the risk. */
 static void share_risk(struct judge *judge, const uint32_t zone_counts[SCOPE_WHOLE])
 {
     static const double parts[SCOPES] = {0.1, 0.8, 0.1};
-    judge->risks[SCOPE_WHOLE] = (1 - DIFF_CONFIDENCE) * parts[SCOPE_WHOLE];
-    for (int scope = 0; scope < SCOPE_WHOLE; scope++) {
-        double risk = (1 - DIFF_CONFIDENCE) * parts[scope];
-        if (zone_counts[scope] > 0)
-            judge->risks[scope] = risk / 2 / zone_counts[scope];
-        else
-            judge->risks[SCOPE_WHOLE] += risk;
+    for (int scope = 0; scope < SCOPES; scope++) {
+        /* A zone has a self and a total to judge. */
+        double figures = scope == SCOPE_WHOLE ? 1 : 2 * fmax(zone_counts[scope], 1);
+        judge->risks[scope] = (1 - DIFF_CONFIDENCE) * parts[scope] / figures;
     }
 }
 

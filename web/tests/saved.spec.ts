@@ -167,9 +167,9 @@ for (const way of ["serve", "openExport"] as const) {
         for (const ticks of [100, 200, 300]) record("before/", ticks);
         for (const ticks of [1, 300, 300, 300, 90000]) record("after/", ticks);
         await bench[way]("after", "--before", "before");
-        await expect(names(page)).toHaveText(["work", "all", "same"]);
+        await expect(names(page)).toHaveText(["work", "same", "all"]);
         const growths = page.locator("[role=gridcell].total-growth");
-        await expect(growths).toHaveText(["+50.0%", "+12.5%", ""]);
+        await expect(growths).toHaveText(["+50.0%", "", "+12.5%"]);
         await expect(page.locator("header.top")).toContainText("typical of 5 runs, against 3");
         await wordsOf(await pointAt(page, 0.5, flameRow(0))).toBe(
             "all zones before 800 ns after 900 ns change +12.5%",
