@@ -189,11 +189,14 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
     }
 }
 
-static void print_heading(FILE *to, const struct listing *listing)
+/* Without a profile, `summary` is NULL. */
+static void print_heading(FILE *to, const struct listing *listing, const struct summary *summary,
+                          uint32_t zone)
 {
-    char *brief = strlen(listing->full_name) > LONGEST_SOURCE_LINE
-                      ? symbol_short_name(listing->full_name)
-                      : NULL;
+    char *brief = NULL;
+    if (strlen(listing->full_name) > LONGEST_SOURCE_LINE)
+        brief = summary ? zone_label(summary->labels, summary->zones.at[zone].id)
+                        : symbol_short_name(listing->full_name);
     print_string(to, brief ? brief : listing->full_name);
     free(brief);
     fputc('\n', to);
@@ -234,7 +237,7 @@ bool listing_report_write(FILE *to, const struct listing *listing, const struct 
             rank(&page.instructions, listing->parts.at[i].instructions.at[at].cost.self);
     uint64_t largest = larger_of(page.lines.costs[0], page.instructions.costs[0]);
     page.cost_width = largest ? quantity_width(quantity_count(largest).text) : 0;
-    print_heading(to, listing);
+    print_heading(to, listing, report ? &report->whole.summary : NULL, zone);
     if (report)
         print_figures(to, report, zone);
     print_notes(to, listing);

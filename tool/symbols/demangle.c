@@ -246,6 +246,13 @@ char *symbol_full_name(const char *symbol)
     return with_role(name, parts.role);
 }
 
+/* Clang numbers lambdas and unnamed classes alike. Only a member's name tells which it is. */
+static bool may_be_lambda(const char *after_number)
+{
+    return !begins_with(after_number, "::") || begins_with(after_number, "::operator()") ||
+           begins_with(after_number, "::__invoke") || strchr("~$", after_number[2]);
+}
+
 /* Clang's "$_0::operator()" becomes "{lambda#1}::operator()". It takes the name over. */
 static char *name_lambdas(char *name)
 {
@@ -259,8 +266,7 @@ static char *name_lambdas(char *name)
         unsigned long index = begins_with(at, "$_") && isdigit((unsigned char)at[2])
                                   ? strtoul(at + 2, &after, 10)
                                   : 0;
-        if (after > at + 1 &&
-            (begins_with(after, "::operator()") || begins_with(after, "::__invoke")))
+        if (after > at + 1 && may_be_lambda(after))
             fprintf(to, "{lambda#%lu}", index + 1);
         else
             fwrite(at, 1, (size_t)(after - at), to);
