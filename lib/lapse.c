@@ -85,6 +85,7 @@
 #include "view/viewer.c"
 #include "view/zone_labels.c"
 
+#include "api/clone.c"
 #include "api/lifecycle.c"
 #include "api/own_profile.c"
 
