@@ -1,13 +1,23 @@
 #include "symbols/candidates.h"
 
 #include "cli/suggest.h"
+#include "cli/zone_names.h"
 #include "profile/arithmetic.h"
 #include "symbols/demangle.h"
+#include "symbols/function_match.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum fit { FIT_NONE, FIT_WITHOUT_CODE, FIT_END, FIT_SHORT, FIT_WHOLE };
+enum fit {
+    FIT_NONE,
+    FIT_WITHOUT_CODE,
+    FIT_SHORTENED_LABEL,
+    FIT_END,
+    FIT_SHORT,
+    FIT_WHOLE,
+    FIT_LABEL
+};
 
 struct search {
     candidate_list *list;
@@ -67,13 +77,14 @@ static enum fit fit_of(struct search *search, const char *full, char *brief)
     return is_last_part(brief, search->name) ? FIT_END : FIT_NONE;
 }
 
-/* It frees `brief`. */
+/* It frees `brief`. `by_label` is how well the label fits. */
 static void consider(struct search *search, uint32_t index, const char *full, char *brief,
-                     bool has_code)
+                     enum fit by_label, bool has_code)
 {
     search->lacks_memory |= !brief || !search->name;
     enum fit fit = brief && search->name ? fit_of(search, full, brief) : FIT_NONE;
     free(brief);
+    fit = by_label > fit ? by_label : fit;
     fit = fit != FIT_NONE && !has_code ? FIT_WITHOUT_CODE : fit;
     if (fit == FIT_NONE || fit < search->best)
         return;
@@ -103,15 +114,49 @@ static bool end_search(struct search *search, const char *where, const char *adv
                                    : advise(error, "%s", advice);
 }
 
-bool candidates_in_code(candidate_list *list, const struct code *code, const char *name,
-                        const char *where, struct error *error)
+static bool is_at_line_of_label(struct code *code, const struct code_piece *piece,
+                                const struct label_parts *label)
 {
-    struct search search = start_search(list, name);
+    const struct symbol *function =
+        symbol_table_find(&code->table, piece->loaded - code->table.base);
+    struct source_place place = {"", 0};
+    if (function)
+        symbol_table_place(&code->table, function, &place);
+    return label_has_place(label, place.file, place.line);
+}
+
+static void consider_functions(struct search *search, const struct code *code)
+{
     for (uint32_t i = 0; i < code->pieces.count; i++) {
         const struct code_piece *piece = &code->pieces.at[i];
         if (piece->function == i)
-            consider(&search, i, piece->full_name, symbol_short_name(piece->full_name), true);
+            consider(search, i, piece->full_name, symbol_short_name(piece->full_name), FIT_NONE,
+                     true);
     }
+}
+
+/* Only a profile has labels, so here the name and the place in one are all that count. */
+static void consider_label(struct search *search, struct code *code, const char *text)
+{
+    struct label_parts label = label_split(text);
+    candidate_list *list = search->list;
+    free(search->name);
+    search->name = strndup(text, label.name_length);
+    consider_functions(search, code);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (label.line == 0 || is_at_line_of_label(code, &code->pieces.at[list->at[i]], &label))
+            list->at[kept++] = list->at[i];
+    list->count = kept;
+}
+
+bool candidates_in_code(candidate_list *list, struct code *code, const char *name,
+                        const char *where, struct error *error)
+{
+    struct search search = start_search(list, name);
+    consider_functions(&search, code);
+    if (list->count == 0 && strchr(name, ' '))
+        consider_label(&search, code, name);
     return end_search(&search, where,
                       code->has_all_symbols
                           ? "If it was inlined everywhere, annotate its caller."
@@ -135,8 +180,12 @@ bool candidates_in_summary(candidate_list *list, const struct summary *summary, 
     struct search search = start_search(list, name);
     for (uint32_t i = 1; i < summary->zones.count; i++) {
         uint32_t zone = summary->zones.at[i].id;
+        enum fit by_label = zone_fits(summary->labels, zone, name, FITS_LABEL) ? FIT_LABEL
+                            : zone_fits(summary->labels, zone, name, FITS_SHORTENED_LABEL)
+                                ? FIT_SHORTENED_LABEL
+                                : FIT_NONE;
         consider(&search, i, profile_zone_full_name(profile, zone).bytes,
-                 strdup(profile_zone_name(profile, zone).bytes),
+                 strdup(profile_zone_name(profile, zone).bytes), by_label,
                  zone_kind_has_code(profile->zones.at[zone].kind));
     }
     if (list->count > 0)

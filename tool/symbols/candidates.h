@@ -12,7 +12,7 @@ typedef ARRAY_OF(uint32_t) candidate_list;
 /* Both fail if there is none. `where` is for the message. */
 
 /* Each is a function's first piece. */
-bool candidates_in_code(candidate_list *list, const struct code *code, const char *name,
+bool candidates_in_code(candidate_list *list, struct code *code, const char *name,
                         const char *where, struct error *error);
 /* Each is a zone of the summary, and the costliest comes first. */
 bool candidates_in_summary(candidate_list *list, const struct summary *summary, const char *name,

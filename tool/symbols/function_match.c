@@ -37,7 +37,8 @@ struct label_parts label_split(const char *label)
 
 bool label_has_place(const struct label_parts *parts, const char *path, uint32_t line)
 {
-    return !parts->file[0] || (strcmp(parts->file, basename(path)) == 0 && parts->line == line);
+    const char *file = strchr(parts->file, '/') ? path : basename(path);
+    return !parts->file[0] || (strcmp(parts->file, file) == 0 && parts->line == line);
 }
 
 bool function_matches(struct symbol_table *table, const struct symbol *function, const char *typed)

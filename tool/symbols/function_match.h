@@ -7,8 +7,8 @@
 /* A label taken apart. Its number, as in "#2", means something only in a profile. */
 struct label_parts {
     size_t name_length;
-    char file[NAME_MAX + 1]; /* "" if the label has no place */
-    uint32_t line;           /* or 0 */
+    char file[PATH_MAX]; /* "" if the label has no place */
+    uint32_t line;       /* or 0 */
 };
 
 struct label_parts label_split(const char *label);

@@ -66,13 +66,7 @@ void namer_name_code(struct profile *profile, struct profile_zone *zone)
     struct source_place place;
     symbol_table_place(&known->table, function, &place);
     char *full_name = symbol_full_name(function->name);
-    char *name = full_name ? symbol_short_name(full_name) : NULL;
-    /* It calls the plain destructor, which would look like recursion. */
-    if (name && strstr(full_name, "::~") && strstr(function->name, "D0Ev")) {
-        char *plain = name;
-        name = asprintf(&name, "%s (deleting)", plain) < 0 ? NULL : name;
-        free(plain);
-    }
+    char *name = full_name ? symbol_zone_name(function->name, full_name) : NULL;
     zone->kind = ZONE_SYMBOL;
     zone->name = add_string(profile, name);
     zone->full_name =
