@@ -172,7 +172,7 @@ class Matching(Comparing):
         self.callgrind("b", **dict(zip(places, (10, 30, 20))))
         self.diff("--fail-above", "5", sides="ab", status=1)
         named = [line.split("'")[1] for line in self.ran.stderr.splitlines()[:-1]]
-        self.assertEqual(named, ["init (gfx/util.c)", "init (main.c)"])
+        self.assertEqual(named, ["init (gfx/util.c:1)", "init (main.c:1)"])
 
     @not_sanitized
     def test_a_function_that_moved_to_another_line_and_address_matches(self):

@@ -186,38 +186,14 @@ static int largest_change_first(const void *left, const void *right)
     return compare_numbers(a->zone, b->zone);
 }
 
-static bool mark_shared_names(struct diff *diff)
+/* A zone that was joined to one of the other side has no row, and needs no telling apart. */
+static bool label_rows(struct diff *diff)
 {
-    uint32_t *uses = calloc(diff->profile.texts.count + 1, sizeof *uses);
-    for (uint32_t i = 0; uses && i < diff->rows.count; i++)
-        uses[diff->profile.zones.at[diff->rows.at[i].zone].name]++;
-    for (uint32_t i = 0; uses && i < diff->rows.count; i++)
-        diff->rows.at[i].shares_name = uses[diff->profile.zones.at[diff->rows.at[i].zone].name] > 1;
-    free(uses);
-    return uses != NULL;
-}
-
-static bool mark_shared_base_names(struct diff *diff)
-{
-    const struct profile *profile = &diff->profile;
-    struct index_map first_rows = {NULL, 0, 0};
-    bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < diff->rows.count; i++) {
-        struct diff_row *row = &diff->rows.at[i];
-        uint32_t file = profile->zones.at[row->zone].file;
-        if (!row->shares_name || file == NO_INDEX)
-            continue;
-        struct text name = profile_zone_full_name(profile, row->zone);
-        const char *base = basename(profile->texts.at[file].bytes);
-        uint32_t *first = index_map_slot(
-            &first_rows, hash_bytes(hash_bytes(0, name.bytes, name.length), base, strlen(base)));
-        succeeded = first != NULL;
-        if (first && *first == NO_INDEX)
-            *first = i;
-        else if (first)
-            row->shares_base_name = diff->rows.at[*first].shares_base_name = true;
-    }
-    index_map_free(&first_rows);
+    bool *has_row = calloc(diff->profile.zones.count + 1, sizeof *has_row);
+    for (uint32_t i = 0; has_row && i < diff->rows.count; i++)
+        has_row[diff->rows.at[i].zone] = true;
+    bool succeeded = has_row && zone_labels_build(&diff->labels, &diff->profile, has_row);
+    free(has_row);
     return succeeded;
 }
 
@@ -288,8 +264,7 @@ bool diff_compare(struct diff *diff, double gate_percent)
     for (uint32_t side = 0; side < SIDES; side++)
         for (uint32_t i = 0; succeeded && i < diff->runs[side].count; i++)
             succeeded = move_paired_figures(&diff->match, &diff->runs[side].at[i], side);
-    succeeded =
-        succeeded && list_zones(&judge) && mark_shared_names(diff) && mark_shared_base_names(diff);
+    succeeded = succeeded && list_zones(&judge) && label_rows(diff);
     if (succeeded)
         judge_rows(&judge);
     free(judge.samples);
@@ -306,6 +281,7 @@ void diff_free(struct diff *diff)
         free(diff->runs[side].at);
     }
     free(diff->rows.at);
+    zone_labels_free(&diff->labels);
     zone_match_free(&diff->match);
     profile_free(&diff->profile);
 }

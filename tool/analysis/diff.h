@@ -34,8 +34,6 @@ struct diff_row {
     enum verdict verdict;
     bool is_on[SIDES];
     bool is_large; /* enough for the gate */
-    bool shares_name;
-    bool shares_base_name; /* with a zone of the same full name, in a file of another folder */
     bool fails_gate;
 };
 
@@ -56,7 +54,8 @@ struct diff {
     enum certainty certainty;
     struct change whole;            /* the time in zones */
     ARRAY_OF(struct diff_row) rows; /* the largest change first */
-    double gate_percent;            /* NAN for no gate */
+    struct zone_labels labels;
+    double gate_percent; /* NAN for no gate */
     bool whole_fails_gate;
     /* Each run after is past the gate against each run before, yet they are too few for a verdict.
      */

@@ -35,21 +35,6 @@ static struct quantity show_change(const struct change *change)
     return shown;
 }
 
-/* Returns a string to free, or NULL. */
-static char *label_of(const struct diff *diff, const struct diff_row *row)
-{
-    const struct profile *profile = &diff->profile;
-    uint32_t file = row->shares_name ? profile->zones.at[row->zone].file : NO_INDEX;
-    const char *name = row->shares_name ? profile_zone_full_name(profile, row->zone).bytes
-                                        : profile_zone_name(profile, row->zone).bytes;
-    if (file == NO_INDEX)
-        return strdup(name);
-    const char *path = profile->texts.at[file].bytes;
-    char *label;
-    int length = asprintf(&label, "%s (%s)", name, row->shares_base_name ? path : basename(path));
-    return length < 0 ? NULL : label;
-}
-
 static void add_row(struct grid *grid, const struct diff *diff, const struct diff_row *row,
                     int measures)
 {
@@ -68,7 +53,7 @@ static void add_row(struct grid *grid, const struct diff *diff, const struct dif
         change.margin = measure <= MEASURE_TOTAL ? change.margin : 0;
         grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
     }
-    char *label = label_of(diff, row);
+    char *label = zone_label(&diff->labels, row->zone);
     grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_name(row->verdict));
     grid_add(grid, "%s", label ? label : "");
     grid->failed |= !label;
@@ -148,7 +133,7 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
 {
     static const char *const places[BLAMES] = {", mostly in the zone itself", "",
                                                ", mostly in the zones that it calls"};
-    char *label = label_of(diff, row);
+    char *label = zone_label(&diff->labels, row->zone);
     if (!label)
         return false;
     fprintf(to, "%s'", prefix);

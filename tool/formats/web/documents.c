@@ -98,6 +98,8 @@ void web_write_name(struct json *json, const char *key, const struct profile *pr
 
 void web_write_zone_names(struct json *json, const struct profile *profile)
 {
+    struct zone_labels labels = {.profile = NULL};
+    json->failed |= !zone_labels_build(&labels, profile, NULL);
     json_open_array(json, "names");
     for (uint32_t i = 0; i < profile->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
@@ -106,7 +108,12 @@ void web_write_zone_names(struct json *json, const struct profile *profile)
         web_write_name(json, NULL, profile, zone->full_name);
         web_write_name(json, NULL, profile, zone->file);
         json_number(json, NULL, zone->line);
+        char *label = zone_label(&labels, i);
+        json->failed |= !label;
+        json_string(json, NULL, label);
+        free(label);
         json_close_array(json);
     }
     json_close_array(json);
+    zone_labels_free(&labels);
 }

@@ -1,6 +1,12 @@
 // The documents that tool/formats/web writes. A zone is its place in `names` plus one; 0 is the root.
 
-export type Name = [name: string, fullName: string | null, file: string | null, line: number];
+export type Name = [
+    name: string,
+    fullName: string | null,
+    file: string | null,
+    line: number,
+    label: string,
+];
 
 export interface Process {
     pid: number;

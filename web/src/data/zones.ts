@@ -25,21 +25,14 @@ export function baseName(path: string): string {
 }
 
 export function listZones(names: Name[]): Zone[] {
-    // In the address, an empty label would mean that no zone is selected.
-    const named = names.map(([name, ...rest]): Name => [name || "(unnamed)", ...rest]);
-    const all: Name[] = [["(root)", null, null, 0], ...named];
-    const uses = new Map<string, number>();
-    for (const [name] of all) uses.set(name, (uses.get(name) ?? 0) + 1);
+    const all: Name[] = [["(root)", null, null, 0, "(root)"], ...names];
     const places = all.map(([, , file, line]) => (file && line ? `${file}:${line}` : (file ?? "")));
-    const labels = numberRepeats(
-        all.map(([name], id) =>
-            uses.get(name) === 1 || !places[id] ? name : `${name} (${baseName(places[id])})`,
-        ),
-    );
+    // A zone that has vanished comes from another profile, where its label may be another's.
+    const labels = numberRepeats(all.map(([, , , , label]) => label));
     return all.map(([name, fullName], id) => ({
         id,
-        name,
-        fullName: fullName ?? name,
+        name: name || labels[id],
+        fullName: fullName ?? (name || labels[id]),
         place: places[id],
         label: labels[id],
     }));
