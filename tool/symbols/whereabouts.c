@@ -82,7 +82,8 @@ bool whereabouts_find(struct whereabouts *found, struct text module, uint32_t pi
     if (pid != 0)
         snprintf(found->root, sizeof found->root, "/proc/%u/root", pid);
     /* The process's own view comes first: without a build id, nothing shows a wrong file. */
-    if ((is_another_file_under(found->root, path) && is_at(&search, "%s%s", found->root, path)) || is_at(&search, "%s", path))
+    if ((is_another_file_under(found->root, path) && is_at(&search, "%s%s", found->root, path)) ||
+        is_at(&search, "%s", path))
         return true;
     found->fault = search.saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
     if (!search.build_id[0])
