@@ -273,7 +273,7 @@ class Messages(CappedCase):
             file = self.write(f"version: 1\n{line}\nfn=main\n1 5\n")
             self.assertRegex(self.refusal("report", file), f"line 2: .*{cause}")
 
-    def test_the_damaged_file_of_a_folder_is_named(self):
+    def test_the_damaged_file_of_a_folder_is_skipped_with_a_warning(self):
         good = (SOURCE / "tests/samples/v1-saved.lapse").read_bytes()
         looped = bytearray(good)
         struct.pack_into("<I", looped, FIRST_THREAD, 4)
@@ -282,6 +282,15 @@ class Messages(CappedCase):
             (self.folder / f"run/{name}.lapse").write_bytes(good)
         for content, cause in ((good[:100], "truncated"), (looped, "damaged"), (b"", "empty")):
             (self.folder / "run/b.lapse").write_bytes(content)
-            message = self.refusal("report", "run")
-            self.assertIn(f"run/b.lapse is {cause}", message)
-            self.assertIn("To read the rest of run, move that file out of it.", message)
+            for command in ("save", "merge"):
+                message = self.call(LAPSE, command, "run", "-o", f"{command}.lapse").stderr
+                self.assertIn(f"warning: run/b.lapse is {cause}", message)
+            for source in ("run", "save.lapse", "merge.lapse"):
+                report = self.report(source)
+                self.assertEqual(report["zones"], self.report("run/a.lapse")["zones"])
+                skipped = [w["file"] for w in report["warnings"] if w["code"] == "file-skipped"]
+                self.assertEqual(skipped, ["run/b.lapse"])
+        for name in "ac":
+            (self.folder / f"run/{name}.lapse").write_bytes(b"")
+        for command in (["report"], ["merge", "-o", "none.lapse"]):
+            self.assertIn("no file in run can be read", self.refusal(*command, "run"))

@@ -170,11 +170,11 @@ class Sources(ServingCase):
             self.ask(OVERVIEW, Lapse_Viewer=viewer)
         self.assertEqual([frames(viewer) for viewer in "abc"], [410, 2, 3])
 
-    def test_the_page_of_a_damaged_folder_is_an_error_until_it_is_mended(self):
+    def test_the_page_of_a_damaged_folder_warns_until_it_is_mended(self):
         shutil.copy(SAMPLE, self.folder)
         self.serve(".")
         (self.folder / "bad.lapse").write_text("no profile" * 100)
         status, text = self.ask(OVERVIEW)
-        self.assertEqual((status, "bad.lapse" in text), (500, True))
+        self.assertEqual((status, "bad.lapse" in text), (200, True))
         (self.folder / "bad.lapse").unlink()
-        self.assertEqual(self.ask(OVERVIEW)[0], 200)
+        self.assertNotIn("bad.lapse", self.ask(OVERVIEW)[1])

@@ -1,6 +1,7 @@
 #include "analysis/merge.h"
 
 #include "cli/output.h"
+#include "profile/read.h"
 #include "profile/write.h"
 #include "text/quantity.h"
 
@@ -44,6 +45,36 @@ bool merge_add(struct merge *merge, const struct profile *profile, const char *l
            (cause == ENOMEM ? fail_for_memory(error) : output_refuse_draft(cause, error));
 }
 
+bool merge_skip(struct merge *merge, const char *path, struct error *error)
+{
+    char **copy = ARRAY_ADD(merge->skipped);
+    return (copy && (*copy = strdup(path))) || fail_for_memory(error);
+}
+
+/* Only now is it known which process comes first, so that one is spooled again with the warnings.
+ */
+static int note_skipped_files(struct merge *merge)
+{
+    struct region_header header;
+    struct profile first = {0};
+    off_t place = (off_t)merge->snapshots.at[0].place;
+    if (pread(fileno(merge->spool), &header, sizeof header, place) != sizeof header)
+        return EIO;
+    void *bytes = malloc(header.size);
+    bool succeeded =
+        bytes && pread(fileno(merge->spool), bytes, header.size, place) == (ssize_t)header.size &&
+        profile_read(&first, bytes, header.size, &(struct reading){.keeps_timelines = true}) ==
+            READ_OK;
+    for (uint32_t i = 0; succeeded && i < merge->skipped.count; i++)
+        succeeded = processes_note_skipped_file(&first, merge->skipped.at[i]);
+    int cause = succeeded ? spool_process(merge, &first, 0) : ENOMEM;
+    if (cause == 0)
+        merge->snapshots.at[0] = merge->snapshots.at[--merge->snapshots.count];
+    profile_free(&first);
+    free(bytes);
+    return cause;
+}
+
 static int copy_region(int to, int spool, uint64_t offset, uint32_t regions_after)
 {
     static union {
@@ -78,6 +109,9 @@ static int write_regions(int descriptor, const void *subject)
 bool merge_save(struct merge *merge, const char *path, struct error *error)
 {
     merge->snapshots.count = processes_keep_latest(merge->snapshots.at, merge->snapshots.count);
+    int cause = merge->skipped.count > 0 ? note_skipped_files(merge) : 0;
+    if (cause != 0)
+        return cause == ENOMEM ? fail_for_memory(error) : output_refuse_draft(cause, error);
     if (merge->snapshots.count <= PROFILE_MOST_PROCESSES)
         return output_save_content((struct posix_content){write_regions, merge}, path, error);
     fail(error, "that makes %s processes, and a profile holds at most %s.",
@@ -90,4 +124,7 @@ void merge_free(struct merge *merge)
     if (merge->spool)
         fclose(merge->spool);
     free(merge->snapshots.at);
+    for (uint32_t i = 0; i < merge->skipped.count; i++)
+        free(merge->skipped.at[i]);
+    free(merge->skipped.at);
 }

@@ -12,11 +12,14 @@ struct merge {
     uint64_t spooled;
     ARRAY_OF(struct snapshot) snapshots;
     struct region_facts first;
+    ARRAY_OF(char *) skipped;
 };
 
 /* `label` names the profile in errors. */
 bool merge_add(struct merge *merge, const struct profile *profile, const char *label,
                struct error *error);
+/* The result will carry a warning that this file is not in it. */
+bool merge_skip(struct merge *merge, const char *path, struct error *error);
 /* Leaves one snapshot for each process. */
 bool merge_save(struct merge *merge, const char *path, struct error *error);
 void merge_free(struct merge *merge);

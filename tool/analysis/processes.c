@@ -4,6 +4,7 @@
 #include "text/quantity.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct snapshot processes_snapshot(const struct profile *profile, uint32_t index)
 {
@@ -125,4 +126,13 @@ bool processes_check_addable(struct region_facts *first, const struct region_fac
     return strcmp(facts->unit, first->unit) == 0 ||
            fail(error, "%s mixes units: %s and %s.", whole, quantity_unit_name(first->unit),
                 quantity_unit_name(facts->unit));
+}
+
+bool processes_note_skipped_file(struct profile *profile, const char *path)
+{
+    struct profile_warning warning = {.count = 1,
+                                      .code = WARNING_FILE_SKIPPED,
+                                      .zone = NO_INDEX,
+                                      .file = profile_add_text(profile, path, strlen(path))};
+    return warning.file != NO_INDEX && ARRAY_APPEND(profile->processes.at[0].warnings, warning);
 }

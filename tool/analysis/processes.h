@@ -30,4 +30,7 @@ static inline bool process_is_bare(const struct region_facts *facts)
     return facts->clock != CLOCK_KIND_CALLGRIND && facts->memory_limit == 0;
 }
 
+/* Gives the profile a warning, which is saved with it. It must have a process. */
+bool processes_note_skipped_file(struct profile *profile, const char *path);
+
 #endif

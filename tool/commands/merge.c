@@ -21,10 +21,18 @@ static bool add_source(struct merge *merge, const char *source, const char *even
 {
     struct source_members files = {0};
     bool succeeded = source_list(source, &files, error);
+    uint32_t unread = 0;
     for (uint32_t i = 0; succeeded && i < files.count; i++) {
         struct profile profile = {0};
-        succeeded = source_read_with_costs(files.at[i], event, &profile, error) &&
-                    merge_add(merge, &profile, files.at[i], error);
+        if (source_read_with_costs(files.at[i], event, &profile, error)) {
+            succeeded = merge_add(merge, &profile, files.at[i], error);
+        } else if (files.count == 1) {
+            succeeded = false;
+        } else {
+            source_tell_of_skipped_file(error);
+            succeeded = ++unread < files.count ? merge_skip(merge, files.at[i], error)
+                                               : source_refuse_unreadable_folder(source, error);
+        }
         profile_free(&profile);
     }
     source_members_free(&files);

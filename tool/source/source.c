@@ -11,6 +11,8 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A number is a process, unless there is a file of that name. */
@@ -37,11 +39,34 @@ static bool read_file(const char *source, const struct callgrind_options *option
     return advise(error, "Leave out --event.");
 }
 
-static bool blame_one_file(const char *folder, struct error *error)
+/* A server reads its folder again and again, so each cause is told once. */
+void source_tell_of_skipped_file(const struct error *error)
 {
-    const struct error own = *error;
-    return advise(error, "%s%sTo read the rest of %s, move that file out of it.", own.advice,
-                  own.advice[0] ? " " : "", folder);
+    static struct index_map told;
+    struct error note;
+    uint32_t *slot = index_map_slot(&told, hash_bytes(0, error->cause, strlen(error->cause)));
+    if (slot && *slot != NO_INDEX)
+        return;
+    if (slot)
+        *slot = 0;
+    fail(&note, "warning: %s It is skipped.", error->cause);
+    error_print(&note);
+}
+
+bool source_refuse_unreadable_folder(const char *folder, struct error *error)
+{
+    const struct error last = *error;
+    fail(error, "no file in %s can be read.", folder);
+    return advise(error, "%s", last.advice);
+}
+
+/* If not, it failed because the files together are too much. */
+static bool is_bad_by_itself(const char *file, const struct callgrind_options *options)
+{
+    struct profile alone = {0};
+    bool is_bad = !read_file(file, options, &alone, &(struct error){0});
+    profile_free(&alone);
+    return is_bad;
 }
 
 static void spare_text(const struct profile *profile, uint32_t text)
@@ -62,20 +87,30 @@ static void spare_sources_and_binaries(const struct profile *profile)
     }
 }
 
-/* A file that cannot be read is counted in `unread`, or fails the whole if that is NULL. */
-static bool read_files(const char *source, const struct source_members *files,
-                       const struct callgrind_options *options, struct profile *profile,
-                       uint32_t *unread, struct error *error)
+/* Skips the files that cannot be read, and counts them in `unread`. */
+static bool read_files(const struct source_members *files, const struct callgrind_options *options,
+                       struct profile *profile, uint32_t *unread, struct error *error)
 {
-    for (uint32_t i = 0; i < files->count; i++) {
+    ARRAY_OF(const char *) skipped = {NULL, 0, 0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < files->count; i++) {
+        uint32_t before = profile->processes.count;
         if (read_file(files->at[i], options, profile, error))
             continue;
-        if (!unread)
-            return source_is_folder(source) && blame_one_file(source, error);
-        ++*unread;
+        profile_keep_processes(profile, before);
+        succeeded = is_bad_by_itself(files->at[i], options) &&
+                    (ARRAY_APPEND(skipped, files->at[i]) || fail_for_memory(error));
+        if (succeeded)
+            source_tell_of_skipped_file(error);
     }
-    spare_sources_and_binaries(profile);
-    return files->count < 2 || processes_count_once(profile) || fail_for_memory(error);
+    bool has_any = profile->processes.count > 0;
+    if (succeeded && has_any && files->count > 1)
+        succeeded = processes_count_once(profile) || fail_for_memory(error);
+    for (uint32_t i = 0; succeeded && has_any && i < skipped.count; i++)
+        succeeded = processes_note_skipped_file(profile, skipped.at[i]) || fail_for_memory(error);
+    *unread = skipped.count;
+    free(skipped.at);
+    return succeeded;
 }
 
 bool source_read_folder(const char *folder, struct profile *profile, uint32_t *unread,
@@ -83,9 +118,9 @@ bool source_read_folder(const char *folder, struct profile *profile, uint32_t *u
 {
     struct source_members files = {0};
     *unread = 0;
-    bool succeeded =
-        source_list_profiles(folder, &files, error) &&
-        read_files(folder, &files, &(struct callgrind_options){0}, profile, unread, error);
+    bool succeeded = source_list_profiles(folder, &files, error) &&
+                     read_files(&files, &(struct callgrind_options){0}, profile, unread, error);
+    spare_sources_and_binaries(profile);
     source_members_free(&files);
     return succeeded;
 }
@@ -96,8 +131,12 @@ static bool read_source(const char *source, const struct callgrind_options *opti
     struct source_members files = {0};
     struct region_facts first = {0};
     char label[PATH_MAX];
+    uint32_t unread = 0;
     bool succeeded = source_list(source, &files, error) &&
-                     read_files(source, &files, options, profile, NULL, error);
+                     (files.count == 1 ? read_file(files.at[0], options, profile, error)
+                                       : read_files(&files, options, profile, &unread, error)) &&
+                     (unread < files.count || source_refuse_unreadable_folder(source, error));
+    spare_sources_and_binaries(profile);
     snprintf(label, sizeof label, "the folder %s", source);
     for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
         succeeded =

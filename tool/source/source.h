@@ -10,7 +10,10 @@
         "event", 0, "NAME", "which event of a callgrind file; Ir, or its first, by default"        \
     }
 
-/* `event` chooses among a callgrind file's, and NULL is the usual one. */
+/*
+ * `event` chooses among a callgrind file's, and NULL is the usual one. A folder's bad files are
+ * skipped, with a warning on stderr and one in the profile.
+ */
 bool source_read_event(const char *source, const char *event, struct profile *profile,
                        struct error *error);
 /* The same, and keeps a callgrind file's cost of each line and instruction. */
@@ -26,9 +29,12 @@ bool source_read_stretch(const char *source, uint64_t ns, struct profile *profil
                          struct error *error);
 /*
  * Reads every *.lapse file in the folder, the oldest process first. There may be none. Files that
- * cannot be read are only counted, and `error` explains the last of them.
+ * cannot be read are skipped and counted, even if that leaves none.
  */
 bool source_read_folder(const char *folder, struct profile *profile, uint32_t *unread,
                         struct error *error);
+/* For callers that read a folder file by file. `error` says why the last one failed. */
+void source_tell_of_skipped_file(const struct error *error);
+bool source_refuse_unreadable_folder(const char *folder, struct error *error);
 
 #endif
