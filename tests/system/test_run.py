@@ -128,8 +128,11 @@ class Endings(Case):
             report = self.profile(
                 "sh", "-c", f"{damage}; {FIGURES} known; exit {own}", status=status
             )
-            self.assertEqual([p["command"][0] for p in report["processes"]], [str(FIGURES)])
-            self.assertIn("The figures of 1 process are left out", self.ran.stderr)
+            self.assertEqual(report["processes"][0]["command"][0], str(FIGURES))
+            self.assertEqual(len(report["processes"]), 2 if own else 1)
+            self.assertIn("the figures of 1 process are left out", self.ran.stderr)
+            self.assertEqual(warnings(report), {"file-skipped": 1})
+            self.call("rm", "-r", self.ran.stderr.split("`lapse report ")[1].split("`")[0])
 
     def test_a_wrapper_that_is_killed_is_reported(self):
         report = self.profile("sh", "-c", f"{FIGURES} known; kill -9 $$", status=137)
@@ -184,7 +187,7 @@ class Files(Case):
         self.assertEqual([path.name for path in self.folder.iterdir()], ["run.lapse"])
         self.assertEqual((self.folder / "run.lapse").stat().st_mode & 0o777, 0o600)
 
-    def test_a_run_clears_what_a_killed_one_left(self):
+    def test_a_run_clears_the_empty_folder_of_a_killed_one(self):
         run = self.start(LAPSE, "run", "sh", "-c", "echo $LAPSE_DIR; cat")
         left = Path(run.stdout.readline().strip())
         self.call(LAPSE, "run", "true")

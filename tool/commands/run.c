@@ -42,16 +42,6 @@ static const struct command_option options[] = {
                         "runs that come before those, and are not kept; 1 by default"},
 };
 
-/* The run's own folder took the place of the user's LAPSE_DIR, which still gets the profile. */
-static bool save_in_folder(const struct profile *profile, const char *folder, struct error *error)
-{
-    char path[PATH_MAX];
-    results_name(path, folder, profile);
-    if (output_save(profile, path, error))
-        return true;
-    return advise(error, "Set LAPSE_DIR to a folder that you can write to, or unset it.");
-}
-
 static bool ask_for_timeline(const struct invocation *invocation, const struct run *run,
                              struct slow_request *slow, struct error *error)
 {
@@ -149,7 +139,6 @@ static bool report_run(const struct run *run, const char *folder, struct report_
 
 static bool run_and_report(struct invocation *invocation, struct error *error)
 {
-    const char *users_folder = getenv("LAPSE_DIR");
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
     struct run run = {.command = invocation->operands, .clock = invocation->values[OPTION_CLOCK]};
     struct repeat repeat = {.warm_ups = 1};
@@ -167,9 +156,11 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     bool is_saved = has_profile && (repeat.runs || save_run(&run, invocation->values[OPTION_OUTPUT],
                                                             repeat.folder, error));
     struct error aside;
-    if (has_profile && users_folder && users_folder[0] &&
-        !save_in_folder(&run.profile, users_folder, &aside))
+    if (has_profile && !run_save_in_users_folder(&run, &aside)) {
+        if (!invocation->values[OPTION_OUTPUT])
+            run_keep_files(&run, &aside);
         error_print(&aside);
+    }
     bool is_reported = has_profile && report_run(&run, repeat.folder, report, error);
     if (is_reported && repeat.runs > 1)
         fprintf(stderr,

@@ -1,5 +1,8 @@
 #include "run/folder.h"
 
+#include "os/os.h"
+#include "source/members.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RUN_PREFIX "lapse-run-"
 #define UNIQUE_PART "XXXXXX"
+/* A file in the folder, and not a new name for it: its processes may still need the path. */
+#define KEPT_MARK "kept"
 
 static int open_folder(int parent, const char *name)
 {
@@ -45,71 +49,136 @@ static void remove_folder(int parent, const char *name, int descriptor)
     unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-static void clear_abandoned_folders(const char *parent)
+bool run_folder_has_profiles(const struct run_folder *folder)
 {
-    DIR *listing = opendir(parent);
-    for (const struct dirent *item; listing && (item = readdir(listing));) {
-        struct stat folder;
-        if (strncmp(item->d_name, RUN_PREFIX, strlen(RUN_PREFIX)) != 0 ||
-            strlen(item->d_name) != strlen(RUN_PREFIX UNIQUE_PART))
-            continue;
-        int descriptor = open_folder(dirfd(listing), item->d_name);
-        if (descriptor < 0)
-            continue;
-        if (fstat(descriptor, &folder) == 0 && folder.st_uid == geteuid() &&
-            (folder.st_mode & 0777) == 0700 && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-            remove_folder(dirfd(listing), item->d_name, descriptor);
-        close(descriptor);
-    }
-    if (listing)
-        closedir(listing);
+    struct source_members files = {0};
+    bool has_them = source_list(folder->path, &files, &(struct error){0});
+    source_members_free(&files);
+    return has_them;
 }
 
-static bool rename_folder(struct run_folder *folder, const char *prefix)
+bool run_folder_is_recording(const struct run_folder *folder)
 {
-    char renamed[PATH_MAX];
-    const char *name = strrchr(folder->path, '/');
-    snprintf(renamed, sizeof renamed, "%.*s/%s%s", (int)(name - folder->path), folder->path, prefix,
-             name + strlen(name) - strlen(UNIQUE_PART));
-    if (renameat2(AT_FDCWD, folder->path, AT_FDCWD, renamed, RENAME_NOREPLACE) != 0)
-        return false;
-    memcpy(folder->path, renamed, sizeof renamed);
-    return true;
+    struct source_members files = {0};
+    bool is_recording = false;
+    source_list_profiles(folder->path, &files, &(struct error){0});
+    for (uint32_t i = 0; !is_recording && i < files.count; i++) {
+        int descriptor = open(files.at[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (descriptor < 0)
+            continue;
+        is_recording = os_shared_is_in_use(descriptor);
+        close(descriptor);
+    }
+    source_members_free(&files);
+    return is_recording;
+}
+
+void run_folder_keep(struct run_folder *folder)
+{
+    folder->is_kept = true;
+    mknodat(folder->descriptor, KEPT_MARK, S_IFREG | 0600, 0);
+}
+
+void run_folder_close(struct run_folder *folder)
+{
+    if (!folder->is_kept)
+        remove_folder(AT_FDCWD, folder->path, folder->descriptor);
+    close(folder->descriptor);
+    folder->descriptor = -1;
+}
+
+static bool is_abandoned(const struct run_folder *folder)
+{
+    struct stat entry;
+    return fstat(folder->descriptor, &entry) == 0 && entry.st_uid == geteuid() &&
+           (entry.st_mode & 0777) == 0700 && flock(folder->descriptor, LOCK_EX | LOCK_NB) == 0 &&
+           faccessat(folder->descriptor, KEPT_MARK, F_OK, 0) != 0;
+}
+
+/* A program under valgrind writes its profile only as it ends, into a file that it made at first.
+ */
+static bool awaits_a_profile(const struct run_folder *folder)
+{
+    DIR *listing = opendir(folder->path);
+    bool awaits = false;
+    for (const struct dirent *item; listing && !awaits && (item = readdir(listing));)
+        awaits = source_is_callgrind_name(item->d_name);
+    if (listing)
+        closedir(listing);
+    return awaits;
+}
+
+static void clear_if_abandoned(const char *parent, const char *name)
+{
+    struct run_folder folder = {0};
+    struct error note;
+    snprintf(folder.path, sizeof folder.path, "%s/%s", parent, name);
+    folder.descriptor = open_folder(AT_FDCWD, folder.path);
+    if (folder.descriptor < 0)
+        return;
+    folder.is_kept = !is_abandoned(&folder);
+    if (!folder.is_kept && (run_folder_has_profiles(&folder) || awaits_a_profile(&folder))) {
+        run_folder_keep(&folder);
+        fail(&note, "an earlier run was killed before it saved its profile, which is in %s.",
+             folder.path);
+        advise(&note, "`lapse report` reads that folder. Delete it when you are done.");
+        error_print(&note);
+    }
+    run_folder_close(&folder);
+}
+
+enum { PARENTS = 3 };
+
+/* Where a run's folder may be, the best first. It may be NULL. */
+static const char *parent_folder(size_t choice)
+{
+    const char *parents[PARENTS] = {"/dev/shm", getenv("TMPDIR"), "/tmp"};
+    return parents[choice] && parents[choice][0] == '/' ? parents[choice] : NULL;
 }
 
 static bool create_folder_in(struct run_folder *folder, const char *parent)
 {
-    if (!parent || parent[0] != '/')
+    char named[PATH_MAX];
+    if (!parent)
         return false;
-    clear_abandoned_folders(parent);
     snprintf(folder->path, sizeof folder->path, "%s/lapse-new-" UNIQUE_PART, parent);
     if (!mkdtemp(folder->path))
         return false;
     /* It gets the name that other runs look for only once it is locked. */
     folder->descriptor = open_folder(AT_FDCWD, folder->path);
-    if (flock(folder->descriptor, LOCK_EX) == 0)
-        rename_folder(folder, RUN_PREFIX);
+    flock(folder->descriptor, LOCK_EX);
+    snprintf(named, sizeof named, "%s/" RUN_FOLDER_PREFIX "%s", parent,
+             folder->path + strlen(folder->path) - strlen(UNIQUE_PART));
+    if (rename(folder->path, named) == 0)
+        memcpy(folder->path, named, sizeof named);
     return true;
 }
 
-bool run_folder_create(struct run_folder *folder, struct error *error)
+bool run_folder_create(struct run_folder *folder, const char *users_folder, struct error *error)
 {
-    if (create_folder_in(folder, "/dev/shm") || create_folder_in(folder, getenv("TMPDIR")) ||
-        create_folder_in(folder, "/tmp"))
+    char whole[PATH_MAX];
+    folder->is_kept = false;
+    folder->is_in_users_folder = users_folder && !os_path_is_planted(users_folder) &&
+                                 create_folder_in(folder, realpath(users_folder, whole));
+    bool is_created = folder->is_in_users_folder;
+    for (size_t i = 0; !is_created && i < PARENTS; i++)
+        is_created = create_folder_in(folder, parent_folder(i));
+    if (is_created)
         return true;
     fail(error, "cannot create a folder for the profiles in /dev/shm, $TMPDIR or /tmp: %s.",
          strerror(errno));
     return advise(error, "Set TMPDIR to a folder that you can write to.");
 }
 
-void run_folder_remove(struct run_folder *folder)
+void run_folder_clear_abandoned(void)
 {
-    remove_folder(AT_FDCWD, folder->path, folder->descriptor);
-    close(folder->descriptor);
-}
-
-void run_folder_keep(struct run_folder *folder)
-{
-    rename_folder(folder, "lapse-kept-");
-    close(folder->descriptor);
+    const char *parent = NULL;
+    for (size_t i = 0; i < PARENTS && !(parent && access(parent, W_OK) == 0); i++)
+        parent = parent_folder(i);
+    DIR *listing = opendir(parent);
+    for (const struct dirent *item; listing && (item = readdir(listing));)
+        if (source_is_run_folder_name(item->d_name))
+            clear_if_abandoned(parent, item->d_name);
+    if (listing)
+        closedir(listing);
 }

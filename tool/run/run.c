@@ -4,7 +4,9 @@
 #include "cli/overwrite.h"
 #include "record/rank.h"
 #include "run/handed_files.h"
+#include "run/keeper.h"
 #include "run/progress.h"
+#include "run/results.h"
 #include "run/valgrind.h"
 #include "run/watch.h"
 #include "source/source.h"
@@ -32,52 +34,83 @@ static void wait_for_child(struct run *run, struct child *child, struct watch *w
             watch_handle_events(watch);
         if (sources[1].revents)
             child_handle_signals(child);
+        survivors_reap(child);
         if (watch && os_now_ns() - caught_up_ns >= CATCH_UP_MS * UINT64_C(1000000)) {
             watch_catch_up(watch);
             caught_up_ns = os_now_ns();
         }
         progress_update(&progress);
     }
+    run->elapsed_ns = os_now_ns() - run->start_ns;
     progress_erase(&progress);
     overwrite_stop_watching();
     run->status = child_exit_status(child);
 }
 
-/* A program that left no profile still has a total time and an end. */
-static bool add_bare_process(struct profile *profile, char **command, const struct child *child,
-                             uint64_t elapsed_ns, struct error *error)
+/* A process that left no profile still has a total time and an end. */
+static bool add_bare_process(struct run *run, struct profile_process process, struct text command,
+                             struct error *error)
 {
-    char **last = command;
-    while (last[1])
-        last++;
-    bool was_killed = WIFSIGNALED(child->wait_status);
-    struct profile_process process = {
-        .facts = {.identity = os_random(),
-                  .start_wall_ns = os_wall_ns() - elapsed_ns,
-                  .ticks_per_second = NS_PER_SECOND,
-                  .pid = (uint32_t)child->pid,
-                  .clock = CLOCK_KIND_OS,
-                  .wanted_clock = CLOCK_KIND_OS},
-        .elapsed_ticks = elapsed_ns,
-        .first_thread = profile->threads.count,
-        /* The arguments lie one after another in memory, each ending in NUL. */
-        .command =
-            profile_add_text(profile, command[0], (size_t)(*last - command[0]) + strlen(*last) + 1),
-        .state = was_killed ? PROCESS_KILLED : PROCESS_EXITED,
-        .end_signal = was_killed ? (uint32_t)WTERMSIG(child->wait_status) : 0,
-    };
+    struct profile *profile = &run->profile;
+    process.facts =
+        (struct region_facts){.identity = os_random(),
+                              .start_wall_ns = os_wall_ns() - (os_now_ns() - run->start_ns),
+                              .ticks_per_second = NS_PER_SECOND,
+                              .pid = process.facts.pid,
+                              .clock = CLOCK_KIND_OS,
+                              .wanted_clock = CLOCK_KIND_OS};
     os_host_name(process.facts.host, sizeof process.facts.host);
+    process.elapsed_ticks = run->elapsed_ns;
+    process.first_thread = profile->threads.count;
+    process.command = profile_add_text(profile, command.bytes, command.length);
     return (process.command != NO_INDEX && ARRAY_APPEND(profile->processes, process)) ||
            fail_for_memory(error);
 }
 
-/* A wrapper such as a shell is left out, unless its death is what the user needs to know. */
-static bool needs_bare_process(const struct profile *profile, const struct child *child)
+static bool has_process(const struct profile *profile, uint32_t pid, bool must_be_running)
 {
     for (uint32_t i = 0; i < profile->processes.count; i++)
-        if (profile->processes.at[i].facts.pid == (uint32_t)child->pid)
+        if (profile->processes.at[i].facts.pid == pid &&
+            (!must_be_running || profile->processes.at[i].state == PROCESS_RUNNING))
+            return true;
+    return false;
+}
+
+/* A wrapper such as a shell is left out, unless its failure is what the user needs to know. */
+static bool add_program_if_missing(struct run *run, struct error *error)
+{
+    int status = run->child.wait_status;
+    if (has_process(&run->profile, (uint32_t)run->child.pid, false) ||
+        (run->profile.processes.count > 0 && status == 0))
+        return true;
+    char **last = run->command;
+    while (last[1])
+        last++;
+    /* The arguments lie one after another in memory, each ending in NUL. */
+    struct text command = {run->command[0], (size_t)(*last - run->command[0]) + strlen(*last) + 1};
+    bool was_killed = WIFSIGNALED(status);
+    struct profile_process process = {.facts.pid = (uint32_t)run->child.pid,
+                                      .state = was_killed ? PROCESS_KILLED : PROCESS_EXITED,
+                                      .end_signal = was_killed ? (uint32_t)WTERMSIG(status) : 0,
+                                      .exit_code = was_killed ? 0 : (uint32_t)WEXITSTATUS(status),
+                                      .has_exit_code = !was_killed};
+    return add_bare_process(run, process, command, error);
+}
+
+/* A daemon may not have entered a zone yet, and the profile must still show that it goes on. */
+static bool add_unrecorded_survivors(struct run *run, struct error *error)
+{
+    for (uint32_t i = 0; i < run->survivors.found.count; i++) {
+        const struct survivor *survivor = &run->survivors.found.at[i];
+        struct profile_process process = {.facts.pid = survivor->pid, .state = PROCESS_RUNNING};
+        if (has_process(&run->profile, survivor->pid, false) || !survivor_has_lapse(survivor))
+            continue;
+        if (!add_bare_process(run, process,
+                              (struct text){survivor->name, strlen(survivor->name) + 1}, error))
             return false;
-    return profile->processes.count == 0 || WIFSIGNALED(child->wait_status);
+        run->unrecorded++;
+    }
+    return true;
 }
 
 /* One process that wrote over its own profile must not cost the user those of the others. */
@@ -88,12 +121,31 @@ static bool read_profiles(struct run *run, struct error *error)
         return false;
     if (unread == 0)
         return true;
-    advise(error, "The figures of %u %s left out. Look for a stray write in the program.", unread,
-           unread == 1 ? "process are" : "processes are");
+    fail(error, "the figures of %u %s left out. Look for a stray write in the program.", unread,
+         unread == 1 ? "process are" : "processes are");
     if (run->profile.processes.count == 0)
         return false;
+    run_keep_files(run, error);
     error_print(error);
     run->status = run->status == STATUS_SUCCESS ? STATUS_BAD_INPUT : run->status;
+    return true;
+}
+
+static bool is_still_recording(const struct run *run)
+{
+    for (uint32_t i = 0; i < run->profile.processes.count; i++)
+        if (run->profile.processes.at[i].state == PROCESS_RUNNING)
+            return true;
+    return false;
+}
+
+/* In memory, the folder is not left behind for a process that may never use it. */
+static bool keep_folder_for_survivors(struct run *run)
+{
+    bool may_record = run->folder.is_in_users_folder || run->engine == ENGINE_CALLGRIND;
+    if (!is_still_recording(run) && !(may_record && run->survivors.found.count > 0))
+        return false;
+    run_folder_keep(&run->folder);
     return true;
 }
 
@@ -109,19 +161,22 @@ static bool run_with_zones(struct run *run, struct child *child, struct error *e
     if (ticker.page)
         setenv(TICK_PAGE_VARIABLE, ticker.path, true);
 
-    uint64_t start_ns = os_now_ns();
+    run->start_ns = os_now_ns();
     bool has_run = child_start(child, run->command, error);
+    setenv("LAPSE_DIR", run->users_folder, true);
     if (has_run) {
         watch_raise_limit(&watch);
         wait_for_child(run, child, &watch);
-    }
-    uint64_t elapsed_ns = os_now_ns() - start_ns;
-    if (has_run)
+        /* Ends are timed as they are seen, so the wait for survivors comes between two looks. */
         watch_note_ends(&watch, child);
-    bool succeeded = has_run && read_profiles(run, error) &&
-                     (!needs_bare_process(&run->profile, child) ||
-                      add_bare_process(&run->profile, run->command, child, elapsed_ns, error));
+        if (survivors_find(&run->survivors, child))
+            watch_note_ends(&watch, child);
+    }
+    bool succeeded = has_run && read_profiles(run, error) && add_program_if_missing(run, error) &&
+                     add_unrecorded_survivors(run, error);
     watch_stop(&watch);
+    if (keep_folder_for_survivors(run))
+        keeper_start(&run->folder, &ticker, &run->survivors);
     ticker_destroy(&ticker);
     return succeeded;
 }
@@ -133,6 +188,8 @@ static bool run_engine(struct run *run, struct error *error)
     if (!valgrind_start(&run->child, run, error))
         return false;
     wait_for_child(run, &run->child, NULL);
+    survivors_find(&run->survivors, &run->child);
+    keep_folder_for_survivors(run);
     return valgrind_read(run, &run->child, error);
 }
 
@@ -149,38 +206,87 @@ bool run_program(struct run *run, struct error *error)
     overwrite_start_watching();
     getrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
     child_hold_signals(&run->child);
-    if (!run_folder_create(&run->folder, error) || !run_engine(run, error))
+    const char *users_folder = getenv("LAPSE_DIR");
+    snprintf(run->users_folder, sizeof run->users_folder, "%s", users_folder ? users_folder : "");
+    if (!run_folder_create(&run->folder, run->users_folder, error))
         return false;
+    survivors_adopt(&run->survivors);
+    if (!run_engine(run, error))
+        return run_keep_files(run, error);
     for (uint32_t i = 0; i < run->profile.processes.count; i++)
         if (!run->profile.processes.at[i].launch.has_rank)
             rank_from_environment(&run->profile.processes.at[i].launch);
     return true;
 }
 
-bool run_save(struct run *run, const char *path, struct error *error)
+bool run_keep_files(struct run *run, struct error *error)
 {
-    if (output_save(&run->profile, path, error))
-        return true;
-    if (run->profile.threads.count == 0)
+    const struct error own = *error;
+    if (!run_folder_has_profiles(&run->folder))
         return false;
     run_folder_keep(&run->folder);
-    run->folder.descriptor = -1;
-    return advise(
-        error, "Nothing is lost: `lapse report %s` reads it. Delete that folder when you are done.",
-        run->folder.path);
+    return advise(error,
+                  "%s%sThe run's files are kept: `lapse report %s` reads them. Delete that folder "
+                  "when you are done.",
+                  own.advice, own.advice[0] ? " " : "", run->folder.path);
+}
+
+bool run_save(struct run *run, const char *path, struct error *error)
+{
+    return output_save(&run->profile, path, error) || run_keep_files(run, error);
+}
+
+bool run_save_in_users_folder(const struct run *run, struct error *error)
+{
+    char path[PATH_MAX];
+    if (!run->users_folder[0])
+        return true;
+    /* The unrecorded will have files of their own there. */
+    struct profile recorded = run->profile;
+    recorded.processes.count -= run->unrecorded;
+    results_name(path, run->users_folder, &recorded);
+    return output_save(&recorded, path, error) ||
+           advise(error, "Set LAPSE_DIR to a folder that you can write to, or unset it.");
+}
+
+static void tell_of_survivor(const struct run *run, uint32_t pid, const char *name)
+{
+    struct error note;
+    fail(&note, "process %u (%s) is still running.", pid, name);
+    if (run->folder.is_kept)
+        advise(&note, "Its later work goes to %s, which `lapse report` reads.", run->folder.path);
+    else
+        advise(&note, "To keep any zones that it enters later, set LAPSE_DIR.");
+    error_print(&note);
+}
+
+static void tell_of_survivors(const struct run *run)
+{
+    const struct profile *profile = &run->profile;
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].state == PROCESS_RUNNING)
+            tell_of_survivor(run, profile->processes.at[i].facts.pid,
+                             profile->texts.at[profile->processes.at[i].command].bytes);
+    for (uint32_t i = 0; i < run->survivors.found.count; i++)
+        if (!has_process(profile, run->survivors.found.at[i].pid, true))
+            tell_of_survivor(run, run->survivors.found.at[i].pid, run->survivors.found.at[i].name);
 }
 
 void run_finish(struct run *run)
 {
-    if (run->folder.descriptor >= 0)
-        run_folder_remove(&run->folder);
+    tell_of_survivors(run);
+    if (run->folder.descriptor >= 0) {
+        run_folder_close(&run->folder);
+        run_folder_clear_abandoned();
+    }
+    survivors_free(&run->survivors);
     profile_free(&run->profile);
+    run->unrecorded = 0;
 }
 
 void run_reset(struct run *run)
 {
     run_finish(run);
-    run->folder.descriptor = -1;
     setrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
     child_release_signals(&run->child);
 }

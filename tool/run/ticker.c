@@ -58,12 +58,17 @@ struct region_ticker ticker_health(const struct ticker *ticker)
     return ticker->page ? region_ticker_copy(&ticker->page->ticker) : (struct region_ticker){0};
 }
 
-void ticker_destroy(struct ticker *ticker)
+void ticker_stop(struct ticker *ticker)
 {
     if (ticker->is_running) {
         store_relaxed(&ticker->is_running, false);
         os_join_thread(ticker->thread);
     }
+}
+
+void ticker_destroy(struct ticker *ticker)
+{
+    ticker_stop(ticker);
     if (ticker->page)
         os_release_memory(ticker->page, sizeof *ticker->page);
     ticker->page = NULL;

@@ -16,6 +16,7 @@ struct ticker {
 void ticker_create(struct ticker *ticker, const struct run_folder *folder);
 /* Does nothing if it runs already. */
 void ticker_start(struct ticker *ticker);
+void ticker_stop(struct ticker *ticker);
 struct region_ticker ticker_health(const struct ticker *ticker);
 void ticker_destroy(struct ticker *ticker);
 

@@ -14,10 +14,16 @@ bool source_is_profile_name(const char *name)
     return name[0] != '.' && extension && strcasecmp(extension, ".lapse") == 0;
 }
 
-static bool is_callgrind_name(const char *name)
+bool source_is_callgrind_name(const char *name)
 {
     static const char start[] = "callgrind.out.";
     return strncmp(name, start, sizeof start - 1) == 0;
+}
+
+bool source_is_run_folder_name(const char *name)
+{
+    return strncmp(name, RUN_FOLDER_PREFIX, strlen(RUN_FOLDER_PREFIX)) == 0 &&
+           strlen(name) == strlen(RUN_FOLDER_PREFIX "XXXXXX");
 }
 
 bool source_is_folder(const char *source)
@@ -33,7 +39,7 @@ static bool add_entry(struct source_members *files, const char *folder, const ch
     if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
         return false;
     /* Valgrind leaves an empty file beside those that it writes for each thread. */
-    bool is_stub = is_callgrind_name(name) && stat(path, &file) == 0 && file.st_size == 0;
+    bool is_stub = source_is_callgrind_name(name) && stat(path, &file) == 0 && file.st_size == 0;
     if (!is_stub && ARRAY_APPEND(*files, path))
         return true;
     free(path);
@@ -58,7 +64,19 @@ static bool list_folder(const char *folder, bool (*is_wanted)(const char *name),
 
 bool source_list_profiles(const char *folder, struct source_members *files, struct error *error)
 {
-    return list_folder(folder, source_is_profile_name, files, error);
+    struct source_members runs = {0};
+    bool succeeded = list_folder(folder, source_is_profile_name, files, error) &&
+                     list_folder(folder, source_is_run_folder_name, &runs, error);
+    for (uint32_t i = 0; succeeded && i < runs.count; i++) {
+        struct stat entry;
+        if (lstat(runs.at[i], &entry) != 0 || !S_ISDIR(entry.st_mode) ||
+            source_list_profiles(runs.at[i], files, error))
+            continue;
+        /* One that cannot be listed is a member that cannot be read. */
+        succeeded = add_entry(files, folder, basename(runs.at[i])) || fail_for_memory(error);
+    }
+    source_members_free(&runs);
+    return succeeded;
 }
 
 bool source_list(const char *source, struct source_members *files, struct error *error)
@@ -69,7 +87,7 @@ bool source_list(const char *source, struct source_members *files, struct error 
     }
     /* Beside saved profiles, valgrind's files are likely to hold the same figures again. */
     if (!source_list_profiles(source, files, error) ||
-        (files->count == 0 && !list_folder(source, is_callgrind_name, files, error)))
+        (files->count == 0 && !list_folder(source, source_is_callgrind_name, files, error)))
         return false;
     if (files->count > 0)
         return true;

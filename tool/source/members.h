@@ -5,6 +5,10 @@
 #include "cli/error.h"
 #include "profile/containers.h"
 
+/* `lapse run` records in a folder of this name and six more letters, which is part of its parent.
+ */
+#define RUN_FOLDER_PREFIX "lapse-run-"
+
 /* Their paths. Zero is an empty list. */
 struct source_members {
     char **at;
@@ -18,5 +22,7 @@ bool source_list_profiles(const char *folder, struct source_members *files, stru
 void source_members_free(struct source_members *files);
 bool source_is_folder(const char *source);
 bool source_is_profile_name(const char *name);
+bool source_is_callgrind_name(const char *name);
+bool source_is_run_folder_name(const char *name);
 
 #endif
