@@ -124,17 +124,18 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     if (!format || !check_output(invocation, error))
         return false;
     struct profile profile = {0};
-    struct profile before = {0};
+    struct baseline baseline = {0};
+    const char *const sides[SIDES] = {values[OPTION_BEFORE], invocation->operands[0]};
     struct report report = {0};
     struct report_options wanted = {.by_thread = values[OPTION_THREADS] != NULL};
     struct export_request request = {.report = &report,
-                                     .before = values[OPTION_BEFORE] ? &before : NULL,
+                                     .baseline = values[OPTION_BEFORE] ? &baseline : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
     bool succeeded =
-        source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error) &&
+        (request.baseline
+             ? baseline_read_sides(&baseline, sides, values[OPTION_EVENT], &profile, error)
+             : source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error)) &&
         (!values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
-        (!request.before ||
-         baseline_read(&before, values[OPTION_BEFORE], values[OPTION_EVENT], &profile, error)) &&
         ((report_build(&report, &profile, &wanted) &&
           (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
          fail_for_memory(error)) &&
@@ -142,7 +143,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     if (succeeded)
         print_notices(&report);
     report_free(&report);
-    profile_free(&before);
+    baseline_free(&baseline);
     profile_free(&profile);
     return succeeded;
 }
