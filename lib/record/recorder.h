@@ -20,6 +20,7 @@ struct thread_record {
     uint32_t newest_step;
     uint32_t oldest_hidden_step;
     bool has_overflowed;
+    bool is_pool; /* its name is not one thread's, so a thread that takes another name leaves it */
     uint32_t marked_path;
     uint32_t warning_count;
     struct region_chunk reentrant_chunk;
@@ -56,6 +57,14 @@ struct lapse_fiber {
     bool keeps_record; /* while it is suspended */
     bool is_named;
     char name[REGION_THREAD_NAME_SIZE];
+};
+
+/* The last end that closed more than one begun zone, in case no jump was the cause; see ends.h. */
+struct passed_zones {
+    uintptr_t function;
+    struct name *innermost_place;
+    uint32_t count;
+    uint32_t depth; /* of the stack after it */
 };
 
 struct recorder {
@@ -100,6 +109,9 @@ struct recorder {
     struct lapse_fiber own_stack;
     uint32_t clones[8]; /* each is 1 while a child shares this recorder; see clones.h */
     bool has_unwatched_clone;
+    struct passed_zones passed;
+    uint32_t name_checks;      /* how often the OS was asked for the thread's name */
+    uint64_t name_check_ticks; /* next_sample_ticks at the last of those */
 
     struct recorder *next;
     uint32_t state;
