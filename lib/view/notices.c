@@ -96,6 +96,9 @@ static const struct warning_wording {
     [WARNING_CLOCK_UNLOADED] = {"clock-unloaded", "the supplied clock",
                                 "was needed after its plugin was unloaded, so zones gained no "
                                 "time; calls are exact. Supply it from code that stays loaded."},
+    [WARNING_FILE_SKIPPED] = {"file-skipped", "the file",
+                              "could not be read, so its figures are left out. `lapse report` on "
+                              "that file says why."},
     [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},
@@ -125,7 +128,7 @@ static void word_warning(struct notice_collector *collector, const struct profil
     bool has_zone = warning->zone != NO_INDEX;
     bool has_place = warning->file != NO_INDEX;
     char line[16] = "";
-    if (has_place)
+    if (has_place && warning->line != 0)
         snprintf(line, sizeof line, ":%u", warning->line);
     struct notice *notice = add_notice(
         collector, wording->code, warning->count, "%s%s%.400s%s%s%.500s%s %s", wording->subject,
