@@ -23,12 +23,6 @@ static bool is_shortened_from(const char *typed, const char *label)
            strcmp(label + strlen(label) - strlen(typed), typed) == 0;
 }
 
-bool zone_fits_glob(const struct profile *profile, uint32_t zone, const char *glob)
-{
-    return fnmatch(glob, profile_zone_name(profile, zone).bytes, 0) == 0 ||
-           fnmatch(glob, profile_zone_full_name(profile, zone).bytes, 0) == 0;
-}
-
 bool zone_fits(const struct zone_labels *labels, uint32_t zone, const char *typed,
                enum name_fit fit)
 {
@@ -37,7 +31,7 @@ bool zone_fits(const struct zone_labels *labels, uint32_t zone, const char *type
     if (fit == FITS_NAME)
         return strcmp(typed, name) == 0 || strcmp(typed, full_name) == 0;
     if (fit == FITS_GLOB)
-        return zone_fits_glob(labels->profile, zone, typed);
+        return fnmatch(typed, name, 0) == 0 || fnmatch(typed, full_name, 0) == 0;
     char *label = zone_label(labels, zone);
     bool fits =
         label && (fit == FITS_LABEL ? strcmp(typed, label) == 0 : is_shortened_from(typed, label));

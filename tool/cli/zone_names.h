@@ -9,7 +9,6 @@
  * a glob, as `operator*` is one too. "…" stands for whatever was left out to shorten a label. */
 enum name_fit { FITS_LABEL, FITS_NAME, FITS_SHORTENED_LABEL, FITS_GLOB, NAME_FITS };
 
-bool zone_fits_glob(const struct profile *profile, uint32_t zone, const char *glob);
 bool zone_fits(const struct zone_labels *labels, uint32_t zone, const char *typed,
                enum name_fit fit);
 /* Returns a flag for each of the profile's zones, to be freed: those that fit best. */
