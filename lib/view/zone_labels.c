@@ -125,7 +125,7 @@ bool zone_labels_build(struct zone_labels *labels, const struct profile *profile
 void zone_labels_free(struct zone_labels *labels)
 {
     free(labels->zones.at);
-    *labels = (struct zone_labels){.profile = NULL};
+    memset(labels, 0, sizeof *labels);
 }
 
 /* What tells the zone from others of its name. */
