@@ -1,6 +1,7 @@
 #include "compile/exclusion.h"
 
 #include "compile/hook_calls.h"
+#include "compile/marked.h"
 #include "symbols/function_match.h"
 
 #include <ctype.h>
@@ -100,8 +101,10 @@ static void patch_functions(const exclusion_list *list, struct symbol_table *tab
                             unsigned char *bytes, size_t size)
 {
     struct hook_addresses hooks = hook_calls_find_hooks(table);
+    bool has_marked = marked_functions_may_exist(bytes, size);
     for (uint32_t i = 0; i < table->functions.count; i++)
-        if (is_excluded(list, table, &table->functions.at[i]))
+        if (is_excluded(list, table, &table->functions.at[i]) ||
+            (has_marked && function_is_marked(table, &table->functions.at[i])))
             hook_calls_remove(&hooks, table, &table->functions.at[i], bytes, size);
 }
 
@@ -122,7 +125,8 @@ bool exclusion_apply(exclusion_list *list, const char *path, struct error *error
             ? list->count == 0 ||
                   fail(error, "cannot leave functions out of %s: %s.", path, strerror(errno))
             : (add_marked_exclusions(list, bytes, bytes + size) || fail_for_memory(error)) &&
-                  (list->count == 0 || symbol_table_open(&table, path, error));
+                  ((list->count == 0 && !marked_functions_may_exist(bytes, size)) ||
+                   symbol_table_open(&table, path, error));
     if (succeeded && table.binary)
         patch_functions(list, &table, bytes, size);
     symbol_table_close(&table);
