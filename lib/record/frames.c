@@ -47,7 +47,9 @@ static ALWAYS_INLINE struct frame_pen note_step_gain(struct frame_closer *closer
         step->framed_calls = 0;
         step->framed_ticks = 0;
     }
-    uint32_t new_calls = calls ? (uint32_t)calls - step->framed_calls : 0;
+    uint32_t new_calls = (uint32_t)calls - step->framed_calls;
+    /* A thread that leaves a pool takes its open calls along. */
+    new_calls = calls != 0 && new_calls <= INT32_MAX ? new_calls : 0;
     uint64_t new_ticks = ticks_since(self_ticks, step->framed_ticks);
     if (new_calls == 0 && new_ticks == 0)
         return pen;

@@ -129,6 +129,8 @@ struct recorder *recorder_claim_for(uintptr_t stack_pointer, const struct zone_o
     recorder->pass = busy_pass(stack_pointer | PASS_CALLS_OUT);
     signal_fence();
     recorder->host_errno = host_errno;
+    if (!was_busy && recorder_is_bound(recorder))
+        threads_follow_os_name(recorder);
     if (!recorder_is_bound(recorder) && !make_recorder_ready(recorder, opens_zone)) {
         recorder->pass = PASS_NONE;
         recorder->misses_calls = true;
@@ -151,7 +153,8 @@ static uint64_t pass_for_next_event(const struct recorder *recorder)
     uint64_t watched = watched_word(recorder);
     /* The control is read second: if it is unchanged, so far no change has been announced. */
     if (!recorder->thread || watched == 0 || clones_are_running(recorder) ||
-        recorder->jumps_past_begins || current_control_word(recorder) != recorder->control.word)
+        recorder->jumps_past_begins || threads_awaits_name(recorder) ||
+        current_control_word(recorder) != recorder->control.word)
         return PASS_NONE;
     if (!control_is_recording(&recorder->control))
         return PACE_OFF + watched;

@@ -28,9 +28,11 @@ static void on_thread_exit(void *argument)
     /* Whatever event was in progress will never go on, at whichever depth it was. */
     recorder->pass = recorder_is_busy(recorder) ? busy_pass(0) : PASS_NONE;
     if (recorder_is_bound(recorder) && recorder_claim(CALLER_STACK(), false)) {
-        timekeeper_settle(recorder);
         threads_note_os_name(recorder);
-        threads_give_up(recorder);
+        if (recorder->thread) {
+            timekeeper_settle(recorder);
+            threads_give_up(recorder);
+        }
         recorder_release(recorder);
     }
     fibers_forget_thread(recorder);

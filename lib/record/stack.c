@@ -111,13 +111,13 @@ static void close_innermost(struct recorder *recorder, uint64_t now)
                   (size_t)(zone - root_zone(recorder)) - 1);
 }
 
-static void close_with_begun_zones(struct recorder *recorder,
-                                   const struct region_open_zone *outermost, uint64_t now)
+void stack_close_unended(struct recorder *recorder, const struct region_open_zone *outermost,
+                         uint64_t now)
 {
     for (struct region_open_zone *zone = innermost_zone(recorder); zone >= outermost; zone--) {
         if (open_flags(zone) & OPEN_BEGUN)
             warn_for_thread(recorder, WARNING_MISSING_END, name_of_open_zone(recorder, zone),
-                            (struct name *)(uintptr_t)~zone->address);
+                            place_of_begun_zone(zone));
         close_innermost(recorder, now);
     }
 }
@@ -151,7 +151,7 @@ void stack_close_through(struct recorder *recorder, const struct region_open_zon
     const struct region_open_zone *scope = outermost;
     while (scope <= innermost_zone(recorder) && (open_flags(scope) & (OPEN_CODE | OPEN_BEGUN)))
         scope++;
-    close_with_begun_zones(recorder, scope, now);
+    stack_close_unended(recorder, scope, now);
     if (scope != outermost)
         close_all_but(recorder, outermost,
                       open_flags(outermost) & OPEN_BEGUN ? OPEN_CODE : OPEN_BEGUN, now);
@@ -206,6 +206,18 @@ void stack_empty(struct recorder *recorder)
         stack_pop(recorder);
     }
     set_open_zone(root_zone(recorder), open_step(root_zone(recorder)), OPEN_ROOT);
+}
+
+void stack_count_open_calls(struct recorder *recorder, int change)
+{
+    for (struct region_open_zone *zone = innermost_zone(recorder); !(open_flags(zone) & OPEN_ROOT);
+         zone--) {
+        struct region_step *step = step_at(recorder, open_step(zone));
+        if (open_flags(zone) & OPEN_UNTIMED)
+            continue;
+        add_alone(&step->calls, (uint64_t)change);
+        add_alone(&tally_of(recorder, step)->unfinished_calls, change);
+    }
 }
 
 void stack_recount_reentries(struct recorder *recorder)

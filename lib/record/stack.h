@@ -20,6 +20,12 @@ static ALWAYS_INLINE struct zone_handle begun_handle(const void *place)
     return (struct zone_handle){~(uint64_t)(uintptr_t)place, OPEN_BEGUN};
 }
 
+/* NULL if the zone has none, as with lapse_site_create. */
+static ALWAYS_INLINE struct name *place_of_begun_zone(const struct region_open_zone *zone)
+{
+    return (struct name *)(uintptr_t)~zone->address;
+}
+
 static ALWAYS_INLINE struct zone_handle scope_handle(uintptr_t scope)
 {
     return (struct zone_handle){scope, 0};
@@ -36,6 +42,9 @@ INTERNAL void stack_push(struct recorder *recorder, uint32_t step, struct zone_h
  * zones that it began open, and the end of a begun zone leaves the functions inside it open.
  */
 INTERNAL void stack_close_through(struct recorder *recorder,
+                                  const struct region_open_zone *outermost, uint64_t now);
+/* Closes every zone down to `outermost`, and warns of each begun one that its end never came. */
+INTERNAL void stack_close_unended(struct recorder *recorder,
                                   const struct region_open_zone *outermost, uint64_t now);
 /* NULL if no zone is open. */
 INTERNAL struct name *stack_innermost_name(const struct recorder *recorder);
@@ -54,6 +63,8 @@ INTERNAL void stack_stamp(struct recorder *recorder);
 INTERNAL void stack_empty(struct recorder *recorder);
 /* After a clear: the open zones start now, and will not count as single calls. */
 INTERNAL void stack_restart(struct recorder *recorder, uint64_t now);
+/* Adds that many unfinished calls to each open zone that has one: -1 or 1. */
+INTERNAL void stack_count_open_calls(struct recorder *recorder, int change);
 INTERNAL void stack_recount_reentries(struct recorder *recorder);
 
 /* Copies the open zones to private memory, to open them again in another record or region. */

@@ -9,7 +9,14 @@
 
 #include <string.h>
 
-enum { THREADS_KEPT_APART = 256, THREAD_RECORDS_FOR_THE_ENDED = 512 };
+/* Numbers of ended threads' records. */
+enum {
+    THREADS_KEPT_APART = 256,
+    THREADS_THAT_MAY_BE_RENAMED = 384, /* later records are pools, so that new names find room */
+    THREAD_RECORDS_FOR_THE_ENDED = 512
+};
+
+enum { FIRST_NAME_CHECKS = 64 };
 
 static const char *name_of_others(const struct recorder *recorder)
 {
@@ -58,15 +65,6 @@ static void take_os_name(struct recorder *recorder)
         os_thread_name(recorder->name, sizeof recorder->name);
 }
 
-void threads_note_os_name(struct recorder *recorder)
-{
-    hide_from_sanitizer(true);
-    take_os_name(recorder);
-    hide_from_sanitizer(false);
-    if (recorder->thread->shared.thread_count == 1)
-        name_record(&recorder->thread->shared, recorder->name);
-}
-
 bool threads_create_unlisted(struct recorder *recorder)
 {
     struct region *region = &recorder->anchor->region;
@@ -87,7 +85,7 @@ bool threads_create_unlisted(struct recorder *recorder)
     return false;
 }
 
-static bool create_listed_record(struct recorder *recorder)
+static bool create_listed_record(struct recorder *recorder, const char *name, bool is_pool)
 {
     if (!threads_create_unlisted(recorder))
         return false;
@@ -95,7 +93,8 @@ static bool create_listed_record(struct recorder *recorder)
     struct region_thread *thread = &recorder->thread->shared;
     thread->tid = os_tid();
     thread->is_fiber = recorder->fiber != NULL;
-    name_record(thread, recorder->name);
+    recorder->thread->is_pool = is_pool;
+    name_record(thread, name);
     thread->next = load_acquire(&header->first_thread);
     while (!compare_and_swap(&header->first_thread, &thread->next,
                              (uint32_t)((char *)thread - recorder->base)))
@@ -110,8 +109,10 @@ static bool take_ended_record(struct recorder *recorder, struct thread_record *t
         return false;
     fetch_and_add(&recorder->anchor->unforked->ended_threads, UINT32_MAX);
     recorder_bind(recorder, thread);
-    if (!recorder->ended_thread)
+    if (!recorder->ended_thread) {
         add_alone(&thread->shared.thread_count, 1);
+        thread->is_pool = true;
+    }
     store_relaxed(&thread->shared.tid, os_tid());
     store_relaxed(&thread->shared.is_fiber, recorder->fiber != NULL);
     store_release(&thread->shared.state, THREAD_RUNNING);
@@ -150,10 +151,13 @@ static bool choose_record(struct recorder *recorder)
     bool is_tight = !region_has_room(&recorder->anchor->region, 0, ROOM_FOR_LUXURIES);
     if ((is_tight || ended >= THREADS_KEPT_APART) && join_pool(recorder, recorder->name))
         return true;
-    if ((is_tight || ended >= THREAD_RECORDS_FOR_THE_ENDED) &&
-        (join_pool(recorder, name_of_others(recorder)) || join_pool(recorder, NULL)))
+    bool is_full = ended >= THREAD_RECORDS_FOR_THE_ENDED;
+    if ((is_tight || is_full) && join_pool(recorder, name_of_others(recorder)))
         return true;
-    return create_listed_record(recorder);
+    if (is_tight && join_pool(recorder, NULL))
+        return true;
+    return create_listed_record(recorder, is_full ? name_of_others(recorder) : recorder->name,
+                                ended >= THREADS_THAT_MAY_BE_RENAMED);
 }
 
 bool threads_acquire(struct recorder *recorder)
@@ -188,23 +192,97 @@ void threads_give_up(struct recorder *recorder)
     store_release(&thread->shared.state, THREAD_ENDED);
 }
 
+static struct region_step *step_of(const struct recorder *recorder, uint32_t open_zone)
+{
+    return step_at(recorder, open_step(REGION_AT(region_open_zone, recorder->base, open_zone)));
+}
+
+static void shift_time(struct region_step *from, struct region_step *to, uint64_t ticks)
+{
+    add_alone(&from->self_ticks, 0 - ticks);
+    add_alone(&to->self_ticks, ticks);
+}
+
+/*
+ * The open calls go along, and so does the time since the last event, in which the name was given.
+ * A record's time adds up, so that time changes places with time outside all zones.
+ */
+static void move_to_record_of_name(struct recorder *recorder)
+{
+    struct thread_record *old = recorder->thread;
+    struct region_step *old_step = step_of(recorder, old->shared.top);
+    uint64_t ticks_before = old_step->self_ticks;
+    timekeeper_settle(recorder);
+    uint64_t ticks = ticks_since(old_step->self_ticks, ticks_before);
+    if (recorder->saved_stack || !stack_save(recorder, false))
+        return;
+    stack_count_open_calls(recorder, -1);
+    shift_time(old_step, step_of(recorder, old->stack), ticks);
+    add_alone(&old->shared.thread_count, UINT32_MAX);
+    threads_give_up(recorder);
+    recorder->ended_thread = NULL;
+    if (!threads_acquire(recorder))
+        return;
+    stack_count_open_calls(recorder, 1);
+    struct region_thread *thread = &recorder->thread->shared;
+    struct region_step *root = step_of(recorder, recorder->thread->stack);
+    uint64_t idle_ticks = smaller_of(ticks, root->self_ticks);
+    shift_time(root, step_of(recorder, thread->top), idle_ticks);
+    /* Where other threads have filled the record's time, it is put ahead by the rest. */
+    store_relaxed(&thread->base_ticks, thread->base_ticks - (ticks - idle_ticks));
+    recorder->lag_ticks -= ticks - idle_ticks;
+}
+
 void threads_publish_name(struct recorder *recorder)
 {
-    struct region_thread *thread = &recorder->thread->shared;
-    if (record_is_named(thread, recorder->name))
+    if (record_is_named(&recorder->thread->shared, recorder->name))
         return;
-    if (thread->thread_count == 1) {
-        name_record(thread, recorder->name);
+    if (!recorder->thread->is_pool) {
+        name_record(&recorder->thread->shared, recorder->name);
         return;
     }
     struct os_shield shield;
     os_raise_shield(&shield);
-    timekeeper_settle(recorder);
-    if (!recorder->saved_stack && stack_save(recorder, false)) {
-        add_alone(&thread->thread_count, UINT32_MAX);
-        threads_give_up(recorder);
-        recorder->ended_thread = NULL;
-        threads_acquire(recorder);
-    }
+    bool was_in_host_call = recorder->in_host_call;
+    recorder->in_host_call = true;
+    move_to_record_of_name(recorder);
+    recorder->in_host_call = was_in_host_call;
     os_lower_shield(&shield);
+}
+
+void threads_note_os_name(struct recorder *recorder)
+{
+    char old_name[sizeof recorder->name];
+    bool was_in_host_call = recorder->in_host_call;
+    recorder->in_host_call = true;
+    hide_from_sanitizer(true);
+    memcpy(old_name, recorder->name, sizeof old_name);
+    take_os_name(recorder);
+    bool has_changed = strcmp(old_name, recorder->name) != 0;
+    hide_from_sanitizer(false);
+    recorder->in_host_call = was_in_host_call;
+    if (has_changed)
+        threads_publish_name(recorder);
+}
+
+static bool has_os_name(const struct recorder *recorder)
+{
+    return !recorder->is_named && recorder->tid != recorder->pid;
+}
+
+bool threads_awaits_name(const struct recorder *recorder)
+{
+    return recorder->name_checks < FIRST_NAME_CHECKS && has_os_name(recorder) &&
+           recorder->thread->is_pool;
+}
+
+/* No OS tells of a new name. So it is asked in a thread's first events, and with each sample. */
+void threads_follow_os_name(struct recorder *recorder)
+{
+    if (threads_awaits_name(recorder))
+        recorder->name_checks++;
+    else if (!has_os_name(recorder) || recorder->name_check_ticks == recorder->next_sample_ticks)
+        return;
+    recorder->name_check_ticks = recorder->next_sample_ticks;
+    threads_note_os_name(recorder);
 }

@@ -15,5 +15,9 @@ INTERNAL void threads_copy_name(char to[REGION_THREAD_NAME_SIZE], const char *na
 INTERNAL void threads_publish_name(struct recorder *recorder);
 /* Takes the name that the OS has for the calling thread, unless the program gave one. */
 INTERNAL void threads_note_os_name(struct recorder *recorder);
+/* The same, if it is time to look again. Without memory, the recorder may end up unbound. */
+INTERNAL void threads_follow_os_name(struct recorder *recorder);
+/* Whether the next event must look: the thread is new, and shares a record that it may leave. */
+INTERNAL bool threads_awaits_name(const struct recorder *recorder);
 
 #endif
