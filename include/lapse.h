@@ -18,7 +18,7 @@
  *     $ lapse run -- ./app
  *
  * There is no start-up call, and any thread may open zones. Each macro is a statement. Where
- * "name" stands, it must be a string literal.
+ * "name" stands, it must be a string literal or a constant.
  *
  *     LAPSE_ZONE("name")               open until the end of the scope
  *     LAPSE_FUNCTION()                 the same, named after the function
@@ -61,9 +61,69 @@ typedef struct lapse_site {
     const uint32_t *gate; /* bit 0 is clear while recording is off */
     void *zone;
     void *place;
+    const char *function; /* of a begin; a site from an older header ends before it */
 } lapse_site;
 
 typedef struct lapse_fiber lapse_fiber;
+
+#define LAPSE_JOIN_(a, b) a##b
+#define LAPSE_OWN_(stem, id) LAPSE_JOIN_(stem, id)
+
+/*
+ * A site is static, so it keeps the first name that it is given. LAPSE_CHECK_NAME_ refuses one that
+ * could change, and LAPSE_NAME_ is then empty, so that no other error follows.
+ */
+#ifdef __cplusplus
+extern "C++" {
+constexpr const char *lapse_name_(const char *name) noexcept
+{
+    return name;
+}
+constexpr int lapse_is_name_(const char *name) noexcept
+{
+    return name != nullptr;
+}
+template <typename Other> constexpr const char *lapse_name_(const Other &) noexcept
+{
+    return "";
+}
+template <typename Other> constexpr int lapse_is_name_(const Other &) noexcept
+{
+    return 0;
+}
+/* A buffer has a constant address, but not a constant text. */
+constexpr int lapse_is_name_(char *) noexcept
+{
+    return 0;
+}
+}
+#if defined(__GNUC__) || defined(__clang__)
+#define LAPSE_IS_NAME_(name) (__builtin_constant_p(lapse_is_name_(name)) ? lapse_is_name_(name) : 0)
+#else
+#define LAPSE_IS_NAME_(name) lapse_is_name_(name)
+#endif
+#define LAPSE_CHECK_NAME_(site, name)                                                              \
+    static_assert(LAPSE_IS_NAME_(name) != 0,                                                       \
+                  "the name must be a constant; otherwise use LAPSE_BEGIN_NAMED")
+#define LAPSE_NAME_(name) (LAPSE_IS_NAME_(name) != 0 ? lapse_name_(name) : "")
+#define LAPSE_CONSTANT_ static constexpr
+#elif defined(__GNUC__) || defined(__clang__)
+#define LAPSE_POINTS_TO_(name, type) __builtin_types_compatible_p(__typeof__(name) *, type)
+#define LAPSE_IS_NAME_(name)                                                                       \
+    (LAPSE_POINTS_TO_(name, const char(*)[]) | LAPSE_POINTS_TO_(name, const char *const *) |       \
+     (LAPSE_POINTS_TO_(name, char(*)[]) & __builtin_constant_p(name)))
+#define LAPSE_CHECK_NAME_(site, name)                                                              \
+    typedef char LAPSE_OWN_(                                                                       \
+        site,                                                                                      \
+        _needs_a_constant_name__otherwise_use_LAPSE_BEGIN_NAMED)[LAPSE_IS_NAME_(name) ? 1 : -1]    \
+        __attribute__((unused))
+#define LAPSE_NAME_(name) __builtin_choose_expr(LAPSE_IS_NAME_(name), name, "")
+#define LAPSE_CONSTANT_ static
+#else
+#define LAPSE_CHECK_NAME_(site, name) (void)0
+#define LAPSE_NAME_(name) "" name ""
+#define LAPSE_CONSTANT_ static
+#endif
 
 #if LAPSE_ENABLED
 
@@ -136,6 +196,7 @@ LAPSE_API void lapse_scope_leave(uintptr_t scope);
 LAPSE_API void lapse_begin_named(lapse_site *site, const char *text, size_t length);
 LAPSE_API void lapse_end(const char *file, int line);
 LAPSE_API void lapse_end_print(const char *file, int line);
+LAPSE_API void lapse_end_in(const char *file, int line, const char *function, unsigned flags);
 LAPSE_API void lapse_end_frame(void);
 LAPSE_API void lapse_set_counter(lapse_site *site, double value);
 LAPSE_API void lapse_add_bytes(uint64_t bytes);
@@ -148,10 +209,10 @@ LAPSE_API void lapse_name_thread(const char *name);
 #define LAPSE_SITE_UNSEEN_ 1u /* the gate points here until the library has seen the site */
 #define LAPSE_SITE_FUNCTION_ 2u
 #define LAPSE_SITE_SIGNATURE_ 4u /* the name is a C++ signature, to be shortened */
+#define LAPSE_END_PRINTS_ 1u
+#define LAPSE_END_PASSES_SCOPES_ 2u /* C's longjmp leaves scoped zones open; C++ closes them */
 
-#define LAPSE_JOIN_(a, b) a##b
-#define LAPSE_OWN_(stem, id) LAPSE_JOIN_(stem, id)
-#define LAPSE_STATIC_SITE_(site, name, kind)                                                       \
+#define LAPSE_STATIC_SITE_(site, name, kind, function)                                             \
     static lapse_site site = {sizeof(lapse_site),                                                  \
                               LAPSE_SITE_UNSEEN_ | (kind),                                         \
                               name,                                                                \
@@ -160,33 +221,36 @@ LAPSE_API void lapse_name_thread(const char *name);
                               0,                                                                   \
                               &(site).flags,                                                       \
                               LAPSE_NULL_,                                                         \
-                              LAPSE_NULL_}
+                              LAPSE_NULL_,                                                         \
+                              function}
 
 /*
  * C forbids a static variable in an inline function that is not static, as each file may get its
  * own. To a site that is no harm. gcc's warning has no switch, but spares a nested function.
  */
 #if !defined(__cplusplus) && defined(__clang__)
-#define LAPSE_SITE_(site, name, kind)                                                              \
+#define LAPSE_SITE_(site, name, kind, function)                                                    \
     _Pragma("clang diagnostic push")                                                               \
         _Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"")                           \
-            LAPSE_STATIC_SITE_(site, name, kind) _Pragma("clang diagnostic pop")
+            LAPSE_STATIC_SITE_(site, name, kind, function) _Pragma("clang diagnostic pop")
 #define LAPSE_SITE_AT_(site) (&(site))
 #elif !defined(__cplusplus) && defined(__GNUC__) && __GNUC__ >= 8 && !defined(_OPENMP) &&          \
     !defined(_OPENACC) && !defined(__EDG__) && !defined(__PGI)
-#define LAPSE_SITE_(site, name, kind)                                                              \
+#define LAPSE_SITE_(site, name, kind, function)                                                    \
     static const char *const LAPSE_OWN_(site, _name) = name;                                       \
+    static const char *const LAPSE_OWN_(site, _function) = function;                               \
     __extension__                                                                                  \
         __attribute__((always_inline, artificial, no_instrument_function)) __inline lapse_site *   \
         site(void)                                                                                 \
     {                                                                                              \
-        LAPSE_STATIC_SITE_(lapse_held_site_, LAPSE_OWN_(site, _name), kind);                       \
-        return &lapse_held_site_;                                                                  \
+        LAPSE_STATIC_SITE_(LAPSE_OWN_(site, _held), LAPSE_OWN_(site, _name), kind,                 \
+                           LAPSE_OWN_(site, _function));                                           \
+        return &LAPSE_OWN_(site, _held);                                                           \
     }                                                                                              \
     enum { LAPSE_OWN_(site, _takes_the_semicolon) }
 #define LAPSE_SITE_AT_(site) site()
 #else
-#define LAPSE_SITE_(site, name, kind) LAPSE_STATIC_SITE_(site, name, kind)
+#define LAPSE_SITE_(site, name, kind, function) LAPSE_STATIC_SITE_(site, name, kind, function)
 #define LAPSE_SITE_AT_(site) (&(site))
 #endif
 
@@ -244,16 +308,16 @@ private:
     const lapse_scope_ scope(&(site), LAPSE_AS_(uint64_t, bytes))
 #if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_FUNCTION()                                                                           \
-    LAPSE_ZONE_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
+    LAPSE_FUNCTION_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
 #else
-#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __FUNCTION__, LAPSE_SITE_FUNCTION_)
+#define LAPSE_FUNCTION() LAPSE_FUNCTION_(__COUNTER__, __FUNCTION__, LAPSE_SITE_FUNCTION_)
 #endif
 
 #else
 
 #define LAPSE_NULL_ NULL
 #define LAPSE_AS_(type, number) ((type)(number))
-#define LAPSE_FUNCTION() LAPSE_ZONE_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
+#define LAPSE_FUNCTION() LAPSE_FUNCTION_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
 
 #if defined(__GNUC__) || defined(__clang__)
 
@@ -296,32 +360,61 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 
 #endif
 
-#define LAPSE_ZONE_(id, name, kind)                                                                \
-    LAPSE_SITE_(LAPSE_OWN_(lapse_site_, id), name, kind);                                          \
+#define LAPSE_NAMED_SITE_(site, name, function)                                                    \
+    LAPSE_CHECK_NAME_(site, name);                                                                 \
+    LAPSE_CONSTANT_ const char *const LAPSE_OWN_(site, _text) = LAPSE_NAME_(name);                 \
+    LAPSE_SITE_(site, LAPSE_OWN_(site, _text), 0u, function)
+#define LAPSE_ZONE_(id, name)                                                                      \
+    LAPSE_NAMED_SITE_(LAPSE_OWN_(lapse_site_, id), name, LAPSE_NULL_);                             \
     LAPSE_SCOPE_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id))
 #define LAPSE_ZONE_BYTES_(id, name, bytes)                                                         \
-    LAPSE_SITE_(LAPSE_OWN_(lapse_site_, id), name, 0u);                                            \
+    LAPSE_NAMED_SITE_(LAPSE_OWN_(lapse_site_, id), name, LAPSE_NULL_);                             \
     LAPSE_SCOPE_BYTES_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id), bytes)
+/* `lapse cc` knows a marked function by the names of these variables, and takes its hooks out. */
+#define LAPSE_FUNCTION_(id, name, kind)                                                            \
+    LAPSE_SITE_(LAPSE_OWN_(lapse_function_site_, id), name, kind, LAPSE_NULL_);                    \
+    LAPSE_SCOPE_(LAPSE_OWN_(lapse_function_scope_, id), LAPSE_OWN_(lapse_function_site_, id))
 
-#define LAPSE_ZONE(name) LAPSE_ZONE_(__COUNTER__, "" name "", 0u)
-#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_ZONE_BYTES_(__COUNTER__, "" name "", bytes)
+/*
+ * Where an exception or a longjmp can land, an end says which function it is in. <setjmp.h> may be
+ * included after this header, so its macros are looked for where the end stands.
+ */
+#define LAPSE_QUOTE_(text) #text
+#define LAPSE_EXPANDS_(text) (sizeof LAPSE_QUOTE_(text) != sizeof #text)
+#if defined(__cplusplus) && (defined(__cpp_exceptions) || defined(_CPPUNWIND))
+#define LAPSE_MAY_FOLLOW_JUMP_ true
+#else
+#define LAPSE_MAY_FOLLOW_JUMP_ LAPSE_EXPANDS_((setjmp(0), _SETJMP_H, _SETJMP_H_, _BSD_SETJMP_H))
+#endif
+#ifdef __cplusplus
+#define LAPSE_END_FLAGS_ 0u
+#else
+#define LAPSE_END_FLAGS_ LAPSE_END_PASSES_SCOPES_
+#endif
+#define LAPSE_END_(plain_end, flags)                                                               \
+    (LAPSE_MAY_FOLLOW_JUMP_                                                                        \
+         ? lapse_end_in(__FILE__, __LINE__, __func__, LAPSE_END_FLAGS_ | (flags))                  \
+         : plain_end(__FILE__, __LINE__))
+
+#define LAPSE_ZONE(name) LAPSE_ZONE_(__COUNTER__, name)
+#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_ZONE_BYTES_(__COUNTER__, name, bytes)
 #define LAPSE_BYTES(bytes) lapse_add_bytes(LAPSE_AS_(uint64_t, bytes))
 #define LAPSE_BEGIN(name)                                                                          \
     do {                                                                                           \
-        LAPSE_SITE_(lapse_begun_site_, "" name "", 0u);                                            \
+        LAPSE_NAMED_SITE_(lapse_begun_site_, name, __func__);                                      \
         lapse_enter(LAPSE_SITE_AT_(lapse_begun_site_));                                            \
     } while (0)
 #define LAPSE_BEGIN_NAMED(text, length)                                                            \
     do {                                                                                           \
-        LAPSE_SITE_(lapse_named_site_, LAPSE_NULL_, 0u);                                           \
+        LAPSE_SITE_(lapse_named_site_, LAPSE_NULL_, 0u, __func__);                                 \
         lapse_begin_named(LAPSE_SITE_AT_(lapse_named_site_), text, length);                        \
     } while (0)
-#define LAPSE_END() lapse_end(__FILE__, __LINE__)
-#define LAPSE_END_PRINT() lapse_end_print(__FILE__, __LINE__)
+#define LAPSE_END() LAPSE_END_(lapse_end, 0u)
+#define LAPSE_END_PRINT() LAPSE_END_(lapse_end_print, LAPSE_END_PRINTS_)
 #define LAPSE_FRAME() lapse_end_frame()
 #define LAPSE_COUNTER(name, value)                                                                 \
     do {                                                                                           \
-        LAPSE_SITE_(lapse_counter_site_, "" name "", 0u);                                          \
+        LAPSE_NAMED_SITE_(lapse_counter_site_, name, LAPSE_NULL_);                                 \
         lapse_set_counter(LAPSE_SITE_AT_(lapse_counter_site_), LAPSE_AS_(double, value));          \
     } while (0)
 #define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
@@ -344,17 +437,22 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
         LAPSE_IGNORE_(first);                                                                      \
         LAPSE_IGNORE_(second);                                                                     \
     } while (0)
+#define LAPSE_IGNORE_NAMED_(name, value)                                                           \
+    do {                                                                                           \
+        LAPSE_CHECK_NAME_(lapse_site, name);                                                       \
+        LAPSE_IGNORE_BOTH_(LAPSE_NAME_(name), value);                                              \
+    } while (0)
 
-#define LAPSE_ZONE(name) LAPSE_IGNORE_("" name "")
+#define LAPSE_ZONE(name) LAPSE_IGNORE_NAMED_(name, 0)
 #define LAPSE_FUNCTION() LAPSE_NOTHING_
-#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_IGNORE_BOTH_("" name "", bytes)
+#define LAPSE_ZONE_BYTES(name, bytes) LAPSE_IGNORE_NAMED_(name, bytes)
 #define LAPSE_BYTES(bytes) LAPSE_IGNORE_(bytes)
 #define LAPSE_BEGIN(name) LAPSE_ZONE(name)
 #define LAPSE_BEGIN_NAMED(text, length) LAPSE_IGNORE_BOTH_(text, length)
 #define LAPSE_END() LAPSE_NOTHING_
 #define LAPSE_END_PRINT() LAPSE_NOTHING_
 #define LAPSE_FRAME() LAPSE_NOTHING_
-#define LAPSE_COUNTER(name, value) LAPSE_IGNORE_BOTH_("" name "", value)
+#define LAPSE_COUNTER(name, value) LAPSE_IGNORE_NAMED_(name, value)
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
 
 #if defined(__GNUC__) || defined(__clang__)

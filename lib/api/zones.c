@@ -35,7 +35,15 @@ HOT_FUNCTION void lapse_end(const char *file, int line)
 
 NEVER_INLINE void lapse_end_print(const char *file, int line)
 {
-    event_end(file, line, true, CALLER_STACK());
+    event_end(file, line, NULL, LAPSE_END_PRINTS_, CALLER_STACK());
+}
+
+HOT_FUNCTION void lapse_end_in(const char *file, int line, const char *function, unsigned flags)
+{
+    if (UNLIKELY(flags & LAPSE_END_PRINTS_))
+        event_end(file, line, function, flags, CALLER_STACK());
+    else
+        record_end_in(file, line, function, flags, CALLER_STACK());
 }
 
 HOT_FUNCTION void lapse_leave(void)

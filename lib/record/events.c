@@ -1,5 +1,6 @@
 #include "record/events.h"
 
+#include "record/ends.h"
 #include "record/stack.h"
 #include "record/steps.h"
 #include "record/timekeeper.h"
@@ -113,7 +114,87 @@ NEVER_INLINE void event_begin_named(lapse_site *site, const char *text, size_t l
     begin_zone(site, true, text, length, stack_pointer);
 }
 
-NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t stack_pointer)
+/* The innermost open zone that the function has begun, or NULL. */
+static struct region_open_zone *find_own_zone(struct region_open_zone *zone, uint64_t function,
+                                              unsigned flags)
+{
+    for (; !(open_flags(zone) & OPEN_ROOT) && !has_skipped_begins(zone); zone--) {
+        if (open_flags(zone) & OPEN_BEGUN) {
+            if (place_of_begun_zone(zone) && place_of_begun_zone(zone)->function == function)
+                return zone;
+        } else if (!(open_flags(zone) & OPEN_CODE) && !(flags & LAPSE_END_PASSES_SCOPES_)) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+static uint32_t count_begun_zones(const struct region_open_zone *from,
+                                  const struct region_open_zone *to)
+{
+    uint32_t count = 0;
+    for (; from <= to; from++)
+        count += (open_flags(from) & OPEN_BEGUN) != 0;
+    return count;
+}
+
+static uint32_t depth_of_stack(const struct recorder *recorder)
+{
+    return recorder->thread->shared.top - recorder->thread->stack;
+}
+
+/* An end without a zone of its function's own shows that the zones it passed were not left. */
+static bool is_spare_end(struct recorder *recorder, uintptr_t function)
+{
+    struct passed_zones *passed = &recorder->passed;
+    if (passed->function != function || passed->count == 0)
+        return false;
+    if (passed->innermost_place)
+        store_relaxed(&passed->innermost_place->ended_in, ENDED_ANYWHERE);
+    if (depth_of_stack(recorder) > passed->depth)
+        return false;
+    passed->count--;
+    return true;
+}
+
+/*
+ * `innermost` is the innermost zone that is no function or block. Closes the zones that a jump has
+ * left, and returns the one for the end. Returns NULL if that was closed too early.
+ */
+static struct region_open_zone *choose_zone_to_end(struct recorder *recorder,
+                                                   struct region_open_zone *innermost,
+                                                   const char *file, const char *function,
+                                                   unsigned flags)
+{
+    uintptr_t here = (uintptr_t)function;
+    bool is_begun = (open_flags(innermost) & OPEN_BEGUN) != 0;
+    if (!function || (is_begun && is_ended_in(innermost, here)))
+        return innermost;
+    struct name *place = is_begun ? place_of_begun_zone(innermost) : NULL;
+    bool is_new = place && load_relaxed(&place->ended_in) == 0;
+    struct region_open_zone *own =
+        find_own_zone(innermost, names_function_hash(file, function), flags);
+    if (!own && is_spare_end(recorder, here))
+        return NULL;
+    /* A begin that takes its name from elsewhere, and has never been ended, is a wrapper's. */
+    if (!own || (own != innermost && is_new && load_relaxed(&place->takes_any_name))) {
+        if (place && !is_ended_in(innermost, here))
+            store_relaxed(&place->ended_in, is_new ? ENDED_ANYWHERE : here);
+        return innermost;
+    }
+    if (own != innermost) {
+        uint32_t count = count_begun_zones(own + 1, innermost);
+        stack_close_unended(recorder, own + 1, timekeeper_settle(recorder));
+        recorder->passed = (struct passed_zones){here, place, count,
+                                                 depth_of_stack(recorder) - (uint32_t)sizeof *own};
+    }
+    if (!is_ended_in(own, here))
+        store_relaxed(&place_of_begun_zone(own)->ended_in, here);
+    return own;
+}
+
+NEVER_INLINE void event_end(const char *file, int line, const char *function, unsigned flags,
+                            uintptr_t stack_pointer)
 {
     struct recorder *recorder = recorder_claim(stack_pointer, false);
     if (!recorder)
@@ -125,11 +206,12 @@ NEVER_INLINE void event_end(const char *file, int line, bool prints, uintptr_t s
         zone--;
     if (has_skipped_begins(zone)) {
         add_skipped_begins(zone, -1);
-    } else {
+    } else if ((zone = choose_zone_to_end(recorder, zone, file, function, flags))) {
         /* Before the warning too, lest a clear that is still to be acted on erases it. */
         uint64_t now = timekeeper_settle(recorder);
         if (open_flags(zone) & OPEN_BEGUN) {
-            set_open_zone(zone, open_step(zone), open_flags(zone) | (prints ? OPEN_ECHO : 0));
+            set_open_zone(zone, open_step(zone),
+                          open_flags(zone) | (flags & LAPSE_END_PRINTS_ ? OPEN_ECHO : 0));
             stack_close_through(recorder, zone, now);
         } else {
             warn_for_thread(recorder, WARNING_UNMATCHED_END,

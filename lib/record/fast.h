@@ -11,6 +11,7 @@
 
 #include "clock/counter.h"
 #include "record/durations.h"
+#include "record/ends.h"
 #include "record/events.h"
 #include "record/stack.h"
 #include "record/steps.h"
@@ -155,12 +156,13 @@ static ALWAYS_INLINE bool fast_pop(struct claim claim)
     return fast_release(claim, true);
 }
 
-/* An end closes the innermost begun zone, unless longjmp has left the scoped zone around that. */
+/* An end closes the innermost begun zone, unless a jump may have left it or the scope around it. */
 static ALWAYS_INLINE bool is_zone_of(const struct region_open_zone *zone, struct zone_handle handle,
                                      uintptr_t stack_pointer)
 {
-    return handle.flags & OPEN_BEGUN ? zone[-1].address >= stack_pointer
-                                     : zone->address == handle.address;
+    return handle.flags & OPEN_BEGUN
+               ? zone[-1].address >= stack_pointer && is_ended_in(zone, (uintptr_t)handle.address)
+               : zone->address == handle.address;
 }
 
 /* Fails for a new minimum or maximum, or a bucket that has no room yet. */

@@ -45,10 +45,11 @@ static NEVER_INLINE void begin_other_zone(lapse_site *site, uintptr_t stack_poin
         event_begin(site, stack_pointer);
 }
 
-static NEVER_INLINE void end_other_zone(const char *file, int line, uintptr_t stack_pointer)
+static NEVER_INLINE void end_other_zone(const char *file, int line, const char *function,
+                                        unsigned flags, uintptr_t stack_pointer)
 {
-    if (!close_by_cycles(begun_handle(NULL), stack_pointer))
-        event_end(file, line, false, stack_pointer);
+    if (!close_by_cycles(end_handle(function), stack_pointer))
+        event_end(file, line, function, flags, stack_pointer);
 }
 
 static HOT_FUNCTION int enter_any_scope(lapse_site *site, uintptr_t scope,
@@ -186,20 +187,27 @@ static ALWAYS_INLINE void record_begin_named(lapse_site *site, const char *text,
         event_begin_named(site, text, length, stack_pointer);
 }
 
-static HOT_FUNCTION void end_any_zone(const char *file, int line, struct recorder *recorder,
+static HOT_FUNCTION void end_any_zone(const char *file, int line, const char *function,
+                                      unsigned flags, struct recorder *recorder,
                                       uintptr_t stack_pointer)
 {
-    if (UNLIKELY(!try_close(recorder, begun_handle(NULL), stack_pointer)))
-        end_other_zone(file, line, stack_pointer);
+    if (UNLIKELY(!try_close(recorder, end_handle(function), stack_pointer)))
+        end_other_zone(file, line, function, flags, stack_pointer);
+}
+
+static ALWAYS_INLINE void record_end_in(const char *file, int line, const char *function,
+                                        unsigned flags, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    uint64_t watched = watched_word(recorder);
+    if (!try_close_in_tick(recorder, watched, end_handle(function), stack_pointer) &&
+        !try_skip(recorder, watched, -1, stack_pointer))
+        end_any_zone(file, line, function, flags, recorder, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_end(const char *file, int line, uintptr_t stack_pointer)
 {
-    struct recorder *recorder = this_recorder;
-    uint64_t watched = watched_word(recorder);
-    if (!try_close_in_tick(recorder, watched, begun_handle(NULL), stack_pointer) &&
-        !try_skip(recorder, watched, -1, stack_pointer))
-        end_any_zone(file, line, recorder, stack_pointer);
+    record_end_in(file, line, NULL, 0, stack_pointer);
 }
 
 static ALWAYS_INLINE void record_bytes(uint64_t bytes, uintptr_t stack_pointer)

@@ -16,6 +16,7 @@ struct name_query {
     uint32_t line;
     uint32_t key; /* 0 for the next that is free */
     uint64_t guest_address;
+    uint64_t function;
 };
 
 /* A given name is one zone wherever it stands. A function is told apart by its place. */
@@ -24,7 +25,7 @@ static bool name_matches(const struct name *name, const struct name_query *query
     if (query->kind == ZONE_CODE)
         return name->key == query->key;
     return name->kind == query->kind && name->length == query->length &&
-           name->guest_address == query->guest_address &&
+           name->guest_address == query->guest_address && name->function == query->function &&
            (query->kind != ZONE_FUNCTION || name->file == query->file) &&
            ((query->kind != NAME_OF_PLACE && query->kind != ZONE_FUNCTION) ||
             name->line == query->line) &&
@@ -54,6 +55,7 @@ static struct name *make_name(struct anchor *anchor, const struct name_query *qu
     name->kind = query->kind;
     name->line = query->line;
     name->guest_address = query->guest_address;
+    name->function = query->function;
     /* C++ shares a site between modules, whose copies of the library may be of two versions. */
     name->key = query->key ? query->key
                            : (fetch_and_add(&anchor->name_count, 1) + 1) << KEY_VERSION_BITS |
@@ -149,18 +151,38 @@ static bool is_our_name(const struct name *name)
            name->key % (1u << KEY_VERSION_BITS) == ANCHOR_VERSION % (1u << KEY_VERSION_BITS);
 }
 
+uint64_t names_function_hash(const char *file, const char *function)
+{
+    return function ? hash_bytes(hash_bytes(0, file, strlen(file)), function, strlen(function)) : 0;
+}
+
 struct name *names_place_of_site(struct anchor *anchor, lapse_site *site)
 {
     struct name *place = load_acquire(&site->place);
     if (is_our_name(place))
         return place;
-    place = names_place(anchor, site->file, site->line);
+    if (!site->file)
+        return NULL;
+    const char *function = site->size > offsetof(lapse_site, function) ? site->function : NULL;
+    struct name_query query = {.kind = NAME_OF_PLACE,
+                               .text = site->file,
+                               .length = strlen(site->file),
+                               .line = site->line,
+                               .function = names_function_hash(site->file, function)};
+    place = intern_name(anchor, query, ROOM_FOR_ZONES);
     if (place) {
         struct name *file = load_acquire(&place->file);
         compare_and_swap(&place->file, &file, names_place(anchor, site->file, 0));
+        store_relaxed(&place->takes_any_name, site->name == NULL);
         store_release(&site->place, (void *)place);
     }
     return place;
+}
+
+/* A constant that a macro takes for a name may be NULL. */
+static const char *text_of_site(const lapse_site *site)
+{
+    return site->name ? site->name : "";
 }
 
 struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
@@ -170,8 +192,8 @@ struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
         uint32_t flags = load_relaxed(&site->flags);
         struct name_query query = {.kind =
                                        flags & LAPSE_SITE_FUNCTION_ ? ZONE_FUNCTION : ZONE_NAMED,
-                                   .text = site->name,
-                                   .length = strlen(site->name),
+                                   .text = text_of_site(site),
+                                   .length = strlen(text_of_site(site)),
                                    .file = names_place(anchor, site->file, 0),
                                    .line = site->line};
         if (flags & LAPSE_SITE_SIGNATURE_)
@@ -188,8 +210,9 @@ struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site)
 {
     struct name *counter = load_acquire(&site->zone);
     if (!is_our_name(counter)) {
-        struct name_query query = {
-            .kind = NAME_OF_COUNTER, .text = site->name, .length = strlen(site->name)};
+        struct name_query query = {.kind = NAME_OF_COUNTER,
+                                   .text = text_of_site(site),
+                                   .length = strlen(text_of_site(site))};
         counter = intern_name(anchor, query, ROOM_FOR_ZONES);
         store_release(&site->zone, (void *)counter);
     }

@@ -23,6 +23,9 @@ struct name {
     uint32_t length;
     uint64_t guest_address; /* these two are of a block */
     struct block_facts block;
+    uint64_t function; /* these three are of a begin's place; see ends.h */
+    uintptr_t ended_in;
+    bool takes_any_name;
     char text[];
 };
 
@@ -39,6 +42,8 @@ INTERNAL struct name *names_zone_of_code(struct anchor *anchor, struct name *mod
                                          uint32_t offset, uint32_t key, const char *text);
 INTERNAL struct name *names_zone_of_block(struct anchor *anchor, const char *text,
                                           uint64_t guest_address);
+/* Tells which begins and ends stand in one function. 0 if `function` is NULL. */
+INTERNAL uint64_t names_function_hash(const char *file, const char *function);
 INTERNAL struct name *names_place_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL lapse_site *names_create_site(struct anchor *anchor, const char *text, size_t length);
 /* Call it after changing a block's facts. */
