@@ -84,7 +84,7 @@ void run_folder_close(struct run_folder *folder)
     if (!folder->is_kept)
         remove_folder(AT_FDCWD, folder->path, folder->descriptor);
     close(folder->descriptor);
-    folder->descriptor = -1;
+    folder->path[0] = '\0';
 }
 
 static bool is_abandoned(const struct run_folder *folder)
@@ -142,8 +142,10 @@ static bool create_folder_in(struct run_folder *folder, const char *parent)
     if (!parent)
         return false;
     snprintf(folder->path, sizeof folder->path, "%s/lapse-new-" UNIQUE_PART, parent);
-    if (!mkdtemp(folder->path))
+    if (!mkdtemp(folder->path)) {
+        folder->path[0] = '\0';
         return false;
+    }
     /* It gets the name that other runs look for only once it is locked. */
     folder->descriptor = open_folder(AT_FDCWD, folder->path);
     flock(folder->descriptor, LOCK_EX);

@@ -7,8 +7,8 @@
 #include <limits.h>
 
 struct run_folder {
-    char path[PATH_MAX];
-    int descriptor; /* locked, which tells other runs that the folder is in use */
+    char path[PATH_MAX]; /* empty until it is created, and once it is closed */
+    int descriptor;      /* locked, which tells other runs that the folder is in use */
     bool is_in_users_folder;
     bool is_kept;
 };

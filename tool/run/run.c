@@ -195,7 +195,6 @@ static bool run_engine(struct run *run, struct error *error)
 
 bool run_program(struct run *run, struct error *error)
 {
-    run->folder.descriptor = -1;
     if (run->clock && run->engine == ENGINE_CALLGRIND) {
         fail(error, "the callgrind engine counts instructions, so it has no clock.");
         return advise(error, "Leave out --clock or --engine.");
@@ -275,7 +274,7 @@ static void tell_of_survivors(const struct run *run)
 void run_finish(struct run *run)
 {
     tell_of_survivors(run);
-    if (run->folder.descriptor >= 0) {
+    if (run->folder.path[0]) {
         run_folder_close(&run->folder);
         run_folder_clear_abandoned();
     }
@@ -288,5 +287,11 @@ void run_reset(struct run *run)
 {
     run_finish(run);
     setrlimit(RLIMIT_NOFILE, &run->inherited_file_limit);
+    /* Nobody may be reading stderr any more. The SIGPIPE for that is held, and must not be let in.
+     */
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    sigtimedwait(&broken_pipe, NULL, &(struct timespec){0, 0});
     child_release_signals(&run->child);
 }
