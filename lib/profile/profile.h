@@ -137,9 +137,9 @@ struct profile_process {
     struct history history;
 };
 
-enum binary_fault { BINARY_MISSING, BINARY_CHANGED, BINARY_STRIPPED };
+enum binary_fault { BINARY_MISSING, BINARY_CHANGED, BINARY_STRIPPED, BINARY_ZSTD };
 
-/* A module whose functions could not be named. */
+/* A module whose functions could not be named, or given their lines. */
 struct faulty_binary {
     uint32_t module;
     enum binary_fault fault;

@@ -63,6 +63,15 @@ class Metrics(ServingCase):
         self.assertEqual(self.values("lapse_zone_units_total", unit="guest cycles")["ai"], 58e6)
         self.assertFalse([series for series in self.samples if "seconds" in series])
 
+    def test_long_names_that_differ_at_the_end_stay_apart(self):
+        self.profile(FIGURES, "names", "描" * 200 + "a", "描" * 200 + "b", '"' * 255, "\uffff")
+        self.serve("run.lapse")
+        self.scrape()
+        found = self.values(CALLS)
+        self.assertEqual(list(found.values()), [1] * 4)
+        self.assertLessEqual({'"' * 255, r"\xef\xbf\xbf"}, set(found))
+        self.assertEqual(max(len(name.encode()) for name in found), 255)
+
     def test_names_stay_text(self):
         self.serve(self.start_obeying())
         names = ['a"} 1', "back\\slash", "</script>", "描画", "le=,"]

@@ -156,15 +156,18 @@ static void settings_are_read_as_people_type_them(void **state)
 
 static void a_late_tick_is_spread_over_the_ticks_after_it(void **state)
 {
-    const uint64_t ms = 1000000;
+    const uint64_t gap = TICK_GAP_NS;
     uint64_t shown = 0;
-    uint64_t now = 4 * ms;
+    uint64_t now = 40 * gap;
     int ticks = 0;
-    assert_int_equal(tick_catch_up(0, 2 * TICK_PERIOD_NS), 2 * TICK_PERIOD_NS);
-    assert_int_equal(tick_catch_up(0, 1000 * ms), 1000 * ms);
-    for (; shown != now - TICK_PERIOD_NS; now += TICK_PERIOD_NS, ticks++) {
+    assert_int_equal(tick_catch_up(0, 2 * gap), 2 * gap);
+    assert_int_equal(tick_catch_up(0, 10000 * gap), 10000 * gap);
+#ifdef _WIN32
+    assert_int_equal(tick_catch_up(0, 520000), 520000); /* as soon as its timers wake */
+#endif
+    for (; shown != now - gap; now += gap, ticks++) {
         uint64_t next = tick_catch_up(shown, now);
-        assert_in_range(next - shown, 1, ms / 2);
+        assert_in_range(next - shown, 1, 5 * gap);
         assert_true(next <= now);
         shown = next;
     }

@@ -3,6 +3,7 @@
 #include "profile/arithmetic.h"
 #include "view/percentiles.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,11 +13,25 @@ const uint64_t series_bucket_limits_ns[SERIES_BUCKETS] = {
     1000,     3000,     10000,     30000,     100000,     300000,     1000000,    3000000,
     10000000, 30000000, 100000000, 300000000, 1000000000, 3000000000, 10000000000};
 
+/* Templates' names often differ only after the cut, so a hash of the whole keeps them apart. */
+static void fit_label(char safe[LONGEST_LABEL], struct text value)
+{
+    char longer[2 * LONGEST_LABEL];
+    safe_text_into(longer, sizeof longer, value, KEEP_NO_CONTROLS);
+    size_t length = strlen(longer);
+    if (length < LONGEST_LABEL) {
+        memcpy(safe, longer, length + 1);
+        return;
+    }
+    safe_text_into(safe, LONGEST_LABEL - strlen("…0123456789abcdef"), value, KEEP_NO_CONTROLS);
+    sprintf(safe + strlen(safe), "…%016" PRIx64, hash_bytes(0, value.bytes, value.length));
+}
+
 static void add_label(char labels[LABELS_SIZE], const char *name, struct text value)
 {
     char safe[LONGEST_LABEL];
     size_t at = strlen(labels);
-    safe_text_into(safe, sizeof safe, value, KEEP_NO_CONTROLS);
+    fit_label(safe, value);
     at += (size_t)sprintf(labels + at, "%s%s=\"", at > 0 ? "," : "", name);
     for (const char *letter = safe; *letter; letter++) {
         if (*letter == '"' || *letter == '\\')
