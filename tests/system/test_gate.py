@@ -105,6 +105,10 @@ class Evidence(Gating):
         self.assertIsNone(self.report("c")["processes"][0]["exit_code"])
         self.assert_refused("status-differs", before="c")
 
+    def test_the_status_of_a_wrapper_counts(self):
+        self.call(LAPSE, "run", "-o", "b", "sh", "-c", f"{COMPARED} ends 0; exit 4", status=4)
+        self.assert_refused("status-differs")
+
     def test_the_runs_before_one_that_failed_do_not_pass(self):
         for way, status, code in (("killed", 137, "run-killed"), (1, 1, "status-differs")):
             choice = f"echo >>{way}; [ $(wc -l <{way}) -lt 4 ] && way=0 || way={way}"
@@ -155,3 +159,5 @@ class Evidence(Gating):
         self.assertIn("cut.lapse", self.gate_refusal())
         diff = json.loads(self.call(LAPSE, "diff", "a", "b", "--format", "json").stdout)
         self.assertEqual((diff["after"]["runs"], warnings(diff)["file-skipped"]), (1, 1))
+        self.call(LAPSE, "merge", "-o", "merged", "b")
+        self.assert_refused("file-skipped", after="merged")

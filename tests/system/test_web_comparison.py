@@ -49,6 +49,9 @@ class RepeatedRuns(ServingCase):
     def test_the_server(self):
         self.assert_as_in_diff(self.served)
 
+    def test_the_export(self):
+        self.assert_as_in_diff(self.exported)
+
     def test_a_crash_on_the_earlier_side_is_told(self):
         self.record("before", "ends", "killed", status=137)
         self.record("after", "ends", 0)

@@ -8,7 +8,6 @@
 
 struct export_request {
     const struct report *report;
-    const struct profile *before;
     const struct baseline *baseline; /* to compare with, or NULL */
     bool wants_timeline;             /* from a format that has sums otherwise */
 };

@@ -17,14 +17,6 @@ bool baseline_read_sides(struct baseline *baseline, const char *const sources[SI
                               "the later one", profile_unit(after), error);
 }
 
-bool baseline_read(struct profile *before, const char *source, const char *event,
-                   const struct profile *after, struct error *error)
-{
-    return source_read_event(source, event, before, error) &&
-           source_check_units(source, profile_unit(before), "the later one", profile_unit(after),
-                              error);
-}
-
 void baseline_free(struct baseline *baseline)
 {
     for (uint32_t side = 0; side < SIDES; side++)

@@ -19,8 +19,6 @@ struct baseline {
  */
 bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
                          const char *event, struct profile *after, struct error *error);
-bool baseline_read(struct profile *before, const char *source, const char *event,
-                   const struct profile *after, struct error *error);
 void baseline_free(struct baseline *baseline);
 /* For each zone before, the one after or NO_INDEX. To be freed; NULL if memory runs out. */
 uint32_t *baseline_match(const struct profile *before, const struct profile *after);

@@ -123,11 +123,7 @@ static void pack_each_part(struct packer *packer,
 
 bool html_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct baseline summed = {0};
-    if (request->before)
-        summed.before = *request->before;
-    const struct web_subject subject =
-        web_subject_of(request->report->profile, request->before ? &summed : request->baseline);
+    const struct web_subject subject = web_subject_of(request->report->profile, request->baseline);
     const struct web_query nothing = {0, 0, 0};
     const struct web_query all = {0, subject.profile->threads.count, 0};
     struct packer packer = {.to = to, .subject = &subject};
