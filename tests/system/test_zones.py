@@ -126,3 +126,22 @@ class ThreadNames(Case):
     def test_a_thread_that_never_ends_has_its_name(self):
         self.profile("./a.out", "and never ends")
         self.assertEqual(self.by_name("job", "calls"), {"server": 5})
+
+
+@not_sanitized
+class MarkedFunctions(Case):
+    def test_a_marked_function_is_one_zone_in_a_hooked_build(self):
+        in_c = dict.fromkeys(["called", "unmarked", "inlined", "holds_inlined"], 7)
+        in_c |= {"main": 1, "called_and_inlined": 14, "recursive": 21}
+        in_cxx = in_c | {"Shape::Shape": 7, "Shape::draw": 7, "add": 14}
+        for language, level in itertools.product(IN_C + IN_CXX, ("-O0", "-O2")):
+            with self.subTest(language=language, level=level):
+                self.call(LAPSE, "cc", *language, level, PROGRAMS / "marked.c")
+                report = self.profile("./a.out", LAPSE_CLOCK="counter")
+                self.assertEqual(
+                    sorted((zone["name"], zone["calls"]) for zone in report["zones"]),
+                    sorted((in_c if language in IN_C else in_cxx).items()),
+                )
+                edges = edge_calls(report)
+                self.assertEqual((edges["main", "called"], edges["called", "unmarked"]), (7, 7))
+                self.assertEqual(warnings(report), {})
