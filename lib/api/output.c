@@ -21,8 +21,10 @@ int lapse_save(const char *path)
     struct profile profile = {0};
     HOLD_FLOATS();
     int error = path ? own_profile_read(&profile) : EINVAL;
-    if (error == 0)
+    if (error == 0) {
+        profile.processes.at[0].has_saved_itself = true;
         error = profile_save(&profile, path);
+    }
     profile_free(&profile);
     errno = error ? error : host_errno;
     return error ? -1 : 0;

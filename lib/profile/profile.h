@@ -124,6 +124,7 @@ struct profile_process {
     uint32_t end_signal;
     uint32_t exit_code;
     bool has_exit_code; /* only `lapse run` can know it */
+    bool has_saved_itself;
     uint32_t rate_spread_ppm;
     bool is_paused;
     bool has_timeline; /* it was on at the end, so the open zones belong to it */

@@ -147,6 +147,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     process->state = READ_FIELD(header, state);
     if (has_whole_header(reader->base, reader->size)) {
         process->has_exit_code = READ_FIELD(header, has_exit_code) != 0;
+        process->has_saved_itself = READ_FIELD(header, has_saved_itself) != 0;
         process->exit_code = READ_FIELD(header, exit_code);
     }
     if (process->state >= PROCESS_STATES || process->facts.clock >= CLOCK_KINDS ||

@@ -390,6 +390,7 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
                                    .end_signal = process->end_signal,
                                    .exit_code = process->exit_code,
                                    .has_exit_code = process->has_exit_code,
+                                   .has_saved_itself = process->has_saved_itself,
                                    .paused = process->is_paused,
                                    .has_timeline = process->has_timeline,
                                    .rate_spread_ppm = process->rate_spread_ppm,
