@@ -41,17 +41,12 @@ static bool stop_on_failure(const struct repeat *repeat, struct run *run, int us
                   repeat->folder);
 }
 
-/* Nobody may be reading stderr any more. The SIGPIPE for that is held, and must not be let in. */
 static void tell_of_run(const struct repeat *repeat, uint32_t done, uint64_t ns)
 {
     bool is_warm_up = done < repeat->warm_ups;
-    sigset_t broken_pipe;
     fprintf(stderr, "lapse: %s %u of %u took %s\n", is_warm_up ? "warm-up" : "run",
             1 + (is_warm_up ? done : done - repeat->warm_ups),
             is_warm_up ? repeat->warm_ups : repeat->runs, quantity_time((double)ns).text);
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    sigtimedwait(&broken_pipe, NULL, &(struct timespec){0, 0});
 }
 
 /* Or a file of lapse's would get such a number, and its messages. The program finds them closed. */
@@ -113,7 +108,6 @@ static bool run_series(const struct repeat *repeat, struct input *input, struct 
 bool repeat_run(const struct repeat *repeat, struct run *run, struct error *error)
 {
     struct input input;
-    run->folder.descriptor = -1;
     fill_closed_streams();
     bool succeeded =
         input_open(&input, run->command, error) && run_series(repeat, &input, run, error);
