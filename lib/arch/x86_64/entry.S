@@ -269,30 +269,6 @@ function __return__
 end __return__
 alias __lapse_return__, __return__
 
-/* clang calls these two as ordinary functions, with the frame pointer set up. */
-function __cyg_profile_func_enter
-    find_recorder 9f, 12f
-    lea 8(%rbp), %r8
-    open_call ret
-    jmp 9f
-12: skip_call_if_off ret
-9:  mov (%rsp), %rdi
-    lea 8(%rbp), %rsi
-    jmp lapse_quick_enter
-end __cyg_profile_func_enter
-
-function __cyg_profile_func_exit
-    lea 8(%rbp), %r8
-    cmp (%rsp), %rsi                    /* it was reached by a jump, after the frame had gone */
-    cmove %rsp, %r8
-    find_recorder 9f, 12f
-    close_call ret
-    jmp 9f
-12: skip_return_if_off ret
-9:  mov %r8, %rdi
-    jmp lapse_quick_leave
-end __cyg_profile_func_exit
-
 /* The x87, SSE and AVX state, and the upper halves of zmm0 to zmm15. */
 #define XSAVE_PARTS 0x47
 

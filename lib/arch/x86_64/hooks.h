@@ -25,7 +25,6 @@ void __lapse_enter__(void);
 
 /* `code` is the hook's return address. */
 void lapse_quick_enter(uintptr_t code, uintptr_t slot);
-void lapse_quick_leave(uintptr_t slot);
 void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot);
 
 /* For landings.S and the return stubs. The slot is that of a call to code without hooks. */

@@ -25,7 +25,7 @@ void lapse_quick_enter(uintptr_t code, uintptr_t slot)
         go_general(code, slot, HOOK_ENTERS);
 }
 
-void lapse_quick_leave(uintptr_t slot)
+static ALWAYS_INLINE void quick_leave(uintptr_t slot)
 {
     struct recorder *recorder = quick_recorder();
     if (!recorder || !try_leave_function(recorder, slot))
@@ -85,7 +85,7 @@ static ALWAYS_INLINE void quick_jump(const uint8_t *code, uintptr_t slot)
 void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot)
 {
     if (*code == OPCODE_RETURN)
-        lapse_quick_leave(slot);
+        quick_leave(slot);
     else
         quick_jump(code, slot);
 }

@@ -24,8 +24,6 @@ static volatile uint64_t *now = &own_time;
 static unsigned seed;
 static int events_left = EVENTS;
 static jmp_buf *handler;
-/* Until the next call or return, lapse cannot know that a function is over. */
-static bool is_in_doubt;
 
 UNHOOKED static uint64_t read_now(void)
 {
@@ -41,13 +39,12 @@ UNHOOKED __attribute__((constructor)) static void choose_clock(void)
         lapse_use_clock(read_now, 1000000000);
 }
 
-UNHOOKED static void leave(int calls, bool in_doubt)
+UNHOOKED static void leave(int calls)
 {
     while (calls-- > 0) {
         oracle.finished[oracle.stack[oracle.depth - 1].zone] = 0;
         oracle_leave(&oracle);
     }
-    is_in_doubt = in_doubt;
 }
 
 static void f0(int chain), f1(int chain), f2(int chain), f3(int chain), f4(int chain),
@@ -58,10 +55,9 @@ static void (*volatile functions[ORACLE_ZONES])(int chain) = {f0, f1, f2, f3, f4
 static INLINED void behave(int zone, int chain, void (*next)(int chain))
 {
     oracle_enter(&oracle, zone);
-    is_in_doubt = false;
     for (;;) {
         int choice = --events_left > 0 && oracle.depth < 12 ? rand_r(&seed) % 100 : 99;
-        if (choice < 6 && !is_in_doubt) {
+        if (choice < 6) {
             *now += 100000;
             oracle_advance(&oracle, 100000, true);
         } else if (choice < 45) {
@@ -75,10 +71,10 @@ static INLINED void behave(int zone, int chain, void (*next)(int chain))
         } else if (choice < 70 && handler) {
             longjmp(*handler, 1);
         } else if (choice < 80) {
-            leave(chain, true);
+            leave(chain);
             return;
         } else {
-            leave(chain, false);
+            leave(chain);
             __asm__ volatile("");
             return;
         }
@@ -105,11 +101,11 @@ HOOKED static void f5(int chain)
     int depth = oracle.depth;
     handler = &here;
     if (setjmp(here) != 0)
-        leave(oracle.depth - depth, true);
+        leave(oracle.depth - depth);
     if (events_left > 0 && rand_r(&seed) % 2)
         functions[rand_r(&seed) % CATCHER](1);
     handler = outer;
-    leave(chain, false);
+    leave(chain);
 }
 
 UNHOOKED int main(int argc, char **argv)
