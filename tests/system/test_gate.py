@@ -79,9 +79,14 @@ class Evidence(Gating):
         self.assert_refused("run-killed", before="b")
 
     def test_a_run_that_is_not_over(self):
-        self.record("whole", "grows", "b")
+        pid = self.start_obeying()
+        self.assertIn("run-unfinished", self.gate_refusal(after=pid))
+        self.call(LAPSE, "save", pid, "-o", "b")
         self.assert_refused("run-unfinished")
-        self.assertIn("run-unfinished", self.gate_refusal(after=self.start_obeying()))
+
+    def test_a_program_that_saves_itself_has_finished(self):
+        self.record("whole", "grows", "b")
+        self.assertNotIn("run-unfinished", warnings(self.gate()))
 
     def test_a_crash_that_nobody_saw(self):
         self.record_alone("b", "ends", "killed", status=-9)

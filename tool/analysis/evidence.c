@@ -13,7 +13,8 @@ struct run_end evidence_of_end(const struct profile *profile, uint32_t first)
         end.signal = process->state == PROCESS_KILLED ? process->end_signal : end.signal;
         end.exit_code = (uint32_t)larger_of(end.exit_code, exit_code);
         end.killed += process->state == PROCESS_KILLED;
-        end.running += process->state == PROCESS_RUNNING;
+        /* A program that saves itself has chosen where its work ends. */
+        end.running += process->state == PROCESS_RUNNING && !process->has_saved_itself;
         end.unseen += process->state == PROCESS_UNKNOWN;
         end.with_exit_code += process->has_exit_code;
         end.failed += exit_code != 0;
