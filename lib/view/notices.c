@@ -313,14 +313,17 @@ static void notice_faulty_binaries(struct notice_collector *collector)
         [BINARY_STRIPPED] =
             {"binary-stripped", "has no symbols",
              "Do not strip it, or keep its debug file beside it or under /usr/lib/debug."},
+        [BINARY_ZSTD] = {"binary-zstd", "has debug info that objcopy could not unpack from zstd",
+                         "Install binutils 2.40 or later, or build with -gz=zlib."},
     };
     const struct profile *profile = collector->profile;
     for (uint32_t i = 0; i < profile->faulty_binaries.count; i++) {
         const struct faulty_binary *binary = &profile->faulty_binaries.at[i];
         const struct warning_wording *wording = &wordings[binary->fault];
-        add_notice(collector, wording->code, 1,
-                   "%s %s, so its functions are shown by their offsets. %s",
-                   profile->texts.at[binary->module].bytes, wording->subject, wording->rest);
+        add_notice(collector, wording->code, 1, "%s %s, so its functions %s. %s",
+                   profile->texts.at[binary->module].bytes, wording->subject,
+                   binary->fault == BINARY_ZSTD ? "have no lines" : "are shown by their offsets",
+                   wording->rest);
     }
 }
 
