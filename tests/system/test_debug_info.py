@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from support import LAPSE, Case, not_sanitized
+from support import LAPSE, Case, not_sanitized, zones
 
 HEADER = """\
 namespace net {
@@ -46,7 +46,7 @@ class Forms(Case):
         self.call(LAPSE, "cc", compiler, "work.o", "main.o", "-o", "app")
 
     def check_lines(self, lines=(4,)):
-        [work] = [zone for zone in self.profile("./app")["zones"] if zone["name"] == "work"]
+        work = zones(self.profile("./app"))["work"]
         self.assertEqual(work["file"], str(self.folder / "work.cpp"))
         self.assertIn(work["line"], lines)
         self.assertIn("slots[i].size;", self.call(LAPSE, "annotate", "app", "work").stdout)
@@ -114,6 +114,15 @@ class Forms(Case):
         (self.folder / "shared.debug").unlink()
         self.check_lines((4, 5))
         self.assertRegex(self.refusal("structs", "app"), "dwz.*shared.debug")
+
+    def test_zstd_sections_that_cannot_be_unpacked_are_named(self):
+        self.build("g++")
+        self.call("objcopy", "--compress-debug-sections=zstd", "app")
+        ran = self.call(LAPSE, "run", "-o", "run.lapse", "--", "./app", PATH=self.folder)
+        if zones(self.report())["work"]["line"] == 4:
+            self.skipTest("this libelf reads zstd itself")
+        self.assertIn("[binary-zstd]", ran.stderr)
+        self.assertIn("zstd", self.call(LAPSE, "structs", "app", status=2, PATH=self.folder).stderr)
 
     def test_zstd_sections(self):
         self.build("g++")

@@ -8,7 +8,7 @@
 
 struct binary {
     Dwfl *modules;     /* an archive has several */
-    struct error loss; /* why some debug info cannot be read; its cause is empty if none is known */
+    struct error loss; /* why zstd sections could not be unpacked, or an empty cause */
     Dwfl_Callbacks callbacks;
     char *debug_folders;
     int unpacked_debug_file; /* or -1 */

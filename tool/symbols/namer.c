@@ -63,6 +63,8 @@ void namer_name_code(struct profile *profile, struct profile_zone *zone)
                                           known->table.binary ? BINARY_STRIPPED : known->fault});
         return;
     }
+    if (known->table.binary->loss.cause[0])
+        note_fault(profile, (struct faulty_binary){zone->module, BINARY_ZSTD});
     struct source_place place;
     symbol_table_place(&known->table, function, &place);
     char *full_name = symbol_full_name(function->name);
