@@ -86,13 +86,15 @@ static void open_function(struct recorder *recorder, const struct module *module
         return;
     }
     uint32_t step = step_into_function(recorder, module, offset, code);
+    uint32_t flags = OPEN_FUNCTION | (was_jumped_to ? OPEN_JUMPED_TO : 0);
+    if (replaces) {
+        close_calls_from(recorder, innermost_zone(recorder));
+        /* As the hot path would open it, or the next tail call would come here too, for ever. */
+        flags |= recorder->anchor->clock.kind == CLOCK_KIND_TICK ? OPEN_UNSTAMPED : 0;
+    }
     uint64_t now = timekeeper_settle(recorder);
-    if (replaces)
-        stack_close_through(recorder, innermost_zone(recorder), now);
     add_alone(&step_at(recorder, step)->calls, 1);
-    stack_push(recorder, step,
-               (struct zone_handle){slot, OPEN_FUNCTION | (was_jumped_to ? OPEN_JUMPED_TO : 0)},
-               now);
+    stack_push(recorder, step, (struct zone_handle){slot, flags}, now);
 }
 
 NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
