@@ -48,6 +48,13 @@ class Landings(Case):
         self.call(LAPSE, "cc", "g++", "-O2", "a.cpp")
         self.assertEqual(edge_calls(self.profile("./a.out"))["(root)", "main"], 1)
 
+    def test_a_shared_library_may_need_a_wrapped_function_of_no_version(self):
+        (self.folder / "lib.c").write_text("int vfork(void); int f(void) { return vfork(); }\n")
+        (self.folder / "a.c").write_text("int f(void); int main(int n) { return n > 1 && f(); }\n")
+        self.call("gcc", "-shared", "-fPIC", "-nostdlib", "lib.c", "-o", "lib.so")
+        self.call(LAPSE, "cc", "gcc", "a.c", "./lib.so")
+        self.assertEqual(calls(self.profile("./a.out")), {"main": 1})
+
     def test_every_object_is_marked_for_cet(self):
         for archive in ("liblapse_hooks.a", "liblapse.a"):
             notes = self.call("readelf", "--notes", BUILD / "lib" / archive).stdout

@@ -6,9 +6,12 @@
 
 #include <features.h>
 
-/* Gives the call's slot to `notice`, and leaves the registers and the stack as they were. */
+/*
+ * Gives the call's slot to `notice`, and leaves the registers and the stack as they were. It is not
+ * hidden: GNU ld also renames the needs of shared libraries, such as libc++, and would refuse that.
+ */
 .macro wrap name, notice
-function __wrap_\name, .weak, 4
+function __wrap_\name, .weak, 4, .protected
     begin_frame_with_registers
     lea 8(%rbp), %rdi
     call \notice

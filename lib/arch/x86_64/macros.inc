@@ -6,9 +6,9 @@
     .section .note.GNU-stack, "", @progbits
     .text
 
-.macro function name, binding=.globl, alignment=6
+.macro function name, binding=.globl, alignment=6, visibility=.hidden
     \binding \name
-    .hidden \name
+    \visibility \name
     .type \name, @function
     .p2align \alignment
 \name:
