@@ -4,14 +4,19 @@
 #define DW_CFA_val_expression 0x16
 #define DW_OP_deref 0x06
 #define DW_OP_const1s 0x09
-#define DW_OP_dup 0x12
 #define DW_OP_and 0x1a
 #define DW_OP_plus 0x22
 #define DW_OP_plus_uconst 0x23
+#define DW_OP_shr 0x25
 #define DW_OP_breg0 0x70
-#define DW_OP_deref_size 0x94
 #define DWARF_RSP 7
 #define DWARF_RIP 16
+
+/* These keep to the few operations that valgrind knows. */
+#define START_OF_STUB \
+    DW_OP_breg0 + DWARF_RIP, 0, DW_OP_const1s, -RETURN_STUB_SIZE & 0xff, DW_OP_and
+#define DISTANCE_OF_STUB \
+    START_OF_STUB, DW_OP_plus_uconst, DISTANCE_IN_STUB - 4, DW_OP_deref, DW_OP_const1s, 32, DW_OP_shr
 
     .bss
     .globl lapse_stub_destinations
@@ -44,9 +49,8 @@ end lapse_returned_to_stub
     .cfi_startproc
     .cfi_def_cfa %rsp, 4
     .cfi_escape DW_CFA_val_expression, DWARF_RSP, 2, DW_OP_breg0 + DWARF_RSP, 0
-    .cfi_escape DW_CFA_val_expression, DWARF_RIP, 12, DW_OP_breg0 + DWARF_RIP, 0, \
-        DW_OP_const1s, -RETURN_STUB_SIZE & 0xff, DW_OP_and, DW_OP_dup, \
-        DW_OP_plus_uconst, DISTANCE_IN_STUB, DW_OP_deref_size, 4, DW_OP_plus, DW_OP_deref
+    .cfi_escape DW_CFA_val_expression, DWARF_RIP, 18, \
+        START_OF_STUB, DISTANCE_OF_STUB, DW_OP_plus, DW_OP_deref
     .fill RETURN_STUB_SIZE, 1, 0xcc     /* an unwinder looks up the byte before a return address */
     .globl lapse_return_stubs
     .hidden lapse_return_stubs
