@@ -65,7 +65,7 @@ class Landings(Case):
 @not_sanitized
 class Clones(Case):
     def test_a_child_in_the_same_memory_is_not_recorded_and_harms_nothing(self):
-        source = ["-O2", f"-I{SOURCE}/include", HOOKED / "cloning.c"]
+        source = ["-O2", "-D_GNU_SOURCE", f"-I{SOURCE}/include", HOOKED / "cloning.c"]
         zones = {"in parent": 50001}
         builds = [
             ([LAPSE, "cc", "gcc", *source], {"main": 1, "parent_step": 50001, **zones}),

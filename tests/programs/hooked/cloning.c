@@ -1,6 +1,5 @@
 /* A clone child works beside its parent, in the same memory and with a stack inside the parent's.
  */
-#define _GNU_SOURCE
 #include <lapse.h>
 
 #include <sched.h>
