@@ -59,10 +59,12 @@
 
 #include "profile/containers.c"
 #include "profile/history.c"
+#include "profile/measure.c"
 #include "profile/profile.c"
 #include "profile/rate.c"
 #include "profile/read.c"
 #include "profile/read_sections.c"
+#include "profile/read_tables.c"
 #include "profile/read_thread.c"
 #include "profile/read_timeline.c"
 #include "profile/reader.c"

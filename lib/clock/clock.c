@@ -7,7 +7,7 @@
 
 static bool is_built_in_clock(uint32_t kind)
 {
-    return kind < CLOCK_KINDS && kind != CLOCK_KIND_SUPPLIED && kind != CLOCK_KIND_CALLGRIND;
+    return kind < CLOCK_KINDS && kind != CLOCK_KIND_SUPPLIED && kind != CLOCK_KIND_NONE;
 }
 
 bool clock_find(const char *name, enum clock_kind *kind)

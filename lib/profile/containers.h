@@ -12,24 +12,21 @@
         uint32_t count, capacity;                                                                  \
     }
 
+/* Adds zeroed items, and evaluates to whether it could. */
+#define ARRAY_GROW(array, more)                                                                    \
+    array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at, more)
+
 /* Evaluates to a new zeroed item at the end, or to NULL if there is no memory. */
-#define ARRAY_ADD(array)                                                                           \
-    (array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at, 1)           \
-         ? &(array).at[(array).count - 1]                                                          \
-         : NULL)
+#define ARRAY_ADD(array) (ARRAY_GROW(array, 1) ? &(array).at[(array).count - 1] : NULL)
 
 /* Evaluates to whether there was memory for it. */
 #define ARRAY_APPEND(array, ...)                                                                   \
-    (((array).count < (array).capacity                                                             \
-          ? ++(array).count > 0                                                                    \
-          : array_extend(&(array).at, &(array).count, &(array).capacity, sizeof *(array).at,       \
-                         1)) &&                                                                    \
+    (((array).count < (array).capacity ? ++(array).count > 0 : ARRAY_GROW(array, 1)) &&            \
      ((array).at[(array).count - 1] = (__VA_ARGS__), true))
 
 /* Adds zeroed items until there are `wanted`, and evaluates to whether it could. */
 #define ARRAY_FILL(array, wanted)                                                                  \
-    ((array).count >= (wanted) || array_extend(&(array).at, &(array).count, &(array).capacity,     \
-                                               sizeof *(array).at, (wanted) - (array).count))
+    ((array).count >= (wanted) || ARRAY_GROW(array, (wanted) - (array).count))
 
 #define ARRAY_REVERSE(array, type)                                                                 \
     for (uint32_t low = 0; low < (array).count / 2; low++) {                                       \

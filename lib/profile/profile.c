@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include "os/os.h"
-#include "profile/arithmetic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +40,8 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
         [ZONE_CODE] = offsetof(struct profile_zone, block),
         [ZONE_BLOCK] = offsetof(struct profile_zone, file)};
     size_t identity_size = identity_sizes[zone.kind];
+    /* Without debug info, its place is its binary. */
+    bool goes_by_module = zone.kind == ZONE_SYMBOL && zone.file == NO_INDEX;
     for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
         uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
         if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
@@ -48,7 +49,8 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
         if (!index || *index == NO_INDEX)
             return NO_INDEX;
         struct profile_zone *known = &profile->zones.at[*index];
-        if (memcmp(known, &zone, identity_size) != 0)
+        if (memcmp(known, &zone, identity_size) != 0 ||
+            (goes_by_module && known->module != zone.module))
             continue;
         if (zone.block.compilations >= known->block.compilations)
             known->block = zone.block;
@@ -64,19 +66,44 @@ void profile_drop_timelines(struct profile_process *process)
     memset(&process->timelines, 0, sizeof process->timelines);
 }
 
-static void free_process(struct profile *profile, struct profile_process *process)
+uint64_t *profile_add_step(struct profile_thread *thread, struct profile_step step)
 {
-    for (uint32_t i = 0; i < process->thread_count; i++) {
-        struct profile_thread *thread = &profile->threads.at[process->first_thread + i];
-        free(thread->steps.at);
-        free(thread->tallies.at);
-        free(thread->buckets.at);
-        free(thread->open.at);
-    }
+    return ARRAY_GROW(thread->step_table, thread->width) && ARRAY_APPEND(thread->steps, step)
+               ? step_figures(thread, thread->steps.count - 1)
+               : NULL;
+}
+
+uint64_t *profile_add_spot(struct profile_thread *thread, struct profile_spot spot)
+{
+    return ARRAY_GROW(thread->spot_table, thread->width) && ARRAY_APPEND(thread->spots, spot)
+               ? spot_figures(thread, thread->spots.count - 1)
+               : NULL;
+}
+
+uint64_t profile_thread_sum(const struct profile_thread *thread, uint32_t column)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < thread->steps.count; i++)
+        sum = saturating_sum(sum, step_figures(thread, i)[column]);
+    return sum;
+}
+
+void profile_free_thread(struct profile_thread *thread)
+{
+    free(thread->steps.at);
+    free(thread->spots.at);
+    free(thread->step_table.at);
+    free(thread->spot_table.at);
+    free(thread->tallies.at);
+    free(thread->buckets.at);
+    free(thread->open.at);
+}
+
+void profile_free_process(struct profile_process *process)
+{
     free(process->warnings.at);
     free(process->counters.at);
-    free(process->edges.at);
-    free(process->costs.at);
+    free(process->measures.at);
     profile_drop_timelines(process);
     history_free(&process->history);
 }
@@ -85,8 +112,9 @@ void profile_keep_processes(struct profile *profile, uint32_t count)
 {
     while (profile->processes.count > count) {
         struct profile_process *process = &profile->processes.at[--profile->processes.count];
-        profile->threads.count = process->first_thread;
-        free_process(profile, process);
+        while (profile->threads.count > process->first_thread)
+            profile_free_thread(&profile->threads.at[--profile->threads.count]);
+        profile_free_process(process);
     }
 }
 
@@ -94,7 +122,9 @@ void profile_drop_first_processes(struct profile *profile, uint32_t count)
 {
     uint32_t threads = profile->processes.at[count].first_thread;
     for (uint32_t i = 0; i < count; i++)
-        free_process(profile, &profile->processes.at[i]);
+        profile_free_process(&profile->processes.at[i]);
+    for (uint32_t i = 0; i < threads; i++)
+        profile_free_thread(&profile->threads.at[i]);
     profile->processes.count -= count;
     profile->threads.count -= threads;
     for (uint32_t i = 0; i < profile->processes.count; i++) {
@@ -127,7 +157,9 @@ void profile_mark_used_steps(struct profile_thread *thread)
 {
     for (uint32_t i = 0; i < thread->steps.count; i++) {
         struct profile_step *step = &thread->steps.at[i];
-        step->is_used = i == 0 || step->calls > 0 || step->self_ticks > 0 || step->bytes > 0;
+        step->is_used = i == 0;
+        for (uint32_t column = 0; column < thread->width; column++)
+            step->is_used |= step_figures(thread, i)[column] > 0;
     }
     for (uint32_t i = 0; i < thread->open.count; i++)
         thread->steps.at[thread->open.at[i].step].is_used = true;
@@ -144,17 +176,9 @@ uint32_t profile_process_with_frames(const struct profile *profile)
     return most;
 }
 
-const char *profile_unit(const struct profile *profile)
+const char *profile_clock_unit(const struct profile *profile)
 {
     return profile->processes.count > 0 ? profile->processes.at[0].facts.unit : "";
-}
-
-void profile_clean_unit(struct region_facts *facts)
-{
-    facts->unit[sizeof facts->unit - 1] = '\0';
-    for (char *at = facts->unit; *at; at++)
-        if (!unit_name_allows(*at, at == facts->unit))
-            *at = '_';
 }
 
 uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks)
@@ -183,10 +207,8 @@ uint64_t profile_elapsed_ns(const struct profile *profile)
     uint64_t elapsed = 0;
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
-        /* A supplied clock need not keep pace with the wall clock. Counted events add up. */
-        bool adds_up = process->facts.clock == CLOCK_KIND_CALLGRIND ||
-                       process->facts.clock == CLOCK_KIND_CYCLES;
-        uint64_t delay = adds_up ? elapsed
+        /* A supplied clock need not keep pace with the wall clock. Cycles add up. */
+        uint64_t delay = process->facts.clock == CLOCK_KIND_CYCLES ? elapsed
                          : process->facts.clock == CLOCK_KIND_SUPPLIED
                              ? 0
                              : process->facts.start_wall_ns - first_start;

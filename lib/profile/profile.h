@@ -1,8 +1,11 @@
-/* A profile in ordinary memory: what was read from one or more regions. Times are still in ticks.
+/*
+ * A profile in ordinary memory. It is a table: each thread has a row for each call path, edge and
+ * line, and a column for each of its process's measures. A clock's times are still in ticks.
  */
 #ifndef LAPSE_PROFILE_PROFILE_H
 #define LAPSE_PROFILE_PROFILE_H
 
+#include "profile/arithmetic.h"
 #include "profile/history.h"
 #include "region/span_codec.h"
 #include "text/safe_text.h"
@@ -20,15 +23,34 @@ struct profile_zone {
     struct block_facts block;
 };
 
+/* The columns of a process that the library recorded. */
+enum { COLUMN_TICKS, COLUMN_CALLS, COLUMN_BYTES, RECORDED_COLUMNS };
+
+/* The end of a call path. Its figures are the zone's own there, without those of its callees. */
 struct profile_step {
-    uint64_t self_ticks;
-    uint64_t calls;
-    uint64_t bytes;
-    uint32_t from;   /* an earlier step; step 0 is the root */
-    uint32_t tally;  /* NO_INDEX for the root */
+    uint32_t from;   /* an earlier step; step 0 is the root, which has what is outside all zones */
+    uint32_t zone;   /* NO_INDEX for the root */
+    uint32_t tally;  /* NO_INDEX where single calls are not known */
     uint32_t offset; /* in its region, by which frames name it */
     uint16_t flags;
     bool is_used; /* it, or a step that it leads to, has figures or is open */
+};
+
+enum spot_kind {
+    SPOT_EDGE,            /* its figures are totals, and the number of calls */
+    SPOT_LINE,            /* a line or instruction of the zone */
+    SPOT_CALLS_FROM_LINE, /* what was spent in the calls that are made there */
+    SPOT_KINDS
+};
+
+/* A place in the code that has figures apart from any call path. */
+struct profile_spot {
+    uint64_t address; /* as the binary itself numbers it; 0 if unknown */
+    uint32_t kind;
+    uint32_t zone;
+    uint32_t caller; /* of an edge; NO_INDEX is the root */
+    uint32_t file;   /* or NO_INDEX */
+    uint32_t line;
 };
 
 struct profile_bucket {
@@ -71,7 +93,10 @@ struct profile_thread {
     bool has_ended; /* or is suspended */
     bool is_fiber;
     uint64_t end_ticks; /* where on the timeline its open zones end */
+    uint32_t width;     /* how many figures a row has: one for each of the process's measures */
     ARRAY_OF(struct profile_step) steps;
+    ARRAY_OF(struct profile_spot) spots;
+    ARRAY_OF(uint64_t) step_table, spot_table;
     ARRAY_OF(struct profile_tally) tallies;
     ARRAY_OF(struct profile_bucket) buckets;
     ARRAY_OF(struct profile_open_zone) open; /* outermost first */
@@ -92,26 +117,13 @@ struct profile_counter {
     uint32_t offset;
 };
 
-/* A callgrind file has these in place of call paths, which are then only an estimate. */
-struct profile_edge {
-    uint64_t calls;
-    uint64_t total_ticks;
-    uint32_t caller; /* a zone, or NO_INDEX for the root */
-    uint32_t callee;
-};
-
-/* What one line or instruction of a function cost. */
-struct profile_cost {
-    uint64_t ticks;
-    uint64_t address; /* as the binary itself numbers it; 0 if unknown */
-    uint32_t zone;
-    uint32_t file; /* or NO_INDEX */
-    uint32_t line;
-    bool is_of_call; /* it was spent in what is called from there */
-};
-
 struct profile_process {
     struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
+    char engine[16];           /* what measured it; only ever to be shown */
+    ARRAY_OF(struct measure) measures;
+    uint32_t usual_column; /* of the measure that is shown unless another is asked for */
+    bool usually_shows_inlined;
+    uint64_t samples; /* 0 if it was not sampled */
     struct region_ticker ticker;
     struct launch launch;
     uint64_t elapsed_ticks;
@@ -131,9 +143,8 @@ struct profile_process {
     uint32_t first_thread;
     uint32_t thread_count;
     ARRAY_OF(struct profile_warning) warnings;
+    /* Its tracks: what it did over time. */
     ARRAY_OF(struct profile_counter) counters;
-    ARRAY_OF(struct profile_edge) edges;
-    ARRAY_OF(struct profile_cost) costs;
     ARRAY_OF(struct profile_timeline) timelines;
     struct history history;
 };
@@ -155,16 +166,25 @@ struct profile {
     ARRAY_OF(struct profile_zone) zones;
     ARRAY_OF(struct text) texts;
     ARRAY_OF(struct faulty_binary) faulty_binaries;
-    uint64_t callgrind_ticks;       /* all costs parsed into it, so that no sum of them overflows */
     struct index_map zones_by_code; /* by module and offset, so that each is named once */
     struct index_map zones_by_identity;
     struct index_map texts_by_hash;
-    bool is_corrected; /* lapse's own cost has been taken out */
+    /* What views show. */
+    char event[MEASURE_NAME_SIZE]; /* a measure's name; empty for the usual one */
+    bool shows_inlined;            /* inlined functions are zones of their own */
+    bool is_corrected;             /* lapse's own cost has been taken out */
 };
 
 /* These two give equal things one index. They return NO_INDEX if there is no memory. */
 INTERNAL uint32_t profile_add_text(struct profile *profile, const char *bytes, size_t length);
 INTERNAL uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone);
+/* These two add a row and return its figures, which are zero; or NULL if there is no memory. */
+INTERNAL uint64_t *profile_add_step(struct profile_thread *thread, struct profile_step step);
+INTERNAL uint64_t *profile_add_spot(struct profile_thread *thread, struct profile_spot spot);
+/* Of all its steps, and the root. */
+INTERNAL uint64_t profile_thread_sum(const struct profile_thread *thread, uint32_t column);
+INTERNAL void profile_free_thread(struct profile_thread *thread);
+INTERNAL void profile_free_process(struct profile_process *process);
 /* Forgets all but the first `count` processes. Zones and texts keep their indexes. */
 INTERNAL void profile_keep_processes(struct profile *profile, uint32_t count);
 /* The opposite. At least one process must remain. */
@@ -175,10 +195,8 @@ INTERNAL void profile_mark_used_steps(struct profile_thread *thread);
 /* The process that has had the most frames. There must be a process. */
 INTERNAL uint32_t profile_process_with_frames(const struct profile *profile);
 
-/* Empty for time. Otherwise, wherever a figure is said to be in ns, it is in this unit. */
-INTERNAL const char *profile_unit(const struct profile *profile);
-/* Makes it fit for every format as it stands. */
-INTERNAL void profile_clean_unit(struct region_facts *facts);
+/* The unit of elapsed time and of tracks. It is empty for time. */
+INTERNAL const char *profile_clock_unit(const struct profile *profile);
 INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uint64_t ticks);
 /* From the first process's start to the last one's end. */
 INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
@@ -196,15 +214,37 @@ static inline struct text profile_zone_full_name(const struct profile *profile, 
     return profile->texts.at[named->full_name == NO_INDEX ? named->name : named->full_name];
 }
 
-static inline bool profile_is_of_edges(const struct profile *profile)
+/* By the library, in the program itself. */
+static inline bool process_is_recorded(const struct profile_process *process)
 {
-    return profile->processes.count > 0 &&
-           profile->processes.at[0].facts.clock == CLOCK_KIND_CALLGRIND;
+    return process->facts.clock != CLOCK_KIND_NONE;
+}
+
+static inline const char *process_clock_name(const struct profile_process *process)
+{
+    return process_is_recorded(process) ? clock_kind_name(process->facts.clock) : process->engine;
+}
+
+/* A figure of its tables in its measure's unit. */
+static inline uint64_t process_figure(const struct profile_process *process, uint32_t column,
+                                      uint64_t figure)
+{
+    return column == COLUMN_TICKS ? profile_ticks_to_ns(process, figure) : figure;
+}
+
+static inline uint64_t *step_figures(const struct profile_thread *thread, uint32_t step)
+{
+    return &thread->step_table.at[(size_t)step * thread->width];
+}
+
+static inline uint64_t *spot_figures(const struct profile_thread *thread, uint32_t spot)
+{
+    return &thread->spot_table.at[(size_t)spot * thread->width];
 }
 
 static inline uint32_t profile_zone_of_step(const struct profile_thread *thread, uint32_t step)
 {
-    return thread->tallies.at[thread->steps.at[step].tally].zone;
+    return thread->steps.at[step].zone;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Reads a file's regions, and each one's header: who the process is, its clock and its end. */
 #include "profile/read.h"
 
+#include "profile/measure.h"
 #include "profile/rate.h"
 #include "profile/reader.h"
 #include "region/checksum.h"
@@ -135,7 +136,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     }
     process->facts = header->facts;
     process->facts.host[sizeof process->facts.host - 1] = '\0';
-    profile_clean_unit(&process->facts);
+    measure_clean_word(process->facts.unit, sizeof process->facts.unit);
     process->first_thread = profile->threads.count;
     process->has_timeline =
         reader->is_saved ? header->has_timeline != 0
@@ -163,15 +164,12 @@ static void read_process(struct reader *reader, const struct reading *reading)
     read_process_warnings(reader, process, read_history(reader, &process->history));
     read_launch(reader, process);
     read_counters(reader, process);
-    read_edges_and_costs(reader, process);
+    read_measures(reader, process);
     if (reading->keeps_timelines)
         read_timelines(reader);
 
     thread_records threads = {NULL, 0, 0};
     list_threads(reader, READ_FIELD(header, first_thread), &threads);
-    /* Edges belong to the process, and would count once for each thread. */
-    if (process->facts.clock == CLOCK_KIND_CALLGRIND && threads.count > 1)
-        reader_fail(reader, READ_DAMAGED);
     if (reader->is_saved) {
         process->elapsed_ticks = header->end.ticks;
         process->rate_spread_ppm = header->rate_spread_ppm;
@@ -204,6 +202,7 @@ static enum read_result read_region(struct profile *profile, const char *base, u
                                 .base = base,
                                 .size = size,
                                 .budget = size,
+                                .version = READ_FIELD(REGION_AT(region_header, base, 0), version),
                                 .is_saved = is_saved,
                                 .name_code = reading->name_code,
                                 .thread_cpu_ns = reading->thread_cpu_ns};

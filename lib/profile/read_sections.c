@@ -1,4 +1,4 @@
-/* Reads a region's sections: its frames, its counters, and what came from a callgrind file. */
+/* Reads a region's sections: its frames, its launch and its counters. */
 #include "profile/reader.h"
 
 #include <stdlib.h>
@@ -192,61 +192,4 @@ void read_counters(struct reader *reader, struct profile_process *process)
     }
     /* The list has the newest first. */
     ARRAY_REVERSE(process->counters, struct profile_counter);
-}
-
-/* The numbers that fill the section of this kind; none if there is no such section. */
-static struct frame_decoder numbers_of_section(struct reader *reader, enum section_kind kind)
-{
-    uint32_t offset = reader_first_section(reader);
-    const struct region_section *section =
-        reader_next_section(reader, &offset, kind, sizeof *section);
-    uint32_t size = section ? READ_FIELD(section, size) : 0;
-    if (size < sizeof *section ||
-        !reader_peek(reader, (uint32_t)((const char *)section - reader->base), size))
-        return (struct frame_decoder){NULL, NULL, 0};
-    return (struct frame_decoder){(const uint8_t *)(section + 1), (const uint8_t *)section + size,
-                                  0};
-}
-
-static void read_edge(struct reader *reader, struct frame_decoder *numbers,
-                      struct profile_process *process)
-{
-    struct profile_edge edge;
-    edge.caller = reader_zone(reader, (uint32_t)decode_number(numbers));
-    edge.callee = reader_zone(reader, (uint32_t)decode_number(numbers));
-    edge.calls = decode_number(numbers);
-    edge.total_ticks = decode_number(numbers);
-    if (!numbers->at || edge.callee == NO_INDEX)
-        reader_fail(reader, READ_DAMAGED);
-    else if (!ARRAY_APPEND(process->edges, edge))
-        reader_fail(reader, READ_NO_MEMORY);
-}
-
-static void read_cost(struct reader *reader, struct frame_decoder *numbers,
-                      struct profile_process *process)
-{
-    struct profile_cost cost;
-    cost.zone = reader_zone(reader, (uint32_t)decode_number(numbers));
-    cost.file = reader_text(reader, (uint32_t)decode_number(numbers));
-    uint64_t line_and_kind = decode_number(numbers);
-    cost.line = (uint32_t)(line_and_kind >> 1);
-    cost.is_of_call = (line_and_kind & 1) != 0;
-    cost.address = decode_number(numbers);
-    cost.ticks = decode_number(numbers);
-    if (!numbers->at || cost.zone == NO_INDEX)
-        reader_fail(reader, READ_DAMAGED);
-    else if (!ARRAY_APPEND(process->costs, cost))
-        reader_fail(reader, READ_NO_MEMORY);
-}
-
-void read_edges_and_costs(struct reader *reader, struct profile_process *process)
-{
-    if (process->facts.clock != CLOCK_KIND_CALLGRIND)
-        return;
-    struct frame_decoder numbers = numbers_of_section(reader, SECTION_EDGES);
-    while (reader->result == READ_OK && numbers.at != numbers.end)
-        read_edge(reader, &numbers, process);
-    numbers = numbers_of_section(reader, SECTION_COSTS);
-    while (reader->result == READ_OK && numbers.at != numbers.end)
-        read_cost(reader, &numbers, process);
 }

@@ -103,6 +103,7 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
     uint32_t index = in->thread->steps.count;
     struct profile_step step = {.offset = offset,
                                 .flags = READ_FIELD(record, flags) & (STEP_REENTRY | STEP_OVERFLOW),
+                                .zone = NO_INDEX,
                                 .tally = NO_INDEX};
     uint32_t from = (uint32_t)(READ_FIELD(record, identity) >> 32);
     if (index == 0 && !reader_claim_root(in->reader, offset))
@@ -110,18 +111,18 @@ static bool read_step(struct thread_reader *in, uint32_t offset)
     if (index > 0) {
         step.from = index_map_get(&in->steps, key_of_step(from));
         step.tally = read_tally(in, READ_FIELD(record, tally));
+        step.zone = step.tally == NO_INDEX ? NO_INDEX : in->thread->tallies.at[step.tally].zone;
     }
     bool reenters_nothing = step.from == 0 && (step.flags & STEP_REENTRY);
     if (step.from == NO_INDEX || (index == 0) != (from == 0) || reenters_nothing)
         return reader_fail(in->reader, READ_DAMAGED);
-    if (!in->is_cleared) {
-        step.self_ticks = READ_FIELD(record, self_ticks);
-        step.calls = READ_FIELD(record, calls);
-        step.bytes = READ_FIELD(record, bytes);
-    }
     uint32_t *slot = index_map_slot(&in->steps, key_of_step(offset));
-    if (!slot || !ARRAY_APPEND(in->thread->steps, step))
+    uint64_t *figures = slot ? profile_add_step(in->thread, step) : NULL;
+    if (!figures)
         return reader_fail(in->reader, READ_NO_MEMORY);
+    const region_u64 *recorded[] = {&record->self_ticks, &record->calls, &record->bytes};
+    for (uint32_t i = 0; !in->is_cleared && i < RECORDED_COLUMNS && i < in->thread->width; i++)
+        figures[i] = load_acquire(recorded[i]);
     *slot = index;
     return in->reader->result == READ_OK;
 }
@@ -206,7 +207,7 @@ static void derive_instant_calls(struct profile_thread *thread)
             tallies[at].instant_calls -= thread->buckets.at[tallies[at].first_bucket + i].count;
     }
     for (uint32_t i = 1; i < thread->steps.count; i++)
-        tallies[thread->steps.at[i].tally].instant_calls += thread->steps.at[i].calls;
+        tallies[thread->steps.at[i].tally].instant_calls += step_figures(thread, i)[COLUMN_CALLS];
     for (uint32_t i = 0; i < thread->open.count; i++)
         tallies[thread->steps.at[thread->open.at[i].step].tally].instant_calls -=
             thread->open.at[i].is_in_calls;
@@ -217,11 +218,9 @@ static void derive_instant_calls(struct profile_thread *thread)
 /* Time that no step holds yet belongs to the innermost zone. */
 static void charge_remainder(struct profile_thread *thread, uint64_t span)
 {
-    uint64_t charged = 0;
-    for (uint32_t i = 0; i < thread->steps.count; i++)
-        charged += thread->steps.at[i].self_ticks;
     uint32_t innermost = thread->open.count ? thread->open.at[thread->open.count - 1].step : 0;
-    thread->steps.at[innermost].self_ticks += span - smaller_of(charged, span);
+    step_figures(thread, innermost)[COLUMN_TICKS] +=
+        span - smaller_of(profile_thread_sum(thread, COLUMN_TICKS), span);
 }
 
 static void read_warnings(struct reader *reader, struct profile_process *process, uint32_t offset)
@@ -280,6 +279,7 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
         return reader_fail(reader, READ_NO_MEMORY);
     process->thread_count++;
     thread->process = profile->processes.count - 1;
+    thread->width = process->measures.count;
     thread->tid = READ_FIELD(record, tid);
     thread->thread_count = READ_FIELD(record, thread_count);
     thread->has_ended = READ_FIELD(record, state) != THREAD_RUNNING;
@@ -295,7 +295,10 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     in.is_cleared = time.is_cleared;
     if (read_open_zones(&in, record) && read_steps(&in, READ_FIELD(record, first_step)) &&
         finish_open_zones(&in, time.origin, time.now) && count_open_depths(&in)) {
-        charge_remainder(thread, span);
+        if (process_is_recorded(process))
+            charge_remainder(thread, span);
+        else
+            read_tables(reader, process, thread);
         profile_mark_used_steps(thread);
         if (!reader->is_saved && process->facts.clock == CLOCK_KIND_TICK)
             derive_instant_calls(thread);

@@ -27,6 +27,8 @@ struct reader {
     void (*name_code)(struct profile *profile, struct profile_zone *zone);
 
     struct list_walk sections;
+    struct frame_decoder tables;
+    uint32_t version;
     bool skips_frames;
     bool is_saved;
     bool is_running;
@@ -77,7 +79,11 @@ INTERNAL bool read_thread(struct reader *reader, const struct region_thread *rec
 INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
 INTERNAL void read_launch(struct reader *reader, struct profile_process *process);
 INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
-INTERNAL void read_edges_and_costs(struct reader *reader, struct profile_process *process);
+/* Call it before the threads are read. */
+INTERNAL void read_measures(struct reader *reader, struct profile_process *process);
+/* For each thread in turn, of a process that the library did not record. */
+INTERNAL void read_tables(struct reader *reader, struct profile_process *process,
+                          struct profile_thread *thread);
 
 /* A field is read exactly once, as the writer may change it between a check and a use. */
 #define READ_FIELD(record, field) load_acquire(&(record)->field)

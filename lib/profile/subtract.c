@@ -34,12 +34,8 @@ static void subtract_tally(struct profile_thread *later, const struct profile_th
 
 static void subtract_thread(struct profile_thread *later, const struct profile_thread *earlier)
 {
-    for (uint32_t i = 0; i < later->steps.count && i < earlier->steps.count; i++) {
-        struct profile_step *step = &later->steps.at[i];
-        step->calls = ticks_since(step->calls, earlier->steps.at[i].calls);
-        step->self_ticks = ticks_since(step->self_ticks, earlier->steps.at[i].self_ticks);
-        step->bytes = ticks_since(step->bytes, earlier->steps.at[i].bytes);
-    }
+    for (uint32_t i = 0; i < later->step_table.count && i < earlier->step_table.count; i++)
+        later->step_table.at[i] = ticks_since(later->step_table.at[i], earlier->step_table.at[i]);
     for (uint32_t i = 0; i < later->tallies.count && i < earlier->tallies.count; i++)
         subtract_tally(later, earlier, i);
     profile_mark_used_steps(later);

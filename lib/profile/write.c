@@ -146,21 +146,22 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
     bool is_named_by_line = process->history.count > 0 || process->timelines.count > 0;
     for (uint32_t i = 0; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
+        const uint64_t *figures = step_figures(thread, i);
         if (!step->is_used)
             continue;
         if (i > 0 && tallies[step->tally] == 0)
             tallies[step->tally] = write_tally(writer, thread, step->tally);
         struct region_step record = {.identity = (uint64_t)offsets[step->from] << 32,
-                                     .self_ticks = step->self_ticks,
-                                     .calls = step->calls,
-                                     .bytes = step->bytes,
+                                     .self_ticks = figures[COLUMN_TICKS],
+                                     .calls = figures[COLUMN_CALLS],
+                                     .bytes = figures[COLUMN_BYTES],
                                      .tally = i > 0 ? tallies[step->tally] : 0,
                                      .next = owner->first_step,
                                      .flags = step->flags};
         owner->first_step = offsets[i] = write_aligned_record(writer, &record, sizeof record);
         if (is_named_by_line)
             remember_offset(writer, WRITTEN_RECORD | step->offset, offsets[i]);
-        owner->last_ticks += step->self_ticks;
+        owner->last_ticks += record.self_ticks;
     }
 }
 
@@ -238,12 +239,15 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
         writer->error = ENOMEM;
         return;
     }
-    write_steps(writer, thread, offsets, &record);
+    const struct profile_process *process = &writer->profile->processes.at[thread->process];
+    if (process_is_recorded(process))
+        write_steps(writer, thread, offsets, &record);
+    else
+        record.first_step = offsets[0] = reserve_record(writer, sizeof(struct region_step));
     write_open_zones(writer, thread, offsets, &record);
     record.base_ticks = thread->end_ticks - record.last_ticks;
     header->first_thread = write_record(writer, &record, sizeof record);
     /* Timelines are in the order of their threads. */
-    const struct profile_process *process = &writer->profile->processes.at[thread->process];
     for (; writer->timelines_written < process->timelines.count; writer->timelines_written++) {
         const struct profile_timeline *timeline = &process->timelines.at[writer->timelines_written];
         if (&writer->profile->threads.at[process->first_thread + timeline->thread] != thread)
@@ -328,11 +332,11 @@ static void write_history(struct writer *writer, const struct history *history,
 typedef ARRAY_OF(uint8_t) encoded_numbers;
 
 static void encode_numbers(struct writer *writer, encoded_numbers *bytes, const uint64_t *numbers,
-                           size_t count)
+                           uint32_t count)
 {
     enum { LONGEST_NUMBER = 10 };
     uint32_t used = bytes->count;
-    if (!ARRAY_FILL(*bytes, used + (uint32_t)count * LONGEST_NUMBER)) {
+    if (!ARRAY_GROW(*bytes, count * LONGEST_NUMBER)) {
         writer->error = ENOMEM;
         return;
     }
@@ -342,40 +346,49 @@ static void encode_numbers(struct writer *writer, encoded_numbers *bytes, const 
     bytes->count = (uint32_t)(out - bytes->at);
 }
 
-/* Empties `bytes`. */
-static void write_numbers_section(struct writer *writer, enum section_kind kind,
-                                  encoded_numbers *bytes, struct region_header *header)
+static void encode_tables(struct writer *writer, const struct profile_thread *thread,
+                          encoded_numbers *bytes)
 {
-    struct region_section section = {header->first_section, kind,
-                                     (uint32_t)sizeof section + bytes->count, 0};
-    if (bytes->count == 0)
-        return;
-    header->first_section = write_record(writer, &section, sizeof section);
-    write_record(writer, bytes->at, bytes->count);
-    bytes->count = 0;
+    encode_numbers(writer, bytes, step_figures(thread, 0), thread->width);
+    encode_numbers(writer, bytes, &(uint64_t){thread->steps.count - 1}, 1);
+    for (uint32_t i = 1; i < thread->steps.count; i++) {
+        const struct profile_step *step = &thread->steps.at[i];
+        const uint64_t place[] = {(uint64_t)(i - step->from) * STEP_FLAG_VALUES + step->flags,
+                                  write_zone(writer, step->zone)};
+        encode_numbers(writer, bytes, place, COUNT_OF(place));
+        encode_numbers(writer, bytes, step_figures(thread, i), thread->width);
+    }
+    encode_numbers(writer, bytes, &(uint64_t){thread->spots.count}, 1);
+    for (uint32_t i = 0; i < thread->spots.count; i++) {
+        const struct profile_spot *spot = &thread->spots.at[i];
+        uint32_t zone = write_zone(writer, spot->zone);
+        uint32_t caller = write_zone(writer, spot->caller);
+        const uint64_t place[] = {spot->kind, zone,         caller, write_text(writer, spot->file),
+                                  spot->line, spot->address};
+        encode_numbers(writer, bytes, place, COUNT_OF(place));
+        encode_numbers(writer, bytes, spot_figures(thread, i), thread->width);
+    }
 }
 
-static void write_edges_and_costs(struct writer *writer, const struct profile_process *process,
-                                  struct region_header *header)
+static void write_tables(struct writer *writer, const struct profile_process *process,
+                         struct region_header *header)
 {
     encoded_numbers bytes = {NULL, 0, 0};
-    for (uint32_t i = 0; i < process->edges.count; i++) {
-        const struct profile_edge *edge = &process->edges.at[i];
-        uint32_t caller = write_zone(writer, edge->caller);
-        const uint64_t numbers[] = {caller, write_zone(writer, edge->callee), edge->calls,
-                                    edge->total_ticks};
-        encode_numbers(writer, &bytes, numbers, COUNT_OF(numbers));
-    }
-    write_numbers_section(writer, SECTION_EDGES, &bytes, header);
-    for (uint32_t i = 0; i < process->costs.count; i++) {
-        const struct profile_cost *cost = &process->costs.at[i];
-        uint32_t zone = write_zone(writer, cost->zone);
-        const uint64_t numbers[] = {zone, write_text(writer, cost->file),
-                                    (uint64_t)cost->line << 1 | cost->is_of_call, cost->address,
-                                    cost->ticks};
-        encode_numbers(writer, &bytes, numbers, COUNT_OF(numbers));
-    }
-    write_numbers_section(writer, SECTION_COSTS, &bytes, header);
+    for (uint32_t i = 0; i < process->thread_count; i++)
+        encode_tables(writer, &writer->profile->threads.at[process->first_thread + i], &bytes);
+    size_t list_size = process->measures.count * sizeof(struct measure);
+    size_t size = sizeof(struct region_tables) + list_size + bytes.count;
+    struct region_tables record = {{header->first_section, SECTION_TABLES, (uint32_t)size, 0},
+                                   .samples = process->samples,
+                                   .measure_count = process->measures.count,
+                                   .usual_column = (uint16_t)process->usual_column,
+                                   .usually_shows_inlined = process->usually_shows_inlined};
+    memcpy(record.engine, process->engine, sizeof record.engine);
+    uint32_t offset = header->first_section = reserve_record(writer, size);
+    fill_record(writer, offset, &record, sizeof record);
+    fill_record(writer, offset + sizeof record, process->measures.at, list_size);
+    if (bytes.count > 0)
+        fill_record(writer, offset + sizeof record + list_size, bytes.at, bytes.count);
     free(bytes.at);
 }
 
@@ -409,7 +422,8 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
                      i == 0 ? first_warning : 0, &header);
     write_launch(writer, &process->launch, &header);
     write_counters(writer, process, &header);
-    write_edges_and_costs(writer, process, &header);
+    if (!process_is_recorded(process))
+        write_tables(writer, process, &header);
     if (process->history.count > 0)
         write_history(writer, &process->history, &header);
     header.size = header.used = reserve_record(writer, 0);

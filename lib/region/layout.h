@@ -38,15 +38,15 @@ enum clock_kind {
     CLOCK_KIND_CPU,
     CLOCK_KIND_TICK,
     CLOCK_KIND_SUPPLIED,
-    CLOCK_KIND_CALLGRIND, /* saved only: the figures come from a callgrind file */
+    CLOCK_KIND_NONE, /* saved only: the library did not record it, and its figures are in tables */
     CLOCK_KIND_CYCLES,
     CLOCK_KINDS
 };
 
 static inline const char *clock_kind_name(uint32_t kind)
 {
-    static const char *const names[CLOCK_KINDS] = {"counter",  "os",        "cpu",   "tick",
-                                                   "supplied", "callgrind", "cycles"};
+    static const char *const names[CLOCK_KINDS] = {"counter",  "os",   "cpu",   "tick",
+                                                   "supplied", "none", "cycles"};
     return kind < CLOCK_KINDS ? names[kind] : "unknown";
 }
 
@@ -187,11 +187,43 @@ struct region_section {
 enum section_kind {
     SECTION_HISTORY = 1,
     SECTION_COUNTER,
-    SECTION_EDGES,
-    SECTION_COSTS,
+    SECTION_VERSION_2_EDGES,
+    SECTION_VERSION_2_LINES,
     SECTION_TIMELINE,
     SECTION_SLOW_CALL,
-    SECTION_LAUNCH
+    SECTION_LAUNCH,
+    SECTION_TABLES
+};
+
+enum measure_quality { QUALITY_EXACT, QUALITY_SAMPLED, QUALITY_ESTIMATED, QUALITIES };
+
+/* Without this, only each zone's own share is known, and call paths are an estimate. */
+#define KNOWN_ON_PATHS 1u
+#define KNOWN_ON_EDGES 2u
+#define KNOWN_ON_LINES 4u
+/* It is the process's clock: single calls, frames, timelines and open zones count in it. */
+#define KNOWN_ON_TRACKS 8u
+
+enum { MEASURE_NAME_SIZE = 64, MOST_MEASURES = 1024 };
+
+/* One thing that was measured, such as time, calls or cache misses. */
+struct measure {
+    char name[MEASURE_NAME_SIZE];
+    char unit[32]; /* empty for time */
+    uint8_t quality;
+    uint8_t known;
+    uint8_t is_maximum;    /* figures combine to their largest, not to their sum */
+    uint8_t is_repeatable; /* the same work always gives the same figure, so one run is enough */
+};
+
+/* The measures follow, and then each thread's figures, as numbers coded as in frames. */
+struct region_tables {
+    struct region_section section;
+    char engine[16];
+    region_u64 samples;
+    uint32_t measure_count;
+    uint16_t usual_column;
+    uint16_t usually_shows_inlined;
 };
 
 /* A process's place among the others of its run. */
@@ -379,6 +411,8 @@ struct region_tally {
 #define STEP_REENTRY 1u  /* the zone was open already */
 #define STEP_OVERFLOW 2u /* it stands for every path to the zone that did not fit */
 #define STEP_ECHO 4u     /* the writer prints its calls */
+#define STEP_INLINED 8u  /* the compiler put the zone's code inside its caller's */
+#define STEP_FLAG_VALUES 16u
 
 /*
  * Entering one zone from one node of the call tree. A node is named by the step that first led to

@@ -15,9 +15,7 @@ static struct quantity self_cell(const struct summary *summary, const struct row
 
 static struct quantity self_share_cell(const struct summary *summary, const struct row *row)
 {
-    return row_has_self(summary, row)
-               ? quantity_share((double)row->figures.self, (double)summary->elapsed)
-               : empty_cell;
+    return row_has_self(summary, row) ? summary_share(summary, row->figures.self) : empty_cell;
 }
 
 static struct quantity total_cell(const struct summary *summary, const struct row *row)
@@ -27,7 +25,7 @@ static struct quantity total_cell(const struct summary *summary, const struct ro
 
 static struct quantity total_share_cell(const struct summary *summary, const struct row *row)
 {
-    return quantity_share((double)row->figures.total, (double)summary->elapsed);
+    return summary_share(summary, row->figures.total);
 }
 
 static struct quantity calls_cell(const struct summary *summary, const struct row *row)

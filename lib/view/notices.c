@@ -1,6 +1,6 @@
 #include "view/notices.h"
 
-#include "profile/arithmetic.h"
+#include "profile/measure.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
 #include "view/pmu_advice.h"
@@ -182,11 +182,13 @@ static void notice_full_memory(struct notice_collector *collector)
     uint64_t limit = 0;
     for (uint32_t at = 0; at < profile->threads.count; at++) {
         const struct profile_thread *thread = &profile->threads.at[at];
+        if (!process_is_recorded(&profile->processes.at[thread->process]))
+            continue;
         limit = larger_of(limit, profile->processes.at[thread->process].facts.memory_limit);
         for (uint32_t i = 1; i < thread->steps.count; i++)
             if ((thread->steps.at[i].flags & STEP_OVERFLOW) ||
                 profile->zones.at[profile_zone_of_step(thread, i)].kind == ZONE_BUILT_IN)
-                overflowed += thread->steps.at[i].calls;
+                overflowed += step_figures(thread, i)[COLUMN_CALLS];
         for (uint32_t i = 0; i < thread->tallies.count; i++)
             unbucketed += thread->tallies.at[i].unbucketed_calls;
     }
@@ -291,7 +293,8 @@ static void notice_no_zones(struct notice_collector *collector)
     }
     add_notice(
         collector, "no-zones", 1, "no zones were recorded: %s",
-        profile_is_of_edges(profile) ? "the callgrind file holds no costs."
+        profile->processes.count > 0 && !process_is_recorded(profile->processes.at)
+            ? "the profile holds no figures."
         : any_paused
             ? "recording is off. Use `lapse ctl PID on` or lapse_set_recording(1), or unset "
               "LAPSE_RECORD."
@@ -330,10 +333,10 @@ static void notice_faulty_binaries(struct notice_collector *collector)
 bool notices_add_for_paths(notice_list *notices, const struct profile *profile)
 {
     struct notice_collector collector = {notices, profile, false};
-    if (profile_is_of_edges(profile))
+    if (!(profile_measure(profile)->known & KNOWN_ON_PATHS))
         add_notice(
             &collector, "paths-estimated", 1,
-            "these call paths are an estimate: callgrind records only who calls whom, so each "
+            "these call paths are an estimate: the profile holds only who calls whom, so each "
             "function's cost is shared among its callers in proportion. `lapse cc` records true "
             "paths.");
     return !collector.failed;

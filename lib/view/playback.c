@@ -50,6 +50,7 @@ bool playback_learn_steps(struct playback *playback)
         first = (uint32_t)larger_of(first, playback->thread);
         end = (uint32_t)smaller_of(end, playback->thread + 1);
     }
+    summary->thread_count = 0;
     for (uint32_t i = first; i < end; i++)
         if (!learn_thread_steps(playback, i))
             return false;
@@ -103,6 +104,12 @@ static uint64_t frame_length_ns(const struct playback *playback, const struct fr
                                frame->ticks);
 }
 
+static void choose_whole(struct summary *summary)
+{
+    summary->whole =
+        summary->thread_count > 1 ? summary->nodes.at[0].figures.total : summary->elapsed;
+}
+
 bool playback_show_frame(struct playback *playback, const struct frame *frame)
 {
     struct summary *summary = &playback->summary;
@@ -134,6 +141,7 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
     /* How much of another unit a second holds is known only from the zones. */
     if (playback->is_per_second && process->facts.unit[0])
         summary->elapsed = summary->nodes.at[0].figures.total;
+    choose_whole(summary);
     return knows_all;
 }
 
@@ -263,6 +271,7 @@ void playback_show_average(struct playback *playback, const struct row_query *qu
     for (uint32_t i = 0; i < summary->nodes.count; i++)
         summary->nodes.at[i].figures = figures_of_average(
             &playback->nodes.at[i], query->view == VIEW_TREE ? heated : AVERAGE_FIGURES);
+    choose_whole(summary);
 }
 
 bool playback_slice_frame(const struct playback *playback, const struct frame *frame,

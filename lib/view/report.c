@@ -99,11 +99,11 @@ static void describe_report_clock(struct report *report)
     report->clock = "unknown";
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
-        const char *clock = clock_kind_name(process->facts.clock);
+        const char *clock = process_clock_name(process);
         /* A process that left no profile has no say. */
         if (i > 0 && process->facts.memory_limit == 0)
             continue;
-        report->clock = i == 0 || clock == report->clock ? clock : "mixed";
+        report->clock = i == 0 || strcmp(clock, report->clock) == 0 ? clock : "mixed";
         lowest_rate = smaller_of(lowest_rate, process->facts.ticks_per_second);
         highest_rate = larger_of(highest_rate, process->facts.ticks_per_second);
         /* The longest run measured the rate best. */
@@ -220,8 +220,8 @@ void report_print_title(FILE *to, const struct report *report)
         fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
     if (profile->processes.count > 1)
         fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
-    if (profile_is_of_edges(profile)) {
-        fputs("    engine: callgrind", to);
+    if (!process_is_recorded(first)) {
+        fprintf(to, "    engine: %s", first->engine);
         return;
     }
     if (threads > 0)

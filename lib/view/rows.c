@@ -20,6 +20,9 @@ enum sort_key rows_sort_key(const struct row_query *query)
 
 bool rows_would_show(const struct summary *summary, const struct figures *figures)
 {
+    /* Another measure has brought it into the profile. */
+    if (!summary->has_calls && figures->total == 0)
+        return false;
     /* An average only fades, so it goes once it is under a ns and a hundredth of a call. */
     return !summary->is_of_frames || figures->total >= summary->parts ||
            figures->calls * 100 >= summary->parts;
@@ -192,9 +195,9 @@ static bool *find_opening_edges(struct row_builder *builder)
     const struct summary *summary = builder->summary;
     bool *opens = calloc((size_t)summary->edges.count + 1, sizeof *opens);
     builder->failed |= !opens;
-    for (uint32_t at = 0; opens && summary->is_of_edges && at < summary->edges.count; at++)
+    for (uint32_t at = 0; opens && !summary_knows_paths(summary) && at < summary->edges.count; at++)
         opens[at] = true;
-    for (uint32_t at = 1; opens && !summary->is_of_edges && at < summary->nodes.count; at++)
+    for (uint32_t at = 1; opens && summary_knows_paths(summary) && at < summary->nodes.count; at++)
         opens[summary->nodes.at[at].edge] = true;
     return opens;
 }

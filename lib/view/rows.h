@@ -43,7 +43,7 @@ INTERNAL void rows_free(struct rows *rows);
 
 static inline bool row_has_self(const struct summary *summary, const struct row *row)
 {
-    return !summary->is_of_edges || row->role == ROW_ZONE || row->role == ROW_PATH;
+    return summary_knows_paths(summary) || row->role == ROW_ZONE || row->role == ROW_PATH;
 }
 
 #endif

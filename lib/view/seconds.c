@@ -19,8 +19,9 @@ static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profil
         struct step_so_far *so_far = find_step_so_far(seconds, step->offset);
         if (!so_far)
             return NULL;
-        struct step_so_far gain = {ticks_since(step->calls, so_far->calls),
-                                   ticks_since(step->self_ticks, so_far->self_ticks)};
+        struct step_so_far gain = {
+            ticks_since(step_figures(thread, i)[COLUMN_CALLS], so_far->calls),
+            ticks_since(step_figures(thread, i)[COLUMN_TICKS], so_far->self_ticks)};
         so_far->calls += gain.calls;
         so_far->self_ticks += gain.self_ticks;
         if (gain.calls > 0 || gain.self_ticks > 0)

@@ -1,13 +1,14 @@
-/* Adds threads up into one call tree, and from it the figures of each zone and edge, in ns. */
+/* Adds threads up into one call tree, and from it the figures of each zone and edge. */
 #ifndef LAPSE_VIEW_SUMMARY_H
 #define LAPSE_VIEW_SUMMARY_H
 
-#include "profile/profile.h"
+#include "profile/measure.h"
 #include "text/quantity.h"
 #include "view/zone_labels.h"
 
 #define NO_FIGURE UINT64_MAX
 
+/* Self and total are of the measure that is shown. */
 struct figures {
     uint64_t calls;
     uint64_t self;
@@ -53,8 +54,12 @@ struct summary {
     const struct zone_labels *labels; /* lent by the report or viewer that shows it */
     uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
-    bool is_of_edges;  /* which have neither, and no depth or self time; the tree is an estimate */
-    uint64_t elapsed;
+    bool has_calls;
+    uint32_t thread_count;
+    struct measure measure;
+    uint64_t
+        elapsed;    /* of the run or frame; for a measure that no clock tells, all there is of it */
+    uint64_t whole; /* what shares are of */
     uint64_t own_cost; /* an estimate of the time that lapse itself took, or NO_FIGURE */
     ARRAY_OF(struct summary_zone) zones;
     ARRAY_OF(struct summary_edge) edges;
@@ -66,9 +71,10 @@ struct summary {
  * it must be freed either way. */
 INTERNAL bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,
                             uint32_t count);
-/* The same for one of many parts: finding `elapsed` takes a pass over every process. */
+/* The same for one of many parts: summary_find_elapsed takes a pass over the whole profile. */
 INTERNAL bool summary_build_part(struct summary *summary, const struct profile *profile,
                                  uint32_t first, uint32_t count, uint64_t elapsed);
+INTERNAL uint64_t summary_find_elapsed(const struct profile *profile);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
 
@@ -79,12 +85,24 @@ static inline double summary_value(const struct summary *summary, uint64_t figur
 
 static inline struct quantity summary_cost(const struct summary *summary, uint64_t figure)
 {
-    return quantity_cost(summary_value(summary, figure), profile_unit(summary->profile));
+    return quantity_cost(summary_value(summary, figure), summary->measure.unit);
 }
 
+static inline struct quantity summary_share(const struct summary *summary, uint64_t figure)
+{
+    return quantity_share((double)figure, (double)summary->whole);
+}
+
+/* Bytes, depths and single calls go with the clock that timed the calls. */
 static inline bool summary_has_calls_in_detail(const struct summary *summary)
 {
-    return !summary->is_of_frames && !summary->is_of_edges;
+    return !summary->is_of_frames && (summary->measure.known & KNOWN_ON_TRACKS);
+}
+
+/* Otherwise the tree is an estimate, and edges have no self figure. */
+static inline bool summary_knows_paths(const struct summary *summary)
+{
+    return summary->measure.known & KNOWN_ON_PATHS;
 }
 
 /* The stages of summary_build, for filling one tree again and again. */
@@ -111,7 +129,7 @@ static inline void summary_add(struct summary *summary, struct step_place place,
 {
     struct figures *figures = &summary->nodes.at[place.node].figures;
     figures->calls += gain.calls;
-    figures->self += gain.self;
+    measure_combine(&summary->measure, &figures->self, gain.self);
     figures->bytes += gain.bytes;
     if (place.edge != NO_INDEX)
         summary->edges.at[place.edge].figures.calls += gain.calls;

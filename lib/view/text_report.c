@@ -163,7 +163,7 @@ static void print_frame_overview(FILE *to, const struct frame_overview *frames, 
 static void print_slow_calls(FILE *to, const struct report *report)
 {
     enum { MOST_SHOWN = 8, WIDTH = 10 };
-    const char *unit = profile_unit(report->profile);
+    const char *unit = profile_clock_unit(report->profile);
     for (uint32_t i = 0; i < report->slow_calls.count && i < MOST_SHOWN; i++) {
         const struct slow_call *call = &report->slow_calls.at[i];
         if (i == 0)
@@ -225,8 +225,8 @@ static void print_binaries_without_symbols(FILE *to, const struct report *report
     uint64_t least = summary->nodes.at[0].figures.total / 100 * LEAST_PERCENT;
     uint32_t shown[MOST_SHOWN];
     uint32_t count = 0;
-    for (uint32_t at = 1; summary->is_of_edges && at < summary->zones.count && count < MOST_SHOWN;
-         at++) {
+    for (uint32_t at = 1;
+         !summary_knows_paths(summary) && at < summary->zones.count && count < MOST_SHOWN; at++) {
         uint32_t module = report->profile->zones.at[summary->zones.at[at].id].module;
         bool is_new = module != NO_INDEX && summary->zones.at[at].figures.self > least &&
                       strncmp(summary_zone_name(summary, at).bytes, "0x", 2) == 0;
@@ -245,7 +245,7 @@ static void print_binaries_without_symbols(FILE *to, const struct report *report
 void text_report_write_state(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
-    const char *unit = profile_unit(report->profile);
+    const char *unit = profile_clock_unit(report->profile);
     print_frame_overview(to, &report->frames, unit);
     print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);

@@ -51,7 +51,7 @@ static bool is_showing_whole_run(const struct viewer *viewer)
 
 static const char *viewer_mode_name(const struct viewer *viewer)
 {
-    if (viewer_modes[viewer->mode].view == VIEW_TREE && viewer->summary->is_of_edges)
+    if (viewer_modes[viewer->mode].view == VIEW_TREE && !summary_knows_paths(viewer->summary))
         return "tree (an estimate)";
     if (viewer_modes[viewer->mode].view == VIEW_FLAT && profile_unit(&viewer->follower.profile)[0])
         return viewer->mode == VIEWER_SELF ? "by self cost" : "by total cost";

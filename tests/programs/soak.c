@@ -101,7 +101,7 @@ static uint64_t read_calls(const void *region, size_t size)
         fail("the profile does not read");
     for (uint32_t at = 0; at < profile.threads.count; at++)
         for (uint32_t i = 1; i < profile.threads.at[at].steps.count; i++)
-            calls += profile.threads.at[at].steps.at[i].calls;
+            calls += step_figures(&profile.threads.at[at], i)[COLUMN_CALLS];
     profile_free(&profile);
     return calls;
 }

@@ -249,7 +249,7 @@ class Commands(CallgrindCase):
         self.assertRegex(self.refusal("report", "."), "mixes units: (?=.*instructions).*Dr")
         self.call(LAPSE, "save", "callgrind.out.1", "-o", "saved.lapse")
         self.profile(FIGURES, "known")
-        self.assertIn("from callgrind with profiles of zones", self.refusal("report", "."))
+        self.assertIn("from callgrind with profiles from zones", self.refusal("report", "."))
         self.assertIn("is not one", self.refusal("report", "run.lapse", "--event", "Ir"))
 
 

@@ -16,6 +16,7 @@ LAYERS = [
     "tool/cli",
     "tool/analysis tool/help",
     "tool/symbols",
+    "tool/import",
     "tool/callgrind tool/compile",
     "tool/source",
     "tool/formats tool/run tool/tui",

@@ -40,7 +40,7 @@ class Top(Case):
         self.see(r"48.0 ms +█.*enemies 20 \(20 to 400\)")
         self.see(r"smoothing: none", "m", "m")
         self.tell("frame 12")
-        self.see(r"20 ms/frame +50 fps.*enemies 120.*12.0 ms +60.0%[^\n]* ai\n")
+        self.see(r"20 ms/frame +50 fps.*enemies 120.*12.0 ms +30.0%[^\n]* ai\n")
 
     def test_stepping_through_frames(self):
         self.watch_game()

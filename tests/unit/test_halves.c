@@ -55,11 +55,11 @@ static void times_and_bytes_are_read_whole(void **state)
         for (uint32_t at = 0; at < profile.threads.count; at++) {
             const struct profile_thread *thread = &profile.threads.at[at];
             for (uint32_t i = 0; i < thread->steps.count; i++) {
-                assert_int_equal(thread->steps.at[i].bytes % BOTH_HALVES, 0);
-                assert_int_equal(thread->steps.at[i].self_ticks % BOTH_HALVES, 0);
+                assert_int_equal(step_figures(thread, i)[COLUMN_BYTES] % BOTH_HALVES, 0);
+                assert_int_equal(step_figures(thread, i)[COLUMN_TICKS] % BOTH_HALVES, 0);
                 stare_at(REGION_AT(region_step, anchor->region.shared.memory,
                                    thread->steps.at[i].offset));
-                bytes = larger_of(bytes, thread->steps.at[i].bytes);
+                bytes = larger_of(bytes, step_figures(thread, i)[COLUMN_BYTES]);
             }
         }
         profile_free(&profile);

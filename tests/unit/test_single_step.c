@@ -289,8 +289,9 @@ static void assert_no_time_moves(struct watch *watch, const struct profile *prof
         const struct profile_thread *thread = &profile->threads.at[at];
         assert_in_range(thread->steps.count, 1, MOST_STEPS);
         for (uint32_t i = 1; i < thread->steps.count; i++) {
-            assert_in_range(thread->steps.at[i].self_ticks, watch->self_ticks[at][i], INT64_MAX);
-            watch->self_ticks[at][i] = thread->steps.at[i].self_ticks;
+            assert_in_range(step_figures(thread, i)[COLUMN_TICKS], watch->self_ticks[at][i],
+                            INT64_MAX);
+            watch->self_ticks[at][i] = step_figures(thread, i)[COLUMN_TICKS];
         }
     }
 }

@@ -20,13 +20,15 @@ static inline bool tally_is_of_block(const struct profile *profile,
 static inline void add_thread_totals(struct totals *totals, const struct profile *profile,
                                      const struct profile_thread *thread)
 {
-    totals->ticks += thread->is_fiber ? 0 : thread->steps.at[0].self_ticks;
+    totals->ticks += thread->is_fiber ? 0 : step_figures(thread, 0)[COLUMN_TICKS];
     totals->open_zones += thread->open.count;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
-        totals->calls += step->calls;
-        totals->ticks += step->self_ticks;
-        totals->single_calls += tally_is_of_block(profile, thread, step->tally) ? step->calls : 0;
+        totals->calls += step_figures(thread, i)[COLUMN_CALLS];
+        totals->ticks += step_figures(thread, i)[COLUMN_TICKS];
+        totals->single_calls += tally_is_of_block(profile, thread, step->tally)
+                                    ? step_figures(thread, i)[COLUMN_CALLS]
+                                    : 0;
     }
     for (uint32_t i = 0; i < thread->buckets.count; i++)
         totals->single_calls += thread->buckets.at[i].count;

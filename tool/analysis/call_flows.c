@@ -130,7 +130,7 @@ static bool add_path(struct connector *connector, uint32_t index)
     uint64_t most =
         smaller_of(total_of(connector, approach->from), total_of(connector, node->zone));
     flow->edge.time = smaller_of(saturating_sum(flow->edge.time, time), most);
-    if (node->is_outermost && !connector->summary->is_of_edges)
+    if (node->is_outermost && summary_knows_paths(connector->summary))
         flow->edge.calls += node->figures.calls;
     if (time >= flow->heaviest_path && (node->is_outermost || flow->edge.calls == 0)) {
         flow->heaviest_path = time;
@@ -303,7 +303,7 @@ bool call_flows_connect(struct call_graph *graph, const struct summary *summary,
         succeeded = add_direct_calls(&connector, &summary->edges.at[i]);
     for (uint32_t i = 1; succeeded && i < summary->nodes.count; i++)
         succeeded = add_path(&connector, i);
-    if (succeeded && summary->is_of_edges)
+    if (succeeded && !summary_knows_paths(summary))
         add_untraced_time(&connector);
     succeeded = succeeded && choose_edges(&connector, graph) && choose_rests(&connector, graph);
     for (size_t i = 0; i < COUNT_OF(connector.flows_by_ends); i++)

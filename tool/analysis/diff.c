@@ -4,19 +4,9 @@
 #include "os/os.h"
 #include "profile/arithmetic.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Files in callgrind's format also come from profilers that measure time, lapse among them. */
-static bool is_counted_by_callgrind(const struct profile *profile)
-{
-    static const char events[] =
-        "@(instructions|D[rw]|[ID][12L]?(d)m[rw]|B[ci]?(m)|Ge|sysCount|@(AcCost|SpLoss)[12])";
-    return profile_is_of_edges(profile) &&
-           fnmatch(events, profile_unit(profile), FNM_EXTMATCH) == 0;
-}
 
 bool diff_add_run(struct diff *diff, uint32_t side)
 {
@@ -30,7 +20,7 @@ bool diff_add_run(struct diff *diff, uint32_t side)
         run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
     if (succeeded)
         run->in_zones = summary.nodes.at[0].figures.total;
-    diff->has_timed_run |= !is_counted_by_callgrind(profile);
+    diff->has_timed_run |= !profile_measure(profile)->is_repeatable;
     snprintf(diff->unit, sizeof diff->unit, "%s", profile_unit(profile));
     summary_free(&summary);
     profile_keep_processes(profile, 0);
@@ -52,10 +42,10 @@ static bool move_paired_figures(const struct zone_match *match, struct diff_run 
 }
 
 /* For a bandwidth, the bytes. */
-static double measure_of(const struct figures *figures, enum measure measure)
+static double measure_of(const struct figures *figures, enum compared_figure measure)
 {
-    const uint64_t values[MEASURES] = {figures->self, figures->total, figures->calls,
-                                       figures->bytes};
+    const uint64_t values[COMPARED_FIGURES] = {figures->self, figures->total, figures->calls,
+                                               figures->bytes};
     return (double)values[measure];
 }
 
@@ -71,7 +61,7 @@ struct judge {
 
 /* NO_INDEX is all the time in zones. */
 static struct estimate estimate_side(const struct judge *judge, uint32_t side, uint32_t zone,
-                                     enum measure measure)
+                                     enum compared_figure measure)
 {
     const struct diff_run *runs = judge->diff->runs[side].at;
     uint32_t count = judge->diff->runs[side].count;
@@ -91,8 +81,8 @@ static double margin_of(struct judge *judge, struct estimate difference, enum sc
     return *limit * sqrt(difference.variance);
 }
 
-static struct change measure_change(struct judge *judge, uint32_t zone, enum measure measure,
-                                    enum scope scope)
+static struct change measure_change(struct judge *judge, uint32_t zone,
+                                    enum compared_figure measure, enum scope scope)
 {
     struct estimate before = estimate_side(judge, SIDE_BEFORE, zone, measure);
     struct estimate after = estimate_side(judge, SIDE_AFTER, zone, measure);
@@ -103,10 +93,10 @@ static struct change measure_change(struct judge *judge, uint32_t zone, enum mea
 /* From the typical bytes and total, so that it agrees with the times beside it. */
 static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *row)
 {
-    struct change *change = &row->changes[MEASURE_BANDWIDTH];
+    struct change *change = &row->changes[COMPARED_BANDWIDTH];
     change->margin = NAN;
     for (uint32_t side = 0; side < SIDES; side++) {
-        double seconds = row->changes[MEASURE_TOTAL].typical[side] / (double)NS_PER_SECOND;
+        double seconds = row->changes[COMPARED_TOTAL].typical[side] / (double)NS_PER_SECOND;
         bool is_known = change->typical[side] > 0 && seconds > 0 && !diff->unit[0];
         change->typical[side] = is_known ? change->typical[side] / seconds : NAN;
     }
@@ -132,8 +122,8 @@ static bool list_zones(struct judge *judge)
 {
     struct diff *diff = judge->diff;
     uint32_t counts[SCOPE_WHOLE] = {0, 0};
-    const double wholes[SIDES] = {estimate_side(judge, SIDE_BEFORE, NO_INDEX, MEASURE_TOTAL).value,
-                                  estimate_side(judge, SIDE_AFTER, NO_INDEX, MEASURE_TOTAL).value};
+    const double wholes[SIDES] = {estimate_side(judge, SIDE_BEFORE, NO_INDEX, COMPARED_TOTAL).value,
+                                  estimate_side(judge, SIDE_AFTER, NO_INDEX, COMPARED_TOTAL).value};
     for (uint32_t zone = 0; zone < diff->match.same_as.count; zone++) {
         struct diff_row row = {.zone = zone};
         for (uint32_t side = 0; side < SIDES; side++) {
@@ -141,7 +131,7 @@ static bool list_zones(struct judge *judge)
                 const struct figures *figures = &diff->runs[side].at[i].zones.at[zone];
                 row.is_on[side] |= figures->calls > 0 || figures->total > 0;
             }
-            double total = estimate_side(judge, side, zone, MEASURE_TOTAL).value;
+            double total = estimate_side(judge, side, zone, COMPARED_TOTAL).value;
             row.is_large |= total > 0 && total / wholes[side] >= DIFF_LARGE_SHARE;
         }
         if (!row.is_on[SIDE_BEFORE] && !row.is_on[SIDE_AFTER])
@@ -156,7 +146,7 @@ static bool list_zones(struct judge *judge)
 
 static enum verdict verdict_of(const struct diff_row *row)
 {
-    const struct change *judged[] = {&row->changes[MEASURE_TOTAL], &row->changes[MEASURE_SELF]};
+    const struct change *judged[] = {&row->changes[COMPARED_TOTAL], &row->changes[COMPARED_SELF]};
     if (!row->is_on[SIDE_BEFORE] || !row->is_on[SIDE_AFTER])
         return row->is_on[SIDE_AFTER] ? VERDICT_NEW : VERDICT_VANISHED;
     for (size_t i = 0; i < COUNT_OF(judged); i++)
@@ -177,7 +167,7 @@ static int largest_change_first(const void *left, const void *right)
 {
     const struct diff_row *a = left;
     const struct diff_row *b = right;
-    for (int measure = 0; measure <= MEASURE_CALLS; measure++) {
+    for (int measure = 0; measure <= COMPARED_CALLS; measure++) {
         double excess =
             fabs(change_amount(&a->changes[measure])) - fabs(change_amount(&b->changes[measure]));
         if (excess != 0)
@@ -218,7 +208,7 @@ static bool is_past_limit_within_noise(const struct change *change, double perce
 static void judge_whole(struct judge *judge)
 {
     struct diff *diff = judge->diff;
-    diff->whole = measure_change(judge, NO_INDEX, MEASURE_TOTAL, SCOPE_WHOLE);
+    diff->whole = measure_change(judge, NO_INDEX, COMPARED_TOTAL, SCOPE_WHOLE);
     diff->whole_fails_gate = passes_limit(&diff->whole, diff->gate_percent);
     diff->needs_more_runs = !diff->whole_fails_gate && is_always_past_limit(diff);
     diff->failures += diff->whole_fails_gate;
@@ -231,12 +221,12 @@ static void judge_rows(struct judge *judge)
     judge_whole(judge);
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         struct diff_row *row = &diff->rows.at[i];
-        for (int measure = 0; measure < MEASURES; measure++)
+        for (int measure = 0; measure < COMPARED_FIGURES; measure++)
             row->changes[measure] =
-                measure_change(judge, row->zone, (enum measure)measure, scope_of(row));
+                measure_change(judge, row->zone, (enum compared_figure)measure, scope_of(row));
         turn_bytes_into_bandwidth(diff, row);
         row->verdict = verdict_of(row);
-        const struct change *total = &row->changes[MEASURE_TOTAL];
+        const struct change *total = &row->changes[COMPARED_TOTAL];
         /* A new zone may only have been renamed, so it is judged by the whole. */
         bool is_new = row->verdict == VERDICT_NEW;
         row->fails_gate = row->is_large && (is_new ? diff->whole_fails_gate

@@ -5,7 +5,13 @@
 #include "analysis/zone_match.h"
 #include "view/summary.h"
 
-enum measure { MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS, MEASURE_BANDWIDTH, MEASURES };
+enum compared_figure {
+    COMPARED_SELF,
+    COMPARED_TOTAL,
+    COMPARED_CALLS,
+    COMPARED_BANDWIDTH,
+    COMPARED_FIGURES
+};
 
 enum certainty {
     CERTAINTY_NONE,     /* a side has a single timed run */
@@ -29,7 +35,7 @@ struct change {
 };
 
 struct diff_row {
-    struct change changes[MEASURES];
+    struct change changes[COMPARED_FIGURES];
     uint32_t zone; /* the profile's index */
     enum verdict verdict;
     bool is_on[SIDES];

@@ -37,7 +37,7 @@ bool merge_add(struct merge *merge, const struct profile *profile, const char *l
         return false;
     int cause = 0;
     for (uint32_t i = 0; cause == 0 && i < profile->processes.count; i++) {
-        if (!processes_check_addable(&merge->first, &profile->processes.at[i].facts, whole, error))
+        if (!processes_check_addable(&merge->first, profile, i, whole, error))
             return advise(error, "Their figures cannot be added. Merge each kind apart.");
         cause = spool_process(merge, profile, i);
     }

@@ -11,7 +11,7 @@ struct merge {
     FILE *spool; /* a saved region for each snapshot, at its `place` */
     uint64_t spooled;
     ARRAY_OF(struct snapshot) snapshots;
-    struct region_facts first;
+    struct process_kind first;
     ARRAY_OF(char *) skipped;
 };
 

@@ -22,6 +22,11 @@ static double own_part(double cost_of_call, uint64_t calls, uint64_t calls_made)
     return cost_of_call * (PART_INSIDE * (double)calls + (1 - PART_INSIDE) * (double)calls_made);
 }
 
+static uint64_t *ticks_of_step(const struct profile_thread *thread, uint32_t step)
+{
+    return &step_figures(thread, step)[COLUMN_TICKS];
+}
+
 struct zone_load {
     double self_ticks;
     double calls; /* its own and those that it made, by the part of each that falls in it */
@@ -48,8 +53,8 @@ static bool find_cheap_call(const struct profile_thread *thread, const uint64_t 
         return false;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
-        double calls = own_part(1, step->calls, calls_made[i]);
-        loads[step->tally].self_ticks += (double)step->self_ticks;
+        double calls = own_part(1, step_figures(thread, i)[COLUMN_CALLS], calls_made[i]);
+        loads[step->tally].self_ticks += (double)*ticks_of_step(thread, i);
         loads[step->tally].calls += calls;
         calls_to_pass += calls / 4;
     }
@@ -82,10 +87,9 @@ static bool find_cost(const struct profile_thread *thread, const struct region_f
 
 static uint64_t take_from_step(struct profile_thread *thread, uint32_t index, uint64_t wanted)
 {
-    struct profile_step *step = &thread->steps.at[index];
-    uint64_t taken = smaller_of(wanted, step->self_ticks);
-    step->self_ticks -= taken;
-    thread->tallies.at[step->tally].own_ticks += taken;
+    uint64_t taken = smaller_of(wanted, *ticks_of_step(thread, index));
+    *ticks_of_step(thread, index) -= taken;
+    thread->tallies.at[thread->steps.at[index].tally].own_ticks += taken;
     return taken;
 }
 
@@ -96,16 +100,18 @@ static uint64_t take_from_steps(struct profile_thread *thread, double cost_ticks
     const struct profile_step *steps = thread->steps.at;
     uint64_t taken = 0;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
-        double cost = own_part(cost_ticks, steps[i].calls, calls_made[i]) + 0.5;
+        double cost =
+            own_part(cost_ticks, step_figures(thread, i)[COLUMN_CALLS], calls_made[i]) + 0.5;
         uint64_t wanted = cost < 0x1p63 ? (uint64_t)cost : INT64_MAX;
         uint64_t given = take_from_step(thread, i, wanted);
         struct shares *rest = &owed[steps[i].tally];
         *rest = (struct shares){saturating_sum(rest->amount, wanted - given),
-                                saturating_sum(rest->weight, steps[i].self_ticks)};
+                                saturating_sum(rest->weight, *ticks_of_step(thread, i))};
         taken += given;
     }
     for (uint32_t i = 1; i < thread->steps.count; i++)
-        taken += take_from_step(thread, i, take_share(&owed[steps[i].tally], steps[i].self_ticks));
+        taken +=
+            take_from_step(thread, i, take_share(&owed[steps[i].tally], *ticks_of_step(thread, i)));
     return taken;
 }
 
@@ -113,7 +119,7 @@ static uint64_t *calls_made_by_steps(const struct profile_thread *thread)
 {
     uint64_t *calls_made = calloc(thread->steps.count, sizeof *calls_made);
     for (uint32_t i = 1; calls_made && i < thread->steps.count; i++)
-        calls_made[thread->steps.at[i].from] += thread->steps.at[i].calls;
+        calls_made[thread->steps.at[i].from] += step_figures(thread, i)[COLUMN_CALLS];
     return calls_made;
 }
 
@@ -124,17 +130,17 @@ static bool correct_thread(struct profile_thread *thread, const struct region_fa
     struct shares *owed = calloc(thread->tallies.count + 1, sizeof *owed);
     double cost_ticks = 0;
     bool succeeded = calls_made && owed && find_cost(thread, facts, calls_made, &cost_ticks);
-    struct profile_step own = {
-        .self_ticks = succeeded ? take_from_steps(thread, cost_ticks, calls_made, owed) : 0,
-        .tally = thread->tallies.count,
-        .is_used = true};
+    uint64_t taken = succeeded ? take_from_steps(thread, cost_ticks, calls_made, owed) : 0;
+    struct profile_step own = {.zone = own_zone, .tally = thread->tallies.count, .is_used = true};
+    struct profile_tally tally = {.min_ticks = UINT64_MAX, .zone = own_zone};
     free(calls_made);
     free(owed);
-    return succeeded &&
-           (own.self_ticks == 0 ||
-            (ARRAY_APPEND(thread->tallies,
-                          (struct profile_tally){.min_ticks = UINT64_MAX, .zone = own_zone}) &&
-             ARRAY_APPEND(thread->steps, own)));
+    if (taken == 0)
+        return succeeded;
+    uint64_t *figures = ARRAY_APPEND(thread->tallies, tally) ? profile_add_step(thread, own) : NULL;
+    if (figures)
+        figures[COLUMN_TICKS] = taken;
+    return figures != NULL;
 }
 
 bool own_cost_take_out(struct profile *profile, struct error *error)
@@ -149,10 +155,10 @@ bool own_cost_take_out(struct profile *profile, struct error *error)
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         struct profile_thread *thread = &profile->threads.at[i];
         const struct region_facts *facts = &profile->processes.at[thread->process].facts;
-        if (facts->zone_cost_ps == 0) {
+        if (facts->zone_cost_ps == 0 || facts->clock == CLOCK_KIND_NONE) {
             fail(error,
                  "lapse's own cost is not known with the %s clock, so it cannot be taken out.",
-                 clock_kind_name(facts->clock));
+                 process_clock_name(&profile->processes.at[thread->process]));
             return advise(error, "Leave out --corrected.");
         }
         if (zone == NO_INDEX || !correct_thread(thread, facts, zone))

@@ -11,12 +11,7 @@ struct snapshot processes_snapshot(const struct profile *profile, uint32_t index
     static const uint8_t finality[PROCESS_STATES] = {
         [PROCESS_RUNNING] = 0, [PROCESS_UNKNOWN] = 1, [PROCESS_EXITED] = 2, [PROCESS_KILLED] = 3};
     const struct profile_process *process = &profile->processes.at[index];
-    uint64_t calls = 0;
-    for (uint32_t at = 0; at < process->thread_count; at++) {
-        const struct profile_thread *thread = &profile->threads.at[process->first_thread + at];
-        for (uint32_t i = 0; i < thread->steps.count; i++)
-            calls += thread->steps.at[i].calls;
-    }
+    uint64_t calls = measure_of_process(profile, process, &(struct measure){.name = CALLS_NAME});
     /* A clear moves the start. */
     return (struct snapshot){
         process->facts.identity,
@@ -114,18 +109,27 @@ bool processes_count_once(struct profile *profile)
     return succeeded;
 }
 
-bool processes_check_addable(struct region_facts *first, const struct region_facts *facts,
-                             const char *whole, struct error *error)
+bool processes_check_addable(struct process_kind *first, const struct profile *profile,
+                             uint32_t index, const char *whole, struct error *error)
 {
-    if (process_is_bare(facts))
+    const struct profile_process *process = &profile->processes.at[index];
+    if (process_is_bare(&process->facts))
         return true;
-    if (process_is_bare(first))
-        *first = *facts;
-    if ((facts->clock == CLOCK_KIND_CALLGRIND) != (first->clock == CLOCK_KIND_CALLGRIND))
-        return fail(error, "%s mixes profiles from callgrind with profiles of zones.", whole);
-    return strcmp(facts->unit, first->unit) == 0 ||
-           fail(error, "%s mixes units: %s and %s.", whole, quantity_unit_name(first->unit),
-                quantity_unit_name(facts->unit));
+    if (!first->engine[0]) {
+        memcpy(first->engine, process->engine, sizeof first->engine);
+        first->measure = *profile_measure(profile);
+    }
+    if (strcmp(process->engine, first->engine) != 0)
+        return fail(error, "%s mixes profiles from %s with profiles from %s.", whole, first->engine,
+                    process->engine);
+    uint32_t column = measure_column(process, first->measure.name);
+    const char *unit =
+        process->measures.at[column == NO_INDEX ? process->usual_column : column].unit;
+    if (strcmp(unit, first->measure.unit) != 0)
+        return fail(error, "%s mixes units: %s and %s.", whole,
+                    quantity_unit_name(first->measure.unit), quantity_unit_name(unit));
+    return column != NO_INDEX || fail(error, "%s mixes profiles with and without the event '%s'.",
+                                      whole, first->measure.name);
 }
 
 bool processes_note_skipped_file(struct profile *profile, const char *path)

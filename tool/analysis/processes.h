@@ -3,7 +3,7 @@
 #define LAPSE_ANALYSIS_PROCESSES_H
 
 #include "cli/error.h"
-#include "profile/profile.h"
+#include "profile/measure.h"
 
 /* One reading of a process. A larger `progress` is a later reading. */
 struct snapshot {
@@ -20,14 +20,21 @@ struct snapshot processes_snapshot(const struct profile *profile, uint32_t proce
 uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count);
 /* Drops all but the latest reading of each process. Returns false if memory runs out. */
 bool processes_count_once(struct profile *profile);
-/* `first` starts as zero, and keeps what all must suit. `whole` names them in the error. */
-bool processes_check_addable(struct region_facts *first, const struct region_facts *facts,
-                             const char *whole, struct error *error);
+
+/* What processes must share for their figures to be added. It starts as zero. */
+struct process_kind {
+    char engine[sizeof((struct profile_process *)NULL)->engine];
+    struct measure measure;
+};
+
+/* By the measure that the profile shows. `whole` names the processes in the error. */
+bool processes_check_addable(struct process_kind *first, const struct profile *profile,
+                             uint32_t process, const char *whole, struct error *error);
 
 /* It left no profile, and `lapse run` noted only its time and its end. */
 static inline bool process_is_bare(const struct region_facts *facts)
 {
-    return facts->clock != CLOCK_KIND_CALLGRIND && facts->memory_limit == 0;
+    return facts->clock != CLOCK_KIND_NONE && facts->memory_limit == 0;
 }
 
 /* Gives the profile a warning, which is saved with it. It must have a process. */

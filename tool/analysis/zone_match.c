@@ -37,15 +37,16 @@ bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t 
         if (!first || !ARRAY_APPEND(match->same_as, *first) || !ARRAY_APPEND(match->sides, 0))
             return false;
     }
-    for (uint32_t at = 0; at < profile->threads.count; at++)
-        for (uint32_t i = 0; i < profile->threads.at[at].tallies.count; i++)
-            join_zone(match, &profile->threads.at[at].tallies.at[i].zone, side);
-    for (uint32_t at = 0; at < profile->processes.count; at++) {
-        for (uint32_t i = 0; i < profile->processes.at[at].edges.count; i++) {
-            struct profile_edge *edge = &profile->processes.at[at].edges.at[i];
-            if (edge->caller != NO_INDEX)
-                join_zone(match, &edge->caller, side);
-            join_zone(match, &edge->callee, side);
+    for (uint32_t at = 0; at < profile->threads.count; at++) {
+        struct profile_thread *thread = &profile->threads.at[at];
+        for (uint32_t i = 0; i < thread->tallies.count; i++)
+            join_zone(match, &thread->tallies.at[i].zone, side);
+        for (uint32_t i = 1; i < thread->steps.count; i++)
+            join_zone(match, &thread->steps.at[i].zone, side);
+        for (uint32_t i = 0; i < thread->spots.count; i++) {
+            if (thread->spots.at[i].caller != NO_INDEX)
+                join_zone(match, &thread->spots.at[i].caller, side);
+            join_zone(match, &thread->spots.at[i].zone, side);
         }
     }
     return true;

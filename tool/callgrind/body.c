@@ -166,13 +166,15 @@ static bool keep_cost(struct parser *parser, uint64_t ticks, bool is_of_call)
     uint32_t zone = current_zone(parser);
     bool is_in_module =
         parser->profile->zones.at[zone].module == parser->current[NAME_OBJECT].long_text;
-    struct profile_cost cost = {.ticks = ticks,
-                                .address = is_in_module ? parser->position[POSITION_ADDRESS] : 0,
+    struct profile_spot spot = {.address = is_in_module ? parser->position[POSITION_ADDRESS] : 0,
+                                .kind = is_of_call ? SPOT_CALLS_FROM_LINE : SPOT_LINE,
                                 .zone = zone,
+                                .caller = NO_INDEX,
                                 .file = parser->current[NAME_FILE].text,
-                                .line = current_line(parser),
-                                .is_of_call = is_of_call};
-    return ledger_add_cost(&parser->ledger, cost) || fail_for_memory(parser->error);
+                                .line = current_line(parser)};
+    struct builder *builder = &parser->ledger.builder;
+    builder_charge_spot(builder, 0, builder_spot(builder, 0, spot), EVENT_COLUMN, ticks);
+    return true;
 }
 
 static bool enter_calls(struct parser *parser, uint64_t ticks)

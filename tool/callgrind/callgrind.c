@@ -103,7 +103,8 @@ static void give_identities(struct profile *profile, uint32_t first, FILE *file)
     uint64_t identity = hash_bytes(entry.st_ino << 16 ^ entry.st_dev, start, size);
     for (uint32_t i = first; i < profile->processes.count; i++) {
         struct profile_process *process = &profile->processes.at[i];
-        identity = hash_bytes(identity, (const char *)&process->elapsed_ticks, sizeof(uint64_t));
+        uint64_t cost = measure_of_process(profile, process, process->measures.at);
+        identity = hash_bytes(identity, (const char *)&cost, sizeof cost);
         process->facts.identity = identity;
     }
 }

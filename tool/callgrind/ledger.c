@@ -34,92 +34,67 @@ void ledger_add_root_calls(struct ledger *ledger, struct arc arc)
     callee->root_ticks = saturating_sum(callee->root_ticks, arc.ticks);
 }
 
-static int by_place(const void *left, const void *right)
+struct ledger ledger_start(struct profile *profile)
 {
-    const struct profile_cost *a = left;
-    const struct profile_cost *b = right;
-    int order = compare_numbers(a->zone, b->zone);
-    order = order ? order : compare_numbers(a->address, b->address);
-    order = order ? order : compare_numbers(a->file, b->file);
-    order = order ? order : compare_numbers(a->line, b->line);
-    return order ? order : compare_numbers(a->is_of_call, b->is_of_call);
+    struct ledger ledger = {.command = NO_INDEX, .builder = builder_start(profile, "callgrind")};
+    struct builder *builder = &ledger.builder;
+    builder_add_measure(builder, text_of_string("event"), "",
+                        (struct measure){.known = KNOWN_ON_EDGES | KNOWN_ON_LINES});
+    builder_add_measure(builder, text_of_string(CALLS_NAME), CALLS_NAME,
+                        (struct measure){.known = KNOWN_ON_EDGES, .is_repeatable = true});
+    builder_add_thread(builder, builder_add_process(builder, 0, text_of_string("")), 0,
+                       text_of_string("all"));
+    return ledger;
 }
 
-bool ledger_add_cost(struct ledger *ledger, struct profile_cost cost)
+bool ledger_add_edge(struct ledger *ledger, uint32_t caller, uint32_t callee, uint64_t calls,
+                     uint64_t ticks)
 {
-    const uint64_t odd = 0x9e3779b97f4a7c15u;
-    uint64_t hash = (cost.address * odd + ((uint64_t)cost.zone << 32 | cost.file)) * odd;
-    for (hash = (hash + ((uint64_t)cost.line << 1 | cost.is_of_call)) * odd;; hash++) {
-        uint32_t *index = index_map_slot(&ledger->costs_by_place, hash);
-        if (!index)
-            return false;
-        if (*index == NO_INDEX) {
-            *index = ledger->costs.count;
-            return ARRAY_APPEND(ledger->costs, cost);
-        }
-        struct profile_cost *known = &ledger->costs.at[*index];
-        if (by_place(known, &cost) == 0) {
-            known->ticks = saturating_sum(known->ticks, cost.ticks);
-            return true;
-        }
-    }
+    struct profile_spot edge = {
+        .kind = SPOT_EDGE, .zone = callee, .caller = caller, .file = NO_INDEX};
+    if (calls == 0 && ticks == 0)
+        return true;
+    uint32_t spot = builder_spot(&ledger->builder, 0, edge);
+    builder_charge_spot(&ledger->builder, 0, spot, EVENT_COLUMN, ticks);
+    builder_charge_spot(&ledger->builder, 0, spot, CALLS_COLUMN, calls);
+    return ledger->builder.failure == BUILDER_WORKS;
 }
 
 /* In a cycle, one line's calls can lie inside each other. */
-static void hand_over_costs(struct ledger *ledger, struct profile_process *process)
+static void limit_lines_to_totals(const struct ledger *ledger, struct profile_thread *thread)
 {
-    for (uint32_t i = 0; i < ledger->costs.count; i++) {
-        struct profile_cost *cost = &ledger->costs.at[i];
-        uint32_t function = index_map_get(&ledger->functions_by_zone, cost->zone);
-        cost->ticks = smaller_of(cost->ticks, ledger->functions.at[function].total_ticks);
+    for (uint32_t i = 0; i < thread->spots.count; i++) {
+        uint32_t function = index_map_get(&ledger->functions_by_zone, thread->spots.at[i].zone);
+        uint64_t *ticks = &spot_figures(thread, i)[EVENT_COLUMN];
+        if (thread->spots.at[i].kind != SPOT_EDGE)
+            *ticks = smaller_of(*ticks, ledger->functions.at[function].total_ticks);
     }
-    if (ledger->costs.count > 0)
-        qsort(ledger->costs.at, ledger->costs.count, sizeof *ledger->costs.at, by_place);
-    process->costs.at = ledger->costs.at;
-    process->costs.count = process->costs.capacity = ledger->costs.count;
-    ledger->costs.at = NULL;
 }
 
-bool ledger_add_process(struct ledger *ledger, struct profile *profile, const char *unit)
+bool ledger_add_process(struct ledger *ledger, const char *label, struct error *error)
 {
-    uint32_t no_text = profile_add_text(profile, "", 0);
-    uint32_t thread_name = profile_add_text(profile, "all", strlen("all"));
-    struct profile_process *process =
-        no_text == NO_INDEX || thread_name == NO_INDEX ? NULL : ARRAY_ADD(profile->processes);
-    if (!process)
-        return false;
-    *process =
-        (struct profile_process){.facts = {.pid = ledger->pid,
-                                           .clock = CLOCK_KIND_CALLGRIND,
-                                           .wanted_clock = CLOCK_KIND_CALLGRIND},
-                                 .elapsed_ticks = ledger->elapsed_ticks,
-                                 .command = ledger->command == NO_INDEX ? no_text : ledger->command,
-                                 .state = PROCESS_EXITED,
-                                 .first_thread = profile->threads.count};
-    memcpy(process->facts.unit, unit, strnlen(unit, sizeof process->facts.unit - 1));
-    profile_clean_unit(&process->facts);
-    struct profile_thread *thread = ARRAY_ADD(profile->threads);
-    if (!thread)
-        return false;
-    process->thread_count = 1;
-    *thread = (struct profile_thread){.process = profile->processes.count - 1,
-                                      .tid = ledger->pid,
-                                      .thread_count = 1,
-                                      .name = thread_name,
-                                      .has_ended = true};
-    struct profile_warning cut = {1, WARNING_INCOMPLETE_FILE, NO_INDEX, NO_INDEX, 0, 0};
-    if ((ledger->is_incomplete && !ARRAY_APPEND(process->warnings, cut)) ||
-        !totals_add_edges(ledger, process) || !tree_estimate(ledger, thread))
-        return false;
-    hand_over_costs(ledger, process);
-    return true;
+    struct builder *builder = &ledger->builder;
+    if (builder->failure == BUILDER_WORKS) {
+        struct profile_process *process = builder->processes.at;
+        struct profile_warning cut = {1, WARNING_INCOMPLETE_FILE, NO_INDEX, NO_INDEX, 0, 0};
+        process->facts.pid = builder->threads.at[0].thread.tid = ledger->pid;
+        process->command = ledger->command == NO_INDEX ? process->command : ledger->command;
+        if ((ledger->is_incomplete && !ARRAY_APPEND(process->warnings, cut)) ||
+            !totals_add_edges(ledger, process) || !tree_estimate(ledger))
+            return fail_for_memory(error);
+        limit_lines_to_totals(ledger, &builder->threads.at[0].thread);
+        builder_charge_step(builder, 0, 0, EVENT_COLUMN,
+                            ledger->elapsed_ticks - builder->sums.at[EVENT_COLUMN]);
+    }
+    bool succeeded = builder_finish(builder, label, error);
+    *builder = (struct builder){0};
+    return succeeded;
 }
 
 void ledger_free(struct ledger *ledger)
 {
     free(ledger->functions.at);
-    free(ledger->costs.at);
+    builder_free(&ledger->builder);
     arc_set_free(&ledger->arcs);
     index_map_free(&ledger->functions_by_zone);
-    index_map_free(&ledger->costs_by_place);
 }

@@ -8,9 +8,10 @@
 #define LAPSE_CALLGRIND_LEDGER_H
 
 #include "callgrind/digraph.h"
-#include "profile/profile.h"
+#include "import/builder.h"
 
 enum { LEVELS = 2 };
+enum { EVENT_COLUMN, CALLS_COLUMN };
 
 struct function {
     uint64_t self_ticks[LEVELS];
@@ -32,9 +33,9 @@ struct ledger {
     bool tells_levels;
     bool has_edge_totals; /* an arc has only the cost of its callee's outermost calls */
     ARRAY_OF(struct function) functions;
-    struct arc_set arcs; /* between levels */
-    ARRAY_OF(struct profile_cost) costs;
-    struct index_map functions_by_zone, costs_by_place;
+    struct arc_set arcs;    /* between levels */
+    struct builder builder; /* with one process and one thread */
+    struct index_map functions_by_zone;
 };
 
 static inline uint32_t function_of(uint32_t level)
@@ -62,9 +63,11 @@ void ledger_add_root_calls(struct ledger *ledger, struct arc arc);
 /* Without memory, these return NO_INDEX or false. */
 uint32_t ledger_level(struct ledger *ledger, uint32_t zone, bool is_reentry);
 bool ledger_add_calls(struct ledger *ledger, struct arc arc, uint32_t callee_clone);
-bool ledger_add_cost(struct ledger *ledger, struct profile_cost cost);
 /* Afterward the ledger can only be freed. */
-bool ledger_add_process(struct ledger *ledger, struct profile *profile, const char *unit);
+bool ledger_add_process(struct ledger *ledger, const char *label, struct error *error);
+struct ledger ledger_start(struct profile *profile);
+bool ledger_add_edge(struct ledger *ledger, uint32_t caller, uint32_t callee, uint64_t calls,
+                     uint64_t ticks);
 void ledger_free(struct ledger *ledger);
 
 #endif

@@ -1,14 +1,12 @@
 /* Sorts a callgrind file's lines by kind, and begins and ends the reading. */
 #include "callgrind/parser.h"
 
-#include "text/quantity.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
 static void forget_functions(struct parser *parser)
 {
-    parser->ledger = (struct ledger){.command = NO_INDEX};
+    parser->ledger = ledger_start(parser->profile);
     parser->function = parser->callee = (struct party){{NO_NAME, NO_NAME, NO_NAME}, NO_INDEX};
     for (int kind = 0; kind < NAME_KINDS; kind++) {
         parser->current[kind] = parser->called[kind] = NO_NAME;
@@ -24,7 +22,6 @@ struct parser parser_start(const char *label, const struct callgrind_options *op
                             .profile = profile,
                             .error = error,
                             .processes_before = profile->processes.count,
-                            .profile_ticks = profile->callgrind_ticks,
                             .unit = NO_INDEX,
                             .event = NO_INDEX,
                             .has_position = {[POSITION_LINE] = true}};
@@ -132,17 +129,20 @@ bool parser_end_process(struct parser *parser)
     if (!check_event(parser))
         return false;
     parser->has_event = false;
-    if (parser->profile->processes.count >= PROFILE_MOST_PROCESSES) {
-        fail(parser->error, "%s takes the profile past the limit of %s processes.", parser->label,
-             quantity_count(PROFILE_MOST_PROCESSES).text);
-        return advise(parser->error, "Read fewer profiles at once.");
-    }
     end_part(parser);
     parser->ledger.has_edge_totals = parser->is_by_lapse;
-    bool succeeded = ledger_add_process(&parser->ledger, parser->profile, unit_of_costs(parser));
+    struct measure *event = parser->ledger.builder.common.measures.at;
+    if (event) {
+        snprintf(event->name, sizeof event->name, "%s",
+                 parser->profile->texts.at[parser->event].bytes);
+        snprintf(event->unit, sizeof event->unit, "%s", unit_of_costs(parser));
+        measure_clean(event);
+        event->is_repeatable = measure_is_counted_by_valgrind(event->name);
+    }
+    bool succeeded = ledger_add_process(&parser->ledger, parser->label, parser->error);
     ledger_free(&parser->ledger);
     forget_functions(parser);
-    return succeeded || fail_for_memory(parser->error);
+    return succeeded;
 }
 
 static bool check_whole_file(struct parser *parser)
@@ -161,9 +161,7 @@ static bool check_whole_file(struct parser *parser)
 bool parser_finish(struct parser *parser, bool has_succeeded)
 {
     bool succeeded = has_succeeded && check_whole_file(parser) && parser_end_process(parser);
-    if (succeeded)
-        parser->profile->callgrind_ticks = parser->profile_ticks;
-    else
+    if (!succeeded)
         profile_keep_processes(parser->profile, parser->processes_before);
     ledger_free(&parser->ledger);
     free(parser->names.at);

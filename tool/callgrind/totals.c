@@ -89,7 +89,7 @@ static bool settle_total(struct totals *totals, uint32_t index)
 }
 
 /* Calls from outside the component are outermost for certain, so they are served first. */
-static bool add_edges_into(struct totals *totals, uint32_t index, struct profile_process *process)
+static bool add_edges_into(struct totals *totals, uint32_t index)
 {
     const struct function_sums *sums = &totals->sums[index];
     struct function *functions = totals->ledger->functions.at;
@@ -103,42 +103,37 @@ static bool add_edges_into(struct totals *totals, uint32_t index, struct profile
     FOR_EACH_ARC(arc, &totals->graph, INCOMING, index)
     {
         struct shares *shares = crosses_components(totals, arc->from, index) ? &outside : &inside;
-        struct profile_edge edge = {arc->calls, take_share(shares, arc->ticks),
-                                    functions[arc->from].zone, callee->zone};
-        callee->root_ticks -= edge.total_ticks;
+        uint64_t ticks = take_share(shares, arc->ticks);
+        callee->root_ticks -= ticks;
         callee->root_calls &= arc->from == index;
-        if ((edge.calls > 0 || edge.total_ticks > 0) && !ARRAY_APPEND(process->edges, edge))
+        if (!ledger_add_edge(totals->ledger, functions[arc->from].zone, callee->zone, arc->calls,
+                             ticks))
             return false;
     }
-    struct profile_edge from_root = {callee->root_calls, callee->root_ticks, NO_INDEX,
-                                     callee->zone};
-    return (from_root.calls == 0 && from_root.total_ticks == 0) ||
-           ARRAY_APPEND(process->edges, from_root);
+    return ledger_add_edge(totals->ledger, NO_INDEX, callee->zone, callee->root_calls,
+                           callee->root_ticks);
 }
 
-static bool copy_edge(struct ledger *ledger, struct profile_process *process, uint32_t caller_zone,
-                      struct arc arc)
+static bool copy_edge(struct ledger *ledger, uint32_t caller_zone, struct arc arc)
 {
     struct function *callee = &ledger->functions.at[function_of(arc.to)];
-    struct profile_edge edge = {arc.calls,
-                                smaller_of(arc.ticks, ledger->elapsed_ticks - callee->total_ticks),
-                                caller_zone, callee->zone};
-    callee->total_ticks += edge.total_ticks;
-    return (edge.calls == 0 && edge.total_ticks == 0) || ARRAY_APPEND(process->edges, edge);
+    uint64_t ticks = smaller_of(arc.ticks, ledger->elapsed_ticks - callee->total_ticks);
+    callee->total_ticks += ticks;
+    return ledger_add_edge(ledger, caller_zone, callee->zone, arc.calls, ticks);
 }
 
 /* A file that lapse exported leaves nothing to work out. */
-static bool copy_edges(struct ledger *ledger, struct profile_process *process)
+static bool copy_edges(struct ledger *ledger)
 {
     const struct function *functions = ledger->functions.at;
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < ledger->functions.count; i++)
         succeeded = copy_edge(
-            ledger, process, NO_INDEX,
+            ledger, NO_INDEX,
             (struct arc){functions[i].root_calls, functions[i].root_ticks, 0, i * LEVELS});
     for (uint32_t i = 0; succeeded && i < ledger->arcs.list.count; i++) {
         struct arc arc = ledger->arcs.list.at[i];
-        succeeded = copy_edge(ledger, process, functions[function_of(arc.from)].zone, arc);
+        succeeded = copy_edge(ledger, functions[function_of(arc.from)].zone, arc);
     }
     return succeeded;
 }
@@ -146,7 +141,7 @@ static bool copy_edges(struct ledger *ledger, struct profile_process *process)
 bool totals_add_edges(struct ledger *ledger, struct profile_process *process)
 {
     if (ledger->has_edge_totals)
-        return copy_edges(ledger, process);
+        return copy_edges(ledger);
     struct totals totals = {
         .ledger = ledger, .sums = calloc((size_t)ledger->functions.count + 1, sizeof *totals.sums)};
     struct profile_warning warning = {0, WARNING_TOTAL_ESTIMATED, NO_INDEX, NO_INDEX, 0, 0};
@@ -163,7 +158,7 @@ bool totals_add_edges(struct ledger *ledger, struct profile_process *process)
             largest_bound = function->total_ticks;
             warning.zone = function->zone;
         }
-        succeeded = add_edges_into(&totals, i, process);
+        succeeded = add_edges_into(&totals, i);
     }
     digraph_free(&totals.graph);
     free(totals.components);

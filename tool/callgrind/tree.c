@@ -157,27 +157,20 @@ static uint32_t *order_levels(const struct tree *tree)
     return order;
 }
 
-static bool fill_thread(const struct tree *tree, struct profile_thread *thread)
+/* A branch's parent becomes its step, which those below it need. */
+static void add_steps(struct tree *tree, struct builder *builder)
 {
-    const struct ledger *ledger = tree->ledger;
-    if (!ARRAY_FILL(thread->tallies, ledger->functions.count) ||
-        !ARRAY_FILL(thread->steps, tree->branches.count))
-        return false;
-    for (uint32_t i = 0; i < ledger->functions.count; i++)
-        thread->tallies.at[i] =
-            (struct profile_tally){.min_ticks = UINT64_MAX, .zone = ledger->functions.at[i].zone};
-    for (uint32_t i = 0; i < tree->branches.count; i++) {
-        const struct branch *branch = &tree->branches.at[i];
-        thread->steps.at[i] = (struct profile_step){.self_ticks = branch->self_ticks,
-                                                    .calls = branch->calls,
-                                                    .from = branch->parent,
-                                                    .tally = branch->function};
+    for (uint32_t i = 1; i < tree->branches.count; i++) {
+        struct branch *branch = &tree->branches.at[i];
+        branch->parent = builder_step(builder, 0, tree->branches.at[branch->parent].parent,
+                                      tree->ledger->functions.at[branch->function].zone, 0);
+        builder_charge_step(builder, 0, branch->parent, EVENT_COLUMN, branch->self_ticks);
+        builder_charge_step(builder, 0, branch->parent, CALLS_COLUMN,
+                            smaller_of(branch->calls, UINT64_MAX - builder->sums.at[CALLS_COLUMN]));
     }
-    profile_mark_used_steps(thread);
-    return true;
 }
 
-bool tree_estimate(const struct ledger *ledger, struct profile_thread *thread)
+bool tree_estimate(struct ledger *ledger)
 {
     const uint32_t level_count = ledger->functions.count * LEVELS;
     struct tree tree = {.ledger = ledger,
@@ -185,8 +178,9 @@ bool tree_estimate(const struct ledger *ledger, struct profile_thread *thread)
     uint32_t *order = NULL;
     bool succeeded = tree.levels && digraph_build(&tree.graph, &ledger->arcs, level_count) &&
                      ARRAY_APPEND(tree.branches, (struct branch){.function = NO_INDEX}) &&
-                     (order = order_levels(&tree)) && grow_branches(&tree, order) &&
-                     fill_thread(&tree, thread);
+                     (order = order_levels(&tree)) && grow_branches(&tree, order);
+    if (succeeded)
+        add_steps(&tree, &ledger->builder);
     free(order);
     free(tree.levels);
     free(tree.branches.at);

@@ -6,6 +6,6 @@
 
 /* Fills the thread's steps, after totals_add_edges. A function's steps add up to its self cost and
  * its calls, and there are not many more steps than arcs. Returns false without memory. */
-bool tree_estimate(const struct ledger *ledger, struct profile_thread *thread);
+bool tree_estimate(struct ledger *ledger);
 
 #endif

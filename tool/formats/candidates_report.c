@@ -77,8 +77,7 @@ void candidates_report_write(FILE *to, const candidate_list *list, const struct 
         const struct summary_zone *zone = summary ? &summary->zones.at[list->at[i]] : NULL;
         fprintf(to, "%3" PRIu32 "  ", i + 1);
         if (summary)
-            fprintf(to, "%6s self  ",
-                    quantity_share((double)zone->figures.self, (double)summary->elapsed).text);
+            fprintf(to, "%6s self  ", summary_share(summary, zone->figures.self).text);
         print_name(to, names[i], names, count);
         if (summary)
             print_zones_place(to, summary->profile, zone->id);

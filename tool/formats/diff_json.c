@@ -19,7 +19,7 @@ static void write_change(struct json *json, const char *key, const struct change
 
 static void write_row(struct json *json, const struct profile *profile, const struct diff_row *row)
 {
-    static const char *const keys[MEASURES] = {"self", "total", "calls", "bandwidth"};
+    static const char *const keys[COMPARED_FIGURES] = {"self", "total", "calls", "bandwidth"};
     uint32_t file = profile->zones.at[row->zone].file;
     json_open_object(json, NULL);
     json_text(json, "name", profile_zone_name(profile, row->zone));
@@ -27,7 +27,7 @@ static void write_row(struct json *json, const struct profile *profile, const st
     json_string(json, "file", file == NO_INDEX ? NULL : profile->texts.at[file].bytes);
     json_string(json, "verdict", diff_verdict_name(row->verdict));
     json_boolean(json, "fails", row->fails_gate);
-    for (int measure = 0; measure < MEASURES; measure++)
+    for (int measure = 0; measure < COMPARED_FIGURES; measure++)
         write_change(json, keys[measure], &row->changes[measure]);
     json_close_object(json);
 }

@@ -7,16 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const headers[MEASURES] = {"self", "total", "calls", "bandwidth"};
+static const char *const headers[COMPARED_FIGURES] = {"self", "total", "calls", "bandwidth"};
 
-static struct quantity show_figure(const struct diff *diff, enum measure measure, double value)
+static struct quantity show_figure(const struct diff *diff, enum compared_figure measure,
+                                   double value)
 {
     bool is_count = value == floor(value) && value < 0x1p64;
-    return isnan(value)                   ? (struct quantity){"-"}
-           : measure == MEASURE_BANDWIDTH ? quantity_bandwidth(value)
-           : measure != MEASURE_CALLS     ? quantity_cost(value, diff->unit)
-           : is_count                     ? quantity_count((uint64_t)value)
-                                          : quantity_number(value);
+    return isnan(value)                    ? (struct quantity){"-"}
+           : measure == COMPARED_BANDWIDTH ? quantity_bandwidth(value)
+           : measure != COMPARED_CALLS     ? quantity_cost(value, diff->unit)
+           : is_count                      ? quantity_count((uint64_t)value)
+                                           : quantity_number(value);
 }
 
 /* Such as "+12.5% ±3.1". */
@@ -42,7 +43,7 @@ static void add_row(struct grid *grid, const struct diff *diff, const struct dif
         struct change change = row->changes[measure];
         struct quantity shown[SIDES];
         for (uint32_t side = 0; side < SIDES; side++)
-            shown[side] = show_figure(diff, (enum measure)measure,
+            shown[side] = show_figure(diff, (enum compared_figure)measure,
                                       row->is_on[side] ? change.typical[side] : NAN);
         bool is_same = change_amount(&change) == 0 ||
                        (isnan(change.typical[SIDE_BEFORE]) && isnan(change.typical[SIDE_AFTER]));
@@ -50,7 +51,7 @@ static void add_row(struct grid *grid, const struct diff *diff, const struct dif
             grid_add(grid, "%s", shown[row->is_on[SIDE_AFTER]].text);
         else
             grid_add(grid, "%s → %s", shown[SIDE_BEFORE].text, shown[SIDE_AFTER].text);
-        change.margin = measure <= MEASURE_TOTAL ? change.margin : 0;
+        change.margin = measure <= COMPARED_TOTAL ? change.margin : 0;
         grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
     }
     char *label = zone_label(&diff->labels, row->zone);
@@ -64,13 +65,13 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
 {
     const struct diff *diff = report->diff;
     struct grid grid = {0};
-    int measures = MEASURE_BANDWIDTH;
+    int measures = COMPARED_BANDWIDTH;
     uint32_t left_out = 0;
     for (uint32_t i = 0; i < diff->rows.count; i++) {
-        const double *bandwidths = diff->rows.at[i].changes[MEASURE_BANDWIDTH].typical;
+        const double *bandwidths = diff->rows.at[i].changes[COMPARED_BANDWIDTH].typical;
         if (diff_report_shows(report, i) &&
             (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
-            measures = MEASURES;
+            measures = COMPARED_FIGURES;
     }
     for (int measure = 0; measure < measures; measure++) {
         grid_add(&grid, "%s", headers[measure]);
@@ -114,8 +115,8 @@ static enum blame blame_of(const struct diff_row *row)
 {
     if (row->verdict == VERDICT_NEW)
         return BLAME_NEW;
-    return 2 * change_amount(&row->changes[MEASURE_SELF]) >=
-                   change_amount(&row->changes[MEASURE_TOTAL])
+    return 2 * change_amount(&row->changes[COMPARED_SELF]) >=
+                   change_amount(&row->changes[COMPARED_TOTAL])
                ? BLAME_ITSELF
                : BLAME_CALLEES;
 }
@@ -143,7 +144,7 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
     if (row->verdict == VERDICT_NEW)
         fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
-        write_growth(to, diff, &row->changes[MEASURE_TOTAL]);
+        write_growth(to, diff, &row->changes[COMPARED_TOTAL]);
     fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
     return true;
 }

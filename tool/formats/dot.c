@@ -71,7 +71,7 @@ static double weight_of(const struct summary *summary, uint64_t ns)
 
 static struct quantity share_of(const struct summary *summary, uint64_t ns)
 {
-    return quantity_share((double)ns, (double)summary->elapsed);
+    return summary_share(summary, ns);
 }
 
 static void write_calls(FILE *to, uint64_t calls)
@@ -101,7 +101,7 @@ static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, u
 /* A callgrind file has the time of direct calls, but not of longer paths. */
 static void write_edge_time(FILE *to, const struct summary *summary, uint64_t time, bool is_direct)
 {
-    fprintf(to, " %s%s\\l", summary->is_of_edges && !is_direct ? "about " : "",
+    fprintf(to, " %s%s\\l", !summary_knows_paths(summary) && !is_direct ? "about " : "",
             share_of(summary, time).text);
 }
 

@@ -57,7 +57,7 @@ static bool write_folded_table(FILE *to, const struct report_table *table,
         if (stacks.figures.self == 0)
             continue;
         /* There are no comments either, so the picture itself says it. */
-        if (table->summary.is_of_edges)
+        if (!summary_knows_paths(&table->summary))
             fputs("(estimated paths);", to);
         if (thread) {
             print_folded_label(to, thread);

@@ -106,7 +106,7 @@ static void write_edge(struct json *json, const struct report *report,
     json_number(json, "caller_id", zone_id(report, summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
     json_number(json, "callee_id", zone_id(report, summary, edge->callee));
-    write_figures(json, summary, &edge->figures, !summary->is_of_edges);
+    write_figures(json, summary, &edge->figures, summary_knows_paths(summary));
     json_close_object(json);
 }
 
@@ -186,8 +186,11 @@ static void write_process(struct json *json, const struct profile *profile,
     json_figure(json, "exit_code", process->has_exit_code ? process->exit_code : NO_FIGURE);
     json_string(json, "host", process->facts.host);
     json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
-    json_string(json, "clock", clock_kind_name(process->facts.clock));
-    json_number(json, "elapsed", profile_ticks_to_ns(process, process->elapsed_ticks));
+    json_string(json, "clock", process_clock_name(process));
+    json_number(json, "elapsed",
+                process->elapsed_ticks > 0 || process_is_recorded(process)
+                    ? profile_ticks_to_ns(process, process->elapsed_ticks)
+                    : measure_of_process(profile, process, profile_measure(profile)));
     json_boolean(json, "recording", !process->is_paused);
     json_close_object(json);
 }
@@ -271,7 +274,7 @@ bool json_report_write(FILE *to, const struct report *report)
         return false;
     json_open_object(json, NULL);
     json_string(json, "unit", quantity_unit_name(profile_unit(profile)));
-    json_string(json, "engine", profile_is_of_edges(profile) ? "callgrind" : "zones");
+    json_string(json, "engine", profile->processes.at[0].engine);
     json_string(json, "clock", report->clock);
     json_figure(json, "ticks_per_second",
                 report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);

@@ -176,7 +176,7 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
     for (size_t i = 0; i < COUNT_OF(costs); i++)
         fprintf(to, "%s %s%s%s (%s)    ", i == 0 ? "self" : "total",
                 summary_cost(summary, costs[i]).text, *unit ? " " : "", unit,
-                quantity_share((double)costs[i], (double)summary->elapsed).text);
+                summary_share(summary, costs[i]).text);
     fprintf(to, "calls %s", quantity_count(shown->figures.calls).text);
     if (summary_has_calls_in_detail(summary) && shown->single.p50 != NO_FIGURE &&
         shown->single.p99 != NO_FIGURE)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum measure { OF_ANYTHING, OF_TIME, OF_OTHER_UNITS, OF_BYTES };
+enum applies_to { OF_ANYTHING, OF_TIME, OF_OTHER_UNITS, OF_BYTES };
 
 struct scrape;
 
@@ -20,7 +20,7 @@ struct family {
     const char *help;
     void (*write)(struct scrape *scrape);
     size_t figure; /* its offset in struct figures */
-    enum measure measure;
+    enum applies_to measure;
 };
 
 struct scrape {
@@ -90,7 +90,7 @@ static void write_frames(struct scrape *scrape)
 
 static void write_zone_figure(struct scrape *scrape)
 {
-    enum measure measure = scrape->family->measure;
+    enum applies_to measure = scrape->family->measure;
     if (measure == (scrape->listed->process->facts.unit[0] ? OF_TIME : OF_OTHER_UNITS))
         return;
     for (uint32_t i = 0; i < scrape->listed->zones.count; i++) {

@@ -42,8 +42,9 @@ static bool open_speedscope_profile(struct speedscope *writer, const char *type,
     const char *unit = profile_unit(profile);
     struct json *json = &writer->json;
     char *name;
-    if (!title || asprintf(&name, "%s%s%s%s", title, unit[0] ? ", in " : "", unit,
-                           profile_is_of_edges(profile) ? " (estimated paths)" : "") < 0)
+    if (!title ||
+        asprintf(&name, "%s%s%s%s", title, unit[0] ? ", in " : "", unit,
+                 profile_measure(profile)->known & KNOWN_ON_PATHS ? "" : " (estimated paths)") < 0)
         return false;
     json_open_object(json, NULL);
     json_string(json, "type", type);

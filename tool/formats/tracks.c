@@ -64,7 +64,7 @@ static bool refuse_for_no_timeline(const struct profile *profile, struct error *
         }
     }
     fail(error, "this profile has no timeline%s.",
-         profile_is_of_edges(profile) ? ": callgrind records only sums" : "");
+         profile_measure(profile)->known & KNOWN_ON_TRACKS ? "" : ": this measure has only sums");
     return advise(error, "Record one with `lapse run --timeline`, LAPSE_TIMELINE=1 or `lapse ctl "
                          "PID timeline`, or export the sums with --format speedscope or pprof.");
 }

@@ -29,7 +29,7 @@ static bool read_anew(struct served *served, struct profile *profile, bool is_fo
     if (!served->source)
         return read_all_processes(profile, is_for_page, error);
     /* A scrape must not fail because a folder is empty, or holds another unit or a bad file. */
-    if (!is_for_page && !served->mapped.bytes && !profile_is_of_edges(&served->first))
+    if (!is_for_page && !served->mapped.bytes && process_is_recorded(served->first.processes.at))
         return source_read_folder(served->source, profile, &served->unread, error);
     return served->mapped.bytes ? mapped_read(&served->mapped, profile, error)
                                 : source_read_event(served->source, served->event, profile, error);

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/overwrite.h"
+#include "profile/measure.h"
 #include "record/rank.h"
 #include "run/handed_files.h"
 #include "run/keeper.h"
@@ -63,8 +64,11 @@ static bool add_bare_process(struct run *run, struct profile_process process, st
     process.elapsed_ticks = run->elapsed_ns;
     process.first_thread = profile->threads.count;
     process.command = profile_add_text(profile, command.bytes, command.length);
-    return (process.command != NO_INDEX && ARRAY_APPEND(profile->processes, process)) ||
-           fail_for_memory(error);
+    if (process.command != NO_INDEX && measures_add_recorded(&process) &&
+        ARRAY_APPEND(profile->processes, process))
+        return true;
+    profile_free_process(&process);
+    return fail_for_memory(error);
 }
 
 static bool has_process(const struct profile *profile, uint32_t pid, bool must_be_running)

@@ -102,15 +102,16 @@ bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
     const struct run_end end = evidence_of_end(profile, first);
     if (!doubts->first_path[0]) {
         snprintf(doubts->first_path, sizeof doubts->first_path, "%s", path);
-        doubts->first_facts = *facts;
+        doubts->first_clock = facts->clock;
+        doubts->first_measure = *profile_measure(profile);
         doubts->first_end = end;
     }
     if (side == SIDE_BEFORE)
         doubts->most_unseen_before = (uint32_t)larger_of(doubts->most_unseen_before, end.unseen);
-    return source_check_units(doubts->first_path, doubts->first_facts.unit, path, facts->unit,
-                              error) &&
+    return source_check_units(doubts->first_path, doubts->first_measure.unit, path,
+                              profile_unit(profile), error) &&
            check_end(&check, end) &&
-           doubt_if(facts->clock != doubts->first_facts.clock, &check, "clocks-differ",
+           doubt_if(facts->clock != doubts->first_clock, &check, "clocks-differ",
                     "The runs were timed by different clocks, which itself changes the figures. "
                     "Record both sides with the same --clock.");
 }

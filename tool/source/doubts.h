@@ -3,6 +3,7 @@
 #define LAPSE_SOURCE_DOUBTS_H
 
 #include "analysis/evidence.h"
+#include "profile/measure.h"
 #include "cli/error.h"
 #include "view/notices.h"
 
@@ -15,7 +16,8 @@ struct doubts {
 
     /* The first run, which all others must suit. Its path is empty until there is one. */
     char first_path[PATH_MAX];
-    struct region_facts first_facts;
+    struct measure first_measure;
+    uint32_t first_clock;
     struct run_end first_end;
     uint32_t most_unseen_before;
 };

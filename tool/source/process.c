@@ -172,7 +172,7 @@ static void describe_process(const struct profile *profile, struct found_process
 {
     const struct profile_process *process = &profile->processes.at[0];
     struct quantity elapsed =
-        quantity_with_unit((double)profile_elapsed_ns(profile), profile_unit(profile));
+        quantity_with_unit((double)profile_elapsed_ns(profile), profile_clock_unit(profile));
     uint32_t threads = 0;
     uint32_t zones = 0;
     for (uint32_t i = 0; i < profile->threads.count; i++)
@@ -184,7 +184,7 @@ static void describe_process(const struct profile *profile, struct found_process
     snprintf(found->line, sizeof found->line, "%7u  %*s%s  %7s  %7s  %9s  %-8s  %-9s  %s",
              found->pid, (int)ticks_since(13, (uint64_t)quantity_width(elapsed.text)), "",
              elapsed.text, quantity_count(threads).text, quantity_count(zones).text,
-             quantity_count(process->history.count).text, clock_kind_name(process->facts.clock),
+             quantity_count(process->history.count).text, process_clock_name(process),
              process->is_paused ? "off" : "on", command);
 }
 

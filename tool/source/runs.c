@@ -27,6 +27,7 @@ struct side_reader {
     struct diff *diff;  /* takes each run out of the profile, or is NULL */
     run_starts *starts; /* in its place, for runs that stay there */
     run_marks marks;
+    struct process_kind kind;
     struct doubts *doubts;
     struct error *error;
 };
@@ -35,7 +36,7 @@ struct side_reader {
 static struct text program_of(const struct profile *profile, const struct profile_process *process)
 {
     const char *command = profile->texts.at[process->command].bytes;
-    const char *end = command + strcspn(command, profile_is_of_edges(profile) ? " " : "");
+    const char *end = command + strcspn(command, process_is_recorded(process) ? "" : " ");
     const char *slash = memrchr(command, '/', (size_t)(end - command));
     const char *start = slash ? slash + 1 : command;
     return (struct text){start, (size_t)(end - start)};
@@ -138,8 +139,7 @@ static bool take_run(struct side_reader *reader, const struct run_mark *mark, ui
     if (reader->diff)
         return doubts_add_warnings(reader->doubts, mark->path, profile, reader->error) &&
                (diff_add_run(reader->diff, reader->side) || fail_for_memory(reader->error));
-    struct region_facts of_first_run = reader->marks.at[0].facts;
-    if (!processes_check_addable(&of_first_run, &mark->facts, reader->source, reader->error))
+    if (!processes_check_addable(&reader->kind, profile, first, reader->source, reader->error))
         return advise(reader->error, "Keep each kind in a folder of its own.");
     return ARRAY_APPEND(*reader->starts, profile->processes.at[first].first_thread) ||
            fail_for_memory(reader->error);

@@ -129,7 +129,7 @@ static bool read_source(const char *source, const struct callgrind_options *opti
                         struct profile *profile, struct error *error)
 {
     struct source_members files = {0};
-    struct region_facts first = {0};
+    struct process_kind first = {0};
     char label[PATH_MAX];
     uint32_t unread = 0;
     bool succeeded = source_list(source, &files, error) &&
@@ -140,7 +140,7 @@ static bool read_source(const char *source, const struct callgrind_options *opti
     snprintf(label, sizeof label, "the folder %s", source);
     for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
         succeeded =
-            processes_check_addable(&first, &profile->processes.at[i].facts, label, error) ||
+            processes_check_addable(&first, profile, i, label, error) ||
             advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");
     source_members_free(&files);
     return succeeded;

@@ -1,17 +1,22 @@
 #include "symbols/listing_costs.h"
 
-#include "profile/arithmetic.h"
+#include "profile/measure.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zone)
 {
-    for (uint32_t i = 0; i < profile->processes.count; i++) {
-        const struct profile_process *process = &profile->processes.at[i];
-        for (uint32_t at = 0; at < process->costs.count; at++)
-            if (process->costs.at[at].zone == zone && !ARRAY_APPEND(*costs, process->costs.at[at]))
+    for (uint32_t at = 0; at < profile->threads.count; at++) {
+        const struct profile_thread *thread = &profile->threads.at[at];
+        uint32_t column =
+            measure_column(&profile->processes.at[thread->process], profile_measure(profile)->name);
+        for (uint32_t i = 0; column != NO_INDEX && i < thread->spots.count; i++) {
+            struct spot_cost cost = {thread->spots.at[i], spot_figures(thread, i)[column]};
+            if (cost.spot.kind != SPOT_EDGE && cost.spot.zone == zone && cost.figure > 0 &&
+                !ARRAY_APPEND(*costs, cost))
                 return false;
+        }
     }
     return true;
 }
@@ -33,7 +38,8 @@ bool costs_fit_listing(const cost_list *costs, const struct listing *listing)
     enum { COSTS_FOR_EACH_MISS = 20 };
     uint64_t misses = 0;
     for (uint32_t i = 0; i < costs->count; i++)
-        misses += costs->at[i].address != 0 && !instruction_at(listing, costs->at[i].address);
+        misses +=
+            costs->at[i].spot.address != 0 && !instruction_at(listing, costs->at[i].spot.address);
     return misses * COSTS_FOR_EACH_MISS <= costs->count;
 }
 
@@ -96,12 +102,13 @@ bool listing_add_costs(struct listing *listing, const cost_list *costs,
                        const struct profile *profile)
 {
     for (uint32_t i = 0; i < costs->count; i++) {
-        const struct profile_cost *cost = &costs->at[i];
+        const struct profile_spot *cost = &costs->at[i].spot;
+        uint64_t figure = costs->at[i].figure;
         const char *path = cost->file == NO_INDEX ? NULL : profile->texts.at[cost->file].bytes;
         struct instruction *instruction = instruction_at(listing, cost->address);
         struct listed_line line = {
             instruction ? instruction->place : listed_place(listing, path, cost->line),
-            {cost->is_of_call ? 0 : cost->ticks, cost->is_of_call ? cost->ticks : 0}};
+            {cost->kind == SPOT_LINE ? figure : 0, cost->kind == SPOT_LINE ? 0 : figure}};
         if (instruction)
             add_cost(&instruction->cost, line.cost);
         listing->has_instruction_costs |= instruction != NULL;

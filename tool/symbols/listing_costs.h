@@ -5,7 +5,13 @@
 #include "symbols/listing.h"
 
 /* The caller frees `at`. */
-typedef ARRAY_OF(struct profile_cost) cost_list;
+/* What a line or instruction has of the measure that is shown. */
+struct spot_cost {
+    struct profile_spot spot;
+    uint64_t figure;
+};
+
+typedef ARRAY_OF(struct spot_cost) cost_list;
 
 /* Of all processes. Returns false without memory. */
 bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zone);

@@ -18,8 +18,8 @@ struct clues {
 static bool has_run(const struct code_piece *piece, const struct clues *clues)
 {
     for (uint32_t i = 0; i < clues->costs.count; i++)
-        if (clues->costs.at[i].address != 0 &&
-            clues->costs.at[i].address - piece->address < piece->size)
+        if (clues->costs.at[i].spot.address != 0 &&
+            clues->costs.at[i].spot.address - piece->address < piece->size)
             return true;
     return clues->address != 0 && clues->address - piece->address < piece->size;
 }
@@ -52,8 +52,8 @@ static struct code_piece piece_that_ran(const struct code *code, const cost_list
     uint64_t first = UINT64_MAX;
     uint64_t last = 0;
     for (uint32_t i = 0; i < costs->count; i++) {
-        first = costs->at[i].address ? smaller_of(first, costs->at[i].address) : first;
-        last = larger_of(last, costs->at[i].address);
+        first = costs->at[i].spot.address ? smaller_of(first, costs->at[i].spot.address) : first;
+        last = larger_of(last, costs->at[i].spot.address);
     }
     return (struct code_piece){.address = first,
                                .loaded = first + code->bias,

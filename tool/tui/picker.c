@@ -92,7 +92,7 @@ static void draw_thread(const void *items, uint32_t index, int row, attr_t attri
                    profile_zone_name(profile, profile_zone_of_step(thread, innermost->step)),
                    KEEP_NO_CONTROLS);
     screen_print(row, column < 30 ? 30 : column + 2, attributes, "%s, for %s", name,
-                 quantity_with_unit((double)open_ns, profile_unit(profile)).text);
+                 quantity_with_unit((double)open_ns, profile_clock_unit(profile)).text);
 }
 
 uint32_t picker_choose_thread(const struct profile *profile, uint32_t current)

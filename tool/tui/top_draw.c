@@ -32,7 +32,7 @@ static void draw_process_bar(const struct top *top)
         column = screen_print(0, column, bar | A_BOLD, "  thread: %s", name);
     }
     safe_text_command_into(name, sizeof name, follower->profile.texts.at[process->command]);
-    screen_print(0, column, bar, "  clock: %s  %s", clock_kind_name(process->facts.clock), name);
+    screen_print(0, column, bar, "  clock: %s  %s", process_clock_name(process), name);
 }
 
 static void draw_strip_bar(int row, int column, double share, attr_t attributes)

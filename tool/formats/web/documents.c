@@ -57,7 +57,7 @@ struct web_subject web_subject_of(const struct profile *profile, const struct ba
     return (struct web_subject){.profile = profile,
                                 .baseline = baseline,
                                 .first_start = profile_first_start(profile),
-                                .elapsed = profile_elapsed_ns(profile)};
+                                .elapsed = summary_find_elapsed(profile)};
 }
 
 enum web_result web_write_document(FILE *to, const struct web_subject *subject, const char *key)

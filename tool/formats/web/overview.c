@@ -17,7 +17,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_string(json, "host", process->facts.host);
         json_string(json, "command", command);
         json_string(json, "state", report_state_name(process->state));
-        json_string(json, "clock", clock_kind_name(process->facts.clock));
+        json_string(json, "clock", process_clock_name(process));
         json_boolean(json, "isRecording", !process->is_paused);
         json_boolean(json, "hasTimeline", process->has_timeline);
         json_number(json, "firstThread", process->first_thread);
