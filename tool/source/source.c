@@ -1,10 +1,10 @@
 #include "source/source.h"
 
 #include "analysis/processes.h"
-#include "callgrind/callgrind.h"
 #include "cli/overwrite.h"
 #include "os/os.h"
 #include "profile/subtract.h"
+#include "source/importers.h"
 #include "source/members.h"
 #include "source/process.h"
 #include "text/quantity.h"
@@ -24,19 +24,33 @@ static bool open_file_or_process(const char *source, struct mapped *mapped, stru
                : mapped_open(mapped, source, source, error);
 }
 
-static bool read_file(const char *source, const struct callgrind_options *options,
+static bool read_file(const char *source, const struct source_options *options,
                       struct profile *profile, struct error *error)
 {
     struct mapped mapped;
     overwrite_spare(source);
     if (!open_file_or_process(source, &mapped, error))
-        return callgrind_recognises(source) && callgrind_read(source, options, profile, error);
+        return importer_of(source) && importers_read(source, options, profile, error);
     bool succeeded = mapped_read(&mapped, profile, error);
     mapped_close(&mapped);
-    if (!succeeded || !options->event)
-        return succeeded;
-    fail(error, "--event chooses among the events of a callgrind file, and %s is not one.", source);
-    return advise(error, "Leave out --event.");
+    return succeeded;
+}
+
+bool source_choose_measure(const char *source, struct source_options options,
+                           struct profile *profile, struct error *error)
+{
+    char names[sizeof error->advice] = "";
+    snprintf(profile->event, sizeof profile->event, "%s", options.event ? options.event : "");
+    profile->shows_inlined = options.shows_inlined;
+    const struct profile_process *process = profile->processes.at;
+    if (!options.event || profile->processes.count == 0 ||
+        measure_column(process, options.event) != NO_INDEX)
+        return true;
+    for (uint32_t i = 0; i < process->measures.count; i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), " %s",
+                 process->measures.at[i].name);
+    fail(error, "%s has no event '%s'.", source, options.event);
+    return advise(error, "Its events are:%s.", names);
 }
 
 /* A server reads its folder again and again, so each cause is told once. */
@@ -61,7 +75,7 @@ bool source_refuse_unreadable_folder(const char *folder, struct error *error)
 }
 
 /* If not, it failed because the files together are too much. */
-static bool is_bad_by_itself(const char *file, const struct callgrind_options *options)
+static bool is_bad_by_itself(const char *file, const struct source_options *options)
 {
     struct profile alone = {0};
     bool is_bad = !read_file(file, options, &alone, &(struct error){0});
@@ -88,7 +102,7 @@ static void spare_sources_and_binaries(const struct profile *profile)
 }
 
 /* Skips the files that cannot be read, and counts them in `unread`. */
-static bool read_files(const struct source_members *files, const struct callgrind_options *options,
+static bool read_files(const struct source_members *files, const struct source_options *options,
                        struct profile *profile, uint32_t *unread, struct error *error)
 {
     ARRAY_OF(const char *) skipped = {NULL, 0, 0};
@@ -119,23 +133,24 @@ bool source_read_folder(const char *folder, struct profile *profile, uint32_t *u
     struct source_members files = {0};
     *unread = 0;
     bool succeeded = source_list_profiles(folder, &files, error) &&
-                     read_files(&files, &(struct callgrind_options){0}, profile, unread, error);
+                     read_files(&files, &(struct source_options){0}, profile, unread, error);
     spare_sources_and_binaries(profile);
     source_members_free(&files);
     return succeeded;
 }
 
-static bool read_source(const char *source, const struct callgrind_options *options,
-                        struct profile *profile, struct error *error)
+bool source_read(const char *source, struct source_options options, struct profile *profile,
+                 struct error *error)
 {
     struct source_members files = {0};
     struct process_kind first = {0};
     char label[PATH_MAX];
     uint32_t unread = 0;
     bool succeeded = source_list(source, &files, error) &&
-                     (files.count == 1 ? read_file(files.at[0], options, profile, error)
-                                       : read_files(&files, options, profile, &unread, error)) &&
-                     (unread < files.count || source_refuse_unreadable_folder(source, error));
+                     (files.count == 1 ? read_file(files.at[0], &options, profile, error)
+                                       : read_files(&files, &options, profile, &unread, error)) &&
+                     (unread < files.count || source_refuse_unreadable_folder(source, error)) &&
+                     source_choose_measure(source, options, profile, error);
     spare_sources_and_binaries(profile);
     snprintf(label, sizeof label, "the folder %s", source);
     for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
@@ -144,18 +159,6 @@ static bool read_source(const char *source, const struct callgrind_options *opti
             advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");
     source_members_free(&files);
     return succeeded;
-}
-
-bool source_read_event(const char *source, const char *event, struct profile *profile,
-                       struct error *error)
-{
-    return read_source(source, &(struct callgrind_options){event, false}, profile, error);
-}
-
-bool source_read_with_costs(const char *source, const char *event, struct profile *profile,
-                            struct error *error)
-{
-    return read_source(source, &(struct callgrind_options){event, true}, profile, error);
 }
 
 bool source_check_units(const char *before, const char *before_unit, const char *after,
@@ -174,14 +177,14 @@ bool source_open_if_live(const char *source, struct mapped *mapped, struct error
     if (source_is_folder(source))
         return true;
     if (!open_file_or_process(source, mapped, error))
-        return callgrind_recognises(source);
+        return importer_of(source) != NULL;
     if (!mapped_observe(mapped).is_running)
         mapped_close(mapped);
     return true;
 }
 
-bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile,
-                         struct error *error)
+bool source_watch(const char *source, uint64_t ns, struct source_options options,
+                  struct profile *profile, struct error *error)
 {
     enum { LOOK_EVERY_NS = 50000000 };
     struct mapped mapped;
@@ -192,12 +195,14 @@ bool source_read_stretch(const char *source, uint64_t ns, struct profile *profil
         fail(error, "--for watches one running process, and %s is not one.", source);
         return advise(error, "Give a process id from `lapse ps`, or leave out --for.");
     }
-    bool succeeded = mapped_read(&mapped, &earlier, error);
+    bool succeeded = mapped_read(&mapped, &earlier, error) &&
+                     source_choose_measure(source, options, &earlier, error);
     uint64_t end_ns = os_now_ns() + ns;
     for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 &&
                         os_shared_is_in_use(mapped.descriptor);)
         os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
-    succeeded = succeeded && mapped_read(&mapped, profile, error);
+    succeeded = succeeded && mapped_read(&mapped, profile, error) &&
+                source_choose_measure(source, options, profile, error);
     if (succeeded)
         profile_subtract(profile, &earlier);
     profile_free(&earlier);

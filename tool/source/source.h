@@ -1,4 +1,4 @@
-/* Reads what a user names as a SOURCE: a process id, a profile, a callgrind file, or a folder. */
+/* Reads what a user names as a SOURCE: a process id, a file, a pipe or a folder. */
 #ifndef LAPSE_SOURCE_SOURCE_H
 #define LAPSE_SOURCE_SOURCE_H
 
@@ -7,26 +7,36 @@
 /* The row of a command's options whose value is the `event` below. */
 #define EVENT_OPTION                                                                               \
     {                                                                                              \
-        "event", 0, "NAME", "which event of a callgrind file; Ir, or its first, by default"        \
+        "event", 0, "NAME", "which measure to show, such as calls or a file's event"               \
     }
 
-/*
- * `event` chooses among a callgrind file's, and NULL is the usual one. A folder's bad files are
- * skipped, with a warning on stderr and one in the profile.
- */
-bool source_read_event(const char *source, const char *event, struct profile *profile,
-                       struct error *error);
-/* The same, and keeps a callgrind file's cost of each line and instruction. */
-bool source_read_with_costs(const char *source, const char *event, struct profile *profile,
-                            struct error *error);
+struct source_options {
+    const char *event; /* the measure to show; NULL is the usual one */
+    bool shows_inlined;
+    bool keeps_lines;        /* the figures of each line and instruction */
+    bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
+};
+
+/* A folder's bad files are skipped, with a warning on stderr and one in the profile. */
+bool source_read(const char *source, struct source_options options, struct profile *profile,
+                 struct error *error);
+/* For a profile that was read in another way. It refuses an event that the profile lacks. */
+bool source_choose_measure(const char *source, struct source_options options,
+                           struct profile *profile, struct error *error);
+#define source_read_event(source, event, profile, error)                                           \
+    source_read(source, (struct source_options){event, false, false, false}, profile, error)
+#define source_read_with_costs(source, event, profile, error)                                      \
+    source_read(source, (struct source_options){event, false, true, true}, profile, error)
+#define source_read_stretch(source, ns, profile, error)                                            \
+    source_watch(source, ns, (struct source_options){0}, profile, error)
 /* Refuses to compare two sources whose units differ. */
 bool source_check_units(const char *before, const char *before_unit, const char *after,
                         const char *after_unit, struct error *error);
 /* Opens a process, or a file that a running process writes. Otherwise `bytes` is NULL. */
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error);
 /* Watches a live source for so long, or until it ends, and keeps only that stretch's figures. */
-bool source_read_stretch(const char *source, uint64_t ns, struct profile *profile,
-                         struct error *error);
+bool source_watch(const char *source, uint64_t ns, struct source_options options,
+                  struct profile *profile, struct error *error);
 /*
  * Reads every *.lapse file in the folder, the oldest process first. There may be none. Files that
  * cannot be read are skipped and counted, even if that leaves none.
