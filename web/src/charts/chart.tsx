@@ -3,15 +3,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "../view";
 import { Tip } from "../widgets/parts";
 import { startDrawing, useSize } from "../widgets/size";
-import { Painter } from "./painter";
-import {
-    type Direction,
-    ROW_HEIGHT,
-    type Range,
-    type Scene,
-    type Viewport,
-    clampRange,
-} from "./scene";
+import { Painter, ROW_HEIGHT, type Viewport } from "./painter";
+import { type Direction, type Range, type Scene, clampRange } from "./scene";
 
 /** The address follows once the hand rests: browsers limit how often it may change. */
 const REST_MS = 150;

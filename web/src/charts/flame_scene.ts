@@ -3,8 +3,8 @@ import type { Box, Tree } from "../data/tree";
 import { count, growth, share } from "../quantity";
 import { type View, fillOf } from "../view";
 import type { Fact } from "../widgets/parts";
-import type { Painter } from "./painter";
-import { type Direction, ROW_HEIGHT, type Range, type Scene, type Viewport } from "./scene";
+import { type Painter, ROW_HEIGHT, type Viewport } from "./painter";
+import type { Direction, Range, Scene } from "./scene";
 
 /** Siblings that are narrower than this are drawn as one. */
 const NARROWEST_BOX = 2;

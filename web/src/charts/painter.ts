@@ -1,10 +1,21 @@
 // Draws labelled boxes. They are gathered by colour, because a change of colour costs more than a box.
 import type { View } from "../view";
-import { ROW_HEIGHT, type Viewport } from "./scene";
 
+export const ROW_HEIGHT = 20;
 const PADDING = 4;
 const NARROWEST_LABEL = 26;
 const NARROWEST_LETTER = 3;
+
+export interface Viewport {
+    from: number;
+    to: number;
+    /** Pixels for each unit of the axis. */
+    scale: number;
+    /** How far it is scrolled. */
+    top: number;
+    width: number;
+    height: number;
+}
 
 function fitText(context: CanvasRenderingContext2D, text: string, room: number): string {
     let shown = text.slice(0, Math.ceil(room / NARROWEST_LETTER));

@@ -1,22 +1,9 @@
 // What a chart pans and zooms over: rows of boxes along one axis.
 import type { Description } from "../widgets/parts";
-import type { Painter } from "./painter";
-
-export const ROW_HEIGHT = 20;
+import type { Painter, Viewport } from "./painter";
 
 export type Range = [from: number, to: number];
 export type Direction = "left" | "right" | "up" | "down";
-
-export interface Viewport {
-    from: number;
-    to: number;
-    /** Pixels for each unit of the axis. */
-    scale: number;
-    /** How far it is scrolled. */
-    top: number;
-    width: number;
-    height: number;
-}
 
 export interface Place {
     from: number;

@@ -4,8 +4,8 @@ import { type Track, firstAbove } from "../data/tracks";
 import { mark, roundStep } from "../quantity";
 import { type View, fillOf } from "../view";
 import type { Fact } from "../widgets/parts";
-import type { Painter } from "./painter";
-import { type Direction, ROW_HEIGHT, type Range, type Scene, type Viewport } from "./scene";
+import { type Painter, ROW_HEIGHT, type Viewport } from "./painter";
+import type { Direction, Range, Scene } from "./scene";
 
 const AXIS_HEIGHT = 22;
 const TITLE_HEIGHT = 24;
