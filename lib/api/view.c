@@ -121,12 +121,14 @@ const char *lapse_view_warning(lapse_view *view, size_t index)
 
 size_t lapse_view_column_count(lapse_view *view)
 {
-    return view ? COLUMNS_OF_EVERY_VIEW : 0;
+    return view ? columns_in(IN_OVERLAY, NULL).count : 0;
 }
 
 const char *lapse_view_header(lapse_view *view, size_t column)
 {
-    return column < lapse_view_column_count(view) ? columns_at(column)->header : "";
+    return column < lapse_view_column_count(view)
+               ? columns_in(IN_OVERLAY, NULL).columns[column]->header
+               : "";
 }
 
 size_t lapse_view_row_count(lapse_view *view)
@@ -139,7 +141,8 @@ const char *lapse_view_cell(lapse_view *view, size_t row, size_t column)
     HOLD_FLOATS();
     if (row >= lapse_view_row_count(view) || column >= lapse_view_column_count(view))
         return "";
-    view->cell = columns_at(column)->cell(view->viewer.summary, &view->viewer.rows.list.at[row]);
+    view->cell = column_text(columns_in(IN_OVERLAY, NULL).columns[column], view->viewer.summary,
+                             &view->viewer.rows.list.at[row]);
     return view->cell.text;
 }
 

@@ -1,152 +1,234 @@
 #include "view/columns.h"
 
-#include "text/safe_text.h"
-
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct quantity empty_cell = {""};
+static const struct cell no_value;
 
-static struct quantity self_cell(const struct summary *summary, const struct row *row)
+static struct cell whole_value(uint64_t figure, bool is_dull)
 {
-    return row_has_self(summary, row) ? summary_cost(summary, row->figures.self) : empty_cell;
+    return (struct cell){(double)figure, figure, true, true, is_dull};
 }
 
-static struct quantity self_share_cell(const struct summary *summary, const struct row *row)
+static struct cell ratio_value(double part, uint64_t whole)
 {
-    return row_has_self(summary, row) ? summary_share(summary, row->figures.self) : empty_cell;
+    return whole > 0 ? (struct cell){.real = part / (double)whole, .is_known = true} : no_value;
 }
 
-static struct quantity total_cell(const struct summary *summary, const struct row *row)
+static struct cell sum_value(const struct summary *summary, uint64_t sum)
 {
-    return summary_cost(summary, row->figures.total);
-}
-
-static struct quantity total_share_cell(const struct summary *summary, const struct row *row)
-{
-    return summary_share(summary, row->figures.total);
-}
-
-static struct quantity calls_cell(const struct summary *summary, const struct row *row)
-{
-    return summary->parts == 1 ? quantity_count(row->figures.calls)
-                               : quantity_number(summary_value(summary, row->figures.calls));
-}
-
-static struct quantity raw_self_cell(const struct summary *summary, const struct row *row)
-{
-    uint64_t own = summary->zones.at[row->zone].own;
-    return row->role == ROW_ZONE && own > 0 ? summary_cost(summary, row->figures.self + own)
-                                            : empty_cell;
+    return summary->parts == 1 ? whole_value(sum, false) : ratio_value((double)sum, summary->parts);
 }
 
 /* Single calls are known for a zone, not for a path or an edge. */
-static struct quantity single_call_cell(const struct summary *summary, const struct row *row,
-                                        uint64_t ns)
+static struct cell detail_value(const struct summary *summary, const struct row *row,
+                                uint64_t figure, bool is_dull)
 {
-    return row->role == ROW_ZONE && ns != NO_FIGURE
-               ? quantity_cost((double)ns, profile_unit(summary->profile))
-               : empty_cell;
+    return row->role == ROW_ZONE && summary_has_calls_in_detail(summary) && figure != NO_FIGURE
+               ? whole_value(figure, is_dull)
+               : no_value;
 }
 
-static struct quantity p50_cell(const struct summary *summary, const struct row *row)
-{
-    return single_call_cell(summary, row, summary->zones.at[row->zone].single.p50);
-}
-
-static struct quantity p99_cell(const struct summary *summary, const struct row *row)
-{
-    return single_call_cell(summary, row, summary->zones.at[row->zone].single.p99);
-}
-
-static struct quantity max_cell(const struct summary *summary, const struct row *row)
-{
-    return single_call_cell(summary, row, summary->zones.at[row->zone].single.max);
-}
-
-static struct quantity depth_cell(const struct summary *summary, const struct row *row)
-{
-    uint32_t depth = summary->zones.at[row->zone].max_depth;
-    return row->role == ROW_ZONE && depth > 1 ? quantity_count(depth) : empty_cell;
-}
-
-static struct quantity bytes_cell(const struct summary *summary, const struct row *row)
-{
-    (void)summary;
-    return row->figures.bytes ? quantity_bytes((double)row->figures.bytes) : empty_cell;
-}
-
-static struct quantity bandwidth_cell(const struct summary *summary, const struct row *row)
-{
-    if (row->figures.bytes == 0 || row->figures.total == 0 || profile_unit(summary->profile)[0])
-        return empty_cell;
-    return quantity_bandwidth((double)row->figures.bytes * 1e9 / (double)row->figures.total);
-}
-
-static const struct profile_zone *block_of_row(const struct summary *summary, const struct row *row)
+static const struct profile_zone *zone_of_kind(const struct summary *summary, const struct row *row,
+                                               uint32_t kind)
 {
     const struct profile_zone *zone =
         row->zone ? &summary->profile->zones.at[summary->zones.at[row->zone].id] : NULL;
-    return zone && zone->kind == ZONE_BLOCK ? zone : NULL;
+    return zone && zone->kind == kind ? zone : NULL;
 }
 
-static struct quantity per_run_cell(const struct summary *summary, const struct row *row)
+static struct cell self_of(const struct summary *summary, const struct row *row)
 {
-    return block_of_row(summary, row) && row->figures.calls > 0
-               ? quantity_cost((double)row->figures.total / (double)row->figures.calls,
-                               profile_unit(summary->profile))
-               : empty_cell;
+    return row_has_self(summary, row) ? sum_value(summary, row->figures.self) : no_value;
 }
 
-static struct quantity code_cell(const struct summary *summary, const struct row *row)
+static struct cell self_share_of(const struct summary *summary, const struct row *row)
 {
-    const struct profile_zone *zone = block_of_row(summary, row);
-    return zone && zone->block.code_size ? quantity_bytes(zone->block.code_size) : empty_cell;
+    return ratio_value((double)row->figures.self, row_has_self(summary, row) ? summary->whole : 0);
 }
 
-static struct quantity compilations_cell(const struct summary *summary, const struct row *row)
+static struct cell total_of(const struct summary *summary, const struct row *row)
 {
-    const struct profile_zone *zone = block_of_row(summary, row);
-    return zone && zone->block.compilations > 1 ? quantity_count(zone->block.compilations)
-                                                : empty_cell;
+    return sum_value(summary, row->figures.total);
 }
 
-static struct quantity heat_cell(const struct summary *summary, const struct row *row)
+static struct cell total_share_of(const struct summary *summary, const struct row *row)
 {
-    return summary->parts > 1 ? quantity_share(row->figures.heat, 1) : empty_cell;
+    return ratio_value((double)row->figures.total, summary->whole);
 }
 
-static const struct column all_columns[] = {
-    {"self", self_cell, false},        {"%", self_share_cell, true},
-    {"total", total_cell, false},      {"%", total_share_cell, true},
-    {"calls", calls_cell, false},      {"heat", heat_cell, true},
-    {"raw self", raw_self_cell, true}, {"per run", per_run_cell, true},
-    {"code", code_cell, true},         {"compiled", compilations_cell, true},
-    {"p50", p50_cell, true},           {"p99", p99_cell, true},
-    {"max", max_cell, true},           {"depth", depth_cell, true},
-    {"bytes", bytes_cell, true},       {"bandwidth", bandwidth_cell, true},
+static struct cell calls_of(const struct summary *summary, const struct row *row)
+{
+    return summary->has_calls ? sum_value(summary, row->figures.calls) : no_value;
+}
+
+static struct cell heat_of(const struct summary *summary, const struct row *row)
+{
+    return summary->parts > 1 ? ratio_value(row->figures.heat, 1) : no_value;
+}
+
+static struct cell raw_self_of(const struct summary *summary, const struct row *row)
+{
+    uint64_t own = summary->zones.at[row->zone].own;
+    bool is_lapse_itself = zone_of_kind(summary, row, ZONE_BUILT_IN) && row->figures.calls == 0;
+    return summary->profile->is_corrected && row->role == ROW_ZONE
+               ? whole_value(is_lapse_itself ? 0 : row->figures.self + own, own == 0)
+               : no_value;
+}
+
+static struct cell per_run_of(const struct summary *summary, const struct row *row)
+{
+    return ratio_value((double)row->figures.total,
+                       zone_of_kind(summary, row, ZONE_BLOCK) ? row->figures.calls : 0);
+}
+
+static struct cell code_size_of(const struct summary *summary, const struct row *row)
+{
+    const struct profile_zone *zone = zone_of_kind(summary, row, ZONE_BLOCK);
+    return zone ? whole_value(zone->block.code_size, zone->block.code_size == 0) : no_value;
+}
+
+static struct cell compilations_of(const struct summary *summary, const struct row *row)
+{
+    const struct profile_zone *zone = zone_of_kind(summary, row, ZONE_BLOCK);
+    return zone ? whole_value(zone->block.compilations, zone->block.compilations <= 1) : no_value;
+}
+
+#define DEFINE_SINGLE_CALL(field)                                                                  \
+    static struct cell field##_call_of(const struct summary *summary, const struct row *row)       \
+    {                                                                                              \
+        return detail_value(summary, row, summary->zones.at[row->zone].single.field, false);       \
+    }
+DEFINE_SINGLE_CALL(min)
+DEFINE_SINGLE_CALL(p50)
+DEFINE_SINGLE_CALL(p90)
+DEFINE_SINGLE_CALL(p99)
+DEFINE_SINGLE_CALL(max)
+
+static struct cell max_depth_of(const struct summary *summary, const struct row *row)
+{
+    uint32_t depth = summary->zones.at[row->zone].max_depth;
+    return detail_value(summary, row, depth, depth <= 1);
+}
+
+static struct cell bytes_of(const struct summary *summary, const struct row *row)
+{
+    uint64_t bytes = row->figures.bytes;
+    return summary_has_calls_in_detail(summary) ? whole_value(bytes, bytes == 0) : no_value;
+}
+
+static struct cell bandwidth_of(const struct summary *summary, const struct row *row)
+{
+    bool has_rate = row->figures.bytes > 0 && !summary->measure.unit[0];
+    return ratio_value((double)row->figures.bytes * 1e9, has_rate ? row->figures.total : 0);
+}
+
+static bool counts_calls(const struct summary *summary)
+{
+    return summary->has_calls;
+}
+
+static bool is_averaged(const struct summary *summary)
+{
+    return summary->parts > 1;
+}
+
+static bool has_blocks(const struct summary *summary)
+{
+    for (uint32_t i = 0; i < summary->profile->zones.count; i++)
+        if (summary->profile->zones.at[i].kind == ZONE_BLOCK)
+            return true;
+    return false;
+}
+
+enum {
+    IN_ALL_DATA = IN_CSV | IN_JSON_ZONES | IN_JSON_ROWS | IN_JSON_EDGES,
+    IN_ZONE_DATA = IN_CSV | IN_JSON_ZONES,
+    IN_BLOCK_DATA = IN_CSV | IN_JSON_BLOCKS,
 };
 
-const struct column *columns_at(size_t index)
+static const struct column all_columns[] = {
+    {"self", "self", "in the zone itself, without the zones that it calls", CELL_COST,
+     IN_TABLES | IN_OVERLAY | IN_ALL_DATA, 0, self_of, NULL},
+    {"self_share", "%", "self, as a share of the whole", CELL_SHARE, IN_TABLES | IN_OVERLAY, 4,
+     self_share_of, NULL},
+    {"total", "total", "in the zone and all that it calls", CELL_COST,
+     IN_TABLES | IN_OVERLAY | IN_ALL_DATA, 1, total_of, NULL},
+    {"total_share", "%", "total, as a share of the whole", CELL_SHARE, IN_TABLES | IN_OVERLAY, 5,
+     total_share_of, NULL},
+    {"calls", "calls", "how many times it was entered", CELL_COUNT,
+     IN_TABLES | IN_OVERLAY | IN_ALL_DATA, 2, calls_of, counts_calls},
+    {"heat", "heat", "how unsteady it is from frame to frame", CELL_SHARE,
+     IN_TABLES | IN_ZONE_DATA | IN_JSON_ROWS | NEVER_NULL, 3, heat_of, is_averaged},
+    {"raw_self", "raw self", "self, with lapse's own cost left in", CELL_COST,
+     IN_TABLES | IN_JSON_ZONES | NEVER_NULL, 12, raw_self_of, NULL},
+    {"per_run", "per run", "a block's total for each time that it ran", CELL_COST,
+     IN_TABLES | IN_BLOCK_DATA, 6, per_run_of, has_blocks},
+    {"code_size", "code", "the size of a block's code", CELL_BYTES, IN_TABLES | IN_BLOCK_DATA, 13,
+     code_size_of, has_blocks},
+    {"compilations", "compiled", "how many times a block was compiled", CELL_COUNT,
+     IN_TABLES | IN_BLOCK_DATA, 13, compilations_of, has_blocks},
+    {"min", "min", "the shortest call", CELL_COST, IN_ZONE_DATA, 0, min_call_of, NULL},
+    {"p50", "p50", "half of the calls took no longer", CELL_COST, IN_TABLES | IN_ZONE_DATA, 9,
+     p50_call_of, NULL},
+    {"p90", "p90", "90% of the calls took no longer", CELL_COST, IN_ZONE_DATA, 0, p90_call_of,
+     NULL},
+    {"p99", "p99", "99% of the calls took no longer", CELL_COST, IN_TABLES | IN_ZONE_DATA, 10,
+     p99_call_of, NULL},
+    {"max", "max", "the longest call", CELL_COST, IN_TABLES | IN_ZONE_DATA, 7, max_call_of, NULL},
+    {"max_depth", "depth", "the most calls of it that were open at once", CELL_COUNT,
+     IN_TABLES | IN_ZONE_DATA, 6, max_depth_of, NULL},
+    {"bytes", "bytes", "the bytes that the program says it handled there", CELL_BYTES,
+     IN_TABLES | IN_ALL_DATA, 11, bytes_of, NULL},
+    {"bandwidth", "bandwidth", "its bytes for each second of its total", CELL_RATE, IN_TABLES, 8,
+     bandwidth_of, NULL},
+};
+_Static_assert(COUNT_OF(all_columns) <= COLUMNS_MAX, "a layout must have room for every column");
+
+struct table_layout columns_in(unsigned places, const struct summary *summary)
 {
-    return &all_columns[index];
+    struct table_layout layout = {0};
+    for (const struct column *at = all_columns; at < all_columns + COUNT_OF(all_columns); at++)
+        if ((at->places & places) && (!summary || !at->exists || at->exists(summary)))
+            layout.columns[layout.count++] = at;
+    return layout;
+}
+
+struct quantity column_text(const struct column *column, const struct summary *summary,
+                            const struct row *row)
+{
+    struct cell value = column->value(summary, row);
+    if (!value.is_known || value.is_dull)
+        return (struct quantity){""};
+    switch (column->kind) {
+    case CELL_COST:
+        return quantity_cost(value.real, summary->measure.unit);
+    case CELL_COUNT:
+        return value.is_whole ? quantity_count(value.whole) : quantity_number(value.real);
+    case CELL_SHARE:
+        return quantity_share(value.real, 1);
+    case CELL_BYTES:
+        return quantity_bytes(value.real);
+    default:
+        return quantity_bandwidth(value.real);
+    }
 }
 
 struct table_layout columns_lay_out(const struct summary *summary, const struct rows *rows)
 {
+    struct table_layout all = columns_in(IN_TABLES, NULL);
     struct table_layout layout = {0};
-    for (size_t at = 0; at < COUNT_OF(all_columns); at++) {
-        const struct column *column = &all_columns[at];
+    for (size_t at = 0; at < all.count; at++) {
         int widest = 0;
         for (uint32_t i = 0; i < rows->list.count; i++) {
-            int width = quantity_width(column->cell(summary, &rows->list.at[i]).text);
+            int width =
+                quantity_width(column_text(all.columns[at], summary, &rows->list.at[i]).text);
             widest = width > widest ? width : widest;
         }
-        if (widest == 0 && column->is_optional)
+        if (widest == 0)
             continue;
-        int header = quantity_width(column->header);
-        layout.columns[layout.count] = column;
+        int header = quantity_width(all.columns[at]->header);
+        layout.columns[layout.count] = all.columns[at];
         layout.widths[layout.count++] = header > widest ? header : widest;
     }
     return layout;

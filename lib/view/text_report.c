@@ -62,7 +62,8 @@ static bool print_table(FILE *to, const struct report *report, const struct repo
         if (is_graph && row->role == ROW_ZONE)
             set_style(to, report, STYLE_BOLD);
         for (size_t at = 0; at < layout.count; at++)
-            print_cell(to, layout.columns[at]->cell(&table->summary, row).text, layout.widths[at]);
+            print_cell(to, column_text(layout.columns[at], &table->summary, row).text,
+                       layout.widths[at]);
         print_indent(to, row->indent);
         fputs(label, to);
         free(label);

@@ -98,7 +98,7 @@ static bool write_table(FILE *to, FILE *escaped, const struct report_table *tabl
             return false;
         fputs("| ", to);
         for (size_t at = 0; at < layout.count; at++) {
-            fputs(layout.columns[at]->cell(&table->summary, row).text, to);
+            fputs(column_text(layout.columns[at], &table->summary, row).text, to);
             fputs(" | ", to);
         }
         for (uint32_t level = 0; level < row->indent && level < DEEPEST_INDENT; level++)

@@ -138,7 +138,7 @@ static int draw_cells(const struct viewer *viewer, const struct table_layout *la
     int column = 0;
     for (size_t at = 0; at < layout->count; at++) {
         struct quantity cell =
-            row ? layout->columns[at]->cell(viewer->summary, row) : (struct quantity){""};
+            row ? column_text(layout->columns[at], viewer->summary, row) : (struct quantity){""};
         const char *text = row ? cell.text : layout->columns[at]->header;
         column += layout->widths[at];
         if (layout->widths[at] > 0)
