@@ -1,17 +1,22 @@
 /* Fuzzes the reader of callgrind files, and all that follows it. */
 #include "exercise.h"
 
-#include "callgrind/parser.h"
+#include "callgrind/callgrind.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    const struct callgrind_options options = {.event = size % 8 == 0 ? "Dr" : NULL,
-                                              .keeps_costs = true};
-    struct scanner text = {(const char *)bytes, (const char *)bytes + size};
+    static const char *const events[] = {"Dr", "calls", "", "", NULL, NULL, NULL, NULL};
     struct profile profile = {0};
     struct error error = {"", ""};
-    struct parser parser = parser_start("input", &options, &profile, &error);
-    bool is_accepted = parser_finish(&parser, parser_feed(&parser, text));
+    struct import import = {.file = fmemopen((void *)bytes, size, "r"),
+                            .label = "input",
+                            .event = events[size % COUNT_OF(events)],
+                            .keeps_lines = true,
+                            .profile = &profile,
+                            .error = &error};
+    REQUIRE(import.file);
+    bool is_accepted = callgrind_import(&import);
+    fclose(import.file);
     REQUIRE(is_accepted == (profile.processes.count > 0));
     if (is_accepted)
         exercise_profile(&profile, bytes, size);

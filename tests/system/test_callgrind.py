@@ -250,7 +250,7 @@ class Commands(CallgrindCase):
         self.call(LAPSE, "save", "callgrind.out.1", "-o", "saved.lapse")
         self.profile(FIGURES, "known")
         self.assertIn("from callgrind with profiles from zones", self.refusal("report", "."))
-        self.assertIn("is not one", self.refusal("report", "run.lapse", "--event", "Ir"))
+        self.assertIn("no event 'Ir'", self.refusal("report", "run.lapse", "--event", "Ir"))
 
 
 @unittest.skipUnless(shutil.which("valgrind"), "valgrind is not installed")

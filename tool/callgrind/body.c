@@ -1,5 +1,7 @@
-/* Reads the lines that say where the costs were spent, and enters those in the ledger. */
-#include "callgrind/parser.h"
+#include "callgrind/body.h"
+
+#include "callgrind/events.h"
+#include "callgrind/names.h"
 
 enum name_role { ROLE_CURRENT, ROLE_CALLED, ROLE_JUMPED_TO };
 
@@ -66,7 +68,7 @@ static bool parse_calls(struct parser *parser, struct scanner value)
         return parser_refuse(parser, "`calls=` needs a count and a position");
     if (parser->called[NAME_FUNCTION].text == NO_INDEX)
         return parser_refuse(parser, "`calls=` comes before any `cfn=`");
-    parser->call_line_number = parser->line_number;
+    parser->call_line_number = parser->lines.number;
     if (!is_given[NAME_OBJECT] && !is_given[NAME_FILE] && !is_given[NAME_FUNCTION])
         return true;
     parser->callee.level = NO_INDEX;
@@ -99,23 +101,6 @@ bool parse_specification(struct parser *parser, struct text key, struct scanner 
     return parser_refuse(parser, "the callgrind format has no such key before `=`");
 }
 
-bool parse_costs(struct parser *parser, struct scanner costs, uint64_t *ticks)
-{
-    *ticks = 0;
-    if (parser->event == NO_INDEX)
-        return parser_refuse(parser, "costs come before the `events:` line that names them");
-    for (uint32_t column = 0; !scan_is_done(&costs); column++) {
-        uint64_t cost;
-        if (!scan_number(&costs, &cost))
-            return parser_refuse(parser, "a cost must be a whole number from 0 to 2^64 - 1");
-        if (column == parser->part.event_count)
-            return parser_refuse(parser, "there are more costs than `events:` names");
-        if (column == parser->part.event_column)
-            *ticks = cost;
-    }
-    return true;
-}
-
 static uint32_t current_line(const struct parser *parser)
 {
     uint64_t line = parser->position[POSITION_LINE];
@@ -123,9 +108,9 @@ static uint32_t current_line(const struct parser *parser)
 }
 
 /* Without debug info, functions of one name are told apart by their objects. */
-static bool find_level(struct parser *parser, struct party *party)
+static bool find_level(struct parser *parser, struct named_function *function)
 {
-    const struct name *names = party->names;
+    const struct name *names = function->names;
     uint32_t file = names[NAME_FILE].text;
     struct profile_zone zone = {.kind = ZONE_SYMBOL,
                                 .name = names[NAME_FUNCTION].text,
@@ -133,15 +118,15 @@ static bool find_level(struct parser *parser, struct party *party)
                                 .full_name = names[NAME_FUNCTION].long_text,
                                 .module = names[NAME_OBJECT].long_text};
     uint32_t index = profile_add_zone(parser->profile, zone);
-    party->level = index == NO_INDEX
-                       ? NO_INDEX
-                       : ledger_level(&parser->ledger, index, names[NAME_FUNCTION].is_reentry);
-    return party->level != NO_INDEX || fail_for_memory(parser->error);
+    function->level = index == NO_INDEX
+                          ? NO_INDEX
+                          : costs_level(&parser->costs, index, names[NAME_FUNCTION].is_reentry);
+    return function->level != NO_INDEX || fail_for_memory(parser->error);
 }
 
 static uint32_t current_zone(const struct parser *parser)
 {
-    return parser->ledger.functions.at[function_of(parser->function.level)].zone;
+    return parser->costs.functions.at[function_of(parser->function.level)].zone;
 }
 
 /* The first cost of a function is that of its entry. */
@@ -159,60 +144,89 @@ static bool enter_function(struct parser *parser)
     return true;
 }
 
-static bool keep_cost(struct parser *parser, uint64_t ticks, bool is_of_call)
+static uint32_t current_spot(struct parser *parser, enum spot_kind kind)
 {
-    if (!parser->options->keeps_costs || ticks == 0)
-        return true;
     uint32_t zone = current_zone(parser);
     bool is_in_module =
         parser->profile->zones.at[zone].module == parser->current[NAME_OBJECT].long_text;
     struct profile_spot spot = {.address = is_in_module ? parser->position[POSITION_ADDRESS] : 0,
-                                .kind = is_of_call ? SPOT_CALLS_FROM_LINE : SPOT_LINE,
+                                .kind = kind,
                                 .zone = zone,
                                 .caller = NO_INDEX,
                                 .file = parser->current[NAME_FILE].text,
                                 .line = current_line(parser)};
-    struct builder *builder = &parser->ledger.builder;
-    builder_charge_spot(builder, 0, builder_spot(builder, 0, spot), EVENT_COLUMN, ticks);
-    return true;
+    return builder_spot(&parser->costs.builder, 0, spot);
 }
 
-static bool enter_calls(struct parser *parser, uint64_t ticks)
+static void charge_line(struct parser *parser, enum spot_kind kind)
+{
+    uint32_t spot = NO_INDEX;
+    for (uint32_t i = 0; i < parser->events.count; i++) {
+        uint32_t column = parser->costs.events.at[i].column;
+        if (column == NO_INDEX || parser->events.at[i].on_line == 0)
+            continue;
+        spot = spot == NO_INDEX ? current_spot(parser, kind) : spot;
+        builder_charge_spot(&parser->costs.builder, 0, spot, column, parser->events.at[i].on_line);
+    }
+}
+
+static bool add_costs(struct parser *parser, enum cost_kind kind, uint32_t index)
+{
+    bool succeeded = index != NO_INDEX;
+    for (uint32_t i = 0; succeeded && i < parser->events.count; i++)
+        succeeded =
+            costs_add(&parser->costs.events.at[i], kind, index, parser->events.at[i].on_line);
+    return succeeded || fail_for_memory(parser->error);
+}
+
+static bool enter_calls(struct parser *parser)
 {
     parser->call_line_number = 0;
     if (parser->callee.level == NO_INDEX && !find_level(parser, &parser->callee))
         return false;
     const struct name *name = &parser->callee.names[NAME_FUNCTION];
-    struct arc arc = {parser->call_count, ticks, parser->function.level, parser->callee.level};
+    struct arc arc = {parser->call_count, 0, parser->function.level, parser->callee.level};
     if (parser->function.names[NAME_FUNCTION].is_root) {
-        ledger_add_root_calls(&parser->ledger, arc);
-        return true;
+        struct function *callee = &parser->costs.functions.at[function_of(arc.to)];
+        callee->root_calls = saturating_sum(callee->root_calls, arc.calls);
+        return add_costs(parser, COST_FROM_ROOT, function_of(arc.to));
     }
     if (name->is_piece && function_of(arc.from) == function_of(arc.to) &&
         name->clone != parser->function.names[NAME_FUNCTION].clone)
         arc.calls = 0;
-    if (!ledger_add_calls(&parser->ledger, arc, name->clone))
-        return fail_for_memory(parser->error);
-    return !arc_opens_callee(&arc) || keep_cost(parser, ticks, true);
+    if (parser->import->keeps_lines && arc_opens_callee(&arc))
+        charge_line(parser, SPOT_CALLS_FROM_LINE);
+    return add_costs(parser, COST_OF_ARC, costs_add_calls(&parser->costs, arc, name->clone));
+}
+
+static bool enter_self_costs(struct parser *parser)
+{
+    for (uint32_t i = 0; i < parser->events.count; i++) {
+        struct event *event = &parser->events.at[i];
+        uint64_t in_file;
+        if (__builtin_add_overflow(event->in_file, event->on_line, &in_file))
+            return parser_refuse(parser, "the costs add up to more than 2^64 - 1");
+        if (!costs_add(&parser->costs.events.at[i], COST_OF_LEVEL, parser->function.level,
+                       event->on_line))
+            return fail_for_memory(parser->error);
+        event->in_file = in_file;
+        event->in_part += event->on_line;
+    }
+    if (parser->import->keeps_lines)
+        charge_line(parser, SPOT_LINE);
+    return true;
 }
 
 bool parse_cost_line(struct parser *parser, struct scanner line)
 {
-    uint64_t ticks;
     for (int kind = 0; kind < POSITION_KINDS; kind++)
         if (parser->has_position[kind] && !scan_position(&line, &parser->position[kind]))
             return parser_refuse(parser, "a position must be a number, +number, -number or *");
     bool is_root = parser->function.names[NAME_FUNCTION].is_root;
-    if (!parse_costs(parser, line, &ticks) ||
+    if (!parse_costs(parser, line) ||
         (!is_root && parser->function.level == NO_INDEX && !enter_function(parser)))
         return false;
     if (parser->call_line_number != 0)
-        return enter_calls(parser, ticks);
-    if (is_root)
-        return true;
-    if (__builtin_add_overflow(parser->profile_ticks, ticks, &parser->profile_ticks))
-        return parser_refuse(parser, "the costs add up to more than 2^64 - 1");
-    parser->part.self_ticks += ticks;
-    ledger_add_self(&parser->ledger, parser->function.level, ticks);
-    return keep_cost(parser, ticks, false);
+        return enter_calls(parser);
+    return is_root || enter_self_costs(parser);
 }

@@ -1,16 +1,12 @@
 #include "callgrind/callgrind.h"
 
-#include "callgrind/parser.h"
+#include "callgrind/body.h"
+#include "callgrind/header.h"
+#include "callgrind/process.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { CHUNK_SIZE = 1 << 16 };
-
-static bool begins_as_callgrind(struct scanner text)
+bool callgrind_begins(struct text start)
 {
     static const char *const openings[] = {"# callgrind format",
                                            "version:",
@@ -27,6 +23,7 @@ static bool begins_as_callgrind(struct scanner text)
                                            "ob=",
                                            "fl=",
                                            "fn="};
+    struct scanner text = {start.bytes, start.bytes + start.length};
     scan_literal(&text, BYTE_ORDER_MARK);
     while (!scan_is_done(&text)) {
         struct scanner line = scan_line(&text);
@@ -45,56 +42,60 @@ static bool begins_as_callgrind(struct scanner text)
     return false;
 }
 
-bool callgrind_recognises(const char *path)
+static bool refuse_call_without_cost(struct parser *parser)
 {
-    char start[CHUNK_SIZE];
-    struct stat entry;
-    if (stat(path, &entry) != 0 || !S_ISREG(entry.st_mode))
-        return false;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    ssize_t size = read(descriptor, start, sizeof start);
-    close(descriptor);
-    return size > 0 && begins_as_callgrind((struct scanner){start, start + size});
+    parser->lines.number = parser->call_line_number;
+    return parser_refuse(parser, "`calls=` is not followed by a line with the cost of the calls");
 }
 
-/* Only one chunk is in memory at a time, or one line if that is longer. */
-static bool feed_file(struct parser *parser, FILE *file)
+static bool parse_line(struct parser *parser, struct scanner line)
 {
-    ARRAY_OF(char) buffer = {NULL, 0, 0};
-    uint32_t held = 0;
-    bool succeeded = true;
-    for (bool has_more = true; succeeded && has_more;) {
-        if (!ARRAY_FILL(buffer, held + CHUNK_SIZE)) {
-            succeeded = fail_for_memory(parser->error);
-            break;
-        }
-        size_t size = fread(buffer.at + held, 1, CHUNK_SIZE, file);
-        const char *end = buffer.at + held + size;
-        const char *last_break = memrchr(buffer.at + held, '\n', size);
-        const char *first_break = memchr(buffer.at + held, '\n', size);
-        if ((first_break ? first_break : end) - buffer.at > LONGEST_LINE) {
-            succeeded = parser_refuse_long_line(parser, (struct scanner){buffer.at, end});
-            break;
-        }
-        has_more = size == CHUNK_SIZE;
-        const char *rest = !has_more ? end : last_break ? last_break + 1 : buffer.at;
-        succeeded = ferror(file)
-                        ? fail(parser->error, "cannot read %s: %s.", parser->label, strerror(errno))
-                        : parser_feed(parser, (struct scanner){buffer.at, rest});
-        held = (uint32_t)(end - rest);
-        if (rest != buffer.at)
-            memmove(buffer.at, rest, held);
+    if (scan_is_done(&line) || *line.at == '#')
+        return true;
+    if (is_digit(*line.at) || *line.at == '+' || *line.at == '-' || *line.at == '*')
+        return parse_cost_line(parser, line);
+    if (parser->call_line_number != 0)
+        return refuse_call_without_cost(parser);
+    struct text key = {line.at, 0};
+    for (; !scan_is_done(&line) && *line.at >= 'a' && *line.at <= 'z'; line.at++)
+        key.length++;
+    bool is_header = scan_literal(&line, ":");
+    if (key.length == 0 || !(is_header || scan_literal(&line, "=")))
+        return parser_refuse(parser, scan_literal(&line, "\033[")
+                                         ? "the line holds a terminal's colour codes"
+                                         : "this is not a line of the callgrind format");
+    scan_blanks(&line);
+    return is_header ? parse_header(parser, key, line) : parse_specification(parser, key, line);
+}
+
+static bool parse_lines(struct parser *parser)
+{
+    for (struct scanner line; lines_next(&parser->lines, &line);) {
+        if (parse_line(parser, without_outer_blanks(line)))
+            continue;
+        /* Half a line, at the end of a file that is known to be cut short, is no mistake. */
+        parser->lines.has_failed = !parser->lines.lacks_break || !parser->part_lacks_totals;
     }
-    free(buffer.at);
-    return succeeded;
+    return !parser->lines.has_failed;
+}
+
+static bool check_whole_file(struct parser *parser)
+{
+    if (parser->call_line_number != 0 && !parser->part_lacks_totals)
+        return refuse_call_without_cost(parser);
+    if (parser->events.count == 0) {
+        fail(parser->error, "%s %s.", parser->import->label,
+             parser->lines.number == 0 ? "is empty"
+                                       : "has no `events:` line, which a callgrind file needs");
+        return advise(parser->error, "Valgrind writes the file as the program ends; let it end.");
+    }
+    return true;
 }
 
 /* A file's start names its process, part and thread. Without a pid, only the file is itself. */
 static void give_identities(struct profile *profile, uint32_t first, FILE *file)
 {
-    char start[CHUNK_SIZE];
+    char start[1 << 16];
     struct stat entry = {0};
     if (profile->processes.at[first].facts.pid == 0)
         fstat(fileno(file), &entry);
@@ -102,23 +103,20 @@ static void give_identities(struct profile *profile, uint32_t first, FILE *file)
     size_t size = fread(start, 1, sizeof start, file);
     uint64_t identity = hash_bytes(entry.st_ino << 16 ^ entry.st_dev, start, size);
     for (uint32_t i = first; i < profile->processes.count; i++) {
-        struct profile_process *process = &profile->processes.at[i];
-        uint64_t cost = measure_of_process(profile, process, process->measures.at);
-        identity = hash_bytes(identity, (const char *)&cost, sizeof cost);
-        process->facts.identity = identity;
+        struct region_facts *facts = &profile->processes.at[i].facts;
+        identity = hash_bytes(identity, (const char *)&facts->identity, sizeof facts->identity);
+        facts->identity = identity;
     }
 }
 
-bool callgrind_read(const char *path, const struct callgrind_options *options,
-                    struct profile *profile, struct error *error)
+bool callgrind_import(const struct import *import)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return fail(error, "cannot open %s: %s.", path, strerror(errno));
-    struct parser parser = parser_start(path, options, profile, error);
-    bool succeeded = parser_finish(&parser, feed_file(&parser, file));
+    struct parser parser = parser_start(import);
+    bool succeeded = parse_lines(&parser) && check_whole_file(&parser) && end_process(&parser);
     if (succeeded)
-        give_identities(profile, parser.processes_before, file);
-    fclose(file);
+        give_identities(import->profile, parser.processes_before, import->file);
+    else
+        profile_keep_processes(import->profile, parser.processes_before);
+    parser_free(&parser);
     return succeeded;
 }

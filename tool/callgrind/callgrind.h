@@ -2,17 +2,18 @@
 #ifndef LAPSE_CALLGRIND_CALLGRIND_H
 #define LAPSE_CALLGRIND_CALLGRIND_H
 
-#include "cli/error.h"
-#include "profile/profile.h"
+#include "import/import.h"
+
+bool callgrind_begins(struct text start);
+/* Adds a process for each pid in the file. */
+bool callgrind_import(const struct import *import);
 
 struct callgrind_options {
-    const char *event; /* NULL is Ir if the file has it, and otherwise its first */
-    bool keeps_costs;  /* of each line and instruction */
+    const char *event;
+    bool keeps_costs;
 };
 
-/* Whether it is a regular file that begins as a callgrind file does. */
 bool callgrind_recognises(const char *path);
-/* Adds a process for each pid in the file. After an error, it has added none. */
 bool callgrind_read(const char *path, const struct callgrind_options *options,
                     struct profile *profile, struct error *error);
 

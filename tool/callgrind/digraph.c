@@ -4,18 +4,18 @@
 
 #include <stdlib.h>
 
-bool arc_set_add(struct arc_set *set, struct arc arc)
+uint32_t arc_set_add(struct arc_set *set, struct arc arc)
 {
     uint32_t *index = index_map_slot(&set->by_ends, (uint64_t)arc.from << 32 | arc.to);
     if (index && *index == NO_INDEX &&
         ARRAY_APPEND(set->list, (struct arc){0, 0, arc.from, arc.to}))
         *index = set->list.count - 1;
     if (!index || *index == NO_INDEX)
-        return false;
+        return NO_INDEX;
     struct arc *sum = &set->list.at[*index];
     sum->calls = saturating_sum(sum->calls, arc.calls);
     sum->ticks = saturating_sum(sum->ticks, arc.ticks);
-    return true;
+    return *index;
 }
 
 void arc_set_free(struct arc_set *set)

@@ -16,8 +16,9 @@ struct arc_set {
     struct index_map by_ends;
 };
 
-/* Adds its figures to those of the arc with the same ends. Returns false without memory. */
-bool arc_set_add(struct arc_set *set, struct arc arc);
+/* Adds its figures to those of the arc with the same ends. Returns that arc's index, or NO_INDEX
+ * without memory. */
+uint32_t arc_set_add(struct arc_set *set, struct arc arc);
 void arc_set_free(struct arc_set *set);
 
 enum direction { OUTGOING, INCOMING, DIRECTIONS };

@@ -1,5 +1,5 @@
-/* Reads the names of objects, files and functions, and the ids that stand for them. */
-#include "callgrind/parser.h"
+#include "callgrind/names.h"
+
 #include "symbols/demangle.h"
 
 #include <stdlib.h>

@@ -17,24 +17,39 @@ struct function_sums {
 };
 
 struct totals {
-    struct ledger *ledger;
+    struct costs *costs;
     struct digraph graph; /* between functions; an arc has only the cost that opens its callee */
     uint32_t *components;
     struct function_sums *sums;
 };
 
+static bool add_edge(struct costs *costs, uint32_t caller, uint32_t callee, uint64_t calls,
+                     uint64_t ticks)
+{
+    struct profile_spot edge = {
+        .kind = SPOT_EDGE, .zone = callee, .caller = caller, .file = NO_INDEX};
+    bool has_ticks = ticks > 0 && costs->selected->column != NO_INDEX;
+    bool has_calls = calls > 0 && costs->calls_column != NO_INDEX;
+    uint32_t spot = has_ticks || has_calls ? builder_spot(&costs->builder, 0, edge) : NO_INDEX;
+    if (has_ticks)
+        builder_charge_spot(&costs->builder, 0, spot, costs->selected->column, ticks);
+    if (has_calls)
+        builder_charge_spot(&costs->builder, 0, spot, costs->calls_column, calls);
+    return costs->builder.failure == BUILDER_WORKS;
+}
+
 static bool join_levels(struct totals *totals)
 {
-    const struct ledger *ledger = totals->ledger;
+    const struct costs *costs = totals->costs;
     struct arc_set joined = {0};
     bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < ledger->arcs.list.count; i++) {
-        const struct arc *arc = &ledger->arcs.list.at[i];
-        succeeded =
-            arc_set_add(&joined, (struct arc){arc->calls, arc_opens_callee(arc) ? arc->ticks : 0,
-                                              function_of(arc->from), function_of(arc->to)});
+    for (uint32_t i = 0; succeeded && i < costs->arcs.list.count; i++) {
+        const struct arc *arc = &costs->arcs.list.at[i];
+        struct arc between_functions = {arc->calls, arc_opens_callee(arc) ? arc->ticks : 0,
+                                        function_of(arc->from), function_of(arc->to)};
+        succeeded = arc_set_add(&joined, between_functions) != NO_INDEX;
     }
-    succeeded = succeeded && digraph_build(&totals->graph, &joined, ledger->functions.count);
+    succeeded = succeeded && digraph_build(&totals->graph, &joined, costs->functions.count);
     arc_set_free(&joined);
     return succeeded;
 }
@@ -52,10 +67,10 @@ static void add_to(uint64_t *sum, uint64_t ticks)
 /* A stack can leave a component only once, so a component's own costs never overlap. */
 static void add_up_sums(struct totals *totals)
 {
-    const struct ledger *ledger = totals->ledger;
+    const struct costs *costs = totals->costs;
     struct function_sums *sums = totals->sums;
-    for (uint32_t i = 0; i < ledger->arcs.list.count; i++) {
-        const struct arc *arc = &ledger->arcs.list.at[i];
+    for (uint32_t i = 0; i < costs->arcs.list.count; i++) {
+        const struct arc *arc = &costs->arcs.list.at[i];
         uint32_t caller = function_of(arc->from);
         uint32_t callee = function_of(arc->to);
         bool crosses = crosses_components(totals, caller, callee);
@@ -66,8 +81,8 @@ static void add_up_sums(struct totals *totals)
         if (arc_opens_callee(arc))
             add_to(crosses ? &sums[callee].outside_ticks : &sums[callee].inside_ticks, arc->ticks);
     }
-    for (uint32_t i = 0; i < ledger->functions.count; i++) {
-        const uint64_t *self_ticks = ledger->functions.at[i].self_ticks;
+    for (uint32_t i = 0; i < costs->functions.count; i++) {
+        const uint64_t *self_ticks = costs->functions.at[i].self_ticks;
         add_to(&sums[i].outermost_ticks, self_ticks[0]);
         add_to(&sums[i].own_ticks, self_ticks[0] + self_ticks[1]);
         add_to(&sums[totals->components[i]].component_ticks, sums[i].own_ticks);
@@ -80,10 +95,10 @@ static bool settle_total(struct totals *totals, uint32_t index)
 {
     const struct function_sums *sums = &totals->sums[index];
     const struct function_sums *component = &totals->sums[totals->components[index]];
-    struct function *function = &totals->ledger->functions.at[index];
-    uint64_t most = smaller_of(component->component_ticks, totals->ledger->elapsed_ticks);
+    struct function *function = &totals->costs->functions.at[index];
+    uint64_t most = smaller_of(component->component_ticks, totals->costs->selected->whole);
     function->total_ticks = smaller_of(larger_of(sums->outermost_ticks, sums->own_ticks), most);
-    bool may_overlap = !totals->ledger->tells_levels || function->has_several_entries;
+    bool may_overlap = !totals->costs->tells_levels || function->has_several_entries;
     return component->component_size > 1 && may_overlap &&
            function->total_ticks > larger_of(sums->own_ticks, sums->outside_ticks);
 }
@@ -92,7 +107,7 @@ static bool settle_total(struct totals *totals, uint32_t index)
 static bool add_edges_into(struct totals *totals, uint32_t index)
 {
     const struct function_sums *sums = &totals->sums[index];
-    struct function *functions = totals->ledger->functions.at;
+    struct function *functions = totals->costs->functions.at;
     struct function *callee = &functions[index];
     struct shares outside = {smaller_of(sums->outside_ticks, callee->total_ticks),
                              sums->outside_ticks};
@@ -106,62 +121,59 @@ static bool add_edges_into(struct totals *totals, uint32_t index)
         uint64_t ticks = take_share(shares, arc->ticks);
         callee->root_ticks -= ticks;
         callee->root_calls &= arc->from == index;
-        if (!ledger_add_edge(totals->ledger, functions[arc->from].zone, callee->zone, arc->calls,
-                             ticks))
+        if (!add_edge(totals->costs, functions[arc->from].zone, callee->zone, arc->calls, ticks))
             return false;
     }
-    return ledger_add_edge(totals->ledger, NO_INDEX, callee->zone, callee->root_calls,
-                           callee->root_ticks);
+    return add_edge(totals->costs, NO_INDEX, callee->zone, callee->root_calls, callee->root_ticks);
 }
 
-static bool copy_edge(struct ledger *ledger, uint32_t caller_zone, struct arc arc)
+static bool copy_edge(struct costs *costs, uint32_t caller_zone, struct arc arc)
 {
-    struct function *callee = &ledger->functions.at[function_of(arc.to)];
-    uint64_t ticks = smaller_of(arc.ticks, ledger->elapsed_ticks - callee->total_ticks);
+    struct function *callee = &costs->functions.at[function_of(arc.to)];
+    uint64_t ticks = smaller_of(arc.ticks, costs->selected->whole - callee->total_ticks);
     callee->total_ticks += ticks;
-    return ledger_add_edge(ledger, caller_zone, callee->zone, arc.calls, ticks);
+    return add_edge(costs, caller_zone, callee->zone, arc.calls, ticks);
 }
 
 /* A file that lapse exported leaves nothing to work out. */
-static bool copy_edges(struct ledger *ledger)
+static bool copy_edges(struct costs *costs)
 {
-    const struct function *functions = ledger->functions.at;
+    const struct function *functions = costs->functions.at;
     bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < ledger->functions.count; i++)
+    for (uint32_t i = 0; succeeded && i < costs->functions.count; i++)
         succeeded = copy_edge(
-            ledger, NO_INDEX,
+            costs, NO_INDEX,
             (struct arc){functions[i].root_calls, functions[i].root_ticks, 0, i * LEVELS});
-    for (uint32_t i = 0; succeeded && i < ledger->arcs.list.count; i++) {
-        struct arc arc = ledger->arcs.list.at[i];
-        succeeded = copy_edge(ledger, functions[function_of(arc.from)].zone, arc);
+    for (uint32_t i = 0; succeeded && i < costs->arcs.list.count; i++) {
+        struct arc arc = costs->arcs.list.at[i];
+        succeeded = copy_edge(costs, functions[function_of(arc.from)].zone, arc);
     }
     return succeeded;
 }
 
-bool totals_add_edges(struct ledger *ledger, struct profile_process *process)
+bool totals_add_edges(struct costs *costs, struct profile_warning *warning)
 {
-    if (ledger->has_edge_totals)
-        return copy_edges(ledger);
+    if (costs->has_edge_totals)
+        return copy_edges(costs);
     struct totals totals = {
-        .ledger = ledger, .sums = calloc((size_t)ledger->functions.count + 1, sizeof *totals.sums)};
-    struct profile_warning warning = {0, WARNING_TOTAL_ESTIMATED, NO_INDEX, NO_INDEX, 0, 0};
+        .costs = costs, .sums = calloc((size_t)costs->functions.count + 1, sizeof *totals.sums)};
     uint64_t largest_bound = 0;
     bool succeeded = totals.sums && join_levels(&totals) &&
                      (totals.components = digraph_components(&totals.graph));
     if (succeeded)
         add_up_sums(&totals);
-    for (uint32_t i = 0; succeeded && i < ledger->functions.count; i++) {
-        const struct function *function = &ledger->functions.at[i];
+    for (uint32_t i = 0; succeeded && i < costs->functions.count; i++) {
+        const struct function *function = &costs->functions.at[i];
         bool is_bound = settle_total(&totals, i);
-        warning.count += is_bound;
+        warning->count += is_bound;
         if (is_bound && function->total_ticks > largest_bound) {
             largest_bound = function->total_ticks;
-            warning.zone = function->zone;
+            warning->zone = function->zone;
         }
         succeeded = add_edges_into(&totals, i);
     }
     digraph_free(&totals.graph);
     free(totals.components);
     free(totals.sums);
-    return succeeded && (warning.count == 0 || ARRAY_APPEND(process->warnings, warning));
+    return succeeded;
 }

@@ -3,10 +3,10 @@
 #ifndef LAPSE_CALLGRIND_TOTALS_H
 #define LAPSE_CALLGRIND_TOTALS_H
 
-#include "callgrind/ledger.h"
+#include "callgrind/costs.h"
 
-/* Completes the ledger's functions, and warns of totals that are only bounds. Returns false without
- * memory. */
-bool totals_add_edges(struct ledger *ledger, struct profile_process *process);
+/* Completes the functions for the selected event. Totals that are only bounds are counted in
+ * `warning`. Returns false without memory. */
+bool totals_add_edges(struct costs *costs, struct profile_warning *warning);
 
 #endif

@@ -21,7 +21,7 @@ struct placement {
 };
 
 struct tree {
-    const struct ledger *ledger;
+    const struct costs *costs;
     struct digraph graph;
     struct placement *levels;
     ARRAY_OF(struct branch) branches; /* 0 is the root */
@@ -83,7 +83,7 @@ static void share_among_branches(struct tree *tree, struct placement *placed, ui
 /* An arc from a level that is not placed yet closes a cycle, and only its calls are kept. */
 static bool place_level(struct tree *tree, uint32_t level)
 {
-    const struct function *function = &tree->ledger->functions.at[function_of(level)];
+    const struct function *function = &tree->costs->functions.at[function_of(level)];
     uint64_t self_ticks = function->self_ticks[level % LEVELS];
     uint64_t cyclic_calls = 0;
     uint32_t first = tree->branches.count;
@@ -112,8 +112,8 @@ static bool place_level(struct tree *tree, uint32_t level)
 static bool grow_branches(struct tree *tree, const uint32_t *order)
 {
     enum { SPLITS_FOR_EACH_ARC = 64, USUAL_SPLITS = 2048, COARSENING = 4 };
-    const uint64_t arc_count = tree->ledger->arcs.list.count;
-    const uint64_t elapsed = tree->ledger->elapsed_ticks;
+    const uint64_t arc_count = tree->costs->arcs.list.count;
+    const uint64_t whole = tree->costs->selected->whole;
     for (tree->lightest = 0;;) {
         tree->branches.count = 1;
         tree->splits_left =
@@ -127,7 +127,7 @@ static bool grow_branches(struct tree *tree, const uint32_t *order)
             return true;
         tree->lightest = tree->lightest > UINT64_MAX / COARSENING
                              ? UINT64_MAX
-                             : larger_of(tree->lightest * COARSENING, (elapsed >> 20) + 1);
+                             : larger_of(tree->lightest * COARSENING, (whole >> 20) + 1);
     }
 }
 
@@ -151,7 +151,7 @@ static uint32_t *order_levels(const struct tree *tree)
     for (uint32_t level = 0; level < tree->graph.node_count; level++)
         starts[level] = level;
     qsort_r(starts, tree->graph.node_count, sizeof *starts, most_from_root_first,
-            tree->ledger->functions.at);
+            tree->costs->functions.at);
     uint32_t *order = digraph_order(&tree->graph, starts);
     free(starts);
     return order;
@@ -160,27 +160,32 @@ static uint32_t *order_levels(const struct tree *tree)
 /* A branch's parent becomes its step, which those below it need. */
 static void add_steps(struct tree *tree, struct builder *builder)
 {
+    const uint32_t column = tree->costs->selected->column;
+    const uint32_t calls_column = tree->costs->calls_column;
     for (uint32_t i = 1; i < tree->branches.count; i++) {
         struct branch *branch = &tree->branches.at[i];
         branch->parent = builder_step(builder, 0, tree->branches.at[branch->parent].parent,
-                                      tree->ledger->functions.at[branch->function].zone, 0);
-        builder_charge_step(builder, 0, branch->parent, EVENT_COLUMN, branch->self_ticks);
-        builder_charge_step(builder, 0, branch->parent, CALLS_COLUMN,
-                            smaller_of(branch->calls, UINT64_MAX - builder->sums.at[CALLS_COLUMN]));
+                                      tree->costs->functions.at[branch->function].zone, 0);
+        if (column != NO_INDEX)
+            builder_charge_step(builder, 0, branch->parent, column, branch->self_ticks);
+        if (calls_column != NO_INDEX)
+            builder_charge_step(
+                builder, 0, branch->parent, calls_column,
+                smaller_of(branch->calls, UINT64_MAX - builder->sums.at[calls_column]));
     }
 }
 
-bool tree_estimate(struct ledger *ledger)
+bool tree_estimate(struct costs *costs)
 {
-    const uint32_t level_count = ledger->functions.count * LEVELS;
-    struct tree tree = {.ledger = ledger,
+    const uint32_t level_count = costs->functions.count * LEVELS;
+    struct tree tree = {.costs = costs,
                         .levels = calloc((size_t)level_count + 1, sizeof *tree.levels)};
     uint32_t *order = NULL;
-    bool succeeded = tree.levels && digraph_build(&tree.graph, &ledger->arcs, level_count) &&
+    bool succeeded = tree.levels && digraph_build(&tree.graph, &costs->arcs, level_count) &&
                      ARRAY_APPEND(tree.branches, (struct branch){.function = NO_INDEX}) &&
                      (order = order_levels(&tree)) && grow_branches(&tree, order);
     if (succeeded)
-        add_steps(&tree, &ledger->builder);
+        add_steps(&tree, &costs->builder);
     free(order);
     free(tree.levels);
     free(tree.branches.at);

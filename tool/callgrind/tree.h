@@ -2,10 +2,10 @@
 #ifndef LAPSE_CALLGRIND_TREE_H
 #define LAPSE_CALLGRIND_TREE_H
 
-#include "callgrind/ledger.h"
+#include "callgrind/costs.h"
 
-/* Fills the thread's steps, after totals_add_edges. A function's steps add up to its self cost and
- * its calls, and there are not many more steps than arcs. Returns false without memory. */
-bool tree_estimate(struct ledger *ledger);
+/* Adds the selected event's steps, after totals_add_edges. A function's steps add up to its self
+ * cost and its calls, and there are not many more steps than arcs. Returns false without memory. */
+bool tree_estimate(struct costs *costs);
 
 #endif
