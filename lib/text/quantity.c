@@ -1,11 +1,7 @@
 #include "text/quantity.h"
 
 #include <stdio.h>
-
-struct quantity_unit {
-    const char *name;
-    double size;
-};
+#include <string.h>
 
 char *quantity_put_digits(char *out, uint64_t number, int fewest)
 {
@@ -54,25 +50,39 @@ static struct quantity in_fitting_unit(double value, const struct quantity_unit 
                          units[at].name[0] ? " " : "", units[at].name);
 }
 
-struct quantity quantity_time(double ns)
+struct quantity_scale quantity_scale_of(const char *unit)
 {
-    static const struct quantity_unit units[] = {{"ns", 1},  {"µs", 1e3},   {"ms", 1e6},
+    static const struct quantity_unit times[] = {{"ns", 1},  {"µs", 1e3},   {"ms", 1e6},
                                                  {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
-    return in_fitting_unit(ns, units, COUNT_OF(units));
+    static const struct quantity_unit bytes[] = {{"B", 1},       {"KB", 0x1p10}, {"MB", 0x1p20},
+                                                 {"GB", 0x1p30}, {"TB", 0x1p40}, {"PB", 0x1p50}};
+    static const struct quantity_unit others[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},
+                                                  {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
+    if (!unit[0])
+        return (struct quantity_scale){times, COUNT_OF(times), true};
+    if (strcmp(unit, "bytes") == 0)
+        return (struct quantity_scale){bytes, COUNT_OF(bytes), true};
+    bool is_count = !strcmp(unit, "count") || !strcmp(unit, "calls") || !strcmp(unit, "samples");
+    return (struct quantity_scale){others, is_count ? 0 : COUNT_OF(others), !strcmp(unit, "count")};
 }
 
 struct quantity quantity_cost(double cost, const char *unit)
 {
-    static const struct quantity_unit units[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},
-                                                 {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
-    return unit[0] ? in_fitting_unit(cost, units, COUNT_OF(units)) : quantity_time(cost);
+    struct quantity_scale scale = quantity_scale_of(unit);
+    return scale.count ? in_fitting_unit(cost, scale.units, scale.count) : quantity_number(cost);
+}
+
+struct quantity quantity_time(double ns)
+{
+    return quantity_cost(ns, "");
 }
 
 struct quantity quantity_with_unit(double cost, const char *unit)
 {
-    struct quantity result;
-    snprintf(result.text, sizeof result.text, "%.15s%s%.31s", quantity_cost(cost, unit).text,
-             unit[0] ? " " : "", unit);
+    struct quantity result = quantity_cost(cost, unit);
+    size_t length = strlen(result.text);
+    if (!quantity_scale_of(unit).names_unit)
+        snprintf(result.text + length, sizeof result.text - length, " %s", unit);
     return result;
 }
 
@@ -90,9 +100,7 @@ struct quantity quantity_frequency(double per_second)
 
 struct quantity quantity_bytes(double bytes)
 {
-    static const struct quantity_unit units[] = {{"B", 1},       {"KB", 0x1p10}, {"MB", 0x1p20},
-                                                 {"GB", 0x1p30}, {"TB", 0x1p40}, {"PB", 0x1p50}};
-    return in_fitting_unit(bytes, units, COUNT_OF(units));
+    return quantity_cost(bytes, "bytes");
 }
 
 struct quantity quantity_bandwidth(double bytes_per_second)

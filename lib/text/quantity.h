@@ -8,8 +8,21 @@ struct quantity {
     char text[48];
 };
 
+struct quantity_unit {
+    const char *name;
+    double size;
+};
+
+/* The steps in which costs of a unit are read, the smallest first. A plain count has none. */
+struct quantity_scale {
+    const struct quantity_unit *units;
+    size_t count;
+    bool names_unit; /* as "ms" and "KB" do, and "k" does not */
+};
+
+INTERNAL struct quantity_scale quantity_scale_of(const char *unit);
 INTERNAL struct quantity quantity_time(double ns);
-/* A time if `unit` is empty, and otherwise a number such as "1.23 G", without the unit. */
+/* "1.23 ms" if `unit` is empty, "1.23 MB" of bytes, "1,234" of a count, or else "1.23 G". */
 INTERNAL struct quantity quantity_cost(double cost, const char *unit);
 /* The same with the unit's name, for a figure that stands outside a table. */
 INTERNAL struct quantity quantity_with_unit(double cost, const char *unit);
