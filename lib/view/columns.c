@@ -183,7 +183,8 @@ static const struct column all_columns[] = {
     {"bandwidth", "bandwidth", "its bytes for each second of its total", CELL_RATE, IN_TABLES, 8,
      bandwidth_of, NULL},
 };
-_Static_assert(COUNT_OF(all_columns) <= COLUMNS_MAX, "a layout must have room for every column");
+__extension__ _Static_assert(COUNT_OF(all_columns) <= COLUMNS_MAX,
+                             "a layout must have room for every column");
 
 struct table_layout columns_in(unsigned places, const struct summary *summary)
 {
