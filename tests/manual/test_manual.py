@@ -34,6 +34,15 @@ mpirun() { mpirun.mpich -launcher fork -hosts 127.0.0.1 "$@"; }
 AROUND_C = {
     "README.md": ("EXAMPLE\nint main(void) { decode(0, 1); }", {"decode": 1, "inflate": 1}),
     "platforms.md": ('int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE("z"); }', {"z": 1}),
+    "zones.md": (
+        """#include <setjmp.h>
+        jmp_buf landing;
+        void parse(void) { LAPSE_BEGIN("parse"); longjmp(landing, 1); }
+        int main(void) {
+            EXAMPLE
+        }""",
+        {"request": 1, "parse": 1},
+    ),
     "fibers.md": (
         """#include <ucontext.h>
         struct { lapse_fiber *fiber; ucontext_t context; } one, *task = &one;
