@@ -1,9 +1,9 @@
 """lapse report: its views, its formats, and what it says about bad input."""
 
 import csv
-import gzip
 import html
 import io
+import lzma
 import re
 import zipfile
 
@@ -168,10 +168,9 @@ class KnownProfile(Case):
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr("run.lapse", good)
         files = {
-            "gunzip": gzip.compress(good),
+            "xz -dc": lzma.compress(good),
             "with unzip": packed.getvalue(),
             "iconv": "events: Ir\nfn=main\n1 1\n".encode("utf-16"),
-            "perf report": b"PERFILE2" + bytes(1000),
             "git lfs pull": b"version https://git-lfs.github.com/spec/v1\n",
         }
         for cure, content in files.items():

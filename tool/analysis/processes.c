@@ -128,8 +128,17 @@ bool processes_check_addable(struct process_kind *first, const struct profile *p
     if (strcmp(unit, first->measure.unit) != 0)
         return fail(error, "%s mixes units: %s and %s.", whole,
                     quantity_unit_name(first->measure.unit), quantity_unit_name(unit));
-    return column != NO_INDEX || fail(error, "%s mixes profiles with and without the event '%s'.",
-                                      whole, first->measure.name);
+    if (column == NO_INDEX)
+        return fail(error, "%s mixes profiles with and without the event '%s'.", whole,
+                    first->measure.name);
+    for (uint32_t i = 0; i < process->measures.count; i++) {
+        const struct measure *measure = &process->measures.at[i];
+        if (!measure->is_maximum &&
+            __builtin_add_overflow(first->sums[i], measure_of_process(profile, process, measure),
+                                   &first->sums[i]))
+            return fail(error, "%s takes the sum of '%s' past 2^64 - 1.", whole, measure->name);
+    }
+    return true;
 }
 
 bool processes_note_skipped_file(struct profile *profile, const char *path)

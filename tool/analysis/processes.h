@@ -25,6 +25,7 @@ bool processes_count_once(struct profile *profile);
 struct process_kind {
     char engine[sizeof((struct profile_process *)NULL)->engine];
     struct measure measure;
+    uint64_t sums[MOST_MEASURES]; /* of each column so far */
 };
 
 /* By the measure that the profile shows. `whole` names the processes in the error. */

@@ -2,53 +2,72 @@
 
 #include "callgrind/callgrind.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-static bool read_callgrind(const struct import *import)
-{
-    const char *event = import->event && import->event[0] ? import->event : NULL;
-    return callgrind_read(import->path, &(struct callgrind_options){event, import->keeps_lines},
-                          import->profile, import->error);
-}
+extern const struct importer folded_importer;
 
-/* The first that recognises a file reads it. */
-static const struct importer importers[] = {
-    {NULL, read_callgrind},
+/* The first that recognises a file reads it. Folded stacks have no mark, so they come last. */
+static const struct importer *const importers[] = {
+    &(const struct importer){callgrind_begins, callgrind_import},
+    &folded_importer,
 };
 
-const struct importer *importer_of(const char *path)
+static bool is_own(struct text start)
 {
-    char start[1 << 16];
-    struct stat entry;
-    FILE *file = stat(path, &entry) == 0 && S_ISREG(entry.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return NULL;
-    struct text text = {start, fread(start, 1, sizeof start, file)};
-    fclose(file);
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        if (importers[i].recognises ? importers[i].recognises(text) : callgrind_recognises(path))
-            return &importers[i];
+    return start.length >= sizeof(region_u64) &&
+           memcmp(start.bytes, REGION_MAGIC, sizeof(region_u64)) == 0;
+}
+
+static const struct importer *importer_of_start(struct text start)
+{
+    for (size_t i = 0; start.length > 0 && i < COUNT_OF(importers); i++)
+        if (importers[i]->recognises(start))
+            return importers[i];
     return NULL;
 }
 
-bool importers_read(const char *path, const struct source_options *options, struct profile *profile,
-                    struct error *error)
+const struct importer *importer_of(const struct plain_file *input)
 {
-    const struct importer *importer = importer_of(path);
+    return is_own((struct text){input->magic, sizeof input->magic})
+               ? NULL
+               : importer_of_start(plain_file_start(input));
+}
+
+/* A note that reads "version 2" is a folded stack too. */
+bool importers_are_sure_of(const char *path)
+{
+    struct text start = plain_file_peek(path);
+    const struct importer *importer = importer_of_start(start);
+    return importer ? importer != &folded_importer || memchr(start.bytes, ';', start.length)
+                    : is_own(start);
+}
+
+bool importer_read(const struct importer *importer, const struct plain_file *input,
+                   const struct source_options *options, struct profile *profile,
+                   struct error *error)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), input->descriptor);
     const char *event = options->event ? options->event : "";
-    struct import import = {.file = importer ? fopen(path, "re") : NULL,
-                            .path = path,
-                            .label = path,
-                            .event = options->keeps_all_measures ? NULL : event,
-                            .keeps_lines = options->keeps_lines,
-                            .wants_inlined = options->shows_inlined,
-                            .profile = profile,
-                            .error = error};
-    if (!import.file)
-        return fail(error, "cannot open %s: %s.", path, strerror(errno));
+    const struct import import = {.file = fdopen(input->descriptor, "r"),
+                                  .path = path,
+                                  .label = input->label,
+                                  .event = options->keeps_all_measures ? NULL : event,
+                                  .keeps_lines = options->keeps_lines,
+                                  .wants_inlined = options->shows_inlined,
+                                  .profile = profile,
+                                  .error = error};
+    if (!import.file) {
+        close(input->descriptor);
+        return fail_for_memory(error);
+    }
+    uint32_t first = profile->processes.count;
+    rewind(import.file);
     bool succeeded = importer->read(&import);
     fclose(import.file);
+    /* So that a file which is given twice counts once. */
+    for (uint32_t i = first; i < profile->processes.count; i++)
+        if (profile->processes.at[i].facts.identity == 0)
+            profile->processes.at[i].facts.identity = input->identity + (i - first);
     return succeeded;
 }

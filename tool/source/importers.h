@@ -3,10 +3,22 @@
 #define LAPSE_SOURCE_IMPORTERS_H
 
 #include "import/import.h"
-#include "source/source.h"
+#include "import/plain_file.h"
 
-const struct importer *importer_of(const char *path);
-bool importers_read(const char *path, const struct source_options *options, struct profile *profile,
-                    struct error *error);
+struct source_options {
+    const char *event; /* the measure to show; NULL is the usual one */
+    bool shows_inlined;
+    bool keeps_lines;        /* the figures of each line and instruction */
+    bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
+};
+
+/* NULL if there is none. */
+const struct importer *importer_of(const struct plain_file *input);
+/* Whether a file that was only found in a folder is certainly a profile. */
+bool importers_are_sure_of(const char *path);
+/* Closes the input. */
+bool importer_read(const struct importer *importer, const struct plain_file *input,
+                   const struct source_options *options, struct profile *profile,
+                   struct error *error);
 
 #endif

@@ -22,7 +22,8 @@ static const struct {
 } read_failures[] = {
     [READ_EMPTY] = {"is empty", "Record it again with `lapse run -o FILE -- COMMAND`."},
     [READ_FOREIGN] = {"is not a lapse profile",
-                      "Profiles come from `lapse run -o FILE`, lapse_save() or LAPSE_DIR."},
+                      "Profiles come from `lapse run -o FILE`, lapse_save() or LAPSE_DIR. lapse "
+                      "also reads callgrind, pprof and perf.data files, and folded stacks."},
     [READ_NEWER] = {"was written by a newer lapse",
                     "This is lapse " LAPSE_VERSION "; upgrade to read it."},
     [READ_TRUNCATED] = {"is truncated: it ends before the profile does",
@@ -50,10 +51,10 @@ static const struct {
     {ELFMAG,
      "It is a binary. `lapse hotspots` profiles a program, and `lapse ps` has the id of one "
      "that is running."},
-    {"\x1f\x8b", "It is compressed. Unpack it with gunzip."},
+    {"\x28\xb5\x2f\xfd", "It is compressed. Give it as <(zstd -dc FILE)."},
+    {"\3757zXZ", "It is compressed. Give it as <(xz -dc FILE)."},
     {"PK\x03\x04", "It is an archive. Unpack it with unzip."},
-    {"\xff\xfe", "It is UTF-16 text. Convert a callgrind file with `iconv -f UTF-16 -t UTF-8`."},
-    {"PERFILE2", "It is perf's. Read it with `perf report`."},
+    {"\xff\xfe", "It is UTF-16 text. Convert it with `iconv -f UTF-16 -t UTF-8`."},
     {"version https://git-lfs", "It is a Git LFS pointer. Fetch the file with `git lfs pull`."},
 };
 
@@ -89,12 +90,6 @@ static bool judge_reading(const struct mapped *mapped, enum read_result result, 
 
 static bool map_whole_file(struct mapped *mapped, struct error *error)
 {
-    struct stat file;
-    if (fstat(mapped->descriptor, &file) != 0 || !S_ISREG(file.st_mode)) {
-        fail(error, "%s is not a regular file.", mapped->label);
-        return advise(error, "Copy the profile to a file first.");
-    }
-    mapped->size = (size_t)file.st_size;
     if (mapped->size == 0)
         return explain_result(mapped, READ_EMPTY, error);
     mapped->bytes = shrink_guard_map(mapped->descriptor, mapped->size, PROT_READ);
@@ -112,18 +107,14 @@ static bool is_being_written(const struct mapped *mapped)
 
 bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error)
 {
-    *mapped = (struct mapped){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    int cause = errno;
-    snprintf(mapped->label, sizeof mapped->label, "%s", label);
-    if (mapped->descriptor < 0 && cause == ENOENT) {
-        fail(error, "%s is missing: no such file or folder.", label);
-        return advise(error,
-                      "Check the path, or record a profile with `lapse run -o FILE -- COMMAND`.");
-    }
-    if (mapped->descriptor < 0) {
-        fail(error, "cannot open %s: %s.", label, strerror(cause));
-        return cause == EACCES && advise(error, "A profile is readable by its owner only.");
-    }
+    struct plain_file input;
+    return plain_file_open(&input, path, label, error) && mapped_take(mapped, &input, error);
+}
+
+bool mapped_take(struct mapped *mapped, const struct plain_file *input, struct error *error)
+{
+    *mapped = (struct mapped){.descriptor = input->descriptor, .size = (size_t)input->size};
+    snprintf(mapped->label, sizeof mapped->label, "%s", input->label);
     if (!map_whole_file(mapped, error)) {
         mapped_close(mapped);
         return false;

@@ -2,7 +2,7 @@
 #ifndef LAPSE_SOURCE_MAPPED_H
 #define LAPSE_SOURCE_MAPPED_H
 
-#include "cli/error.h"
+#include "import/plain_file.h"
 #include "profile/read.h"
 
 struct mapped {
@@ -15,6 +15,8 @@ struct mapped {
 
 /* Opens it and checks its header. On failure there is nothing to close. */
 bool mapped_open(struct mapped *mapped, const char *path, const char *label, struct error *error);
+/* The same for an open file, whose descriptor it takes over. */
+bool mapped_take(struct mapped *mapped, const struct plain_file *input, struct error *error);
 /* Adds its processes to the profile, as they are at this moment. */
 bool mapped_read(const struct mapped *mapped, struct profile *profile, struct error *error);
 /* Runs other code that reads its bytes, and turns the file's shrinking into an error. */

@@ -4,7 +4,6 @@
 #include "cli/overwrite.h"
 #include "os/os.h"
 #include "profile/subtract.h"
-#include "source/importers.h"
 #include "source/members.h"
 #include "source/process.h"
 #include "text/quantity.h"
@@ -16,21 +15,26 @@
 #include <unistd.h>
 
 /* A number is a process, unless there is a file of that name. */
-static bool open_file_or_process(const char *source, struct mapped *mapped, struct error *error)
+static bool is_process(const char *source, uint32_t *pid)
 {
-    uint32_t pid;
-    return process_parse_id(source, &pid) && access(source, F_OK) != 0
-               ? process_open(mapped, pid, error)
-               : mapped_open(mapped, source, source, error);
+    return process_parse_id(source, pid) && access(source, F_OK) != 0;
 }
 
 static bool read_file(const char *source, const struct source_options *options,
                       struct profile *profile, struct error *error)
 {
     struct mapped mapped;
+    struct plain_file input;
+    uint32_t pid;
+    bool is_file = !is_process(source, &pid);
     overwrite_spare(source);
-    if (!open_file_or_process(source, &mapped, error))
-        return importer_of(source) && importers_read(source, options, profile, error);
+    if (is_file && !plain_file_open(&input, source, source, error))
+        return false;
+    const struct importer *importer = is_file ? importer_of(&input) : NULL;
+    if (importer)
+        return importer_read(importer, &input, options, profile, error);
+    if (!(is_file ? mapped_take(&mapped, &input, error) : process_open(&mapped, pid, error)))
+        return false;
     bool succeeded = mapped_read(&mapped, profile, error);
     mapped_close(&mapped);
     return succeeded;
@@ -173,12 +177,14 @@ bool source_check_units(const char *before, const char *before_unit, const char 
 
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
 {
+    uint32_t pid;
     mapped->bytes = NULL;
-    if (source_is_folder(source))
-        return true;
-    if (!open_file_or_process(source, mapped, error))
-        return importer_of(source) != NULL;
-    if (!mapped_observe(mapped).is_running)
+    if (is_process(source, &pid) && !process_open(mapped, pid, error))
+        return false;
+    /* Only a plain file can be live. What is wrong with one is told when it is read. */
+    if (!mapped->bytes && plain_file_is_at(source))
+        mapped_open(mapped, source, source, &(struct error){0});
+    if (mapped->bytes && !mapped_observe(mapped).is_running)
         mapped_close(mapped);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef LAPSE_SOURCE_SOURCE_H
 #define LAPSE_SOURCE_SOURCE_H
 
+#include "source/importers.h"
 #include "source/mapped.h"
 
 /* The row of a command's options whose value is the `event` below. */
@@ -9,13 +10,6 @@
     {                                                                                              \
         "event", 0, "NAME", "which measure to show, such as calls or a file's event"               \
     }
-
-struct source_options {
-    const char *event; /* the measure to show; NULL is the usual one */
-    bool shows_inlined;
-    bool keeps_lines;        /* the figures of each line and instruction */
-    bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
-};
 
 /* A folder's bad files are skipped, with a warning on stderr and one in the profile. */
 bool source_read(const char *source, struct source_options options, struct profile *profile,
