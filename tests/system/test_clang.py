@@ -71,6 +71,23 @@ class Sleds(Case):
                 self.build_all("-O2", *flags)
                 self.assert_edges(EDGES)
 
+    def test_a_link_may_depend_on_dropping_unused_functions(self):
+        self.write(odd=ODD + "void absent(void); void unused(void) { absent(); }\n")
+        flags = ["-O2", "-ffunction-sections", "-Wl,--gc-sections"]
+        for linker in set(LINKERS) - {"gold"}:
+            with self.subTest(linker):
+                self.build_all(f"-fuse-ld={linker}", *flags)
+                self.assert_edges(EDGES)
+        self.build_all(*flags, "-static")
+        self.assert_edges(EDGES)
+
+    def test_dropping_unused_code_in_a_shared_library_and_in_a_module_without_sleds(self):
+        flags = ["-O2", "-ffunction-sections", "-Wl,--gc-sections"]
+        self.build(*flags, "-shared", "-fPIC", "even.c", "odd.c", "-o", "lib.so")
+        self.call(LAPSE, "cc", "gcc", "-O2", "-c", "main.c")
+        self.build(*flags, "main.o", "./lib.so")
+        self.assert_edges(EDGES)
+
     def test_what_the_link_inlines_adds_no_calls(self):
         if "lld" not in LINKERS:
             self.skipTest("lld is not installed")

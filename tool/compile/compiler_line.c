@@ -17,6 +17,17 @@
 #define AGAINST_HOOKS "-p -pg -finstrument-functions -fxray-instrument -masm=intel"
 #define AGAINST_NAMES "-g0 -ggdb0 -gtoggle -s"
 
+/*
+ * GNU ld keeps all of a section whose bounds it defines itself, and so each function that has a
+ * sled. It does not for bounds that it is told. `.startof.` exists if the section does.
+ */
+#define IF_SLEDS(address) "DEFINED(.startof.xray_instr_map)?" address ":0"
+#define SLED_BOUNDS_FOR_GNU_LD                                                                     \
+    "-Wl,-u,.startof.xray_instr_map",                                                              \
+        "-Wl,--defsym=__start_xray_instr_map=" IF_SLEDS("ADDR(xray_instr_map)"),                   \
+        "-Wl,--defsym=__stop_xray_instr_map=" IF_SLEDS(                                            \
+            "ADDR(xray_instr_map)+SIZEOF(xray_instr_map)")
+
 static void note_input(struct compiler_line *line, const char *path, const char *language)
 {
     const char *extension = strrchr(lbasename(path), '.');
@@ -111,6 +122,11 @@ bool compiler_line_read(struct compiler_line *line, char **words, struct error *
                     (!has_value || ARRAY_APPEND(line->target, value));
         else if (word_is_one_of(word, AGAINST_HOOKS))
             line->conflict = word;
+        else if (word[1] == 'B' || word_starts_with(word, "-fuse-ld=") ||
+                 word_starts_with(word, "--ld-path="))
+            fits &= ARRAY_APPEND(line->linker, word) &&
+                    (!has_value || ARRAY_APPEND(line->linker, value));
+        line->drops_unused |= strstr(word, "-gc-sections") || strstr(value, "-gc-sections");
         stops_early |= word_is_one_of(word, STOP_BEFORE_LINKING);
     }
     line->links &= !stops_early;
@@ -122,6 +138,7 @@ void compiler_line_free(struct compiler_line *line)
     freeargv(line->words);
     free(line->response_file);
     free(line->target.at);
+    free(line->linker.at);
 }
 
 static bool append_words(word_list *result, const char *const *words)
@@ -154,5 +171,8 @@ bool compiler_line_add_hooks(const struct compiler_line *line, char **words,
     if (line->links)
         fits &= APPEND(result, HOOK_LINK_FLAGS, "-Xlinker", toolchain->hooks, "-Xlinker",
                        toolchain->library, "-pthread");
+    if (line->links && line->drops_unused && toolchain->family->has_sleds &&
+        toolchain_links_with_gnu_ld(words[line->name_length - 1], &line->linker))
+        fits &= APPEND(result, SLED_BOUNDS_FOR_GNU_LD);
     return fits;
 }

@@ -14,7 +14,9 @@ struct compiler_line {
     bool strips;         /* as typed */
     char *response_file; /* stands for the options in `words`, or is NULL */
     const char *output;
-    word_list target;     /* options such as -m32 */
+    word_list target; /* options such as -m32 */
+    word_list linker; /* the options that choose it */
+    bool drops_unused;
     const char *conflict; /* an option that the hooks cannot work with, or NULL */
 };
 

@@ -8,43 +8,64 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct compiler_family gcc = {{GCC_HOOK_FLAGS}, "-Wa,--defsym,", NULL};
-static const struct compiler_family clang = {
-    {CLANG_HOOK_FLAGS, "-Qunused-arguments"}, "-D", "-frecord-command-line"};
+#define NAME_A_COMPILER "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`."
 
-static bool ask_for_macros(const char *compiler, const word_list *target, FILE *nothing,
-                           FILE *answer, struct error *error)
+static const struct compiler_family gcc = {{GCC_HOOK_FLAGS}, "-Wa,--defsym,", NULL, false};
+static const struct compiler_family clang = {
+    {CLANG_HOOK_FLAGS, "-Qunused-arguments"}, "-D", "-frecord-command-line", true};
+
+/* Returns what the compiler prints, to be freed, or NULL. `question` ends with NULL. */
+static char *ask(const char *compiler, const char *const *question, const word_list *options,
+                 struct error *error)
 {
-    const char *question[] = {compiler, "-E", "-dM", "-xc", "-"};
-    const char **words = calloc(COUNT_OF(question) + target->count + 1, sizeof *words);
-    if (!words)
-        return fail_for_memory(error);
-    memcpy(words, question, sizeof question);
-    for (uint32_t i = 0; i < target->count; i++)
-        words[COUNT_OF(question) + i] = target->at[i];
-    bool succeeded = helper_run(words, compiler, nothing, answer, error);
-    free(words);
-    return succeeded;
+    word_list words = {NULL, 0, 0};
+    bool fits = ARRAY_APPEND(words, compiler);
+    for (; *question; question++)
+        fits &= ARRAY_APPEND(words, *question);
+    for (uint32_t i = 0; i < options->count; i++)
+        fits &= ARRAY_APPEND(words, options->at[i]);
+    FILE *nothing = fopen("/dev/null", "re");
+    FILE *answer = tmpfile();
+    char *text = NULL;
+    size_t size = 0;
+    if (!nothing || !answer) {
+        fail(error, "cannot write a temporary file: %s.", strerror(errno));
+    } else if (!fits || !ARRAY_APPEND(words, NULL)) {
+        fail_for_memory(error);
+    } else if (!helper_run(words.at, compiler, nothing, answer, error)) {
+        advise(error, NAME_A_COMPILER);
+    } else if (getdelim(&text, &size, '\0', answer) < 0) {
+        free(text);
+        text = NULL;
+        fail(error, "%s is neither gcc nor clang.", compiler);
+        advise(error, NAME_A_COMPILER);
+    }
+    free(words.at);
+    if (nothing)
+        fclose(nothing);
+    if (answer)
+        fclose(answer);
+    return text;
+}
+
+bool toolchain_links_with_gnu_ld(const char *compiler, const word_list *options)
+{
+    struct error ignored;
+    char *version = ask(compiler, (const char *[]){"-Wl,--version", NULL}, options, &ignored);
+    bool is_gnu = version && word_starts_with(version, "GNU ld");
+    free(version);
+    return is_gnu;
 }
 
 /* A name such as cc says nothing, so the compiler is asked for its macros. */
 static bool find_family(struct toolchain *toolchain, const char *compiler, const word_list *target,
                         struct error *error)
 {
-    FILE *nothing = fopen("/dev/null", "re");
-    FILE *answer = tmpfile();
-    char *macros = NULL;
-    size_t size = 0;
-    bool has_answered =
-        (nothing && answer) || fail(error, "cannot write a temporary file: %s.", strerror(errno));
-    if (has_answered && !ask_for_macros(compiler, target, nothing, answer, error))
-        has_answered =
-            advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
-    if (has_answered &&
-        (getdelim(&macros, &size, '\0', answer) < 0 || !strstr(macros, " __GNUC__ "))) {
+    char *macros = ask(compiler, (const char *[]){"-E", "-dM", "-xc", "-", NULL}, target, error);
+    bool has_answered = macros != NULL;
+    if (has_answered && !strstr(macros, " __GNUC__ ")) {
         fail(error, "%s is neither gcc nor clang.", compiler);
-        has_answered =
-            advise(error, "Name gcc, g++, clang or clang++ first, as in `lapse cc gcc -O2 app.c`.");
+        has_answered = advise(error, NAME_A_COMPILER);
     } else if (has_answered && !(strstr(macros, " __x86_64__ ") && strstr(macros, " __LP64__ ") &&
                                  strstr(macros, " __linux__ "))) {
         fail(error, "%s does not build for x86-64 Linux here, and lapse has hooks only for that.",
@@ -55,10 +76,6 @@ static bool find_family(struct toolchain *toolchain, const char *compiler, const
         toolchain->family = strstr(macros, " __clang__ ") ? &clang : &gcc;
     }
     free(macros);
-    if (nothing)
-        fclose(nothing);
-    if (answer)
-        fclose(answer);
     return has_answered;
 }
 

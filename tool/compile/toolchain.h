@@ -12,6 +12,7 @@ struct compiler_family {
     /* Together, these leave a name in the object file. */
     const char *defining_option;
     const char *keeping_option; /* or NULL */
+    bool has_sleds;
 };
 
 struct toolchain {
@@ -24,5 +25,6 @@ struct toolchain {
 /* `target` holds options such as -m32. */
 bool toolchain_find(struct toolchain *toolchain, const char *compiler, const word_list *target,
                     struct error *error);
+bool toolchain_links_with_gnu_ld(const char *compiler, const word_list *options);
 
 #endif
