@@ -262,6 +262,22 @@ class Zones(AnnotateCase):
         (self.folder / "app").unlink()
         self.assertIn("--binary FILE", self.refusal("annotate", "run.lapse", "work"))
 
+    @on_x86
+    def test_a_marked_function_of_a_hooked_build_is_found_among_its_overloads(self):
+        (self.folder / "a.cpp").write_text(
+            "#include <lapse.h>\nnamespace geo {\n"
+            "int scale(char a) { return a * 3; }\n"
+            "int scale(int a) { LAPSE_FUNCTION(); return a * 5; }\n"
+            "int scale(long a) { return a * 7; }\n"
+            "}\nint main() { return geo::scale(0); }\n"
+        )
+        self.call(LAPSE, "cc", "g++", "a.cpp")
+        self.profile("./a.out")
+        listing = self.annotate("run.lapse", "scale")
+        self.assertEqual(re.findall(r"return a \* (\d)", listing)[:1], ["5"])
+        self.assertNotRegex(listing, r"a \* [37]")
+        self.assertRegex(listing, r"calls 1\b")
+
     def test_a_hand_placed_zone_has_no_binary_until_one_is_given(self):
         self.profile(FIGURES, "known")
         self.assertIn("hand-placed", self.refusal("annotate", "run.lapse", "main"))

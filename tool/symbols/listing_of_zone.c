@@ -1,4 +1,5 @@
 /* Finds the code that a profile's zone stands for, and checks that it is the code that ran. */
+#include "symbols/demangle.h"
 #include "symbols/listing.h"
 #include "symbols/listing_costs.h"
 #include "symbols/places.h"
@@ -13,6 +14,7 @@ struct clues {
     const struct profile_zone *zone;
     cost_list costs;
     uint64_t address; /* or 0 */
+    uint32_t module;  /* or NO_INDEX */
 };
 
 static bool has_run(const struct code_piece *piece, const struct clues *clues)
@@ -24,13 +26,34 @@ static bool has_run(const struct code_piece *piece, const struct clues *clues)
     return clues->address != 0 && clues->address - piece->address < piece->size;
 }
 
-static bool is_in_zones_file(struct listing *listing, const struct code_piece *piece,
-                             const struct clues *clues)
+/* 0 if the piece is from another file. */
+static uint32_t line_in_zones_file(struct listing *listing, const struct code_piece *piece,
+                                   const struct clues *clues)
 {
     struct place place = place_of_piece(&listing->code, piece, &listing->files);
-    return place.line > 0 && clues->zone->file != NO_INDEX &&
-           strcmp(basename(listing->files.at[place.file].path),
-                  basename(clues->profile->texts.at[clues->zone->file].bytes)) == 0;
+    bool is_there = place.line > 0 && clues->zone->file != NO_INDEX &&
+                    strcmp(basename(listing->files.at[place.file].path),
+                           basename(clues->profile->texts.at[clues->zone->file].bytes)) == 0;
+    return is_there ? (uint32_t)place.line : 0;
+}
+
+/* LAPSE_FUNCTION() knows only a short name, so of overloads it is in the last that starts above. */
+static const struct code_piece *find_marked_function(struct listing *listing,
+                                                     const struct clues *clues)
+{
+    const char *name = clues->profile->texts.at[clues->zone->name].bytes;
+    const struct code_piece *found = NULL;
+    uint32_t found_line = 0;
+    for (uint32_t i = 0; i < listing->code.pieces.count; i++) {
+        const struct code_piece *piece = &listing->code.pieces.at[i];
+        uint32_t line =
+            symbol_matches(piece->symbol, name) ? line_in_zones_file(listing, piece, clues) : 0;
+        if (line > found_line && line <= clues->zone->line) {
+            found = piece;
+            found_line = line;
+        }
+    }
+    return found;
 }
 
 /* From the strongest. An address alone may be another function's in a new build. */
@@ -43,7 +66,7 @@ static bool is_zones_piece(struct listing *listing, const struct code_piece *pie
         return has_run(piece, clues);
     return strcmp(piece->full_name, listing->full_name) == 0 &&
            (evidence != BY_NAME_AND_ADDRESS || has_run(piece, clues)) &&
-           (evidence != BY_NAME_AND_FILE || is_in_zones_file(listing, piece, clues));
+           (evidence != BY_NAME_AND_FILE || line_in_zones_file(listing, piece, clues) != 0);
 }
 
 /* Without a symbol, the code is the stretch that ran. */
@@ -65,6 +88,10 @@ static bool add_code_of_zone(struct listing *listing, const struct clues *clues,
                              struct error *error)
 {
     const struct code *code = &listing->code;
+    const struct code_piece *marked =
+        clues->zone->kind == ZONE_FUNCTION ? find_marked_function(listing, clues) : NULL;
+    if (marked)
+        return listing_add_function(listing, marked->function, error);
     for (enum evidence evidence = 0; evidence < EVIDENCE_KINDS; evidence++) {
         for (uint32_t i = 0; i < code->pieces.count; i++)
             if (is_zones_piece(listing, &code->pieces.at[i], clues, evidence) &&
@@ -96,9 +123,11 @@ static void note_new_build(struct listing *listing, const char *certainty)
     advise(note, "Profile it again, or give the build that ran as --binary FILE.");
 }
 
-static bool list_from_binary(struct listing *listing, struct clues *clues, const char *build_id,
-                             struct error *error)
+static bool list_from_binary(struct listing *listing, struct clues *clues, struct error *error)
 {
+    struct text module =
+        clues->module != NO_INDEX ? clues->profile->texts.at[clues->module] : text_of_string("");
+    const char *build_id = module.bytes + smaller_of(strlen(module.bytes) + 1, module.length);
     const bool is_same_build =
         !*build_id || strcmp(symbol_table_build_id(&listing->code.table).text, build_id) == 0;
     if (is_same_build && clues->zone->offset != 0)
@@ -140,12 +169,42 @@ static bool open_module(struct code *code, const struct profile *profile, struct
                     : code_open(code, module.bytes, error);
 }
 
-static bool open_binary_of_zone(struct listing *listing, const struct clues *clues,
-                                struct error *error)
+/* A hand-placed zone names no binary, but in a `lapse cc` build the zones around it do. */
+static bool open_module_of_marked_function(struct listing *listing, struct clues *clues)
+{
+    const struct profile *profile = clues->profile;
+    bool *was_tried = calloc(profile->texts.count, sizeof *was_tried);
+    struct error ignored;
+    for (uint32_t i = 0; was_tried && clues->module == NO_INDEX && i < profile->zones.count; i++) {
+        uint32_t module = profile->zones.at[i].module;
+        if (!zone_kind_has_code(profile->zones.at[i].kind) || module == NO_INDEX ||
+            was_tried[module])
+            continue;
+        was_tried[module] = true;
+        if (open_module(&listing->code, profile, profile->texts.at[module], &ignored) &&
+            find_marked_function(listing, clues))
+            clues->module = module;
+        else
+            code_close(&listing->code);
+    }
+    free(was_tried);
+    return clues->module != NO_INDEX;
+}
+
+static bool open_binary_of_zone(struct listing *listing, struct clues *clues, struct error *error)
 {
     const struct profile_zone *zone = clues->zone;
     if (listing->options.binary)
         return code_open(&listing->code, listing->options.binary, error);
+    if (zone->kind == ZONE_FUNCTION) {
+        if (open_module_of_marked_function(listing, clues))
+            return true;
+        fail(error,
+             "'%s' is a hand-placed zone, and no binary that the profile names has its code.",
+             listing->full_name);
+        return advise(error, "Give the binary as --binary FILE. If it was inlined everywhere, "
+                             "annotate its caller.");
+    }
     if (!zone_kind_has_code(zone->kind)) {
         fail(error, "'%s' is a hand-placed zone, so the profile names no binary for it.",
              listing->full_name);
@@ -176,15 +235,12 @@ bool listing_of_zone(struct listing *listing, const struct profile *profile, uin
                      struct error *error)
 {
     struct clues clues = {.profile = profile, .zone = &profile->zones.at[zone]};
-    struct text module = zone_kind_has_code(clues.zone->kind) && clues.zone->module != NO_INDEX
-                             ? profile->texts.at[clues.zone->module]
-                             : text_of_string("");
-    const char *build_id = module.bytes + smaller_of(strlen(module.bytes) + 1, module.length);
+    clues.module = zone_kind_has_code(clues.zone->kind) ? clues.zone->module : NO_INDEX;
     listing->full_name = profile_zone_full_name(profile, zone).bytes;
-    bool succeeded = (costs_of_zone(&clues.costs, profile, zone) || fail_for_memory(error)) &&
-                     (open_binary_of_zone(listing, &clues, error)
-                          ? list_from_binary(listing, &clues, build_id, error)
-                          : list_lines_alone(listing, &clues, error));
+    bool succeeded =
+        (costs_of_zone(&clues.costs, profile, zone) || fail_for_memory(error)) &&
+        (open_binary_of_zone(listing, &clues, error) ? list_from_binary(listing, &clues, error)
+                                                     : list_lines_alone(listing, &clues, error));
     free(clues.costs.at);
     if (succeeded)
         listing_read_sources(listing);
