@@ -55,6 +55,23 @@ class Landings(Case):
         self.call(LAPSE, "cc", "gcc", "a.c", "./lib.so")
         self.assertEqual(calls(self.profile("./a.out")), {"main": 1})
 
+    def test_calls_are_exact_after_the_stubs_are_used_up(self):
+        sites = 9000
+        (self.folder / "a.c").write_text(
+            "#include <setjmp.h>\n#include <stdlib.h>\njmp_buf landing;\n"
+            "__attribute__((noipa)) long to_libc(void) { return random(); }\n"
+            "__attribute__((noipa)) void leave(void) { longjmp(landing, 1); }\n"
+            "__attribute__((noipa)) void after(void) {}\n"
+            f"int main(void) {{ {'to_libc();' * sites} if (!setjmp(landing)) leave();"
+            " after(); return 0; }\n"
+        )
+        self.call(LAPSE, "cc", "gcc", "-O1", "-foptimize-sibling-calls", "a.c")
+        report = self.profile("./a.out", LAPSE_CLOCK="counter")
+        callees = {"to_libc": sites, "leave": 1, "after": 1}
+        wanted = {("main", name): count for name, count in callees.items()}
+        self.assertEqual(edge_calls(report), {("(root)", "main"): 1, **wanted})
+        self.assertEqual(warnings(report), {})
+
     def test_every_object_is_marked_for_cet(self):
         for archive in ("liblapse_hooks.a", "liblapse.a"):
             notes = self.call("readelf", "--notes", BUILD / "lib" / archive).stdout
