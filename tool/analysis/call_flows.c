@@ -144,7 +144,7 @@ static bool is_timeless(const struct summary_edge *edge)
     return edge->figures.total == 0 && edge->caller != edge->callee;
 }
 
-/* The tree that is estimated from a callgrind file leaves out the calls that close a cycle. What is
+/* A tree that is estimated from edges leaves out the calls that close a cycle. What is
  * then missing from a zone's total went to those. */
 static void add_untraced_time(struct connector *connector)
 {

@@ -1,6 +1,5 @@
 #include "analysis/call_graph.h"
 
-#include "analysis/call_flows.h"
 #include "view/rows.h"
 
 #include <stdlib.h>

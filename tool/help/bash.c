@@ -1,6 +1,6 @@
 /* Completion for bash: a table of each command's values, and one function that reads it. */
-#include "help/help.h"
 #include "help/values.h"
+#include "help/writers.h"
 
 static const char *const kind_names[VALUE_KINDS] = {
     [VALUE_TEXT] = "TEXT", [VALUE_FILE] = "FILE",     [VALUE_FOLDER] = "FOLDER",

@@ -1,5 +1,5 @@
 /* Manual pages, in roff with the man macros. */
-#include "help/help.h"
+#include "help/writers.h"
 #include "lapse.h"
 
 #include <ctype.h>

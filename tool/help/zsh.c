@@ -1,6 +1,6 @@
 /* Completion for zsh: a call of _arguments for each command. */
-#include "help/help.h"
 #include "help/values.h"
+#include "help/writers.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 /* POSIX: telling whether a path leads through something that another user has planted. */
-#include "os/os.h"
+#include "os/posix/posix.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,4 +73,13 @@ bool os_path_is_planted(const char *path)
                      (S_ISLNK(entry.st_mode) && (++links > MOST_LINKS || !follow_link(walk)));
     os_release_memory(walk, sizeof *walk);
     return is_planted;
+}
+
+int posix_create_file(const char *path)
+{
+    if (os_path_is_planted(path)) {
+        errno = EACCES;
+        return -1;
+    }
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }

@@ -52,15 +52,6 @@ bool os_back_memory(void *memory, size_t size)
     return true;
 }
 
-int posix_create_file(const char *path)
-{
-    if (os_path_is_planted(path)) {
-        errno = EACCES;
-        return -1;
-    }
-    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-}
-
 int posix_map_shared(struct os_shared *shared, int descriptor, size_t size, size_t usable)
 {
     if (ftruncate(descriptor, (off_t)usable) != 0 || pwrite(descriptor, "", 1, 0) != 1)
