@@ -86,17 +86,20 @@ static int most_self_time_first(const void *left, const void *right)
     return order ? order : strcmp(a->labels, b->labels);
 }
 
-static bool list_zones(series_items *zones, const struct zone_labels *zone_labels,
-                       const struct profile_process *process)
+static bool list_zones(struct series_process *listed, const struct zone_labels *zone_labels)
 {
-    const struct profile *profile = zone_labels->profile;
+    const struct profile_process *process = listed->process;
+    const struct measure *measure = listed->measure;
+    const struct profile profile = profile_showing(zone_labels->profile, measure->name);
+    series_items *zones = &listed->zones;
     struct summary summary;
     struct index_map by_labels = {NULL, 0, 0};
     call_groups groups = {NULL, 0, 0};
-    /* The tick clock samples, so it does not know how long short calls take. */
-    bool times_calls = !process->facts.unit[0] && process->facts.clock != CLOCK_KIND_TICK;
+    /* Samples do not tell how long short calls take. */
+    bool times_calls = (measure->known & KNOWN_ON_TRACKS) && !measure->unit[0] &&
+                       measure->quality == QUALITY_EXACT;
     bool succeeded =
-        summary_build_part(&summary, profile, process->first_thread, process->thread_count, 0) &&
+        summary_build_part(&summary, &profile, process->first_thread, process->thread_count, 0) &&
         percentiles_gather(&groups, &summary, process->first_thread, process->thread_count);
     summary.labels = zone_labels;
     for (uint32_t zone = 1, next = 0; succeeded && zone < summary.zones.count; zone++) {
@@ -140,9 +143,10 @@ static bool list_counters(series_items *counters, const struct profile *profile,
 }
 
 /* A folder may hold several runs of a program with one pid, which become 42, 42.2 and so on. */
-static char *label_process(const struct profile *profile, const struct profile_process *process,
+static char *label_process(const struct profile *profile, const struct series_process *listed,
                            struct index_map *seen)
 {
+    const struct profile_process *process = listed->process;
     char labels[LABELS_SIZE] = "";
     char pid[32];
     const char *program = profile->texts.at[process->command].bytes;
@@ -159,8 +163,8 @@ static char *label_process(const struct profile *profile, const struct profile_p
     add_label(labels, "pid", text_of_string(pid));
     if (process->launch.has_rank)
         sprintf(labels + strlen(labels), ",rank=\"%u\"", process->launch.rank);
-    if (process->facts.unit[0])
-        add_label(labels, "unit", text_of_string(process->facts.unit));
+    if (listed->measure->unit[0])
+        add_label(labels, "unit", text_of_string(listed->measure->unit));
     return strdup(labels);
 }
 
@@ -242,10 +246,13 @@ bool series_choose(struct series_choice *choice, const struct profile *profile,
     for (uint32_t i = 0; succeeded && i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         struct series_process *listed = ARRAY_ADD(choice->processes);
+        uint32_t column = measure_column(process, profile->event);
+        column = column == NO_INDEX ? process->usual_column : column;
         if (listed)
-            *listed = (struct series_process){.process = process,
-                                              .labels = label_process(profile, process, &seen)};
-        succeeded = listed && listed->labels && list_zones(&listed->zones, &labels, process) &&
+            *listed =
+                (struct series_process){process, &process->measures.at[column], .labels = NULL};
+        succeeded = listed && (listed->labels = label_process(profile, listed, &seen)) &&
+                    list_zones(listed, &labels) &&
                     list_counters(&listed->counters, profile, process);
     }
     zone_labels_free(&labels);

@@ -26,6 +26,7 @@ typedef ARRAY_OF(struct series_item) series_items;
 
 struct series_process {
     const struct profile_process *process;
+    const struct measure *measure; /* a folder's processes need not have the same */
     char *labels;
     series_items zones; /* the most self time first */
     series_items counters;

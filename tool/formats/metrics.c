@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum applies_to { OF_ANYTHING, OF_TIME, OF_OTHER_UNITS, OF_BYTES };
+enum applies_to { OF_CALLS, OF_TIME, OF_OTHER_UNITS, OF_BYTES };
 
 struct scrape;
 
@@ -91,7 +91,8 @@ static void write_frames(struct scrape *scrape)
 static void write_zone_figure(struct scrape *scrape)
 {
     enum applies_to measure = scrape->family->measure;
-    if (measure == (scrape->listed->process->facts.unit[0] ? OF_TIME : OF_OTHER_UNITS))
+    if (measure == (scrape->listed->measure->unit[0] ? OF_TIME : OF_OTHER_UNITS) ||
+        (measure == OF_CALLS && measure_column(scrape->listed->process, CALLS_NAME) == NO_INDEX))
         return;
     for (uint32_t i = 0; i < scrape->listed->zones.count; i++) {
         const struct series_item *zone = &scrape->listed->zones.at[i];
@@ -135,7 +136,7 @@ static const struct family families[] = {
     {"lapse_process_running", "gauge", "Whether the process still runs.", write_running, 0, 0},
     {"lapse_process_recording", "gauge", "Whether recording is on.", write_recording, 0, 0},
     {"lapse_frames_total", "counter", "Frames ended.", write_frames, 0, 0},
-    {"lapse_zone_calls_total", "counter", "Times the zone was entered.", FIGURE(calls), 0},
+    {"lapse_zone_calls_total", "counter", "Times the zone was entered.", FIGURE(calls), OF_CALLS},
     {"lapse_zone_self_seconds_total", "counter", "Time as the innermost open zone.", FIGURE(self),
      OF_TIME},
     {"lapse_zone_seconds_total", "counter", "Total time: the zone and all inside it.",
