@@ -4,8 +4,6 @@
 #include "callgrind/header.h"
 #include "callgrind/process.h"
 
-#include <sys/stat.h>
-
 bool callgrind_begins(struct text start)
 {
     static const char *const openings[] = {"# callgrind format",
@@ -92,20 +90,18 @@ static bool check_whole_file(struct parser *parser)
     return true;
 }
 
-/* A file's start names its process, part and thread. Without a pid, only the file is itself. */
+/* A file's start names its process, part and thread. Without a pid, equal files may well be
+ * of two runs, so those are left without an identity. */
 static void give_identities(struct profile *profile, uint32_t first, FILE *file)
 {
     char start[1 << 16];
-    struct stat entry = {0};
-    if (profile->processes.at[first].facts.pid == 0)
-        fstat(fileno(file), &entry);
     rewind(file);
     size_t size = fread(start, 1, sizeof start, file);
-    uint64_t identity = hash_bytes(entry.st_ino << 16 ^ entry.st_dev, start, size);
+    uint64_t identity = hash_bytes(0, start, size);
     for (uint32_t i = first; i < profile->processes.count; i++) {
         struct region_facts *facts = &profile->processes.at[i].facts;
         identity = hash_bytes(identity, (const char *)&facts->identity, sizeof facts->identity);
-        facts->identity = identity;
+        facts->identity = profile->processes.at[first].facts.pid == 0 ? 0 : identity;
     }
 }
 
