@@ -127,6 +127,14 @@ bool find_choice(const char *choices, const char *word, uint32_t *position)
     return false;
 }
 
+const char *option_named(const struct invocation *invocation, const char *name)
+{
+    for (size_t i = 0; i < invocation->command->option_count; i++)
+        if (strcmp(invocation->command->options[i].name, name) == 0)
+            return invocation->values[i];
+    return NULL;
+}
+
 bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position,
                    struct error *error)
 {

@@ -52,6 +52,9 @@ bool command_parse(const struct command *command, int count, char **arguments,
                    struct invocation *invocation, struct error *error);
 void command_print_help(FILE *to, const struct command *command);
 
+/* Its value; NULL if it is absent, or the command has no such option. */
+const char *option_named(const struct invocation *invocation, const char *name);
+
 /* These leave the result alone if the option is absent. */
 /* The value must be one of the words that help shows for it, such as "flat|tree|graph". */
 bool option_choice(const struct invocation *invocation, size_t option, uint32_t *position,

@@ -1,19 +1,20 @@
 /* lapse annotate: shows one function's instructions among its source lines, with their costs. */
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/candidates_report.h"
 #include "formats/listing_report.h"
-#include "source/source.h"
 #include "symbols/candidates.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { OPTION_PICK, OPTION_EVENT, OPTION_BINARY, OPTION_SOURCE_DIR, OPTION_SYSTEM };
+enum { OPTION_PICK, OPTION_EVENT, OPTION_INLINED, OPTION_BINARY, OPTION_SOURCE_DIR, OPTION_SYSTEM };
 
 static const struct command_option options[] = {
     [OPTION_PICK] = {"pick", 0, "N", "which of the listed functions, if several have the name"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_BINARY] = {"binary", 0, "FILE", "where the profile's program or library is now"},
     [OPTION_SOURCE_DIR] = {"source-dir", 0, "FOLDER", "where the source files are now"},
     [OPTION_SYSTEM] = {"system", 0, NULL,
@@ -74,7 +75,7 @@ static bool annotate_profile(struct annotation *annotation, struct error *error)
     uint32_t zone = 0;
     if (stat(source, &file) == 0 && S_ISREG(file.st_mode))
         listing->options.recorded = file.st_mtime;
-    return source_read_with_costs(source, invocation->values[OPTION_EVENT], profile, error) &&
+    return reading_show(invocation, source, NEEDS_LINES, profile, error) &&
            (report_build(report, profile, &(struct report_options){0}) || fail_for_memory(error)) &&
            candidates_in_summary(&annotation->candidates, summary, invocation->operands[1], source,
                                  error) &&
@@ -106,11 +107,10 @@ const struct command annotate_command = {
     .name = "annotate",
     .operands = "SOURCE|BINARY FUNCTION [OPTIONS]",
     .summary = "Show a function's instructions among its source lines",
-    .details =
-        "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them. With "
-        "callgrind's\n"
-        "costs, > marks the hottest lines and instructions. FUNCTION needs no namespace, class or\n"
-        "arguments. Build with -g. It needs objdump.",
+    .details = SOURCE_HELP
+    "\n\n"
+    "Where the profile has costs for them, > marks the hottest lines and instructions. FUNCTION\n"
+    "needs no namespace, class or arguments. Build with -g. It needs objdump.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 2,

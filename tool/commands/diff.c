@@ -1,12 +1,12 @@
 /* lapse diff: compares two runs, or two folders of repeated runs. */
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/diff_report.h"
 #include "source/runs.h"
-#include "source/source.h"
 
 #include <math.h>
 
-enum { OPTION_FAIL_ABOVE, OPTION_TOP, OPTION_EVENT, OPTION_FORMAT };
+enum { OPTION_FAIL_ABOVE, OPTION_TOP, OPTION_EVENT, OPTION_INLINED, OPTION_FORMAT };
 enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
 enum { ROWS_BY_DEFAULT = 30 };
 
@@ -15,6 +15,7 @@ static const struct command_option options[] = {
                            "exit 1 if the whole, or a zone with 1% of it, grew by more"},
     [OPTION_TOP] = {"top", 0, "N", "only the N largest changes; 30 by default, and all in JSON"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_FORMAT] = {"format", 0, "text|json|markdown", "text by default"},
 };
 
@@ -53,7 +54,8 @@ static bool compare(struct invocation *invocation, struct error *error)
     bool succeeded =
         option_number(invocation, OPTION_TOP, 1, &report.limit, error) &&
         option_percent(invocation, OPTION_FAIL_ABOVE, &gate_percent, error) &&
-        runs_read(&diff, report.sources, invocation->values[OPTION_EVENT], &doubts, error) &&
+        runs_read(&diff, report.sources, reading_options(invocation, NEEDS_SHOWN_MEASURE), &doubts,
+                  error) &&
         (diff_compare(&diff, gate_percent) || fail_for_memory(error)) &&
         check_pass(&report, error) &&
         ((format == FORMAT_JSON ? diff_write_json(stdout, &report)
@@ -73,8 +75,10 @@ const struct command diff_command = {
     .name = "diff",
     .operands = "BEFORE AFTER [OPTIONS]",
     .summary = "Compare two runs, and fail on a slowdown",
-    .details = "Each side is a SOURCE. In a folder each file is one repeated run, as from\n"
-               "`lapse run --repeat N -o FOLDER/`; with those, changes are told from noise.",
+    .details =
+        "Each side is a SOURCE. In a folder each file is one repeated run, as from\n"
+        "`lapse run --repeat N -o FOLDER/`; with those, changes are told from noise.\n"
+        "An exact count, such as --event calls, needs only one run on each side.\n\n" SOURCE_HELP,
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 2,

@@ -1,11 +1,10 @@
 /* lapse export: writes a profile in another tool's format. */
 #include "formats/export.h"
-#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "cli/overwrite.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "source/baseline.h"
-#include "source/source.h"
 
 #include <string.h>
 
@@ -13,6 +12,7 @@ enum {
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_EVENT,
+    OPTION_INLINED,
     OPTION_THREADS,
     OPTION_TIMELINE,
     OPTION_BEFORE,
@@ -20,7 +20,7 @@ enum {
 };
 
 #define TAKES(option) (1u << OPTION_##option)
-#define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT))
+#define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT) | TAKES(INLINED))
 
 /* The name, the writer, its own options, whether it holds call paths, and the line of help. */
 #define FORMATS(ROW)                                                                               \
@@ -53,6 +53,7 @@ static const struct command_option options[] = {
                        "may be left out if FILE ends in one, as in app.html"},
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to write it; - is standard output"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
     [OPTION_THREADS] = {"threads", 0, NULL, "keep the call paths of each thread apart"},
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "for speedscope: the timeline in place of the sums"},
@@ -131,15 +132,17 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     struct export_request request = {.report = &report,
                                      .baseline = values[OPTION_BEFORE] ? &baseline : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
+    const struct source_options reading = reading_options(invocation, NEEDS_ALL_MEASURES);
     bool succeeded =
-        (request.baseline
-             ? baseline_read_sides(&baseline, sides, values[OPTION_EVENT], &profile, error)
-             : source_read_event(invocation->operands[0], values[OPTION_EVENT], &profile, error)) &&
-        (!values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
-        ((report_build(&report, &profile, &wanted) &&
-          (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
-         fail_for_memory(error)) &&
-        write_export(format, &request, values[OPTION_OUTPUT], error);
+        (request.baseline ? baseline_read_sides(&baseline, sides, reading.event, &profile, error)
+                          : source_read(invocation->operands[0], reading, &profile, error)) &&
+        reading_correct(invocation, &profile, error);
+    profile.shows_inlined = baseline.before.shows_inlined = reading.shows_inlined;
+    succeeded = succeeded &&
+                ((report_build(&report, &profile, &wanted) &&
+                  (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
+                 fail_for_memory(error)) &&
+                write_export(format, &request, values[OPTION_OUTPUT], error);
     if (succeeded)
         print_notices(&report);
     report_free(&report);
@@ -152,8 +155,8 @@ const struct command export_command = {
     .name = "export",
     .operands = "SOURCE --format FORMAT -o FILE [OPTIONS]",
     .summary = "Write a profile in another tool's format",
-    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.\n\n"
-               "Formats:" FORMATS(AS_HELP),
+    .details = SOURCE_HELP "\n\n"
+                           "Formats:" FORMATS(AS_HELP),
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

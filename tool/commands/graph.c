@@ -1,20 +1,27 @@
 /* lapse graph: draws a profile's call graph. */
-#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/picture.h"
-#include "source/source.h"
 
 #include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_THRESHOLD, OPTION_TOP, OPTION_EVENT, OPTION_CORRECTED };
+enum {
+    OPTION_OUTPUT,
+    OPTION_THRESHOLD,
+    OPTION_TOP,
+    OPTION_EVENT,
+    OPTION_INLINED,
+    OPTION_CORRECTED
+};
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "a .png, .svg or .dot file"},
     [OPTION_THRESHOLD] = {"threshold", 0, "PERCENT",
-                          "leave out what has less of the time in zones; 0.5 by default"},
+                          "leave out what has less of the whole; 0.5 by default"},
     [OPTION_TOP] = {"top", 0, "N", "draw at most N zones; 40 by default, and up to 500"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
 
@@ -39,9 +46,7 @@ static bool draw_graph(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     struct report report = {0};
     bool succeeded =
-        source_read_event(invocation->operands[0], invocation->values[OPTION_EVENT], &profile,
-                          error) &&
-        (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error)) &&
+        reading_show(invocation, invocation->operands[0], NEEDS_SHOWN_MEASURE, &profile, error) &&
         (report_build(&report, &profile, &(struct report_options){0}) || fail_for_memory(error)) &&
         picture_save(&report, picture, output, error);
     report_free(&report);
@@ -53,8 +58,8 @@ const struct command graph_command = {
     .name = "graph",
     .operands = "SOURCE -o FILE [OPTIONS]",
     .summary = "Draw the call graph",
-    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.\n"
-               "PNG and SVG need Graphviz.",
+    .details = SOURCE_HELP "\n\n"
+                           "PNG and SVG need Graphviz.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -1,15 +1,23 @@
 /* lapse hotspots: runs a program, and writes its call graph, its table and its profile. */
-#include "analysis/own_cost.h"
 #include "cli/output.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/formats.h"
 #include "formats/picture.h"
+#include "run/engines.h"
 #include "run/program.h"
-#include "run/run.h"
 
 #include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_TOP, OPTION_THRESHOLD, OPTION_CLOCK, OPTION_ENGINE, OPTION_CORRECTED };
+enum {
+    OPTION_OUTPUT,
+    OPTION_TOP,
+    OPTION_THRESHOLD,
+    OPTION_CLOCK,
+    OPTION_ENGINE,
+    OPTION_EVENT,
+    OPTION_CORRECTED
+};
 enum { ROWS_BY_DEFAULT = 20 };
 enum { FILE_PICTURE, FILE_TABLE, FILE_PROFILE, FILE_KINDS };
 
@@ -20,8 +28,8 @@ static const struct command_option options[] = {
     [OPTION_THRESHOLD] = {"threshold", 0, "PERCENT",
                           "draw nothing that has less of the whole; 0.5 by default"},
     [OPTION_CLOCK] = CLOCK_OPTION,
-    [OPTION_ENGINE] = {"engine", 0, ENGINES,
-                       "zones if the program is linked with lapse, and otherwise callgrind"},
+    [OPTION_ENGINE] = ENGINE_OPTION,
+    [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
 
@@ -69,7 +77,8 @@ static bool write_results(struct run *run, const struct hotspots *hotspots, stru
     /* The profile is saved raw. If that fails, the table is still shown. */
     struct error aside;
     bool is_saved = run_save(run, profile_path, error);
-    if (hotspots->is_corrected && run->engine == ENGINE_ZONES &&
+    bool has_measure = run_choose_measure(run, error);
+    if (hotspots->is_corrected && run->engine->has_clock &&
         !own_cost_take_out(&run->profile, &aside))
         error_print(&aside);
     bool has_table =
@@ -80,12 +89,11 @@ static bool write_results(struct run *run, const struct hotspots *hotspots, stru
     bool has_picture =
         has_table && picture_save(&report, hotspots->picture, hotspots->paths[FILE_PICTURE], error);
     if (has_table)
-        fprintf(stderr, "\nlapse: the %s engine ran. Wrote %s%s%s and %s.\n",
-                run->engine == ENGINE_ZONES ? "zones" : "callgrind",
+        fprintf(stderr, "\nlapse: the %s engine ran. Wrote %s%s%s and %s.\n", run->engine->name,
                 has_picture ? hotspots->paths[FILE_PICTURE] : "", has_picture ? ", " : "",
                 hotspots->paths[FILE_TABLE], profile_path);
     report_free(&report);
-    return has_picture;
+    return has_measure && has_picture;
 }
 
 static bool find_hotspots(struct invocation *invocation, struct error *error)
@@ -97,10 +105,11 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
         .picture = {PICTURE_PNG, PICTURE_USUAL_ZONES, PICTURE_USUAL_PERCENT}};
     struct run run = {.command = invocation->operands,
                       .clock = invocation->values[OPTION_CLOCK],
+                      .event = invocation->values[OPTION_EVENT],
                       .shows_progress = true};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !option_choice(invocation, OPTION_ENGINE, &run.engine, error) ||
+        !engines_choose(&run, invocation, OPTION_ENGINE, error) ||
         !option_number(invocation, OPTION_TOP, 1, &hotspots.table.query.limit, error) ||
         !option_percent(invocation, OPTION_THRESHOLD, &hotspots.picture.least_percent, error) ||
         !name_files(&hotspots, stem ? stem : "", error))
@@ -108,12 +117,12 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
     char found[PATH_MAX];
     if (!invocation->values[OPTION_ENGINE] && !run.clock && program_find(run.command[0], found) &&
         !program_visit_profiled_parts(run.command, (struct binary_visitor){NULL, NULL})) {
-        run.engine = ENGINE_CALLGRIND;
-        fputs("lapse: the program is not linked with lapse, so it runs under callgrind, many times "
-              "slower.\n"
-              "       Build it with `lapse cc` for speed. If it starts such a program, use "
-              "--engine zones.\n",
-              stderr);
+        run.engine = engines_for_any_program();
+        fprintf(stderr,
+                "lapse: the program is not linked with lapse, so it runs under %s%s.\n"
+                "       Build it with `lapse cc` for speed. If it starts such a program, use "
+                "--engine zones.\n",
+                run.engine->name, run.engine->is_slow ? ", many times slower" : "");
     }
     bool succeeded = run_program(&run, error) && write_results(&run, &hotspots, error);
     invocation->status = run.status;

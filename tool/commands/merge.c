@@ -2,8 +2,8 @@
 #include "analysis/merge.h"
 #include "cli/output.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "source/members.h"
-#include "source/source.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -16,7 +16,7 @@ static const struct command_option options[] = {
     [OPTION_EVENT] = EVENT_OPTION,
 };
 
-static bool add_source(struct merge *merge, const char *source, const char *event,
+static bool add_source(struct merge *merge, const char *source, const struct invocation *invocation,
                        struct error *error)
 {
     struct source_members files = {0};
@@ -24,7 +24,7 @@ static bool add_source(struct merge *merge, const char *source, const char *even
     uint32_t unread = 0;
     for (uint32_t i = 0; succeeded && i < files.count; i++) {
         struct profile profile = {0};
-        if (source_read_with_costs(files.at[i], event, &profile, error)) {
+        if (reading_keep(invocation, files.at[i], &profile, error)) {
             succeeded = merge_add(merge, &profile, files.at[i], error);
         } else if (files.count == 1) {
             succeeded = false;
@@ -53,8 +53,7 @@ static bool merge_sources(struct invocation *invocation, struct error *error)
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     bool succeeded = output_check(output, error);
     for (int i = 0; succeeded && i < invocation->operand_count; i++)
-        succeeded =
-            add_source(&merge, invocation->operands[i], invocation->values[OPTION_EVENT], error);
+        succeeded = add_source(&merge, invocation->operands[i], invocation, error);
     succeeded = succeeded && merge_save(&merge, output, error);
     merge_free(&merge);
     return succeeded;
@@ -66,7 +65,8 @@ const struct command merge_command = {
     .summary = "Join the profiles of many processes or machines into one",
     .details =
         "Each process keeps its host, command and rank. One that is given twice counts once,\n"
-        "at its latest. Order and grouping do not change the result.",
+        "at its latest. Order and grouping do not change the result. Every measure is kept, and\n"
+        "--event picks the one that is shown by default.\n\n" SOURCE_HELP,
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -1,9 +1,8 @@
 /* lapse report: prints a profile. */
-#include "analysis/own_cost.h"
 #include "cli/zone_names.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/formats.h"
-#include "source/source.h"
 
 #include <stdlib.h>
 
@@ -17,6 +16,7 @@ enum {
     OPTION_SMOOTH,
     OPTION_FOR,
     OPTION_EVENT,
+    OPTION_INLINED,
     OPTION_CORRECTED,
     OPTION_FORMAT
 };
@@ -36,6 +36,7 @@ static const struct command_option options[] = {
     [OPTION_FOR] = {"for", 0, "DURATION",
                     "watch a running process this long, such as 10s, and report only that"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
     [OPTION_FORMAT] = {"format", 0, REPORT_FORMATS, "text by default"},
 };
@@ -49,10 +50,6 @@ static bool parse_span(const struct invocation *invocation, struct report_option
             (values[OPTION_FOR] != NULL) >
         1) {
         fail(error, "--frame, --smooth and --for each choose what to report on.");
-        return advise(error, "Give only one of them.");
-    }
-    if (values[OPTION_FOR] && values[OPTION_EVENT]) {
-        fail(error, "--for watches a running process, and --event is for a callgrind file.");
         return advise(error, "Give only one of them.");
     }
     if (values[OPTION_CORRECTED] && (values[OPTION_FRAME] || values[OPTION_SMOOTH])) {
@@ -106,11 +103,11 @@ static bool run_report(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     bool *chosen = NULL;
     const char *source = invocation->operands[0];
-    const char *event = invocation->values[OPTION_EVENT];
-    bool succeeded = (stretch_ns ? source_read_stretch(source, stretch_ns, &profile, error)
-                                 : source_read_event(source, event, &profile, error)) &&
+    const struct source_options wanted = reading_options(invocation, NEEDS_SHOWN_MEASURE);
+    bool succeeded = (stretch_ns ? source_watch(source, stretch_ns, wanted, &profile, error)
+                                 : source_read(source, wanted, &profile, error)) &&
                      check_frames(&profile, &report, error) &&
-                     (!invocation->values[OPTION_CORRECTED] || own_cost_take_out(&profile, error));
+                     reading_correct(invocation, &profile, error);
     if (succeeded && zone) {
         report.query.chosen = chosen = zones_choose(&profile, zone, error);
         succeeded = chosen != NULL;
@@ -125,7 +122,7 @@ const struct command report_command = {
     .name = "report",
     .operands = "SOURCE [OPTIONS]",
     .summary = "Print a profile",
-    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.",
+    .details = SOURCE_HELP,
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -1,11 +1,12 @@
 /* lapse run: profiles a program and all its child processes. */
-#include "run/run.h"
 #include "cli/output.h"
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/formats.h"
 #include "os/os.h"
 #include "record/rank.h"
 #include "record/settings.h"
+#include "run/engines.h"
 #include "run/repeat.h"
 #include "run/results.h"
 #include "run/slow.h"
@@ -19,6 +20,7 @@ enum {
     OPTION_CLOCK,
     OPTION_TOP,
     OPTION_ENGINE,
+    OPTION_EVENT,
     OPTION_TIMELINE,
     OPTION_SLOW,
     OPTION_REPEAT,
@@ -31,8 +33,8 @@ static const struct command_option options[] = {
                        "also save the profile; in FOLDER/, under a name of its own"},
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
-    [OPTION_ENGINE] = {"engine", 0, ENGINES,
-                       "callgrind counts any program's instructions; zones by default"},
+    [OPTION_ENGINE] = ENGINE_OPTION,
+    [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
                      "also keep the timeline of that zone's slowest calls; may be repeated"},
@@ -51,9 +53,8 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
         if (invocation->given.at[i].index == OPTION_SLOW &&
             !slow_request_add(slow, invocation->given.at[i].value, error))
             return false;
-    if (run->engine == ENGINE_CALLGRIND &&
-        (slow->count > 0 || invocation->values[OPTION_TIMELINE])) {
-        fail(error, "the callgrind engine keeps sums only, so it has no timeline.");
+    if (!run->engine->has_timeline && (slow->count > 0 || invocation->values[OPTION_TIMELINE])) {
+        fail(error, "the %s engine keeps sums only, so it has no timeline.", run->engine->name);
         return advise(error, "Build the program with `lapse cc`, and leave out --engine.");
     }
     /* The variable may give a size. */
@@ -63,7 +64,7 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
     /* The names of functions in the variable need looking up too. The library explains a wrong one.
      */
     const char *rules = getenv("LAPSE_SLOW");
-    if (slow->count == 0 && rules && rules[0] != '@' && run->engine == ENGINE_ZONES)
+    if (slow->count == 0 && rules && rules[0] != '@' && run->engine->has_timeline)
         slow_request_add(slow, rules, &(struct error){0});
     return slow_request_export(slow, run->command, error);
 }
@@ -140,18 +141,20 @@ static bool report_run(const struct run *run, const char *folder, struct report_
 static bool run_and_report(struct invocation *invocation, struct error *error)
 {
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
-    struct run run = {.command = invocation->operands, .clock = invocation->values[OPTION_CLOCK]};
+    struct run run = {.command = invocation->operands,
+                      .clock = invocation->values[OPTION_CLOCK],
+                      .event = invocation->values[OPTION_EVENT]};
     struct repeat repeat = {.warm_ups = 1};
     struct slow_request slow = {.count = 0};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !option_choice(invocation, OPTION_ENGINE, &run.engine, error) ||
+        !engines_choose(&run, invocation, OPTION_ENGINE, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         !ask_for_timeline(invocation, &run, &slow, error) ||
         !choose_output(invocation, &repeat, error))
         return false;
 
-    run.shows_progress = run.engine == ENGINE_CALLGRIND;
+    run.shows_progress = run.engine->is_slow;
     bool has_profile = repeat.runs ? repeat_run(&repeat, &run, error) : run_program(&run, error);
     bool is_saved = has_profile && (repeat.runs || save_run(&run, invocation->values[OPTION_OUTPUT],
                                                             repeat.folder, error));
@@ -161,6 +164,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
             run_keep_files(&run, &aside);
         error_print(&aside);
     }
+    bool has_measure = has_profile && run_choose_measure(&run, error);
     bool is_reported = has_profile && report_run(&run, repeat.folder, report, error);
     if (is_reported && repeat.runs > 1)
         fprintf(stderr,
@@ -170,7 +174,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
         slow_request_check(&slow, &run.profile);
     invocation->status = run.status;
     run_finish(&run);
-    return is_saved && is_reported;
+    return is_saved && has_measure && is_reported;
 }
 
 const struct command run_command = {
@@ -178,7 +182,8 @@ const struct command run_command = {
     .operands = "[OPTIONS] -- COMMAND...",
     .summary = "Run a program and report where its time went",
     .details = "The report goes to stderr and covers all child processes, also after a crash.\n"
-               "Input, output and signals pass through, and the status is the program's own.",
+               "Input, output and signals pass through, and the status is the program's own.\n"
+               "The engine is zones by default.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -1,7 +1,7 @@
 /* lapse save: saves a running process's profile. */
 #include "cli/output.h"
 #include "commands/commands.h"
-#include "source/source.h"
+#include "commands/reading.h"
 
 enum { OPTION_OUTPUT, OPTION_EVENT };
 
@@ -19,8 +19,7 @@ static bool save_profile(struct invocation *invocation, struct error *error)
         return advise(error, "Add -o FILE.");
     }
     bool succeeded = output_check(output, error) &&
-                     source_read_with_costs(invocation->operands[0],
-                                            invocation->values[OPTION_EVENT], &profile, error) &&
+                     reading_keep(invocation, invocation->operands[0], &profile, error) &&
                      output_save(&profile, output, error);
     profile_free(&profile);
     return succeeded;
@@ -31,8 +30,8 @@ const struct command save_command = {
     .operands = "PID -o FILE",
     .summary = "Save a running process's profile as it is now",
     .details =
-        "The process goes on undisturbed. Given a .lapse file, a callgrind file or a folder, it\n"
-        "saves a compact copy.",
+        "The process goes on undisturbed. Given another SOURCE, it saves a compact copy. Every\n"
+        "measure is kept, and --event picks the one that is shown by default.\n\n" SOURCE_HELP,
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

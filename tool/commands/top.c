@@ -1,7 +1,7 @@
 /* lapse top: watches a profile in the terminal. */
 #include "tui/top.h"
 #include "commands/commands.h"
-#include "source/source.h"
+#include "commands/reading.h"
 #include "tui/picker.h"
 #include "tui/screen.h"
 
@@ -33,9 +33,9 @@ const struct command top_command = {
     .name = "top",
     .operands = "[SOURCE]",
     .summary = "Watch a running process, or browse a profile, in the terminal",
-    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them. "
-               "Without one,\n"
-               "it offers the processes that `lapse ps` finds. Press ? for the keys.",
+    .details = SOURCE_HELP
+    "\n\n"
+    "Without one, it offers the processes that `lapse ps` finds. Press ? for the keys.",
     .options = options,
     .option_count = COUNT_OF(options),
     .most_operands = 1,

@@ -9,8 +9,27 @@
 
 #include <sys/resource.h>
 
-#define ENGINES "zones|callgrind"
-enum { ENGINE_ZONES, ENGINE_CALLGRIND };
+struct run;
+
+/* A way to measure a program. Each is a row in engines.c. */
+struct engine {
+    const char *name;
+    /* Starts the child, calls run_wait, and fills the profile. */
+    bool (*run)(struct run *run, struct error *error);
+    const char *events; /* its measures' names, with spaces between; NULL if only a run tells */
+    bool needs_library; /* it sees only processes that are linked with lapse */
+    bool has_clock;     /* which can be chosen, and whose cost can be taken out */
+    bool has_timeline;
+    bool is_slow;
+};
+
+/* What an engine attends to while the child runs. */
+struct run_watcher {
+    int descriptor; /* or -1. For several, give that of an epoll set. */
+    void (*when_readable)(void *context);
+    void (*now_and_then)(void *context); /* a few times a second; or NULL */
+    void *context;
+};
 
 /* The row of a command's options whose value is the `clock` below. */
 #define CLOCK_OPTION                                                                               \
@@ -22,7 +41,8 @@ enum { ENGINE_ZONES, ENGINE_CALLGRIND };
 struct run {
     char **command;
     const char *clock; /* or NULL */
-    uint32_t engine;
+    const char *event; /* the measure to show, or NULL */
+    const struct engine *engine;
     bool shows_progress; /* if stderr is a terminal */
 
     int status; /* once the program has run */
@@ -38,6 +58,8 @@ struct run {
 
 /* Call run_finish after it, whatever it returns. */
 bool run_program(struct run *run, struct error *error);
+/* Shows the measure of `event`. If the profile has none such, it shows the usual one and fails. */
+bool run_choose_measure(struct run *run, struct error *error);
 /* If that fails, the run's own files are kept, and the error says where. */
 bool run_save(struct run *run, const char *path, struct error *error);
 /* Does nothing unless LAPSE_DIR is set. */
@@ -48,5 +70,11 @@ bool run_keep_files(struct run *run, struct error *error);
 void run_finish(struct run *run);
 /* In place of run_finish: leaves lapse as it was, so that run_program can be called again. */
 void run_reset(struct run *run);
+
+/* For engines. */
+void run_wait(struct run *run, struct run_watcher watcher);
+bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running);
+/* Keeps the run's folder if a process may still write there, and returns whether it did. */
+bool run_keep_folder_for_survivors(struct run *run);
 
 #endif

@@ -3,7 +3,6 @@
 #include "analysis/processes.h"
 #include "profile/arithmetic.h"
 #include "source/members.h"
-#include "source/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +21,7 @@ typedef ARRAY_OF(struct run_mark) run_marks;
 struct side_reader {
     const char *source;
     uint32_t side;
-    const char *event;
+    struct source_options options;
     struct profile *profile;
     struct diff *diff;  /* takes each run out of the profile, or is NULL */
     run_starts *starts; /* in its place, for runs that stay there */
@@ -160,7 +159,7 @@ static bool read_run(struct side_reader *reader, const char *path)
 {
     struct profile *profile = reader->profile;
     uint32_t first = profile->processes.count;
-    if (!source_read_event(path, reader->event, profile, reader->error)) {
+    if (!source_read(path, reader->options, profile, reader->error)) {
         profile_keep_processes(profile, first);
         return skip_run(reader, path);
     }
@@ -192,11 +191,11 @@ static bool read_side(struct side_reader reader)
     return succeeded && reader.marks.count > 0;
 }
 
-bool runs_read(struct diff *diff, const char *const sources[SIDES], const char *event,
+bool runs_read(struct diff *diff, const char *const sources[SIDES], struct source_options options,
                struct doubts *doubts, struct error *error)
 {
     for (uint32_t side = 0; side < SIDES; side++)
-        if (!read_side((struct side_reader){sources[side], side, event, &diff->profile,
+        if (!read_side((struct side_reader){sources[side], side, options, &diff->profile,
                                             .diff = diff, .doubts = doubts, .error = error}))
             return false;
     return !diff->has_timed_run ||
@@ -211,6 +210,7 @@ bool runs_read_together(struct profile *profile, run_starts *starts, const char 
                         uint32_t side, const char *event, struct doubts *doubts,
                         struct error *error)
 {
-    return read_side((struct side_reader){source, side, event, profile, .starts = starts,
+    const struct source_options options = {.event = event, .keeps_all_measures = true};
+    return read_side((struct side_reader){source, side, options, profile, .starts = starts,
                                           .doubts = doubts, .error = error});
 }

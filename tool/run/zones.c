@@ -1,0 +1,131 @@
+#include "run/zones.h"
+
+#include "profile/measure.h"
+#include "run/keeper.h"
+#include "run/watch.h"
+#include "source/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* A process that left no profile still has a total time and an end. */
+static bool add_bare_process(struct run *run, struct profile_process process, struct text command,
+                             struct error *error)
+{
+    struct profile *profile = &run->profile;
+    process.facts =
+        (struct region_facts){.identity = os_random(),
+                              .start_wall_ns = os_wall_ns() - (os_now_ns() - run->start_ns),
+                              .ticks_per_second = NS_PER_SECOND,
+                              .pid = process.facts.pid,
+                              .clock = CLOCK_KIND_OS,
+                              .wanted_clock = CLOCK_KIND_OS};
+    os_host_name(process.facts.host, sizeof process.facts.host);
+    process.elapsed_ticks = run->elapsed_ns;
+    process.first_thread = profile->threads.count;
+    process.command = profile_add_text(profile, command.bytes, command.length);
+    if (process.command != NO_INDEX && measures_add_recorded(&process) &&
+        ARRAY_APPEND(profile->processes, process))
+        return true;
+    profile_free_process(&process);
+    return fail_for_memory(error);
+}
+
+/* A wrapper such as a shell is left out, unless its failure is what the user needs to know. */
+static bool add_program_if_missing(struct run *run, struct error *error)
+{
+    int status = run->child.wait_status;
+    if (run_has_process(run, (uint32_t)run->child.pid, false) ||
+        (run->profile.processes.count > 0 && status == 0))
+        return true;
+    char **last = run->command;
+    while (last[1])
+        last++;
+    /* The arguments lie one after another in memory, each ending in NUL. */
+    struct text command = {run->command[0], (size_t)(*last - run->command[0]) + strlen(*last) + 1};
+    bool was_killed = WIFSIGNALED(status);
+    struct profile_process process = {.facts.pid = (uint32_t)run->child.pid,
+                                      .state = was_killed ? PROCESS_KILLED : PROCESS_EXITED,
+                                      .end_signal = was_killed ? (uint32_t)WTERMSIG(status) : 0,
+                                      .exit_code = was_killed ? 0 : (uint32_t)WEXITSTATUS(status),
+                                      .has_exit_code = !was_killed};
+    return add_bare_process(run, process, command, error);
+}
+
+/* A daemon may not have entered a zone yet, and the profile must still show that it goes on. */
+static bool add_unrecorded_survivors(struct run *run, struct error *error)
+{
+    for (uint32_t i = 0; i < run->survivors.found.count; i++) {
+        const struct survivor *survivor = &run->survivors.found.at[i];
+        struct profile_process process = {.facts.pid = survivor->pid, .state = PROCESS_RUNNING};
+        if (run_has_process(run, survivor->pid, false) || !survivor_has_lapse(survivor))
+            continue;
+        if (!add_bare_process(run, process,
+                              (struct text){survivor->name, strlen(survivor->name) + 1}, error))
+            return false;
+        run->unrecorded++;
+    }
+    return true;
+}
+
+/* One process that wrote over its own profile must not cost the user those of the others. */
+static bool read_profiles(struct run *run, struct error *error)
+{
+    uint32_t unread;
+    if (!source_read_folder(run->folder.path, &run->profile, &unread, error))
+        return false;
+    if (unread == 0)
+        return true;
+    fail(error, "the figures of %u %s left out. Look for a stray write in the program.", unread,
+         unread == 1 ? "process are" : "processes are");
+    if (run->profile.processes.count == 0)
+        return false;
+    run_keep_files(run, error);
+    error_print(error);
+    run->status = run->status == STATUS_SUCCESS ? STATUS_BAD_INPUT : run->status;
+    return true;
+}
+
+static void handle_events(void *watch)
+{
+    watch_handle_events(watch);
+}
+
+static void catch_up(void *watch)
+{
+    watch_catch_up(watch);
+}
+
+bool zones_run(struct run *run, struct error *error)
+{
+    struct child *child = &run->child;
+    struct ticker ticker;
+    struct watch watch;
+    ticker_create(&ticker, &run->folder);
+    watch_start(&watch, &run->folder, &ticker);
+    setenv("LAPSE_DIR", run->folder.path, true);
+    if (run->clock)
+        setenv("LAPSE_CLOCK", run->clock, true);
+    if (ticker.page)
+        setenv(TICK_PAGE_VARIABLE, ticker.path, true);
+
+    run->start_ns = os_now_ns();
+    bool has_run = child_start(child, run->command, error);
+    setenv("LAPSE_DIR", run->users_folder, true);
+    if (has_run) {
+        watch_raise_limit(&watch);
+        run_wait(run, (struct run_watcher){watch.events, handle_events, catch_up, &watch});
+        /* Ends are timed as they are seen, so the wait for survivors comes between two looks. */
+        watch_note_ends(&watch, child);
+        if (survivors_find(&run->survivors, child))
+            watch_note_ends(&watch, child);
+    }
+    bool succeeded = has_run && read_profiles(run, error) && add_program_if_missing(run, error) &&
+                     add_unrecorded_survivors(run, error);
+    watch_stop(&watch);
+    if (run_keep_folder_for_survivors(run))
+        keeper_start(&run->folder, &ticker, &run->survivors);
+    ticker_destroy(&ticker);
+    return succeeded;
+}
