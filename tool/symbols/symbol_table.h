@@ -44,6 +44,9 @@ struct source_place {
     uint32_t line;
 };
 
+/* `file` is as the debug info of `unit` spells it. The unit may be NULL. */
+void source_place_set(struct source_place *place, Dwarf_Die *unit, const char *file, uint32_t line);
+
 /* It must be closed either way. `root` is as for binary_open. */
 bool symbol_table_open_in(struct symbol_table *table, const char *path, const char *root,
                           struct error *error);
