@@ -34,13 +34,12 @@ static uint32_t far_end(const struct arc *arc, enum direction direction)
     return direction == OUTGOING ? arc->to : arc->from;
 }
 
-static int by_node_and_weight(const void *left, const void *right, void *context)
+static int heaviest_arc_first(const void *left, const void *right, void *context)
 {
     const struct arc *a = left;
     const struct arc *b = right;
     enum direction direction = *(const enum direction *)context;
-    int order = compare_numbers(near_end(a, direction), near_end(b, direction));
-    order = order ? order : compare_numbers(b->ticks, a->ticks);
+    int order = compare_numbers(b->ticks, a->ticks);
     return order ? order : compare_numbers(far_end(a, direction), far_end(b, direction));
 }
 
@@ -53,13 +52,17 @@ bool digraph_build(struct digraph *graph, const struct arc_set *set, uint32_t no
             calloc((size_t)set->list.count + 1, sizeof *arcs);
         if (!first || !arcs)
             return false;
-        for (uint32_t i = 0; i < set->list.count; i++) {
-            arcs[i] = set->list.at[i];
-            first[near_end(&arcs[i], direction) + 1]++;
-        }
+        /* Each node's entry starts at the end of its arcs, and moves back as they are placed. */
+        for (uint32_t i = 0; i < set->list.count; i++)
+            first[near_end(&set->list.at[i], direction)]++;
         for (uint32_t node = 0; node < node_count; node++)
             first[node + 1] += first[node];
-        qsort_r(arcs, set->list.count, sizeof *arcs, by_node_and_weight, &direction);
+        for (uint32_t i = 0; i < set->list.count; i++)
+            arcs[--first[near_end(&set->list.at[i], direction)]] = set->list.at[i];
+        for (uint32_t node = 0; node < node_count; node++)
+            if (first[node + 1] - first[node] > 1)
+                qsort_r(&arcs[first[node]], first[node + 1] - first[node], sizeof *arcs,
+                        heaviest_arc_first, &direction);
     }
     return true;
 }
