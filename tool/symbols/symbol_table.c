@@ -134,25 +134,33 @@ static void remove_dots(char *path)
     *out = '\0';
 }
 
-void symbol_table_place(struct symbol_table *table, const struct symbol *function,
-                        struct source_place *place)
+void source_place_set(struct source_place *place, Dwarf_Die *unit, const char *file, uint32_t line)
 {
-    Dwarf_Addr address;
     Dwarf_Attribute attribute;
-    int line = 0;
-    struct unit *unit = find_unit(table, function, &address);
-    const char *file = unit ? definition_find(&unit->top, symbol_table_entry(table, function),
-                                              address, function->size, &line)
-                            : NULL;
-    const char *folder = NULL;
-    if (!file)
-        file = function->unit_name ? function->unit_name : "";
-    else if (file[0] != '/')
-        folder = dwarf_formstring(dwarf_attr(&unit->top, DW_AT_comp_dir, &attribute));
+    const char *folder =
+        unit && file[0] && file[0] != '/'
+            ? dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute))
+            : NULL;
     /* A relative folder is the work of -fdebug-prefix-map, and libdw has put it in already. */
     bool joins = folder && folder[0] == '/';
     snprintf(place->file, sizeof place->file, "%s%s%s", joins ? folder : "", joins ? "/" : "",
              file);
     remove_dots(place->file);
-    place->line = (uint32_t)line;
+    place->line = line;
+}
+
+void symbol_table_place(struct symbol_table *table, const struct symbol *function,
+                        struct source_place *place)
+{
+    Dwarf_Addr address;
+    int line = 0;
+    struct unit *unit = find_unit(table, function, &address);
+    const char *file = unit ? definition_find(&unit->top, symbol_table_entry(table, function),
+                                              address, function->size, &line)
+                            : NULL;
+    if (file)
+        source_place_set(place, &unit->top, file, (uint32_t)line);
+    else
+        source_place_set(place, NULL, function->unit_name ? function->unit_name : "",
+                         (uint32_t)line);
 }
