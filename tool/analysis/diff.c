@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const diff_figure_names[] = {"self", "total", "calls", "bandwidth"};
+const char *const diff_verdict_names[] = {"unknown", "same", "noise",   "slower",
+                                          "faster",  "new",  "vanished"};
+
 bool diff_add_run(struct diff *diff, uint32_t side)
 {
     struct profile *profile = &diff->profile;
@@ -20,8 +24,9 @@ bool diff_add_run(struct diff *diff, uint32_t side)
         run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
     if (succeeded)
         run->in_zones = summary.nodes.at[0].figures.total;
-    diff->has_timed_run |= !profile_measure(profile)->is_repeatable;
-    snprintf(diff->unit, sizeof diff->unit, "%s", profile_unit(profile));
+    diff->measure = *profile_measure(profile);
+    diff->is_noisy |= !diff->measure.is_repeatable;
+    diff->lacks_calls |= !summary.has_calls;
     summary_free(&summary);
     profile_keep_processes(profile, 0);
     return succeeded;
@@ -97,7 +102,7 @@ static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *
     change->margin = NAN;
     for (uint32_t side = 0; side < SIDES; side++) {
         double seconds = row->changes[COMPARED_TOTAL].typical[side] / (double)NS_PER_SECOND;
-        bool is_known = change->typical[side] > 0 && seconds > 0 && !diff->unit[0];
+        bool is_known = change->typical[side] > 0 && seconds > 0 && !diff->measure.unit[0];
         change->typical[side] = is_known ? change->typical[side] / seconds : NAN;
     }
 }
@@ -170,7 +175,7 @@ static int largest_change_first(const void *left, const void *right)
     for (int measure = 0; measure <= COMPARED_CALLS; measure++) {
         double excess =
             fabs(change_amount(&a->changes[measure])) - fabs(change_amount(&b->changes[measure]));
-        if (excess != 0)
+        if (fabs(excess) > 0)
             return excess > 0 ? -1 : 1;
     }
     return compare_numbers(a->zone, b->zone);
@@ -225,15 +230,20 @@ static void judge_rows(struct judge *judge)
             row->changes[measure] =
                 measure_change(judge, row->zone, (enum compared_figure)measure, scope_of(row));
         turn_bytes_into_bandwidth(diff, row);
+        if (diff->lacks_calls)
+            row->changes[COMPARED_CALLS] = (struct change){{NAN, NAN}, NAN};
         row->verdict = verdict_of(row);
-        const struct change *total = &row->changes[COMPARED_TOTAL];
+        bool calls_fail = diff_is_of_calls(diff) &&
+                          passes_limit(&row->changes[COMPARED_SELF], diff->gate_percent);
+        row->gated = calls_fail ? COMPARED_SELF : COMPARED_TOTAL;
+        const struct change *gated = &row->changes[row->gated];
         /* A new zone may only have been renamed, so it is judged by the whole. */
         bool is_new = row->verdict == VERDICT_NEW;
         row->fails_gate = row->is_large && (is_new ? diff->whole_fails_gate
-                                                   : passes_limit(total, diff->gate_percent));
+                                                   : passes_limit(gated, diff->gate_percent));
         diff->failures += row->fails_gate;
         diff->doubts +=
-            row->is_large && !is_new && is_past_limit_within_noise(total, diff->gate_percent);
+            row->is_large && !is_new && is_past_limit_within_noise(gated, diff->gate_percent);
     }
     if (diff->rows.count > 0)
         qsort(diff->rows.at, diff->rows.count, sizeof *diff->rows.at, largest_change_first);
@@ -245,9 +255,9 @@ bool diff_compare(struct diff *diff, double gate_percent)
     bool is_repeated = diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1;
     struct judge judge = {.diff = diff, .samples = calloc(runs, sizeof(double))};
     diff->gate_percent = gate_percent;
-    diff->certainty = is_repeated           ? CERTAINTY_INTERVAL
-                      : diff->has_timed_run ? CERTAINTY_NONE
-                                            : CERTAINTY_EXACT;
+    diff->certainty = is_repeated      ? CERTAINTY_INTERVAL
+                      : diff->is_noisy ? CERTAINTY_NONE
+                                       : CERTAINTY_EXACT;
     bool succeeded = judge.samples && zone_match_across_folders(&diff->match, &diff->profile);
     for (int scope = 0; scope < SCOPES; scope++)
         succeeded = succeeded && ARRAY_FILL(judge.limits[scope], runs);
@@ -274,13 +284,4 @@ void diff_free(struct diff *diff)
     zone_labels_free(&diff->labels);
     zone_match_free(&diff->match);
     profile_free(&diff->profile);
-}
-
-const char *diff_verdict_name(enum verdict verdict)
-{
-    static const char *const names[] = {
-        [VERDICT_UNKNOWN] = "unknown",  [VERDICT_SAME] = "same",     [VERDICT_NOISE] = "noise",
-        [VERDICT_SLOWER] = "slower",    [VERDICT_FASTER] = "faster", [VERDICT_NEW] = "new",
-        [VERDICT_VANISHED] = "vanished"};
-    return names[verdict];
 }

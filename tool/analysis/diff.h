@@ -14,9 +14,9 @@ enum compared_figure {
 };
 
 enum certainty {
-    CERTAINTY_NONE,     /* a side has a single timed run */
+    CERTAINTY_NONE,     /* a side has a single run of a measure that varies */
     CERTAINTY_INTERVAL, /* both have repeated runs */
-    CERTAINTY_EXACT     /* instructions, or another event that callgrind counted */
+    CERTAINTY_EXACT     /* the same work always gives the same figures */
 };
 
 enum verdict {
@@ -30,7 +30,7 @@ enum verdict {
 };
 
 struct change {
-    double typical[SIDES]; /* NAN for a bandwidth where there are no bytes */
+    double typical[SIDES]; /* NAN for calls or a bandwidth that are not known */
     double margin;         /* the true difference is within this of the measured one; or NAN */
 };
 
@@ -41,6 +41,7 @@ struct diff_row {
     bool is_on[SIDES];
     bool is_large; /* enough for the gate */
     bool fails_gate;
+    enum compared_figure gated; /* the total, unless its own calls are past the limit */
 };
 
 struct diff_run {
@@ -53,12 +54,12 @@ struct diff {
     struct profile profile;
     struct zone_match match;
     ARRAY_OF(struct diff_run) runs[SIDES];
-    bool has_timed_run;
-    char unit[sizeof((struct region_facts *)0)->unit];
+    struct measure measure;
+    bool is_noisy, lacks_calls; /* in any run */
 
     /* The results of diff_compare. */
     enum certainty certainty;
-    struct change whole;            /* the time in zones */
+    struct change whole;            /* all that is in zones */
     ARRAY_OF(struct diff_row) rows; /* the largest change first */
     struct zone_labels labels;
     double gate_percent; /* NAN for no gate */
@@ -70,6 +71,8 @@ struct diff {
     uint32_t doubts;   /* those of them that grew past the gate, but within their noise */
 };
 
+extern const char *const diff_figure_names[COMPARED_FIGURES], *const diff_verdict_names[];
+
 #define DIFF_CONFIDENCE 0.95
 #define DIFF_LARGE_SHARE 0.01
 
@@ -78,7 +81,12 @@ struct diff {
 bool diff_add_run(struct diff *diff, uint32_t side);
 bool diff_compare(struct diff *diff, double gate_percent);
 void diff_free(struct diff *diff);
-const char *diff_verdict_name(enum verdict verdict);
+
+/* Then a zone's self figure is its calls, and its total has those inside it too. */
+static inline bool diff_is_of_calls(const struct diff *diff)
+{
+    return strcmp(diff->measure.name, CALLS_NAME) == 0;
+}
 
 static inline double change_amount(const struct change *change)
 {

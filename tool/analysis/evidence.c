@@ -1,8 +1,6 @@
 #include "analysis/evidence.h"
 
-#include "profile/arithmetic.h"
-
-#include <string.h>
+#include "cli/command.h"
 
 struct run_end evidence_of_end(const struct profile *profile, uint32_t first)
 {
@@ -26,15 +24,19 @@ struct run_end evidence_of_end(const struct profile *profile, uint32_t first)
 /* The harmless ones are listed, so that a warning which nobody has weighed stops the gate. */
 bool evidence_is_spoilt_by(const char *code)
 {
-    static const char *const harmless[] = {
+    static const char harmless[] =
         /* These are of things that the gate does not look at. */
-        "counter-dropped", "frame-dropped", "message-withheld", "not-kept", "output-withheld",
-        "percentiles-lost", "timeline-dropped",
+        "counter-dropped|frame-dropped|message-withheld|not-kept|output-withheld|"
+        "percentiles-lost|timeline-dropped|"
         /* With these, every zone and all the time is there. */
-        "clock-fallback", "clock-stepped-back", "missing-end", "run-failed", "single-run",
-        "ticker-starved", "total-estimated", "unmatched-end"};
-    for (size_t i = 0; i < COUNT_OF(harmless); i++)
-        if (strcmp(code, harmless[i]) == 0)
-            return false;
-    return true;
+        "clock-fallback|clock-stepped-back|missing-end|run-failed|single-run|"
+        "ticker-starved|total-estimated|unmatched-end";
+    return !find_choice(harmless, code, &(uint32_t){0});
+}
+
+bool evidence_is_about_clock(const char *code)
+{
+    return find_choice("clock-fallback|clock-stepped-back|clock-unloaded|clock-unsteady|"
+                       "clocks-differ|cycles-lost|ticker-starved|ticker-stopped",
+                       code, &(uint32_t){0});
 }

@@ -20,5 +20,7 @@ struct run_end {
 struct run_end evidence_of_end(const struct profile *profile, uint32_t first);
 /* Whether a warning of this code means that the figures may lack a part of the work. */
 bool evidence_is_spoilt_by(const char *code);
+/* Whether it casts doubt only on what the clock measured. */
+bool evidence_is_about_clock(const char *code);
 
 #endif

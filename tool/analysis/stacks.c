@@ -41,6 +41,5 @@ bool stacks_next(struct stacks *stacks)
         return false;
     }
     ARRAY_REVERSE(stacks->zones, uint32_t);
-    stacks->figures = nodes[stacks->node].figures;
     return true;
 }

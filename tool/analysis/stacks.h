@@ -1,4 +1,4 @@
-/* A call tree as a list of stacks, each with the figures of its innermost zone. */
+/* A call tree as a list of stacks, one for each node. */
 #ifndef LAPSE_ANALYSIS_STACKS_H
 #define LAPSE_ANALYSIS_STACKS_H
 
@@ -10,7 +10,6 @@ struct stacks {
     const struct summary *summary;
     uint32_t node;
     bool is_out_of_memory;
-    struct figures figures;
     ARRAY_OF(uint32_t) zones; /* the profile's indexes, the outermost first */
 };
 

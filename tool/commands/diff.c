@@ -26,8 +26,9 @@ static bool check_pass(const struct diff_report *report, struct error *error)
     if (isnan(diff->gate_percent) || diff->failures > 0)
         return true;
     for (uint32_t side = 0; side < SIDES; side++) {
-        if (diff->has_timed_run && diff->whole.typical[side] == 0) {
-            fail(error, "the gate cannot judge %s: its zones took no time.", report->sources[side]);
+        if (diff->is_noisy && diff->whole.typical[side] == 0) {
+            fail(error, "the gate cannot judge %s: its zones took no %s.", report->sources[side],
+                 diff->measure.name);
             return advise(error, "Record more work, or use a finer clock.");
         }
     }

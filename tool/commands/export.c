@@ -1,5 +1,6 @@
 /* lapse export: writes a profile in another tool's format. */
 #include "formats/export.h"
+#include "analysis/stacks.h"
 #include "cli/output.h"
 #include "cli/overwrite.h"
 #include "commands/commands.h"
@@ -22,31 +23,43 @@ enum {
 #define TAKES(option) (1u << OPTION_##option)
 #define ALWAYS_TAKEN (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(EVENT) | TAKES(INLINED))
 
-/* The name, the writer, its own options, whether it holds call paths, and the line of help. */
-#define FORMATS(ROW)                                                                               \
-    ROW("chrome", chrome_export, TAKES(THREADS) | TAKES(TIMELINE), false,                          \
-        "      the timeline, for Perfetto and Chrome")                                             \
-    ROW("speedscope", speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED),      \
-        true, "  call paths or the timeline, for speedscope")                                      \
-    ROW("pprof", pprof_export, TAKES(THREADS) | TAKES(CORRECTED), true,                            \
-        "       call paths with time, calls and bytes, for go tool pprof")                         \
-    ROW("folded", folded_export, TAKES(THREADS) | TAKES(CORRECTED), true,                          \
-        "      a line for each call path, for flame graphs")                                       \
-    ROW("callgrind", callgrind_export, 0, false,                                                   \
-        "   the call graph, for KCachegrind and callgrind_annotate")                               \
-    ROW("html", html_export, TAKES(BEFORE), true,                                                  \
-        "        the web view, as one file that works offline")
-
-#define AS_FORMAT(name, write, options, has_paths, help) {name, write, options, has_paths},
-#define AS_CHOICE(name, write, options, has_paths, help) "|" name
-#define AS_HELP(name, write, options, has_paths, help) "\n  " name help
-
-static const struct export_format {
+struct export_format {
     const char *name;
     bool (*write)(FILE *to, const struct export_request *request, struct error *error);
     unsigned options;
+    label_printer *print_label;
+    unsigned needs;
     bool has_paths;
-} formats[] = {FORMATS(AS_FORMAT)};
+    bool lists_stacks; /* each path in full */
+    bool adds_up;      /* its readers do, with its figures */
+};
+
+#define OF_STACKS .has_paths = true, .lists_stacks = true, .adds_up = true
+
+/* The name, the line of help, and the other fields. */
+#define FORMATS(ROW)                                                                               \
+    ROW("chrome", "      the timeline, for Perfetto and Chrome", chrome_export,                    \
+        TAKES(THREADS) | TAKES(TIMELINE), .print_label = chrome_print_label)                       \
+    ROW("speedscope", "  call paths with every measure, or the timeline, for speedscope",          \
+        speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED),                    \
+        .needs = NEEDS_ALL_MEASURES, OF_STACKS)                                                    \
+    ROW("pprof", "       call paths with every measure, for go tool pprof", pprof_export,          \
+        TAKES(THREADS) | TAKES(CORRECTED), .needs = NEEDS_ALL_MEASURES, OF_STACKS)                 \
+    ROW("folded", "      a line for each call path with one measure, for flame graphs",            \
+        folded_export, TAKES(THREADS) | TAKES(CORRECTED), .print_label = folded_print_label,       \
+        OF_STACKS)                                                                                 \
+    ROW("callgrind",                                                                               \
+        "   the call graph with every measure, for KCachegrind and callgrind_annotate",            \
+        callgrind_export, .print_label = callgrind_print_label, .needs = NEEDS_ALL_MEASURES,       \
+        .adds_up = true)                                                                           \
+    ROW("html", "        the web view, as one file that works offline", html_export,               \
+        TAKES(BEFORE), .needs = NEEDS_ALL_MEASURES, .has_paths = true)
+
+#define AS_FORMAT(name, help, ...) {name, __VA_ARGS__},
+#define AS_CHOICE(name, help, ...) "|" name
+#define AS_HELP(name, help, ...) "\n  " name help
+
+static const struct export_format formats[] = {FORMATS(AS_FORMAT)};
 
 static const struct command_option options[] = {
     [OPTION_FORMAT] = {"format", 0, &FORMATS(AS_CHOICE)[1],
@@ -94,6 +107,20 @@ static bool check_output(const struct invocation *invocation, struct error *erro
     return advise(error, "Add -o FILE, or -o - for standard output.");
 }
 
+static bool check_format_fits(const struct export_format *format,
+                              const struct export_request *request, struct error *error)
+{
+    const struct measure *measure = &request->report->whole.summary.measure;
+    if (request->wants_timeline)
+        return true;
+    if (format->adds_up && measure->is_maximum) {
+        fail(error, "%s is a maximum, and readers of the %s format would add it up.", measure->name,
+             format->name);
+        return advise(error, "Choose another --event, or use --format html.");
+    }
+    return !format->lists_stacks || stacks_check_size(request->report, error);
+}
+
 /* Through a temporary file, so that a failure leaves the path as it was. */
 static bool write_export(const struct export_format *format, const struct export_request *request,
                          const char *path, struct error *error)
@@ -132,7 +159,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     struct export_request request = {.report = &report,
                                      .baseline = values[OPTION_BEFORE] ? &baseline : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
-    const struct source_options reading = reading_options(invocation, NEEDS_ALL_MEASURES);
+    const struct source_options reading = reading_options(invocation, format->needs);
     bool succeeded =
         (request.baseline ? baseline_read_sides(&baseline, sides, reading.event, &profile, error)
                           : source_read(invocation->operands[0], reading, &profile, error)) &&
@@ -140,11 +167,14 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     profile.shows_inlined = baseline.before.shows_inlined = reading.shows_inlined;
     succeeded = succeeded &&
                 ((report_build(&report, &profile, &wanted) &&
+                  labels_build(&request.labels, &report.whole.summary, format->print_label) &&
                   (!format->has_paths || notices_add_for_paths(&report.notices, &profile))) ||
                  fail_for_memory(error)) &&
+                check_format_fits(format, &request, error) &&
                 write_export(format, &request, values[OPTION_OUTPUT], error);
     if (succeeded)
         print_notices(&report);
+    labels_free(&request.labels);
     report_free(&report);
     baseline_free(&baseline);
     profile_free(&profile);

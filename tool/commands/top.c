@@ -5,6 +5,8 @@
 #include "tui/picker.h"
 #include "tui/screen.h"
 
+#include <string.h>
+
 enum { OPTION_EVENT };
 
 static const struct command_option options[] = {
@@ -18,6 +20,9 @@ static bool watch(struct invocation *invocation, struct error *error)
     char picked[16];
     /* A wrong source is explained before the screen is taken over. */
     bool succeeded = !source || top_open(&top, source, error);
+    /* The profile has been copied by now, and the keys must come from the terminal. */
+    if (succeeded && source && strcmp(source, "-") == 0 && !freopen("/dev/tty", "r", stdin))
+        succeeded = fail(error, "`lapse top` needs a terminal.");
     if (succeeded && (succeeded = screen_open(error))) {
         uint32_t pid = source ? 0 : picker_choose_process();
         snprintf(picked, sizeof picked, "%u", pid);

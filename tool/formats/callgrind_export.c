@@ -4,8 +4,8 @@
  * Those take a function's inclusive cost from the calls to it. So each call has its edge's total,
  * in which recursion counts once, and the outermost calls come from a function named (root).
  */
+#include "analysis/measure_sums.h"
 #include "formats/export.h"
-#include "formats/labels.h"
 #include "lapse.h"
 #include "profile/arithmetic.h"
 
@@ -24,13 +24,14 @@ struct place {
 struct callgrind_writer {
     FILE *to;
     const struct summary *summary;
-    struct labels labels;
+    measure_sums sums;
+    const struct labels *labels;
     bool *is_function_named; /* by the summary's zone */
     bool *is_place_named;    /* by id and kind */
 };
 
 /* Readers trim a name. */
-static void print_callgrind_label(FILE *to, const char *label)
+void callgrind_print_label(FILE *to, const char *label)
 {
     for (const char *at = label; *at; at++) {
         if (*at == ' ' && (at == label || at[1] == '\0'))
@@ -71,7 +72,7 @@ static bool write_place(struct callgrind_writer *writer, const char *const keys[
             /* A module's path ends at a NUL. */
             const char *path =
                 text == NO_INDEX ? "???" : writer->summary->profile->texts.at[text].bytes;
-            char *name = label_of_text(text_of_string(path), print_callgrind_label);
+            char *name = label_of_text(text_of_string(path), callgrind_print_label);
             if (!name)
                 return false;
             fprintf(writer->to, " %s", name);
@@ -87,31 +88,57 @@ static void write_function_line(struct callgrind_writer *writer, const char *key
 {
     fprintf(writer->to, "%s=(%u)", key, zone + 1);
     if (!writer->is_function_named[zone])
-        fprintf(writer->to, " %s", labels_get(&writer->labels, writer->summary->zones.at[zone].id));
+        fprintf(writer->to, " %s", labels_get(writer->labels, writer->summary->zones.at[zone].id));
     writer->is_function_named[zone] = true;
     fputc('\n', writer->to);
 }
 
-static bool write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
+/* Calls have lines of their own, so they are an event only if they are what is shown. */
+static bool is_event(const measure_sums *sums, uint32_t index)
 {
-    const struct summary *summary = writer->summary;
-    if (edge->figures.calls == 0 && edge->figures.total == 0)
+    return index == 0 || strcmp(sums->at[index].measure.name, CALLS_NAME) != 0;
+}
+
+enum cost_kind { COST_OF_ZONE, COST_OF_EDGE, COST_OF_ALL };
+
+static void end_with_costs(const struct callgrind_writer *writer, enum cost_kind kind,
+                           uint32_t index)
+{
+    for (uint32_t i = 0; i < writer->sums.count; i++) {
+        const struct summary *summary = &writer->sums.at[i];
+        if (is_event(&writer->sums, i))
+            fprintf(writer->to, " %" PRIu64,
+                    kind == COST_OF_ZONE   ? summary->zones.at[index].figures.self
+                    : kind == COST_OF_EDGE ? summary->edges.at[index].figures.total
+                                           : summary->nodes.at[0].figures.total);
+    }
+    fputc('\n', writer->to);
+}
+
+static bool write_call(struct callgrind_writer *writer, uint32_t index)
+{
+    const struct summary_edge *edge = &writer->summary->edges.at[index];
+    bool has_figures = edge->figures.calls > 0;
+    for (uint32_t i = 0; i < writer->sums.count; i++)
+        has_figures |= writer->sums.at[i].edges.at[index].figures.total > 0;
+    if (!has_figures)
         return true;
-    struct place caller = place_of(summary, edge->caller);
-    struct place callee = place_of(summary, edge->callee);
+    struct place caller = place_of(writer->summary, edge->caller);
+    struct place callee = place_of(writer->summary, edge->callee);
     bool succeeded = write_place(writer, (const char *[]){"cob", "cfi"}, callee, caller);
     write_function_line(writer, "cfn", edge->callee);
     /* A zone that was open at a clear has time but no calls. After calls=0, callgrind_annotate
      * would add that time to the caller's own. */
-    fprintf(writer->to, "calls=%" PRIu64 " %u\n%u %" PRIu64 "\n", larger_of(edge->figures.calls, 1),
-            callee.line, caller.line, edge->figures.total);
+    fprintf(writer->to, "calls=%" PRIu64 " %u\n%u", larger_of(edge->figures.calls, 1), callee.line,
+            caller.line);
+    end_with_costs(writer, COST_OF_EDGE, index);
     return succeeded;
 }
 
-static int by_caller(const void *left, const void *right)
+static int by_caller(const void *left, const void *right, void *edges)
 {
-    const struct summary_edge *a = left;
-    const struct summary_edge *b = right;
+    const struct summary_edge *a = (struct summary_edge *)edges + *(const uint32_t *)left;
+    const struct summary_edge *b = (struct summary_edge *)edges + *(const uint32_t *)right;
     int order = compare_numbers(a->caller, b->caller);
     return order ? order : compare_numbers(a->callee, b->callee);
 }
@@ -119,44 +146,72 @@ static int by_caller(const void *left, const void *right)
 static bool write_functions(struct callgrind_writer *writer)
 {
     const struct summary *summary = writer->summary;
-    struct summary_edge *edges = calloc((size_t)summary->edges.count + 1, sizeof *edges);
-    bool succeeded = edges != NULL;
+    uint32_t *order = calloc((size_t)summary->edges.count + 1, sizeof *order);
+    bool succeeded = order != NULL;
     struct place before = {{NO_INDEX, 0}, 0}; /* so that the root has a line for its file */
-    uint64_t sum = 0;
     for (uint32_t i = 0; succeeded && i < summary->edges.count; i++)
-        edges[i] = summary->edges.at[i];
+        order[i] = i;
     if (succeeded)
-        qsort(edges, summary->edges.count, sizeof *edges, by_caller);
+        qsort_r(order, summary->edges.count, sizeof *order, by_caller, summary->edges.at);
     for (uint32_t zone = 0, next = 0; succeeded && zone < summary->zones.count; zone++) {
-        uint64_t self = summary->zones.at[zone].figures.self;
         struct place place = place_of(summary, zone);
         fputc('\n', writer->to);
         succeeded = write_place(writer, (const char *[]){"ob", "fl"}, place, before);
         before = place;
         write_function_line(writer, "fn", zone);
-        fprintf(writer->to, "%u %" PRIu64 "\n", place.line, self);
-        sum = saturating_sum(sum, self);
-        for (; succeeded && next < summary->edges.count && edges[next].caller == zone; next++)
-            succeeded = write_call(writer, &edges[next]);
+        fprintf(writer->to, "%u", place.line);
+        end_with_costs(writer, COST_OF_ZONE, zone);
+        for (; succeeded && next < summary->edges.count &&
+               summary->edges.at[order[next]].caller == zone;
+             next++)
+            succeeded = write_call(writer, order[next]);
     }
-    fprintf(writer->to, "\ntotals: %" PRIu64 "\n", sum);
-    free(edges);
+    fputs("\ntotals:", writer->to);
+    end_with_costs(writer, COST_OF_ALL, 0);
+    free(order);
     return succeeded;
 }
 
-/* An event's name is a letter, then letters and digits. Its long name is the unit. */
-static void write_event(FILE *to, const char *unit)
+typedef char event_id[MEASURE_NAME_SIZE + 16];
+
+/* A letter, then letters and digits, and unlike the ids before it. */
+static void make_event_id(event_id *ids, uint32_t index, const struct measure *measure)
 {
-    char name[sizeof((struct region_facts *)NULL)->unit] = "";
-    size_t length = 0;
-    for (const char *at = unit; *at; at++)
-        if (length > 0 ? isalnum((unsigned char)*at) : isalpha((unsigned char)*at))
-            name[length++] = *at;
-    const char *event = !unit[0]                            ? "ns"
-                        : strcmp(unit, "instructions") == 0 ? "Ir"
-                        : length > 0                        ? name
-                                                            : "Events";
-    fprintf(to, "event: %s : %s\nevents: %s\n", event, unit[0] ? unit : "nanoseconds", event);
+    const char *label = label_of_measure(measure);
+    char *end = ids[index];
+    label = strcmp(label, TIME_NAME) == 0 && !measure->unit[0] ? "ns"
+            : strcmp(label, "instructions") == 0               ? "Ir"
+                                                               : label;
+    for (const char *at = label; *at; at++)
+        if (end > ids[index] ? isalnum((unsigned char)*at) : isalpha((unsigned char)*at))
+            *end++ = *at;
+    if (end == ids[index])
+        end = stpcpy(end, "Events");
+    for (uint32_t other = 0, number = 1; other < index; other++) {
+        if (strcmp(ids[other], ids[index]) == 0) {
+            snprintf(end, 16, "%u", ++number);
+            other = NO_INDEX; /* begins again */
+        }
+    }
+}
+
+static bool write_events(FILE *to, const measure_sums *sums)
+{
+    event_id *ids = calloc(sums->count, sizeof *ids);
+    for (uint32_t i = 0; ids && i < sums->count; i++) {
+        const struct measure *measure = &sums->at[i].measure;
+        if (!is_event(sums, i))
+            continue;
+        make_event_id(ids, i, measure);
+        fprintf(to, "event: %s : %s (%s)\n", ids[i], measure->name,
+                measure->unit[0] ? measure->unit : "nanoseconds");
+    }
+    fputs("events:", to);
+    for (uint32_t i = 0; ids && i < sums->count; i++)
+        fprintf(to, "%s%s", ids[i][0] ? " " : "", ids[i]);
+    fputc('\n', to);
+    free(ids);
+    return ids != NULL;
 }
 
 static void write_callgrind_header(FILE *to, const struct report *report)
@@ -175,8 +230,9 @@ static void write_callgrind_header(FILE *to, const struct report *report)
         report_print_notice(to, &report->notices.at[i]);
         fputc('\n', to);
     }
+    if (!report->whole.summary.has_calls)
+        fputs("desc: Calls: not counted\n", to);
     fputs("positions: line\n", to);
-    write_event(to, profile_unit(profile));
 }
 
 bool callgrind_export(FILE *to, const struct export_request *request, struct error *error)
@@ -185,14 +241,15 @@ bool callgrind_export(FILE *to, const struct export_request *request, struct err
     struct callgrind_writer writer = {
         .to = to,
         .summary = summary,
+        .labels = &request->labels,
         .is_function_named = calloc(summary->zones.count, sizeof(bool)),
         .is_place_named =
             calloc((size_t)summary->profile->texts.count + 2, sizeof(bool[PLACE_KINDS]))};
     write_callgrind_header(to, request->report);
-    bool succeeded = writer.is_function_named && writer.is_place_named &&
-                     labels_build(&writer.labels, summary, print_callgrind_label) &&
-                     write_functions(&writer);
-    labels_free(&writer.labels);
+    bool succeeded = measure_sums_build(&writer.sums, &request->report->whole) &&
+                     writer.is_function_named && writer.is_place_named &&
+                     write_events(to, &writer.sums) && write_functions(&writer);
+    measure_sums_free(&writer.sums);
     free(writer.is_function_named);
     free(writer.is_place_named);
     return succeeded || fail_for_memory(error);

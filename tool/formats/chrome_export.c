@@ -27,7 +27,7 @@ struct trace {
     struct json json;
     const struct profile *profile;
     uint64_t first_start;
-    struct labels labels;
+    const struct labels *labels;
     struct id_pool pids, tids;
     uint32_t pid, tid; /* of the events being written */
     uint32_t tracks_written;
@@ -46,7 +46,7 @@ static const char *const names_of_chrome[] = {
     "@(RenderFrameHostImpl::DidCommitSameDocumentNavigation|PaintTimingVisualizer::Viewport)",
 };
 
-static void print_chrome_label(FILE *to, const char *label)
+void chrome_print_label(FILE *to, const char *label)
 {
     bool is_taken = false;
     for (size_t i = 0; i < COUNT_OF(names_of_chrome); i++)
@@ -127,7 +127,7 @@ static bool write_calls(struct trace *trace, const struct timeline_track *track,
         double duration_us = duration_within(
             call->start, call->end, ends_us.count > 0 ? ends_us.at[ends_us.count - 1] : INFINITY);
         succeeded = ARRAY_APPEND(ends_us, in_us(call->start) + duration_us);
-        open_event(trace, "X", "zone", labels_get(&trace->labels, call->zone), call->start,
+        open_event(trace, "X", "zone", labels_get(trace->labels, call->zone), call->start,
                    &duration_us);
         if (call->is_open)
             json_boolean(&trace->json, "open", true);
@@ -163,7 +163,7 @@ static bool write_track(struct trace *trace, const struct timeline_track *track)
     bool is_one_thread = !thread->is_fiber && thread->thread_count == 1;
     char *label = is_one_thread && name.length > 0 ? safe_text(name, KEEP_NO_CONTROLS)
                                                    : label_of_thread(trace->profile, thread);
-    char *title = label ? tracks_title(track, label, &trace->labels) : NULL;
+    char *title = label ? tracks_title(track, label, trace->labels) : NULL;
     trace->tid = take_id(&trace->tids, is_one_thread && !track->is_slow_call ? thread->tid : 0);
     write_name(trace, "thread_name", title);
     bool succeeded = title && write_calls(trace, track, 0) && write_deep_calls(trace, track, title);
@@ -177,7 +177,7 @@ static bool write_counter(struct trace *trace, const struct profile_counter *cou
     /* JSON has no other numbers. */
     if (!isfinite(counter->values.last))
         return true;
-    char *name = label_of_text(trace->profile->texts.at[counter->name], print_chrome_label);
+    char *name = label_of_text(trace->profile->texts.at[counter->name], chrome_print_label);
     if (!name)
         return false;
     open_event(trace, "C", "counter", name, at, NULL);
@@ -271,30 +271,27 @@ static bool write_trace(struct trace *trace, timeline_tracks *tracks)
 
 static bool check_unit_is_time(const struct profile *profile, struct error *error)
 {
-    if (!profile_unit(profile)[0])
+    if (!profile_clock_unit(profile)[0])
         return true;
     fail(error, "this profile counts %s, which a Chrome trace would show as seconds.",
-         profile_unit(profile));
+         profile_clock_unit(profile));
     return advise(error, "Use --format speedscope --timeline, which keeps the unit.");
 }
 
 bool chrome_export(FILE *to, const struct export_request *request, struct error *error)
 {
     struct trace trace = {.profile = request->report->profile,
+                          .labels = &request->labels,
                           .first_start = profile_first_start(request->report->profile)};
     timeline_tracks tracks;
     bool succeeded =
         tracks_build(&tracks, trace.profile, error) && check_unit_is_time(trace.profile, error);
     if (succeeded) {
-        succeeded =
-            json_start_compact(&trace.json, to) &&
-            labels_build(&trace.labels, &request->report->whole.summary, print_chrome_label) &&
-            write_trace(&trace, &tracks);
+        succeeded = json_start_compact(&trace.json, to) && write_trace(&trace, &tracks);
         succeeded = (json_finish(&trace.json) && succeeded) || fail_for_memory(error);
     }
     index_map_free(&trace.pids.taken);
     index_map_free(&trace.tids.taken);
-    labels_free(&trace.labels);
     timeline_free(&tracks);
     return succeeded;
 }

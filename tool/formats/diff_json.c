@@ -19,16 +19,15 @@ static void write_change(struct json *json, const char *key, const struct change
 
 static void write_row(struct json *json, const struct profile *profile, const struct diff_row *row)
 {
-    static const char *const keys[COMPARED_FIGURES] = {"self", "total", "calls", "bandwidth"};
     uint32_t file = profile->zones.at[row->zone].file;
     json_open_object(json, NULL);
     json_text(json, "name", profile_zone_name(profile, row->zone));
     json_text(json, "full_name", profile_zone_full_name(profile, row->zone));
     json_string(json, "file", file == NO_INDEX ? NULL : profile->texts.at[file].bytes);
-    json_string(json, "verdict", diff_verdict_name(row->verdict));
+    json_string(json, "verdict", diff_verdict_names[row->verdict]);
     json_boolean(json, "fails", row->fails_gate);
     for (int measure = 0; measure < COMPARED_FIGURES; measure++)
-        write_change(json, keys[measure], &row->changes[measure]);
+        write_change(json, diff_figure_names[measure], &row->changes[measure]);
     json_close_object(json);
 }
 
@@ -43,7 +42,8 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     if (!json_start(json, to))
         return false;
     json_open_object(json, NULL);
-    json_string(json, "unit", quantity_unit_name(diff->unit));
+    json_string(json, "event", diff->measure.name);
+    json_string(json, "unit", quantity_unit_name(diff->measure.unit));
     for (uint32_t side = 0; side < SIDES; side++) {
         json_open_object(json, sides[side]);
         json_string(json, "source", report->sources[side]);

@@ -7,17 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const headers[COMPARED_FIGURES] = {"self", "total", "calls", "bandwidth"};
-
 static struct quantity show_figure(const struct diff *diff, enum compared_figure measure,
                                    double value)
 {
     bool is_count = value == floor(value) && value < 0x1p64;
     return isnan(value)                    ? (struct quantity){"-"}
            : measure == COMPARED_BANDWIDTH ? quantity_bandwidth(value)
-           : measure != COMPARED_CALLS     ? quantity_cost(value, diff->unit)
-           : is_count                      ? quantity_count((uint64_t)value)
-                                           : quantity_number(value);
+           : measure != COMPARED_CALLS && !diff_is_of_calls(diff)
+               ? quantity_cost(value, diff->measure.unit)
+           : is_count ? quantity_count((uint64_t)value)
+                      : quantity_number(value);
 }
 
 /* Such as "+12.5% ±3.1". */
@@ -55,7 +54,7 @@ static void add_row(struct grid *grid, const struct diff *diff, const struct dif
         grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
     }
     char *label = zone_label(&diff->labels, row->zone);
-    grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_name(row->verdict));
+    grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_names[row->verdict]);
     grid_add(grid, "%s", label ? label : "");
     grid->failed |= !label;
     free(label);
@@ -65,7 +64,8 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
 {
     const struct diff *diff = report->diff;
     struct grid grid = {0};
-    int measures = COMPARED_BANDWIDTH;
+    int measures =
+        diff->lacks_calls || diff_is_of_calls(diff) ? COMPARED_CALLS : COMPARED_BANDWIDTH;
     uint32_t left_out = 0;
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         const double *bandwidths = diff->rows.at[i].changes[COMPARED_BANDWIDTH].typical;
@@ -74,7 +74,7 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
             measures = COMPARED_FIGURES;
     }
     for (int measure = 0; measure < measures; measure++) {
-        grid_add(&grid, "%s", headers[measure]);
+        grid_add(&grid, "%s", diff_figure_names[measure]);
         grid_add(&grid, "change");
     }
     grid_add(&grid, "%s", diff->certainty == CERTAINTY_NONE ? "" : "verdict");
@@ -102,9 +102,12 @@ static void write_title(FILE *to, const struct diff_report *report)
             fprintf(to, " (%u runs)", diff->runs[side].count);
     }
     struct quantity change = show_change(&diff->whole);
+    if (!(diff->measure.known & KNOWN_ON_TRACKS) &&
+        strcmp(diff->measure.name, diff->measure.unit) != 0)
+        fprintf(to, ", %s", diff->measure.name);
     fprintf(to, ": %s → %s in zones%s%s",
-            quantity_cost(diff->whole.typical[SIDE_BEFORE], diff->unit).text,
-            quantity_with_unit(diff->whole.typical[SIDE_AFTER], diff->unit).text,
+            quantity_cost(diff->whole.typical[SIDE_BEFORE], diff->measure.unit).text,
+            quantity_with_unit(diff->whole.typical[SIDE_AFTER], diff->measure.unit).text,
             change.text[0] ? ", " : "", change.text);
 }
 
@@ -116,7 +119,7 @@ static enum blame blame_of(const struct diff_row *row)
     if (row->verdict == VERDICT_NEW)
         return BLAME_NEW;
     return 2 * change_amount(&row->changes[COMPARED_SELF]) >=
-                   change_amount(&row->changes[COMPARED_TOTAL])
+                   change_amount(&row->changes[row->gated])
                ? BLAME_ITSELF
                : BLAME_CALLEES;
 }
@@ -124,8 +127,8 @@ static enum blame blame_of(const struct diff_row *row)
 static void write_growth(FILE *to, const struct diff *diff, const struct change *change)
 {
     fprintf(to, "grew from %s to %s%s%s",
-            quantity_cost(change->typical[SIDE_BEFORE], diff->unit).text,
-            quantity_with_unit(change->typical[SIDE_AFTER], diff->unit).text,
+            quantity_cost(change->typical[SIDE_BEFORE], diff->measure.unit).text,
+            quantity_with_unit(change->typical[SIDE_AFTER], diff->measure.unit).text,
             show_change(change).text[0] ? ", " : "", show_change(change).text);
 }
 
@@ -144,7 +147,7 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
     if (row->verdict == VERDICT_NEW)
         fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
-        write_growth(to, diff, &row->changes[COMPARED_TOTAL]);
+        write_growth(to, diff, &row->changes[row->gated]);
     fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
     return true;
 }

@@ -63,20 +63,15 @@ static void write_name(FILE *to, char *name)
     write_quoted_part(to, last ? last + 2 : name, LONGEST_LINE);
 }
 
-/* From 0 to 1, of the time in zones. */
-static double weight_of(const struct summary *summary, uint64_t ns)
+/* From 0 to 1, of all that is in zones. */
+static double weight_of(const struct summary *summary, uint64_t figure)
 {
-    return (double)ns / (double)larger_of(summary->nodes.at[0].figures.total, 1);
+    return (double)figure / (double)larger_of(summary->nodes.at[0].figures.total, 1);
 }
 
-static struct quantity share_of(const struct summary *summary, uint64_t ns)
+static void write_calls(FILE *to, const char *before, uint64_t calls, const char *after)
 {
-    return summary_share(summary, ns);
-}
-
-static void write_calls(FILE *to, uint64_t calls)
-{
-    fprintf(to, "%s call%s", quantity_count(calls).text, calls == 1 ? "" : "s");
+    fprintf(to, "%s%s call%s%s", before, quantity_count(calls).text, calls == 1 ? "" : "s", after);
 }
 
 /* The fill reddens with self time, which is what to make faster; the border thickens with total. */
@@ -89,20 +84,21 @@ static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, u
         return false;
     fprintf(to, "  z%u [label=\"", zone);
     write_name(to, label);
-    fprintf(to, "\\n%s total, %s self\\n", share_of(summary, figures->total).text,
-            share_of(summary, figures->self).text);
-    write_calls(to, figures->calls);
+    fprintf(to, "\\n%s total, %s self", summary_share(summary, figures->total).text,
+            summary_share(summary, figures->self).text);
+    if (summary->has_calls)
+        write_calls(to, "\\n", figures->calls, "");
     fprintf(to, "\", fillcolor=\"%.3f %.3f 1.000\", penwidth=%.2f];\n", 0.14 - 0.12 * heat,
             0.05 + 0.6 * heat, 1 + 2 * weight_of(summary, figures->total));
     free(label);
     return true;
 }
 
-/* A callgrind file has the time of direct calls, but not of longer paths. */
+/* Where call paths are an estimate, only the figures of direct calls are known. */
 static void write_edge_time(FILE *to, const struct summary *summary, uint64_t time, bool is_direct)
 {
     fprintf(to, " %s%s\\l", !summary_knows_paths(summary) && !is_direct ? "about " : "",
-            share_of(summary, time).text);
+            summary_share(summary, time).text);
 }
 
 static void write_edge(FILE *to, const struct summary *summary, const struct drawn_edge *edge)
@@ -116,11 +112,8 @@ static void write_edge(FILE *to, const struct summary *summary, const struct dra
         fprintf(to, " through %s more\\l", quantity_count(edge->skipped).text);
     if (edge->time > 0)
         write_edge_time(to, summary, edge->time, edge->kind == EDGE_DIRECT);
-    if (edge->calls > 0) {
-        fputc(' ', to);
-        write_calls(to, edge->calls);
-        fputs("\\l", to);
-    }
+    if (edge->calls > 0)
+        write_calls(to, " ", edge->calls, "\\l");
     fprintf(to, "\", penwidth=%.2f, style=%s];\n", 1 + 4 * weight_of(summary, edge->time),
             styles[edge->kind]);
 }

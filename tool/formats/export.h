@@ -3,11 +3,13 @@
 #define LAPSE_FORMATS_EXPORT_H
 
 #include "cli/error.h"
+#include "formats/labels.h"
 #include "source/baseline.h"
 #include "view/report.h"
 
 struct export_request {
     const struct report *report;
+    struct labels labels;
     const struct baseline *baseline; /* to compare with, or NULL */
     bool wants_timeline;             /* from a format that has sums otherwise */
 };
@@ -19,5 +21,8 @@ bool pprof_export(FILE *to, const struct export_request *request, struct error *
 bool folded_export(FILE *to, const struct export_request *request, struct error *error);
 bool html_export(FILE *to, const struct export_request *request, struct error *error);
 bool callgrind_export(FILE *to, const struct export_request *request, struct error *error);
+
+/* For the formats whose labels need more than being text. */
+label_printer chrome_print_label, folded_print_label, callgrind_print_label;
 
 #endif

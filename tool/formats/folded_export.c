@@ -1,7 +1,6 @@
 /* Folded stacks, for flame graphs: `outer;inner SELF` on each line. */
 #include "analysis/stacks.h"
 #include "formats/export.h"
-#include "formats/labels.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,7 +28,7 @@ static bool is_kind_of_frame(const char *text)
 /* The format has no escapes of its own. Readers split at semicolons, trim spaces, skip lines that
  * begin with #, and take "request 12 500" for two counts. flamegraph.pl puts a name in a script,
  * and quotes only the quote. */
-static void print_folded_label(FILE *to, const char *label)
+void folded_print_label(FILE *to, const char *label)
 {
     for (const char *at = label, *next; *at; at = next) {
         size_t space = space_at(at);
@@ -54,20 +53,21 @@ static bool write_folded_table(FILE *to, const struct report_table *table,
     if (table->thread && !thread)
         return false;
     while (stacks_next(&stacks)) {
-        if (stacks.figures.self == 0)
+        uint64_t self = table->summary.nodes.at[stacks.node].figures.self;
+        if (self == 0)
             continue;
         /* There are no comments either, so the picture itself says it. */
         if (!summary_knows_paths(&table->summary))
             fputs("(estimated paths);", to);
         if (thread) {
-            print_folded_label(to, thread);
+            folded_print_label(to, thread);
             fputc(';', to);
         }
         for (uint32_t i = 0; i < stacks.zones.count; i++) {
             fputs_unlocked(labels_get(labels, stacks.zones.at[i]), to);
             fputc_unlocked(i + 1 < stacks.zones.count ? ';' : ' ', to);
         }
-        fprintf(to, "%" PRIu64 "\n", stacks.figures.self);
+        fprintf(to, "%" PRIu64 "\n", self);
     }
     free(thread);
     return !stacks.is_out_of_memory;
@@ -75,14 +75,10 @@ static bool write_folded_table(FILE *to, const struct report_table *table,
 
 bool folded_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct labels labels;
     uint32_t count;
     const struct report_table *tables = report_tables(request->report, &count);
-    if (!stacks_check_size(request->report, error))
-        return false;
-    bool succeeded = labels_build(&labels, &request->report->whole.summary, print_folded_label);
-    for (uint32_t i = 0; succeeded && i < count; i++)
-        succeeded = write_folded_table(to, &tables[i], &labels);
-    labels_free(&labels);
-    return succeeded || fail_for_memory(error);
+    for (uint32_t i = 0; i < count; i++)
+        if (!write_folded_table(to, &tables[i], &request->labels))
+            return fail_for_memory(error);
+    return true;
 }

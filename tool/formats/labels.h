@@ -22,6 +22,12 @@ static inline const char *labels_get(const struct labels *labels, uint32_t zone)
     return labels->of_zones.at[zone == NO_INDEX ? labels->of_zones.count - 1 : zone];
 }
 
+/* A clock that counts something other than time is named after its unit. */
+static inline const char *label_of_measure(const struct measure *measure)
+{
+    return (measure->known & KNOWN_ON_TRACKS) && measure->unit[0] ? measure->unit : measure->name;
+}
+
 /* These return a string to free, or NULL if memory runs out. */
 char *label_of_text(struct text text, label_printer *print);
 char *label_of_thread(const struct profile *profile, const struct profile_thread *thread);

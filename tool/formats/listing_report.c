@@ -18,6 +18,7 @@ struct hottest {
 struct page {
     FILE *to;
     const struct listing *listing;
+    bool shows_time;
     int cost_width; /* 0 without costs */
     struct hottest lines, instructions;
     bool *has_shown_cost; /* for each of the listing's lines */
@@ -48,19 +49,27 @@ static void print_string(FILE *to, const char *string)
     safe_text_print(to, text_of_string(string));
 }
 
+/* Counts are shown with every digit. */
+static struct quantity show_cost(const struct page *page, uint64_t cost)
+{
+    return cost == 0          ? (struct quantity){""}
+           : page->shows_time ? quantity_time((double)cost)
+                              : quantity_count(cost);
+}
+
 static void print_cost(const struct page *page, uint64_t cost, bool is_hot)
 {
-    if (page->cost_width == 0)
-        return;
-    fprintf(page->to, "%c %*s %6s  ", is_hot ? '>' : ' ', page->cost_width,
-            cost ? quantity_count(cost).text : "",
-            cost ? quantity_share((double)cost, (double)page->listing->self_cost).text : "");
+    const struct quantity shown = show_cost(page, cost);
+    if (page->cost_width > 0)
+        fprintf(page->to, "%c %*s%s %6s  ", is_hot ? '>' : ' ',
+                page->cost_width - quantity_width(shown.text), "", shown.text,
+                cost ? quantity_share((double)cost, (double)page->listing->self_cost).text : "");
 }
 
 static void end_row(const struct page *page, uint64_t called)
 {
     if (called > 0)
-        fprintf(page->to, "  [+%s in calls]", quantity_count(called).text);
+        fprintf(page->to, "  [+%s in calls]", show_cost(page, called).text);
     fputc('\n', page->to);
 }
 
@@ -171,13 +180,15 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
 {
     const struct summary *summary = &report->whole.summary;
     const struct summary_zone *shown = &summary->zones.at[zone];
-    const char *unit = profile_unit(report->profile);
     const uint64_t costs[] = {shown->figures.self, shown->figures.total};
     for (size_t i = 0; i < COUNT_OF(costs); i++)
-        fprintf(to, "%s %s%s%s (%s)    ", i == 0 ? "self" : "total",
-                summary_cost(summary, costs[i]).text, *unit ? " " : "", unit,
+        fprintf(to, "%s %s (%s)", i == 0 ? "self" : "    total",
+                quantity_with_unit((double)costs[i], summary->measure.unit).text,
                 summary_share(summary, costs[i]).text);
-    fprintf(to, "calls %s", quantity_count(shown->figures.calls).text);
+    if (summary->has_calls)
+        fprintf(to, "    calls %s", quantity_count(shown->figures.calls).text);
+    if (!summary_has_calls_in_detail(summary))
+        fprintf(to, "    event %s", summary->measure.name);
     if (summary_has_calls_in_detail(summary) && shown->single.p50 != NO_FIGURE &&
         shown->single.p99 != NO_FIGURE)
         fprintf(to, "    p50 %s    p99 %s", summary_cost(summary, shown->single.p50).text,
@@ -227,6 +238,7 @@ bool listing_report_write(FILE *to, const struct listing *listing, const struct 
 {
     struct page page = {.to = to,
                         .listing = listing,
+                        .shows_time = report && !profile_unit(report->profile)[0],
                         .has_shown_cost = calloc((size_t)listing->lines.count + 1, sizeof(bool))};
     if (!page.has_shown_cost)
         return false;
@@ -236,7 +248,8 @@ bool listing_report_write(FILE *to, const struct listing *listing, const struct 
         for (uint32_t at = 0; at < listing->parts.at[i].instructions.count; at++)
             rank(&page.instructions, listing->parts.at[i].instructions.at[at].cost.self);
     uint64_t largest = larger_of(page.lines.costs[0], page.instructions.costs[0]);
-    page.cost_width = largest ? quantity_width(quantity_count(largest).text) : 0;
+    page.cost_width = largest && page.shows_time ? (int)strlen("1.23 ms")
+                                                 : quantity_width(show_cost(&page, largest).text);
     print_heading(to, listing, report ? &report->whole.summary : NULL, zone);
     if (report)
         print_figures(to, report, zone);

@@ -3,9 +3,9 @@
  *
  * Messages that follow each other read as one, so it goes out in small pieces.
  */
+#include "analysis/measure_sums.h"
 #include "analysis/stacks.h"
 #include "formats/export.h"
-#include "formats/labels.h"
 #include "pprof.pb-c.h"
 
 #include <errno.h>
@@ -15,7 +15,6 @@
 #include <zlib.h>
 
 enum { MAPPING_ID = 1 };
-enum { MEASURE_CALLS, MEASURE_BYTES, MEASURE_COST, MEASURES };
 
 struct pprof_writer {
     ProtobufCBuffer buffer; /* first, so that its callback finds the rest */
@@ -56,27 +55,24 @@ static int64_t as_value(uint64_t figure)
     return (int64_t)smaller_of(figure, INT64_MAX);
 }
 
-/* pprof scales any unit that it knows by name, so only time has one. */
-static void write_measures(struct pprof_writer *writer, const char *unit)
+/* The shown measure goes last, which is the default for readers that know no other rule. */
+static const struct summary *sample_type(const measure_sums *sums, uint32_t index)
 {
-    const char *const names[MEASURES][2] = {
-        [MEASURE_CALLS] = {"calls", "count"},
-        [MEASURE_BYTES] = {"bytes", "bytes"},
-        [MEASURE_COST] = {unit[0] ? unit : "time", unit[0] ? "count" : "nanoseconds"}};
-    for (int i = 0; i < MEASURES; i++) {
-        Pprof__Measure measure = PPROF__MEASURE__INIT;
-        measure.name_text = add_string(writer, names[i][0]);
-        measure.unit_text = add_string(writer, names[i][1]);
-        /* The last is the default. */
-        write_piece(writer,
-                    (Pprof__Profile){.n_measures = 1, .measures = &(Pprof__Measure *){&measure}});
-    }
+    return &sums->at[(index + 1) % sums->count];
 }
 
-static void write_comment(struct pprof_writer *writer, const char *comment)
+/* pprof scales any unit that it knows by name, so only time and bytes have one. */
+static void write_measure(struct pprof_writer *writer, const struct measure *measure, bool is_shown)
 {
-    int64_t text = add_string(writer, comment);
-    write_piece(writer, (Pprof__Profile){.n_comment_text = 1, .comment_text = &text});
+    const char *unit = measure->unit;
+    Pprof__Measure type = PPROF__MEASURE__INIT;
+    type.name_text = add_string(writer, label_of_measure(measure));
+    type.unit_text = add_string(writer, !unit[0]                     ? "nanoseconds"
+                                        : strcmp(unit, "bytes") == 0 ? unit
+                                                                     : "count");
+    write_piece(writer, (Pprof__Profile){.n_measures = 1,
+                                         .measures = &(Pprof__Measure *){&type},
+                                         .usual_measure_text = is_shown ? type.name_text : 0});
 }
 
 /* The mapping says that all is named already, or pprof would look for the binary. */
@@ -93,11 +89,13 @@ static void write_description(struct pprof_writer *writer, const struct report *
                 (Pprof__Profile){.n_mappings = 1,
                                  .mappings = &(Pprof__Mapping *){&mapping},
                                  .start_wall_ns = as_value(first->facts.start_wall_ns),
-                                 .elapsed_ns = profile_unit(profile)[0]
+                                 .elapsed_ns = profile_clock_unit(profile)[0]
                                                    ? 0
-                                                   : as_value(report->whole.summary.elapsed)});
-    for (uint32_t i = 0; i < report->notices.count; i++)
-        write_comment(writer, report->notices.at[i].text);
+                                                   : as_value(profile_elapsed_ns(profile))});
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        int64_t text = add_string(writer, report->notices.at[i].text);
+        write_piece(writer, (Pprof__Profile){.n_comment_text = 1, .comment_text = &text});
+    }
 }
 
 /* A zone is one function at one location, and both have its index + 1 for an id. */
@@ -124,28 +122,33 @@ static void write_zone(struct pprof_writer *writer, const struct profile *profil
                                          .functions = &(Pprof__Function *){&function}});
 }
 
-static void write_samples(struct pprof_writer *writer, const struct report_table *table)
+static void write_samples(struct pprof_writer *writer, const struct report_table *table,
+                          bool is_first)
 {
+    measure_sums sums;
+    int64_t values[MOST_MEASURES] = {0};
     struct stacks stacks = {.summary = &table->summary};
     ARRAY_OF(uint64_t) ids = {NULL, 0, 0};
     Pprof__Tag tag = PPROF__TAG__INIT;
     Pprof__Tag *tags[] = {&tag};
+    writer->is_out_of_memory |= !measure_sums_build(&sums, table);
+    for (uint32_t i = 0; is_first && i < sums.count; i++)
+        write_measure(writer, &sample_type(&sums, i)->measure, i + 1 == sums.count);
     if (table->thread) {
         tag.key_text = add_string(writer, "thread");
         tag.value_text =
             add_and_free_string(writer, label_of_thread(table->summary.profile, table->thread));
     }
     while (stacks_next(&stacks)) {
-        int64_t values[MEASURES] = {[MEASURE_CALLS] = as_value(stacks.figures.calls),
-                                    [MEASURE_BYTES] = as_value(stacks.figures.bytes),
-                                    [MEASURE_COST] = as_value(stacks.figures.self)};
+        for (uint32_t i = 0; !writer->is_out_of_memory && i < sums.count; i++)
+            values[i] = as_value(sample_type(&sums, i)->nodes.at[stacks.node].figures.self);
         ids.count = 0;
         for (uint32_t i = stacks.zones.count; i-- > 0;)
             writer->is_out_of_memory |= !ARRAY_APPEND(ids, (uint64_t)stacks.zones.at[i] + 1);
         Pprof__Sample sample = PPROF__SAMPLE__INIT;
         sample.n_location_ids = ids.count;
         sample.location_ids = ids.at;
-        sample.n_values = MEASURES;
+        sample.n_values = sums.count;
         sample.values = values;
         sample.n_tags = table->thread ? COUNT_OF(tags) : 0;
         sample.tags = tags;
@@ -153,25 +156,24 @@ static void write_samples(struct pprof_writer *writer, const struct report_table
                     (Pprof__Profile){.n_samples = 1, .samples = &(Pprof__Sample *){&sample}});
     }
     writer->is_out_of_memory |= stacks.is_out_of_memory;
+    measure_sums_free(&sums);
     free(ids.at);
 }
 
-static void write_pprof_profile(struct pprof_writer *writer, const struct report *report)
+static void write_pprof_profile(struct pprof_writer *writer, const struct export_request *request)
 {
+    const struct report *report = request->report;
     const struct summary *summary = &report->whole.summary;
-    struct labels labels;
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
-    writer->is_out_of_memory = !labels_build(&labels, summary, NULL);
     add_string(writer, "");
-    write_measures(writer, profile_unit(report->profile));
     write_description(writer, report);
-    for (uint32_t i = 1; !writer->is_out_of_memory && i < summary->zones.count; i++)
+    for (uint32_t i = 1; i < summary->zones.count; i++)
         write_zone(writer, report->profile, summary->zones.at[i].id,
-                   labels_get(&labels, summary->zones.at[i].id));
-    for (uint32_t i = 0; !writer->is_out_of_memory && i < count; i++)
-        write_samples(writer, &tables[i]);
-    labels_free(&labels);
+                   labels_get(&request->labels, summary->zones.at[i].id));
+    /* Without threads, the empty whole still names the sample types. */
+    for (uint32_t i = 0; i < larger_of(count, 1); i++)
+        write_samples(writer, count > 0 ? &tables[i] : &report->whole, i == 0);
 }
 
 bool pprof_export(FILE *to, const struct export_request *request, struct error *error)
@@ -180,11 +182,9 @@ bool pprof_export(FILE *to, const struct export_request *request, struct error *
         fail(error, "a pprof profile is not text, so it is not written to a terminal.");
         return advise(error, "Give -o a file, such as profile.pb.gz, or redirect the output.");
     }
-    if (!stacks_check_size(request->report, error))
-        return false;
     struct pprof_writer writer = {{append_compressed}, gzdopen(dup(fileno(to)), "wb"), 0, false};
     if (writer.file)
-        write_pprof_profile(&writer, request->report);
+        write_pprof_profile(&writer, request);
     if (!writer.file || gzclose(writer.file) != Z_OK)
         return fail(error, "cannot write the output: %s.", strerror(errno));
     return !writer.is_out_of_memory || fail_for_memory(error);

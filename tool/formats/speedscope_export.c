@@ -1,4 +1,5 @@
 /* Speedscope's own JSON: the sums as weighted stacks, or the timeline as events. */
+#include "analysis/measure_sums.h"
 #include "analysis/stacks.h"
 #include "formats/export.h"
 #include "formats/json.h"
@@ -10,7 +11,7 @@
 struct speedscope {
     struct json json;
     const struct report *report;
-    struct labels labels;
+    const struct labels *labels;
 };
 
 /* A frame's index is its zone's. */
@@ -23,7 +24,7 @@ static void write_shared_frames(struct speedscope *writer)
     for (uint32_t i = 0; i < profile->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
         json_open_object(json, NULL);
-        json_string(json, "name", labels_get(&writer->labels, i));
+        json_string(json, "name", labels_get(writer->labels, i));
         if (zone->file != NO_INDEX)
             json_text(json, "file", profile->texts.at[zone->file]);
         if (zone->line > 0)
@@ -35,42 +36,39 @@ static void write_shared_frames(struct speedscope *writer)
 }
 
 /* Speedscope knows only time and bytes, so another unit is a number that the name explains. */
-static bool open_speedscope_profile(struct speedscope *writer, const char *type, const char *title,
-                                    uint64_t start, uint64_t end)
+static bool open_speedscope_profile(struct json *json, const char *type, const char *title,
+                                    const struct measure *measure, uint64_t start, uint64_t end)
 {
-    const struct profile *profile = writer->report->profile;
-    const char *unit = profile_unit(profile);
-    struct json *json = &writer->json;
+    const char *unit = measure->unit;
+    bool is_named = !(measure->known & KNOWN_ON_TRACKS) && strcmp(measure->name, unit) != 0;
     char *name;
-    if (!title ||
-        asprintf(&name, "%s%s%s%s", title, unit[0] ? ", in " : "", unit,
-                 profile_measure(profile)->known & KNOWN_ON_PATHS ? "" : " (estimated paths)") < 0)
+    if (!title || asprintf(&name, "%s%s%s%s%s%s", title, is_named ? ": " : "",
+                           is_named ? measure->name : "", unit[0] ? ", in " : "", unit,
+                           measure->known & KNOWN_ON_PATHS ? "" : " (estimated paths)") < 0)
         return false;
     json_open_object(json, NULL);
     json_string(json, "type", type);
     json_string(json, "name", name);
-    json_string(json, "unit", unit[0] ? "none" : "nanoseconds");
+    json_string(json, "unit",
+                !unit[0]                     ? "nanoseconds"
+                : strcmp(unit, "bytes") == 0 ? unit
+                                             : "none");
     json_number(json, "startValue", start);
     json_number(json, "endValue", end);
     free(name);
     return true;
 }
 
-static bool write_sampled_profile(struct speedscope *writer, const struct report_table *table)
+static bool write_sampled_profile(struct json *json, const char *title,
+                                  const struct summary *summary)
 {
-    const struct summary *summary = &table->summary;
-    struct json *json = &writer->json;
     struct stacks stacks = {.summary = summary};
-    char *title = table->thread ? label_of_thread(summary->profile, table->thread)
-                                : label_of_report(writer->report);
-    bool is_open =
-        open_speedscope_profile(writer, "sampled", title, 0, summary->nodes.at[0].figures.total);
-    free(title);
-    if (!is_open)
+    if (!open_speedscope_profile(json, "sampled", title, &summary->measure, 0,
+                                 summary->nodes.at[0].figures.total))
         return false;
     json_open_array(json, "samples");
     while (stacks_next(&stacks)) {
-        if (stacks.figures.self == 0)
+        if (summary->nodes.at[stacks.node].figures.self == 0)
             continue;
         json_open_array(json, NULL);
         for (uint32_t i = 0; i < stacks.zones.count; i++)
@@ -85,6 +83,25 @@ static bool write_sampled_profile(struct speedscope *writer, const struct report
     json_close_array(json);
     json_close_object(json);
     return !stacks.is_out_of_memory;
+}
+
+/* The report's title has the shown measure's sum, so it does not suit the others. */
+static bool write_each_measure(struct json *json, const char *title,
+                               const struct report_table *table)
+{
+    measure_sums sums;
+    char *thread = table->thread ? label_of_thread(table->summary.profile, table->thread) : NULL;
+    bool succeeded = measure_sums_build(&sums, table);
+    for (uint32_t i = 0; succeeded && i < sums.count; i++)
+        if (i == 0 || sums.at[i].nodes.at[0].figures.total > 0)
+            succeeded = write_sampled_profile(json,
+                                              table->thread ? thread
+                                              : i == 0      ? title
+                                                            : "all threads",
+                                              &sums.at[i]);
+    measure_sums_free(&sums);
+    free(thread);
+    return succeeded;
 }
 
 static void write_speedscope_event(struct json *json, const char *type, uint32_t zone, uint64_t at)
@@ -117,10 +134,13 @@ static bool write_events_of_track(struct json *json, const struct timeline_track
 
 static bool write_evented_profile(struct speedscope *writer, const struct timeline_track *track)
 {
-    char *thread = label_of_thread(writer->report->profile, track->thread);
-    char *title = thread ? tracks_title(track, thread, &writer->labels) : NULL;
-    bool succeeded = open_speedscope_profile(writer, "evented", title, track->calls.at[0].start,
-                                             tracks_end(track));
+    const struct profile *profile = writer->report->profile;
+    char *thread = label_of_thread(profile, track->thread);
+    char *title = thread ? tracks_title(track, thread, writer->labels) : NULL;
+    bool succeeded = open_speedscope_profile(
+        &writer->json, "evented", title,
+        &profile->processes.at[track->thread->process].measures.at[COLUMN_TICKS],
+        track->calls.at[0].start, tracks_end(track));
     free(title);
     free(thread);
     json_open_array(&writer->json, "events");
@@ -142,13 +162,13 @@ static bool write_speedscope_file(struct speedscope *writer, const timeline_trac
     json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_string(json, "exporter", "lapse@" LAPSE_VERSION);
     json_string(json, "name", title);
-    free(title);
     write_shared_frames(writer);
     json_open_array(json, "profiles");
     for (uint32_t i = 0; succeeded && i < tracks->count; i++)
         succeeded = write_evented_profile(writer, &tracks->at[i]);
     for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++)
-        succeeded = write_sampled_profile(writer, &tables[i]);
+        succeeded = write_each_measure(json, title, &tables[i]);
+    free(title);
     json_close_array(json);
     json_close_object(json);
     return succeeded;
@@ -156,17 +176,14 @@ static bool write_speedscope_file(struct speedscope *writer, const timeline_trac
 
 bool speedscope_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct speedscope writer = {.report = request->report};
+    struct speedscope writer = {.report = request->report, .labels = &request->labels};
     timeline_tracks tracks = {NULL, 0, 0};
-    bool succeeded = request->wants_timeline ? tracks_build(&tracks, writer.report->profile, error)
-                                             : stacks_check_size(writer.report, error);
+    bool succeeded =
+        !request->wants_timeline || tracks_build(&tracks, writer.report->profile, error);
     if (succeeded) {
-        succeeded = json_start_compact(&writer.json, to) &&
-                    labels_build(&writer.labels, &writer.report->whole.summary, NULL) &&
-                    write_speedscope_file(&writer, &tracks);
+        succeeded = json_start_compact(&writer.json, to) && write_speedscope_file(&writer, &tracks);
         succeeded = (json_finish(&writer.json) && succeeded) || fail_for_memory(error);
     }
-    labels_free(&writer.labels);
     timeline_free(&tracks);
     return succeeded;
 }

@@ -64,7 +64,8 @@ static bool refuse_for_no_timeline(const struct profile *profile, struct error *
         }
     }
     fail(error, "this profile has no timeline%s.",
-         profile_measure(profile)->known & KNOWN_ON_TRACKS ? "" : ": this measure has only sums");
+         profile->processes.at[0].measures.at[0].known & KNOWN_ON_TRACKS ? ""
+                                                                         : ": it has only sums");
     return advise(error, "Record one with `lapse run --timeline`, LAPSE_TIMELINE=1 or `lapse ctl "
                          "PID timeline`, or export the sums with --format speedscope or pprof.");
 }

@@ -2,7 +2,7 @@
 
 #include "analysis/zone_match.h"
 #include "profile/arithmetic.h"
-#include "source/source.h"
+#include "text/quantity.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -11,6 +11,8 @@
 bool doubts_add(struct doubts *doubts, const char *path, const char *code, const char *text,
                 struct error *error)
 {
+    if (!(doubts->first_measure.known & KNOWN_ON_TRACKS) && evidence_is_about_clock(code))
+        return true;
     if (doubts->is_for_gate && evidence_is_spoilt_by(code)) {
         fail(error, "the gate cannot judge %s (%s).", path, code);
         return advise(error, "%s", text);
@@ -94,6 +96,23 @@ static bool check_end(const struct run_check *check, struct run_end end)
                     "the others have. Switch it alike in all runs.");
 }
 
+bool doubts_check_measure(const struct doubts *doubts, const char *path,
+                          const struct profile *profile, struct error *error)
+{
+    const struct measure *before = &doubts->first_measure;
+    const struct measure *after = profile_measure(profile);
+    if (strcmp(before->unit, after->unit) != 0)
+        fail(error, "the units differ: %s is in %s, and %s in %s.", doubts->first_path,
+             quantity_unit_name(before->unit), path, quantity_unit_name(after->unit));
+    else if (strcmp(before->name, after->name) != 0)
+        fail(error, "the measures differ: %s shows %s, and %s shows %s.", doubts->first_path,
+             before->name, path, after->name);
+    else
+        return true;
+    return advise(error,
+                  "Record both with the same engine and clock, or give an --event that both have.");
+}
+
 bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
                       const struct profile *profile, uint32_t first, struct error *error)
 {
@@ -108,9 +127,7 @@ bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
     }
     if (side == SIDE_BEFORE)
         doubts->most_unseen_before = (uint32_t)larger_of(doubts->most_unseen_before, end.unseen);
-    return source_check_units(doubts->first_path, doubts->first_measure.unit, path,
-                              profile_unit(profile), error) &&
-           check_end(&check, end) &&
+    return doubts_check_measure(doubts, path, profile, error) && check_end(&check, end) &&
            doubt_if(facts->clock != doubts->first_clock, &check, "clocks-differ",
                     "The runs were timed by different clocks, which itself changes the figures. "
                     "Record both sides with the same --clock.");

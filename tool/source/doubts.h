@@ -3,8 +3,8 @@
 #define LAPSE_SOURCE_DOUBTS_H
 
 #include "analysis/evidence.h"
-#include "profile/measure.h"
 #include "cli/error.h"
+#include "profile/measure.h"
 #include "view/notices.h"
 
 #include <limits.h>
@@ -25,6 +25,9 @@ struct doubts {
 /* Each returns false if the comparison cannot go on. `path` is the run that it is about. */
 bool doubts_add(struct doubts *doubts, const char *path, const char *code, const char *text,
                 struct error *error);
+/* Refuses a profile that shows another measure than the first run. */
+bool doubts_check_measure(const struct doubts *doubts, const char *path,
+                          const struct profile *profile, struct error *error);
 /* Of the run whose processes are the profile's from `first` on. The side before comes first. */
 bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
                       const struct profile *profile, uint32_t first, struct error *error);

@@ -31,7 +31,7 @@ struct side_reader {
     struct error *error;
 };
 
-/* Without its folder. callgrind keeps a command as one string. */
+/* Without its folder. Other tools keep a command as one string. */
 static struct text program_of(const struct profile *profile, const struct profile_process *process)
 {
     const char *command = profile->texts.at[process->command].bytes;
@@ -69,8 +69,8 @@ static bool is_named_after_pid(const struct run_mark *mark)
 static struct run_mark mark_run(const struct profile *profile, uint32_t first, const char *path)
 {
     const struct profile_process *process = &profile->processes.at[first];
-    uint32_t clock = process->facts.clock;
-    bool keeps_wall_time = !process->facts.unit[0] && clock != CLOCK_KIND_SUPPLIED;
+    bool keeps_wall_time = process->facts.start_wall_ns != 0 && !process->facts.unit[0] &&
+                           process->facts.clock != CLOCK_KIND_SUPPLIED;
     return (struct run_mark){path, program_of_run(profile, first), process->facts, process->launch,
                              keeps_wall_time
                                  ? process->facts.start_wall_ns +
@@ -198,10 +198,10 @@ bool runs_read(struct diff *diff, const char *const sources[SIDES], struct sourc
         if (!read_side((struct side_reader){sources[side], side, options, &diff->profile,
                                             .diff = diff, .doubts = doubts, .error = error}))
             return false;
-    return !diff->has_timed_run ||
+    return !diff->is_noisy ||
            (diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1) ||
            doubts_add(doubts, sources[SIDE_AFTER], "single-run",
-                      "With a single timed run on a side, lapse cannot tell a change from noise. "
+                      "With a single run on a side, lapse cannot tell a change from noise. "
                       "Record each side with lapse run --repeat 10 -o FOLDER/.",
                       error);
 }

@@ -1,0 +1,48 @@
+/* Saves a profile with measures that lapse has never heard of. Usage: made_up_measure FILE N */
+#include "cli/output.h"
+#include "import/builder.h"
+
+#include <stdlib.h>
+
+static uint32_t add_step(struct builder *builder, uint32_t thread, uint32_t from, const char *name)
+{
+    uint32_t zone =
+        builder_function(builder, (struct function_names){.name = text_of_string(name)});
+    return builder_step(builder, thread, from, zone, 0);
+}
+
+int main(int count, char **arguments)
+{
+    static const struct {
+        const char *name, *unit;
+        struct measure kind;
+    } measures[] = {
+        {"brewing", "", {.known = KNOWN_ON_PATHS, .quality = QUALITY_SAMPLED}},
+        {"coffee", "cups", {.known = KNOWN_ON_PATHS, .is_repeatable = true}},
+        {"heat", "degrees", {.known = KNOWN_ON_PATHS, .is_maximum = true}},
+    };
+    if (count != 3)
+        return 2;
+    const uint64_t in_morning[] = {1000, 100, 60};
+    const uint64_t in_meeting[] = {9000, strtoull(arguments[2], NULL, 10), 90};
+    struct profile profile = {0};
+    struct error error = {0};
+    struct builder builder = builder_start(&profile, "kitchen");
+    for (uint32_t i = 0; i < COUNT_OF(measures); i++)
+        builder_add_measure(&builder, text_of_string(measures[i].name), measures[i].unit,
+                            measures[i].kind);
+    uint32_t process = builder_add_process(&builder, 1, text_of_string("office"));
+    uint32_t thread = builder_add_thread(&builder, process, 1, text_of_string("desk"));
+    uint32_t morning = add_step(&builder, thread, 0, "morning");
+    uint32_t meeting = add_step(&builder, thread, morning, "meeting");
+    for (uint32_t i = 0; i < COUNT_OF(measures); i++) {
+        builder_charge_step(&builder, thread, morning, i, in_morning[i]);
+        builder_charge_step(&builder, thread, meeting, i, in_meeting[i]);
+    }
+    bool succeeded = builder_finish(&builder, "the office", &error) &&
+                     output_save(&profile, arguments[1], &error);
+    if (!succeeded)
+        error_print(&error);
+    profile_free(&profile);
+    return succeeded ? 0 : 1;
+}
