@@ -1,0 +1,26 @@
+/* Fuzzes the reader of pprof profiles, and all that follows it. */
+#include "exercise.h"
+
+#include "import/pprof.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct profile profile = {0};
+    struct error error = {"", ""};
+    if (!pprof_recognises((struct text){(const char *)bytes, size}))
+        return 0;
+    const struct import import = {.file = fmemopen((void *)bytes, size, "r"),
+                                  .label = "input",
+                                  .keeps_lines = true,
+                                  .profile = &profile,
+                                  .error = &error};
+    bool is_accepted = pprof_read(&import);
+    fclose(import.file);
+    REQUIRE(is_accepted == (profile.processes.count > 0));
+    if (is_accepted)
+        exercise_profile(&profile, bytes, size);
+    else
+        REQUIRE(strstr(error.cause, "input") && error.advice[0] != '\0');
+    profile_free(&profile);
+    return 0;
+}
