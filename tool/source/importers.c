@@ -1,6 +1,8 @@
 #include "source/importers.h"
 
 #include "callgrind/callgrind.h"
+#include "import/perf.h"
+#include "import/pprof.h"
 
 #include <unistd.h>
 
@@ -8,6 +10,8 @@ extern const struct importer folded_importer;
 
 /* The first that recognises a file reads it. Folded stacks have no mark, so they come last. */
 static const struct importer *const importers[] = {
+    &(const struct importer){perf_recognises, perf_read},
+    &(const struct importer){pprof_recognises, pprof_read},
     &(const struct importer){callgrind_begins, callgrind_import},
     &folded_importer,
 };

@@ -21,8 +21,6 @@ bool source_choose_measure(const char *source, struct source_options options,
     source_read(source, (struct source_options){event, false, false, false}, profile, error)
 #define source_read_with_costs(source, event, profile, error)                                      \
     source_read(source, (struct source_options){event, false, true, true}, profile, error)
-#define source_read_stretch(source, ns, profile, error)                                            \
-    source_watch(source, ns, (struct source_options){0}, profile, error)
 /* Refuses to compare two sources whose units differ. */
 bool source_check_units(const char *before, const char *before_unit, const char *after,
                         const char *after_unit, struct error *error);
