@@ -108,7 +108,7 @@ static void write_each_document(FILE *to, const struct profile *profile, const c
 {
     uint32_t starts[] = {0, profile->processes.at[profile->processes.count / 2].first_thread};
     const struct baseline baseline = {.before = *profile, .runs[SIDE_BEFORE] = {starts, 2, 2}};
-    const struct web_subject subject = web_subject_of(profile, &baseline);
+    struct web_subject subject = web_subject_of(profile, &baseline);
     const uint32_t threads = profile->threads.count;
     const uint32_t choices[][2] = {{0, threads}, {0, 0}, {threads / 2, 1}, {threads, 1}};
     const struct history *history =
@@ -119,8 +119,8 @@ static void write_each_document(FILE *to, const struct profile *profile, const c
             continue;
         for (size_t at = 0; at < COUNT_OF(frames); at++) {
             char key[80];
-            snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64, name, choices[i][0], choices[i][1],
-                     frames[at]);
+            snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, choices[i][0], choices[i][1],
+                     frames[at], at == 0 ? (uint32_t)i % web_measure_count(profile) : 0);
             enum web_result result = web_write_document(to, &subject, key);
             REQUIRE(result == WEB_WRITTEN || (result == WEB_NO_SUCH_DOCUMENT && i + at > 0));
         }
@@ -241,8 +241,8 @@ static void save_and_read_again(const struct report *report)
 
 void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size)
 {
-    static const char *const documents[] = {"overview",  "figures", "before",
-                                            "durations", "frames",  "timeline"};
+    static const char *const documents[] = {"overview", "figures", "durations", "frames",
+                                            "timeline"};
     struct report report;
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);

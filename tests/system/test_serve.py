@@ -7,7 +7,7 @@ from serving import ServingCase, in_own_namespaces
 from support import FRAMES, LAPSE, SOURCE, calls
 
 SAMPLE = SOURCE / "tests" / "samples" / "v1-frames.lapse"
-OVERVIEW = "/page/document/overview/0/0/0"
+OVERVIEW = "/page/document/overview/0/0/0/0"
 CLEAR = "/page/order/clear"
 
 
@@ -115,22 +115,19 @@ class Sources(ServingCase):
             functions = "".join("fl={}\nfn={}\n1 5\n".format(*p.split()) for p in places)
             (self.folder / side).write_text("# callgrind format\nevents: Ir\n" + functions)
         self.serve("after", "--before", "before")
-        after = [None] + [name[2] for name in json.loads(self.ask(OVERVIEW)[1])["names"]]
-        before = json.loads(self.ask("/page/document/before/0/0/0")[1])
-        self.assertEqual(
-            {(n[0], n[2]): after[m or 0] for n, m in zip(before["names"], before["matches"])},
-            {
-                ("step", "/old/a.c"): "/new/a.c",
-                ("step", "/old/b.c"): "/new/b.c",
-                ("gone", "/old/a.c"): None,
-            },
+        zones = json.loads(self.ask(OVERVIEW)[1])["zones"]
+        before = json.loads(self.ask("/page/document/figures/0/1/0/0")[1])["before"]["zones"]
+        self.assertCountEqual(
+            [(zones[id]["label"], zones[id]["file"]) for id in before["zone"]],
+            [("step (a.c:1)", "/new/a.c"), ("step (b.c:1)", "/new/b.c"), ("gone", "/old/a.c")],
         )
 
-    def test_threads_and_frames_that_do_not_exist_are_refused(self):
+    def test_measures_threads_and_frames_that_do_not_exist_are_refused(self):
         self.profile(FRAMES, "known")
         self.serve("run.lapse")
-        self.assertEqual(self.ask("/page/document/figures/0/1/10")[0], 200)
-        for key in "0/1/11", "0/2/0", "1/1/0", "1/0/1", "-1/2/0", "0/4294967297/0", "0/1", "0/1/0/":
+        self.assertEqual(self.ask("/page/document/figures/0/1/10/0")[0], 200)
+        threads = "0/2/0/0", "1/1/0/0", "1/0/1/0", "-1/2/0/0", "0/4294967297/0/0"
+        for key in *threads, "0/1/11/0", "0/1/10/1", "0/1/0/3", "0/1/0", "0/1/0/0/":
             self.assertEqual(self.ask(f"/page/document/figures/{key}")[0], 404, key)
         self.assertEqual(self.ask(CLEAR, "POST")[0], 409)
 
@@ -138,19 +135,25 @@ class Sources(ServingCase):
         for sample in SAMPLE.parent.glob("*.lapse"):
             self.serve(sample)
             overview = json.loads(self.ask(OVERVIEW)[1])
-            scope = f"0/{len(overview['threads'])}/0"
+            scope = f"0/{len(overview['threads'])}/0/0"
             for name in "frames", "durations", "figures":
                 document = json.loads(self.ask(f"/page/document/{name}/{scope}")[1])
-            shown = zip(*(document["zones"][key] for key in ("calls", "self", "total")))
+            columns = {column["key"]: column["values"] for column in document["zones"]["columns"]}
+            shown = zip(*(columns[key] for key in ("calls", "self", "total")))
             reported = [(z["calls"], z["self"], z["total"]) for z in self.report(sample)["zones"]]
             self.assertEqual(list(shown), reported)
+
+    def test_an_unknown_measure_is_refused_with_the_list(self):
+        self.assertIn(
+            "time calls bytes", self.refusal("serve", self.start_obeying(), "--event", "x")
+        )
 
     @in_own_namespaces
     def test_the_page_of_all_processes_starts_empty_and_takes_those_that_count_time(self):
         self.serve("--all")
         self.assertEqual(json.loads(self.ask(OVERVIEW)[1])["processes"], [])
         for name in "figures", "frames", "durations", "timeline":
-            self.assertEqual(self.ask(f"/page/document/{name}/0/0/0")[0], 200)
+            self.assertEqual(self.ask(f"/page/document/{name}/0/0/0/0")[0], 200)
         self.start_obeying(LAPSE_UNIT="steps")
         pid = self.start_obeying()
         self.assertEqual([p["pid"] for p in json.loads(self.ask(OVERVIEW)[1])["processes"]], [pid])
@@ -159,7 +162,7 @@ class Sources(ServingCase):
         self.serve(self.start_obeying())
 
         def frames(viewer):
-            status, text = self.ask("/page/document/frames/0/2/0", Lapse_Viewer=viewer)
+            status, text = self.ask("/page/document/frames/0/2/0/0", Lapse_Viewer=viewer)
             return len(json.loads(text)["lengths"]) if status == 200 else status
 
         for viewer in "abc":

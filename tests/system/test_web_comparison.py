@@ -10,7 +10,7 @@ from serving import ServingCase
 from support import LAPSE, program, warnings, zones
 
 COMPARED = program("compared")
-KEYS = ("overview/0/0/0", "before/0/0/0", "figures/0/7/0")
+KEYS = ("overview/0/0/0/0", "figures/0/7/0/0")
 
 
 class RepeatedRuns(ServingCase):
@@ -33,17 +33,18 @@ class RepeatedRuns(ServingCase):
                 names = ["steady", "all", "rare"][: 3 - run % 2] + chance.choices("xyz", k=5)
                 self.record(side, "zones", *(w for n in names for w in (n, chance.randrange(999))))
         diff = json.loads(self.call(LAPSE, "diff", "before", "after", "--format", "json").stdout)
-        overview, before, after = read()
+        overview, after = read()
         self.assertEqual(overview["runs"], [3, 7])
-        for side, figures, names in (("before", before, before), ("after", after, overview)):
+        for side, figures in ("before", after["before"]), ("after", after):
             table, paths = figures["zones"], figures["paths"]
+            columns = {column["key"]: column["values"] for column in table["columns"]}
             self.assertAlmostEqual(paths["inZones"], diff["total"][side])
             self.assertEqual(len(table["zone"]), len(diff["zones"]))
             for row, zone in enumerate(table["zone"]):
-                expected = zones(diff)[names["names"][zone - 1][0]]
+                expected = zones(diff)[overview["zones"][zone]["label"]]
                 path = paths["zone"].index(zone)
                 for key in ("calls", "self", "total"):
-                    self.assertAlmostEqual(table[key][row], expected[key][side])
+                    self.assertAlmostEqual(columns[key][row], expected[key][side])
                     self.assertAlmostEqual(paths[key][path], expected[key][side])
 
     def test_the_server(self):
@@ -56,7 +57,8 @@ class RepeatedRuns(ServingCase):
         self.record("before", "ends", "killed", status=137)
         self.record("after", "ends", 0)
         self.serve("after", "--before", "before")
-        self.assertIn("run-killed", warnings(json.loads(self.ask(f"/page/document/{KEYS[0]}")[1])))
+        overview = json.loads(self.ask(f"/page/document/{KEYS[0]}")[1])
+        self.assertIn("run-killed", warnings(overview["measures"][0]))
 
     def test_the_processes_of_one_run_are_not_taken_for_repeats(self):
         (self.folder / "forks").mkdir()

@@ -68,12 +68,14 @@ static bool listen_and_answer(const struct invocation *invocation, struct site *
 static bool open_comparison(struct served *served, struct baseline *baseline, const char *earlier,
                             struct error *error)
 {
-    if (!served->event && !source_open_if_live(served->source, &served->mapped, error))
+    if (!source_open_if_live(served->source, &served->mapped, error))
         return false;
     served->changes = served->mapped.bytes != NULL;
     const char *const sources[SIDES] = {earlier, served->changes ? NULL : served->source};
-    return (!served->changes || mapped_read(&served->mapped, &served->first, error)) &&
-           baseline_read_sides(baseline, sources, served->event, &served->first, error);
+    return (!served->changes ||
+            (mapped_read(&served->mapped, &served->first, error) &&
+             source_choose_measure(served->source, served->options, &served->first, error))) &&
+           baseline_read_sides(baseline, sources, served->options.event, &served->first, error);
 }
 
 static bool serve(struct invocation *invocation, struct error *error)
@@ -81,10 +83,11 @@ static bool serve(struct invocation *invocation, struct error *error)
     uint32_t port = USUAL_PORT;
     const char *earlier = invocation->values[OPTION_BEFORE];
     struct baseline baseline = {0};
-    struct site site = {
-        .served = {.source = invocation->operands[0], .event = invocation->values[OPTION_EVENT]},
-        .baseline = earlier ? &baseline : NULL,
-        .metrics = {.most_series = USUAL_MOST_SERIES}};
+    struct site site = {.served = {.source = invocation->operands[0],
+                                   .options = {.event = invocation->values[OPTION_EVENT],
+                                               .keeps_all_measures = true}},
+                        .baseline = earlier ? &baseline : NULL,
+                        .metrics = {.most_series = USUAL_MOST_SERIES}};
     bool succeeded = option_number(invocation, OPTION_PORT, 0, &port, error) &&
                      option_number(invocation, OPTION_MAX_SERIES, FEWEST_SERIES,
                                    &site.metrics.most_series, error) &&
@@ -102,7 +105,7 @@ const struct command serve_command = {
     .name = "serve",
     .operands = "[SOURCE] [OPTIONS]",
     .summary = "Show a profile in a browser, and offer /metrics to Prometheus",
-    .details = "SOURCE is a process id, a .lapse file, a callgrind file, or a folder of them.\n"
+    .details = "SOURCE is a process id, a profile, a folder of them, or - for standard input.\n"
                "It prints an address that holds a secret token, and runs until Ctrl-C.",
     .options = options,
     .option_count = COUNT_OF(options),

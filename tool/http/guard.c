@@ -1,6 +1,6 @@
 #include "http/guard.h"
 
-#include "callgrind/scanner.h"
+#include "import/scanner.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

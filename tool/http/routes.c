@@ -67,7 +67,7 @@ static unsigned answer_document(struct site *site, struct exchange *exchange, co
         fail_for_memory(&exchange->error);
         return MHD_HTTP_INTERNAL_SERVER_ERROR;
     }
-    fail(&exchange->error, "the profile has no such thread or frame.");
+    fail(&exchange->error, "the profile has no such measure, thread or frame.");
     advise(&exchange->error, "Reload the page.");
     return MHD_HTTP_NOT_FOUND;
 }

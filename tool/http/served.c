@@ -2,7 +2,6 @@
 
 #include "source/members.h"
 #include "source/process.h"
-#include "source/source.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,10 +28,13 @@ static bool read_anew(struct served *served, struct profile *profile, bool is_fo
     if (!served->source)
         return read_all_processes(profile, is_for_page, error);
     /* A scrape must not fail because a folder is empty, or holds another unit or a bad file. */
-    if (!is_for_page && !served->mapped.bytes && process_is_recorded(served->first.processes.at))
-        return source_read_folder(served->source, profile, &served->unread, error);
-    return served->mapped.bytes ? mapped_read(&served->mapped, profile, error)
-                                : source_read_event(served->source, served->event, profile, error);
+    bool is_lenient = !is_for_page && process_is_recorded(served->first.processes.at);
+    if (!served->mapped.bytes && !is_lenient)
+        return source_read(served->source, served->options, profile, error);
+    return (served->mapped.bytes
+                ? mapped_read(&served->mapped, profile, error)
+                : source_read_folder(served->source, profile, &served->unread, error)) &&
+           source_choose_measure(served->source, served->options, profile, error);
 }
 
 bool served_open(struct served *served, struct error *error)
@@ -40,7 +42,7 @@ bool served_open(struct served *served, struct error *error)
     served->changes = true;
     if (!served->source)
         return true;
-    if ((!served->event && !source_open_if_live(served->source, &served->mapped, error)) ||
+    if (!source_open_if_live(served->source, &served->mapped, error) ||
         !read_anew(served, &served->first, true, error))
         return false;
     served->changes = served->mapped.bytes || source_is_folder(served->source);

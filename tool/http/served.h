@@ -2,7 +2,7 @@
 #ifndef LAPSE_HTTP_SERVED_H
 #define LAPSE_HTTP_SERVED_H
 
-#include "source/mapped.h"
+#include "source/source.h"
 
 enum { MOST_VIEWERS = 8 };
 
@@ -15,7 +15,7 @@ struct viewer_reading {
 
 struct served {
     const char *source; /* NULL for all processes */
-    const char *event;
+    struct source_options options;
     struct mapped mapped; /* if it was a running process at the start */
     bool changes;
     uint32_t unread;      /* files of a folder that the last scrape had to leave out */
@@ -24,7 +24,7 @@ struct served {
     uint64_t uses;
 };
 
-/* Set `source` and `event`, and leave the rest zero. It must be closed either way. */
+/* Set `source` and `options`, and leave the rest zero. It must be closed either way. */
 bool served_open(struct served *served, struct error *error);
 void served_close(struct served *served);
 /* The source as it is now. `scratch` may be used for it, and must be freed. NULL on failure. */

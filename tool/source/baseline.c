@@ -33,7 +33,7 @@ static bool copy_text(struct profile *to, const struct profile *from, uint32_t *
     return *text != NO_INDEX;
 }
 
-/* Only what zone_match looks at, and one for each even where they are equal. */
+/* Only what matches and labels them, and one for each even where they are equal. */
 static bool copy_zones(struct profile *both, const struct profile *from)
 {
     bool succeeded = true;
@@ -75,19 +75,25 @@ static uint32_t *pair_zones(const struct zone_match *match, uint32_t after_count
     return matches;
 }
 
-uint32_t *baseline_match(const struct profile *before, const struct profile *after)
+uint32_t *baseline_match(const struct profile *before, const struct profile *after,
+                         struct profile *both)
 {
-    struct profile both = {0};
     struct zone_match match = {0};
-    bool succeeded = copy_zones(&both, after) && copy_zones(&both, before) &&
-                     zone_match_add(&match, &both, SIDE_AFTER);
-    for (uint32_t i = 0; succeeded && i < both.zones.count; i++)
+    bool succeeded = copy_zones(both, after) && copy_zones(both, before) &&
+                     zone_match_add(&match, both, SIDE_AFTER);
+    for (uint32_t i = 0; succeeded && i < both->zones.count; i++)
         match.sides.at[match.same_as.at[i]] |=
             (uint8_t)(1 << (i < after->zones.count ? SIDE_AFTER : SIDE_BEFORE));
-    uint32_t *matches = succeeded && zone_match_across_folders(&match, &both)
+    uint32_t *matches = succeeded && zone_match_across_folders(&match, both)
                             ? pair_zones(&match, after->zones.count, before->zones.count)
                             : NULL;
     zone_match_free(&match);
-    profile_free(&both);
+    both->zones.count = matches ? after->zones.count : 0;
+    for (uint32_t i = 0; matches && i < before->zones.count; i++) {
+        if (matches[i] != NO_INDEX)
+            continue;
+        matches[i] = both->zones.count++;
+        both->zones.at[matches[i]] = both->zones.at[after->zones.count + i];
+    }
     return matches;
 }

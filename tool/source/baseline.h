@@ -20,7 +20,11 @@ struct baseline {
 bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
                          const char *event, struct profile *after, struct error *error);
 void baseline_free(struct baseline *baseline);
-/* For each zone before, the one after or NO_INDEX. To be freed; NULL if memory runs out. */
-uint32_t *baseline_match(const struct profile *before, const struct profile *after);
+/*
+ * Gives `both`, which is empty, the zones after and then those that have vanished. Returns the
+ * index there of each zone before, or NULL if memory runs out. Both must be freed.
+ */
+uint32_t *baseline_match(const struct profile *before, const struct profile *after,
+                         struct profile *both);
 
 #endif

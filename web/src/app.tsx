@@ -13,7 +13,7 @@ import { RunPane, Warnings } from "./panes/run";
 import { TablePane } from "./panes/table";
 import { TimelinePane } from "./panes/timeline";
 import { ZonePane } from "./panes/zone";
-import { cost } from "./quantity";
+import { inScale } from "./quantity";
 import { useSelection } from "./selection";
 import { turnOf, useTheme } from "./theme";
 import type { Pane, View } from "./view";
@@ -127,11 +127,9 @@ export function App() {
     );
     // Those that fill the frames, and then the largest, get the colours that differ most.
     useMemo(() => {
-        for (const id of [
-            ...(snapshot?.frames?.zones ?? []),
-            ...(snapshot?.figures.zones.zone ?? []),
-        ])
-            turnOf((zones ?? [])[id]);
+        if (!snapshot) return;
+        for (const id of [...(snapshot.frames?.zones ?? []), ...snapshot.figures.zones.zone])
+            turnOf(snapshot.zones[id]);
     }, [zones]);
     if (!snapshot)
         return fault ? <Fault text={fault} /> : <p class="empty">Reading the profile…</p>;
@@ -143,7 +141,7 @@ export function App() {
         theme,
         zone,
         found,
-        cost: (value) => cost(value, snapshot.overview.unit),
+        cost: (value) => inScale(value, snapshot.measure.scale),
     };
     return <Panes view={view} switchTheme={switchTheme} fault={fault} />;
 }

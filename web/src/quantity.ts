@@ -1,24 +1,13 @@
 // Figures in words, rounded as the text report rounds them.
+import type { Scale } from "./data/documents";
 
-type Units = [name: string, size: number][];
-
-const TIME: Units = [
-    ["ns", 1],
-    ["µs", 1e3],
-    ["ms", 1e6],
-    ["s", 1e9],
-    ["min", 60e9],
-    ["h", 3600e9],
-];
-const PLAIN: Units = ["", "k", "M", "G", "T", "P"].map((name, i) => [name, 1000 ** i]);
-const BYTES: Units = ["B", "KB", "MB", "GB", "TB", "PB"].map((name, i) => [name, 1024 ** i]);
-
-function fittingUnit(value: number, units: Units) {
-    return units.find(([, size]) => value / size < 999.5) ?? units[units.length - 1];
+function fittingUnit(value: number, scale: Scale) {
+    return scale.find(([, size]) => value / size < 999.5) ?? scale[scale.length - 1];
 }
 
-function inFittingUnit(value: number, units: Units): string {
-    const [name, size] = fittingUnit(value, units);
+export function inScale(value: number, scale: Scale): string {
+    if (scale.length === 0) return real(value, 0);
+    const [name, size] = fittingUnit(value, scale);
     const shown = value / size;
     const isWhole = (size === 1 && Number.isInteger(shown)) || shown >= 99.95;
     const decimals = isWhole ? 0 : shown >= 9.995 ? 1 : 2;
@@ -26,24 +15,13 @@ function inFittingUnit(value: number, units: Units): string {
     return `${rounded.toFixed(decimals)} ${name}`.trim();
 }
 
-/** Time, or a plain number if the profile has a unit of its own. */
-export function cost(value: number, unit: string): string {
-    return inFittingUnit(value, unit ? PLAIN : TIME);
-}
-
-export function costWithUnit(value: number, unit: string): string {
-    return `${cost(value, unit)} ${unit}`.trim();
-}
-
-/** A mark on an axis, with as many digits as tell it from the next. */
-export function mark(value: number, step: number, unit: string): string {
-    const [name, size] = fittingUnit(Math.max(value, step), unit ? PLAIN : TIME.slice(0, 4));
+/** A mark on an axis, with as many digits as tell it from the next. Only powers of ten are round. */
+export function mark(value: number, step: number, scale: Scale): string {
+    if (scale.length === 0) return count(value);
+    const round = scale.filter(([, size]) => Number.isInteger(Math.log10(size)));
+    const [name, size] = fittingUnit(Math.max(value, step), round);
     const decimals = Math.max(0, -Math.floor(Math.log10(step / size) + 1e-9));
     return value === 0 ? "0" : `${(value / size).toFixed(decimals)} ${name}`.trim();
-}
-
-export function bytes(value: number): string {
-    return inFittingUnit(value, BYTES);
 }
 
 export function count(value: number): string {
@@ -66,7 +44,7 @@ export function real(value: number | null, spread: number): string {
 }
 
 export function share(part: number, whole: number): string {
-    return whole > 0 ? `${((100 * part) / whole).toFixed(1)}%` : "";
+    return whole > 0 ? `${(Math.round((1000 * part) / whole) / 10).toFixed(1)}%` : "";
 }
 
 export function signed(value: number, text: string): string {

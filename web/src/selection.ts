@@ -3,6 +3,7 @@ import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
 const NOTHING = {
     pane: "",
+    measure: "",
     zone: "",
     process: "",
     thread: "",

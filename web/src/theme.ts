@@ -1,6 +1,6 @@
 // Light and dark, and the colours that canvases draw with. A zone has one colour in every pane.
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Zone } from "./data/zones";
+import type { Zone } from "./data/documents";
 
 const INKS = ["surface", "band", "line", "muted", "text", "accent", "plain", "faded"] as const;
 /** Neighbours in the list are far apart on the colour wheel. */

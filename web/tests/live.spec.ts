@@ -7,7 +7,7 @@ test("a live view follows, pauses, switches recording and clears", async ({ page
     const report = () => JSON.parse(bench.lapse("report", pid, "--format=json"));
     await page.clock.install();
     await bench.serve(pid);
-    await expect(page.getByLabel("Open in loader")).toContainText("wait for disk");
+    await expect(page.getByLabel(/^Open in .*"loader"/)).toContainText("wait for disk");
     await tell("call work");
     await expect(cell(page, "work", "calls")).toHaveText("1");
 

@@ -21,7 +21,7 @@ test("the table says what the report says, and sorts and searches", async ({ pag
     const report = bench.lapse("report", "run.lapse").split("\n");
     for (const zone of ["main", "parse", "token", "load"]) {
         const line = report.find((text) => text.endsWith(`  ${zone}`))?.split(/ {2,}/);
-        for (const column of ["self", "self-share", "total", "calls", "p50", "max"])
+        for (const column of ["self", "self_share", "total", "total_share", "calls", "p50", "max"])
             expect(line?.map((text) => text.trim())).toContain(
                 await cell(page, zone, column).innerText(),
             );
@@ -68,7 +68,7 @@ test("one selection serves every pane, the address and Back", async ({ page, ben
         "main 2 10.0 ms load 1 4.00 ms",
     );
     await wordsOf(page.getByLabel("Callees").locator("tbody")).toBe("token 3 3.00 ms");
-    await wordsOf(page.getByLabel("Call times")).toMatch(/min 4.00 ms .* max 5.00 ms/);
+    await wordsOf(page.locator("aside .facts")).toMatch(/min 4.00 ms .* max 5.00 ms/);
     const bars = page.locator(".histogram > div:has(div)");
     await expect(bars.first()).toHaveAttribute("title", /^3.* to 4.*: 1$/);
     await expect(bars.last()).toHaveAttribute("title", /^4.* to 5.*: 2$/);
@@ -168,7 +168,7 @@ for (const way of ["serve", "openExport"] as const) {
         for (const ticks of [1, 300, 300, 300, 90000]) record("after/", ticks);
         await bench[way]("after", "--before", "before");
         await expect(names(page)).toHaveText(["work", "same", "all"]);
-        const growths = page.locator("[role=gridcell].total-growth");
+        const growths = page.locator("[data-column=total-growth]");
         await expect(growths).toHaveText(["+50.0%", "", "+12.5%"]);
         await expect(page.locator("header.top")).toContainText("typical of 5 runs, against 3");
         await wordsOf(await pointAt(page, 0.5, flameRow(0))).toBe(
@@ -189,7 +189,7 @@ for (const way of ["serve", "openExport"] as const) {
         );
         await bench[way]("after.lapse", "--before", "before.lapse");
         await expect(names(page)).toHaveText(["up", "fresh", "down", "old"]);
-        await expect(page.locator("[role=gridcell].self-growth")).toHaveText([
+        await expect(page.locator("[data-column=self-growth]")).toHaveText([
             "+200.0%",
             "new",
             "−50.0%",

@@ -2,7 +2,7 @@
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 
 export const LAPSE = `${process.env.BUILD}/bin/lapse`;
 export const COMPARED = `${process.env.BUILD}/tests/compared`;
@@ -25,6 +25,11 @@ class Bench {
 
     record(file: string, ...words: string[]): string {
         this.lapse("run", "-o", file, ...words);
+        return file;
+    }
+
+    write(file: string, content: string | Uint8Array): string {
+        writeFileSync(`${this.folder}/${file}`, content);
         return file;
     }
 
@@ -90,7 +95,7 @@ export const cell = (page: Page, zone: string, column: string) =>
     page
         .getByRole("row")
         .filter({ has: page.locator(".label").getByText(zone, { exact: true }) })
-        .locator(`.${column}`);
+        .locator(`[data-column="${column}"]`);
 
 /** From the page itself, because page.url() follows it a little later. */
 export const selected = (page: Page, field: string) =>

@@ -8,48 +8,64 @@
 
 #include "formats/json.h"
 #include "source/baseline.h"
+#include "view/columns.h"
 #include "view/playback.h"
 
 struct web_subject {
     const struct profile *profile;
     const struct baseline *baseline; /* or NULL */
-    uint64_t first_start, elapsed;   /* found once, since each takes a pass over every process */
+    /* These are kept from one document to the next, since each takes a pass over the profile. */
+    uint64_t first_start, elapsed;
+    struct profile shown; /* with the measure that `elapsed` is of */
     bool is_live;
     bool can_steer;
 };
 
-/* A document's key is NAME/FIRST_THREAD/THREAD_COUNT/FRAME. */
+/* A document's key is NAME/FIRST_THREAD/THREAD_COUNT/FRAME/MEASURE. */
 struct web_query {
     uint32_t first_thread;
     uint32_t thread_count;
-    uint64_t frame; /* counted from 1; 0 is the whole run */
+    uint64_t frame;   /* counted from 1; 0 is the whole run */
+    uint32_t measure; /* its column in the first process */
 };
 
 enum web_result { WEB_WRITTEN, WEB_NO_SUCH_DOCUMENT, WEB_NO_MEMORY };
 
 struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline);
-enum web_result web_write_document(FILE *to, const struct web_subject *subject, const char *key);
+enum web_result web_write_document(FILE *to, struct web_subject *subject, const char *key);
+/* Whether the page offers it: every process must have it, and so must the earlier profile. */
+bool web_offers_measure(const struct web_subject *subject, uint32_t measure);
 
-/* Each returns false if memory runs out. */
-bool web_write_overview(FILE *to, const struct web_subject *subject, struct web_query query);
-bool web_write_figures(FILE *to, const struct web_subject *subject, struct web_query query);
-bool web_write_before(FILE *to, const struct web_subject *subject, struct web_query query);
-bool web_write_durations(FILE *to, const struct web_subject *subject, struct web_query query);
-bool web_write_frames(FILE *to, const struct web_subject *subject, struct web_query query);
-bool web_write_timeline(FILE *to, const struct web_subject *subject, struct web_query query);
-
-/* What the writers share. A document is one object, and its tables are a list for each column. */
-bool web_open_document(struct json *json, FILE *to);
-bool web_close_document(struct json *json);
-void web_write_name(struct json *json, const char *key, const struct profile *profile,
-                    uint32_t text);
-void web_write_zone_names(struct json *json, const struct profile *profile);
+/* Each writes the fields of one object. Its tables are a list for each column. */
+void web_write_overview(struct json *json, const struct web_subject *subject,
+                        struct web_query query);
+void web_write_figures(struct json *json, const struct web_subject *subject,
+                       struct web_query query);
+void web_write_durations(struct json *json, const struct web_subject *subject,
+                         struct web_query query);
+void web_write_frames(struct json *json, const struct web_subject *subject, struct web_query query);
+/* Returns false if memory runs out. */
+bool web_write_timeline(FILE *to, const struct profile *profile);
+/* The units that such a figure is shown in. */
+void web_write_scale(struct json *json, enum cell_kind kind, const char *unit);
 
 /* Whose frames a choice of threads shows. It must hold a thread. */
 const struct profile_process *web_process_with_frames(const struct profile *profile,
                                                       struct web_query query);
 bool web_start_playback(struct playback *playback, const struct profile *profile,
                         struct web_query query);
+
+/* A profile without processes has one measure too. */
+static inline uint32_t web_measure_count(const struct profile *profile)
+{
+    return profile->processes.count > 0 ? profile->processes.at[0].measures.count : 1;
+}
+
+static inline const struct measure *web_measure(const struct profile *profile, uint32_t measure)
+{
+    return profile->processes.count > 0 ? &profile->processes.at[0].measures.at[measure]
+                                        : profile_measure(profile);
+}
 
 static inline uint64_t web_first_frame(const struct history *history)
 {

@@ -1,226 +1,228 @@
 /* The figures of zones, edges and call paths for the page: the report's own summary and rows. */
 #include "formats/web/documents.h"
-#include "source/baseline.h"
 #include "view/percentiles.h"
 
-#include <stddef.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* A figure at a fixed place in each item of a list. */
-struct column {
-    const char *key;
-    size_t offset;
+struct figure_writer {
+    struct json *json;
+    const struct summary *summary;
+    const uint32_t *matches; /* for the zones of an earlier profile; otherwise NULL */
+    struct rows rows;
 };
 
-static const struct column row_columns[] = {
-    {"calls", offsetof(struct row, figures.calls)},
-    {"self", offsetof(struct row, figures.self)},
-    {"total", offsetof(struct row, figures.total)},
-};
-
-static const struct column single_call_columns[] = {
-    {"min", offsetof(struct summary_zone, single.min)},
-    {"p50", offsetof(struct summary_zone, single.p50)},
-    {"p90", offsetof(struct summary_zone, single.p90)},
-    {"p99", offsetof(struct summary_zone, single.p99)},
-    {"max", offsetof(struct summary_zone, single.max)},
-};
-
-static uint64_t figure_in(const void *item, struct column column)
+void web_write_scale(struct json *json, enum cell_kind kind, const char *unit)
 {
-    uint64_t figure;
-    memcpy(&figure, (const char *)item + column.offset, sizeof figure);
-    return figure;
+    struct quantity_scale scale = quantity_scale_of(kind == CELL_COST ? unit : BYTES_NAME);
+    json_open_array(json, "scale");
+    for (size_t i = 0; kind != CELL_COUNT && kind != CELL_SHARE && i < scale.count; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%s%s", scale.units[i].name, kind == CELL_RATE ? "/s" : "");
+        json_open_array(json, NULL);
+        json_string(json, NULL, name);
+        json_real(json, NULL, scale.units[i].size);
+        json_close_array(json);
+    }
+    json_close_array(json);
 }
 
 /* A typical run's figures have fractions. */
-static void write_sum(struct json *json, const char *key, const struct summary *summary,
-                      uint64_t figure)
+static void write_sum(const struct figure_writer *writer, const char *key, uint64_t figure)
 {
-    if (summary->parts == 1 || figure == NO_FIGURE)
-        json_figure(json, key, figure);
+    if (writer->summary->parts == 1 || figure == NO_FIGURE)
+        json_figure(writer->json, key, figure);
     else
-        json_real(json, key, summary_value(summary, figure));
+        json_real(writer->json, key, summary_value(writer->summary, figure));
 }
 
-static void write_row_columns(struct json *json, const struct summary *summary,
-                              const struct rows *rows)
+static void write_zone_id(const struct figure_writer *writer, uint32_t zone)
 {
-    json_open_array(json, "zone");
-    for (uint32_t i = 0; i < rows->list.count; i++)
-        json_number(json, NULL, web_zone_id(summary, rows->list.at[i].zone));
-    json_close_array(json);
-    for (size_t column = 0; column < COUNT_OF(row_columns); column++) {
-        json_open_array(json, row_columns[column].key);
-        for (uint32_t i = 0; i < rows->list.count; i++)
-            write_sum(json, NULL, summary, figure_in(&rows->list.at[i], row_columns[column]));
-        json_close_array(json);
+    uint32_t id = web_zone_id(writer->summary, zone);
+    json_number(writer->json, NULL, writer->matches && id > 0 ? writer->matches[id - 1] + 1 : id);
+}
+
+static void write_zone_ids(const struct figure_writer *writer)
+{
+    json_open_array(writer->json, "zone");
+    for (uint32_t i = 0; i < writer->rows.list.count; i++)
+        write_zone_id(writer, writer->rows.list.at[i].zone);
+    json_close_array(writer->json);
+}
+
+static bool has_values(const struct figure_writer *writer, const struct column *column)
+{
+    for (uint32_t i = 0; i < writer->rows.list.count; i++) {
+        struct cell cell = column->value(writer->summary, &writer->rows.list.at[i]);
+        if (cell.is_known && !cell.is_dull)
+            return true;
     }
+    return false;
 }
 
-static void write_call_details(struct json *json, const struct summary *summary,
-                               const struct rows *rows)
+static void write_values(const struct figure_writer *writer, const char *key,
+                         const struct column *column)
 {
-    json_open_array(json, "bytes");
-    for (uint32_t i = 0; i < rows->list.count; i++)
-        write_sum(json, NULL, summary, rows->list.at[i].figures.bytes);
-    json_close_array(json);
-    for (size_t column = 0; column < COUNT_OF(single_call_columns); column++) {
-        json_open_array(json, single_call_columns[column].key);
-        for (uint32_t i = 0; i < rows->list.count; i++)
-            json_figure(
-                json, NULL,
-                figure_in(&summary->zones.at[rows->list.at[i].zone], single_call_columns[column]));
-        json_close_array(json);
+    json_open_array(writer->json, key);
+    for (uint32_t i = 0; i < writer->rows.list.count; i++) {
+        struct cell cell = column->value(writer->summary, &writer->rows.list.at[i]);
+        if (!cell.is_known || cell.is_dull)
+            json_null(writer->json, NULL);
+        else if (cell.is_whole)
+            json_number(writer->json, NULL, cell.whole);
+        else
+            json_real(writer->json, NULL, cell.real);
     }
+    json_close_array(writer->json);
 }
 
-static void write_zones(struct json *json, const struct summary *summary, const struct rows *rows)
+static void write_zones(const struct figure_writer *writer)
 {
+    struct json *json = writer->json;
+    struct table_layout all = columns_in(IN_TABLES | IN_JSON_ZONES, writer->summary);
     json_open_object(json, "zones");
-    write_row_columns(json, summary, rows);
-    if (summary_has_calls_in_detail(summary))
-        write_call_details(json, summary, rows);
+    write_zone_ids(writer);
+    json_open_array(json, "columns");
+    for (size_t at = 0; at < all.count; at++) {
+        const struct column *column = all.columns[at];
+        if (!has_values(writer, column))
+            continue;
+        json_open_object(json, NULL);
+        json_string(json, "key", column->key);
+        json_string(json, "title", column->header);
+        json_string(json, "help", column->help);
+        json_boolean(json, "isInTable", column->places & IN_TABLES);
+        json_boolean(json, "isShare", column->kind == CELL_SHARE);
+        /* An edge has only the figures that add up. */
+        json_boolean(json, "isSum", column->places & IN_JSON_EDGES);
+        web_write_scale(json, column->kind, writer->summary->measure.unit);
+        write_values(writer, "values", column);
+        json_close_object(json);
+    }
+    json_close_array(json);
     json_close_object(json);
 }
 
 /* Each path comes before those below it, and the largest sibling first. */
-static void write_paths(struct json *json, const struct summary *summary, const struct rows *rows)
+static void write_paths(const struct figure_writer *writer)
 {
+    struct json *json = writer->json;
+    struct table_layout sums = columns_in(IN_JSON_EDGES, writer->summary);
     json_open_object(json, "paths");
-    write_sum(json, "inZones", summary, summary->nodes.at[0].figures.total);
-    write_row_columns(json, summary, rows);
+    write_sum(writer, "inZones", writer->summary->nodes.at[0].figures.total);
+    write_zone_ids(writer);
+    for (size_t at = 0; at < sums.count; at++)
+        if (has_values(writer, sums.columns[at]))
+            write_values(writer, sums.columns[at]->key, sums.columns[at]);
     json_open_array(json, "depth");
-    for (uint32_t i = 0; i < rows->list.count; i++)
-        json_number(json, NULL, rows->list.at[i].indent);
+    for (uint32_t i = 0; i < writer->rows.list.count; i++)
+        json_number(json, NULL, writer->rows.list.at[i].indent);
     json_close_array(json);
     json_close_object(json);
 }
 
-static void write_edges(struct json *json, const struct summary *summary)
+static void write_edges(const struct figure_writer *writer)
 {
-    json_open_array(json, "edges");
+    const struct summary *summary = writer->summary;
+    json_open_array(writer->json, "edges");
     for (uint32_t i = 0; i < summary->edges.count; i++) {
         const struct summary_edge *edge = &summary->edges.at[i];
         if (!rows_would_show(summary, &edge->figures))
             continue;
-        json_open_array(json, NULL);
-        json_number(json, NULL, web_zone_id(summary, edge->caller));
-        json_number(json, NULL, web_zone_id(summary, edge->callee));
-        write_sum(json, NULL, summary, edge->figures.calls);
-        write_sum(json, NULL, summary, edge->figures.total);
-        json_close_array(json);
+        json_open_array(writer->json, NULL);
+        write_zone_id(writer, edge->caller);
+        write_zone_id(writer, edge->callee);
+        write_sum(writer, NULL, summary->has_calls ? edge->figures.calls : NO_FIGURE);
+        write_sum(writer, NULL, edge->figures.total);
+        json_close_array(writer->json);
     }
-    json_close_array(json);
+    json_close_array(writer->json);
 }
 
-static void write_summary(struct json *json, const struct summary *summary)
+static void write_summary(struct json *json, const struct summary *summary, const uint32_t *matches)
 {
-    struct rows rows = {{NULL, 0, 0}, 0};
-    json_number(json, "elapsed", summary->elapsed);
-    write_sum(json, "ownCost", summary, summary->own_cost);
-    json->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_FLAT});
-    write_zones(json, summary, &rows);
-    json->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_TREE});
-    write_paths(json, summary, &rows);
-    write_edges(json, summary);
-    rows_free(&rows);
-}
-
-/* `runs` is NULL to add all the threads up. */
-static void write_whole_run(struct json *json, const struct profile *profile,
-                            struct web_query query, uint64_t elapsed, const run_starts *runs)
-{
-    struct summary summary;
-    if (summary_build_part(&summary, profile, query.first_thread, query.thread_count, elapsed) &&
-        (!runs || typical_replace_sums(&summary, runs)))
-        write_summary(json, &summary);
-    else
-        json->failed = true;
-    summary_free(&summary);
+    struct figure_writer writer = {.json = json, .summary = summary, .matches = matches};
+    json_number(json, "whole", summary->whole);
+    write_sum(&writer, "ownCost",
+              summary_has_calls_in_detail(summary) ? summary->own_cost : NO_FIGURE);
+    json->failed |= !rows_build(&writer.rows, summary, &(struct row_query){.view = VIEW_FLAT});
+    write_zones(&writer);
+    json->failed |= !rows_build(&writer.rows, summary, &(struct row_query){.view = VIEW_TREE});
+    write_paths(&writer);
+    write_edges(&writer);
+    rows_free(&writer.rows);
 }
 
 static void write_frame(struct json *json, const struct profile *profile, struct web_query query)
 {
     const struct history *history = &web_process_with_frames(profile, query)->history;
     struct playback playback;
-    if (web_start_playback(&playback, profile, query)) {
+    json->failed |= !web_start_playback(&playback, profile, query);
+    if (!json->failed) {
         playback_show_frame(&playback, &history->frames.at[query.frame - web_first_frame(history)]);
-        write_summary(json, &playback.summary);
-    } else {
-        json->failed = true;
+        write_summary(json, &playback.summary, NULL);
     }
     playback_free(&playback);
 }
 
-bool web_write_figures(FILE *to, const struct web_subject *subject, struct web_query query)
+/* Its zones have the overview's ids. */
+static void write_before(struct json *json, const struct web_subject *subject)
 {
-    struct json json;
-    if (!web_open_document(&json, to))
-        return false;
-    bool is_compared = subject->baseline && query.thread_count == subject->profile->threads.count;
-    if (query.frame == 0)
-        write_whole_run(&json, subject->profile, query, subject->elapsed,
-                        is_compared ? &subject->baseline->runs[SIDE_AFTER] : NULL);
-    else
-        write_frame(&json, subject->profile, query);
-    return web_close_document(&json);
-}
-
-static void write_matches(struct json *json, const struct web_subject *subject)
-{
-    const struct profile *before = &subject->baseline->before;
-    uint32_t *matches = baseline_match(before, subject->profile);
-    json->failed |= !matches;
-    json_open_array(json, "matches");
-    for (uint32_t i = 0; matches && i < before->zones.count; i++)
-        json_figure(json, NULL, matches[i] == NO_INDEX ? NO_FIGURE : matches[i] + 1);
-    json_close_array(json);
+    const struct profile before = profile_showing(&subject->baseline->before, subject->shown.event);
+    struct profile both = {0};
+    struct summary summary;
+    uint32_t *matches = baseline_match(&before, subject->profile, &both);
+    json->failed |= !summary_build(&summary, &before, 0, before.threads.count) || !matches ||
+                    !typical_replace_sums(&summary, &subject->baseline->runs[SIDE_BEFORE]);
+    json_open_object(json, "before");
+    if (!json->failed)
+        write_summary(json, &summary, matches);
+    json_close_object(json);
+    summary_free(&summary);
+    profile_free(&both);
     free(matches);
 }
 
-bool web_write_before(FILE *to, const struct web_subject *subject, struct web_query query)
+void web_write_figures(struct json *json, const struct web_subject *subject, struct web_query query)
 {
-    struct json json;
-    (void)query;
-    if (!web_open_document(&json, to))
-        return false;
-    if (subject->baseline) {
-        const struct profile *before = &subject->baseline->before;
-        write_whole_run(&json, before, (struct web_query){0, before->threads.count, 0},
-                        profile_elapsed_ns(before), &subject->baseline->runs[SIDE_BEFORE]);
-        web_write_zone_names(&json, before);
-        write_matches(&json, subject);
+    if (query.frame > 0) {
+        write_frame(json, &subject->shown, query);
+        return;
     }
-    return web_close_document(&json);
+    bool is_compared = subject->baseline && query.thread_count == subject->profile->threads.count;
+    struct summary summary;
+    json->failed |=
+        !summary_build_part(&summary, &subject->shown, query.first_thread, query.thread_count,
+                            subject->elapsed) ||
+        (is_compared && !typical_replace_sums(&summary, &subject->baseline->runs[SIDE_AFTER]));
+    if (!json->failed)
+        write_summary(json, &summary, NULL);
+    summary_free(&summary);
+    if (is_compared)
+        write_before(json, subject);
 }
 
 /* For each zone, pairs of a duration (null is under a tick) and the calls that took it. */
-bool web_write_durations(FILE *to, const struct web_subject *subject, struct web_query query)
+void web_write_durations(struct json *json, const struct web_subject *subject,
+                         struct web_query query)
 {
-    struct json json;
     struct summary summary;
     call_groups groups = {NULL, 0, 0};
-    if (!web_open_document(&json, to))
-        return false;
-    json.failed |= !summary_build_part(&summary, subject->profile, query.first_thread,
-                                       query.thread_count, 0) ||
-                   !percentiles_gather(&groups, &summary, query.first_thread, query.thread_count);
-    for (uint32_t at = 0; !json.failed && at < groups.count;) {
+    json->failed |=
+        !summary_build_part(&summary, &subject->shown, query.first_thread, query.thread_count, 0) ||
+        !percentiles_gather(&groups, &summary, query.first_thread, query.thread_count);
+    for (uint32_t at = 0; !json->failed && at < groups.count;) {
         uint32_t zone = groups.at[at].zone;
         char key[16];
         snprintf(key, sizeof key, "%u", web_zone_id(&summary, zone));
-        json_open_array(&json, key);
+        json_open_array(json, key);
         for (; at < groups.count && groups.at[at].zone == zone; at++) {
             if (groups.at[at].count == 0)
                 continue;
-            json_figure(&json, NULL, groups.at[at].is_too_fine ? NO_FIGURE : groups.at[at].ns);
-            json_number(&json, NULL, groups.at[at].count);
+            json_figure(json, NULL, groups.at[at].is_too_fine ? NO_FIGURE : groups.at[at].ns);
+            json_number(json, NULL, groups.at[at].count);
         }
-        json_close_array(&json);
+        json_close_array(json);
     }
     free(groups.at);
     summary_free(&summary);
-    return web_close_document(&json);
 }

@@ -15,6 +15,22 @@ struct stack {
     uint32_t zone_count;
 };
 
+const struct profile_process *web_process_with_frames(const struct profile *profile,
+                                                      struct web_query query)
+{
+    return &profile->processes.at[query.thread_count == profile->threads.count
+                                      ? profile_process_with_frames(profile)
+                                      : profile->threads.at[query.first_thread].process];
+}
+
+bool web_start_playback(struct playback *playback, const struct profile *profile,
+                        struct web_query query)
+{
+    uint32_t process = (uint32_t)(web_process_with_frames(profile, query) - profile->processes.at);
+    return playback_start(playback, profile, process,
+                          query.thread_count == 1 ? query.first_thread : NO_INDEX);
+}
+
 /* Squares, so that a zone that makes one hitch is not lost among those that are always there. */
 static bool choose_stacked_zones(struct stack *stack, const struct history *history)
 {
@@ -119,20 +135,17 @@ static void write_counters(struct json *json, const struct profile_process *proc
     free(counters.at);
 }
 
-bool web_write_frames(FILE *to, const struct web_subject *subject, struct web_query query)
+/* It is empty if no frame is kept. */
+void web_write_frames(struct json *json, const struct web_subject *subject, struct web_query query)
 {
-    const struct profile *profile = subject->profile;
+    const struct profile *profile = &subject->shown;
     const struct profile_process *process =
         query.thread_count > 0 ? web_process_with_frames(profile, query) : NULL;
-    struct json json;
     if (process == NULL || process->history.frames.count == 0)
-        return fputs("null", to) >= 0;
-    if (!web_open_document(&json, to))
-        return false;
-    json_number(&json, "process", (uint64_t)(process - profile->processes.at));
-    json_number(&json, "first", web_first_frame(&process->history));
-    write_times(&json, subject->first_start, process);
-    write_stacks(&json, profile, query, &process->history);
-    write_counters(&json, process);
-    return web_close_document(&json);
+        return;
+    json_number(json, "process", (uint64_t)(process - profile->processes.at));
+    json_number(json, "first", web_first_frame(&process->history));
+    write_times(json, subject->first_start, process);
+    write_stacks(json, profile, query, &process->history);
+    write_counters(json, process);
 }

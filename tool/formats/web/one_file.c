@@ -9,14 +9,14 @@
 #include <zlib.h>
 
 /*
- * Every frame of every thread could take gigabytes and minutes. Single threads and frames stop at
- * these limits, and the page says so when it is asked for one that it lacks.
+ * Every frame of every thread could take gigabytes and minutes. Further measures, single threads
+ * and frames stop at these limits, and the page says so when it is asked for one that it lacks.
  */
 enum { MOST_PACKED_BYTES = 24 << 20, MOST_STEPS_VISITED = 30 * 1000 * 1000 };
 
 struct packer {
     FILE *to;
-    const struct web_subject *subject;
+    struct web_subject *subject;
     uint64_t packed_bytes;
     uint64_t steps_visited;
     bool failed;
@@ -46,8 +46,8 @@ static void pack_document(struct packer *packer, const char *name, struct web_qu
     char key[80];
     char *bytes = NULL;
     size_t size = 0;
-    snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64, name, query.first_thread, query.thread_count,
-             query.frame);
+    snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, query.first_thread,
+             query.thread_count, query.frame, query.measure);
     FILE *memory = open_memstream(&bytes, &size);
     bool is_written = memory && web_write_document(memory, packer->subject, key) == WEB_WRITTEN;
     is_written &= memory && fclose(memory) == 0;
@@ -74,11 +74,18 @@ static bool has_room(const struct packer *packer)
            packer->steps_visited < MOST_STEPS_VISITED;
 }
 
+static bool has_tracks(const struct packer *packer, struct web_query query)
+{
+    return web_measure(packer->subject->profile, query.measure)->known & KNOWN_ON_TRACKS;
+}
+
 static void pack_whole_run(struct packer *packer, struct web_query query)
 {
     pack_document(packer, "figures", query);
-    pack_document(packer, "durations", query);
-    pack_document(packer, "frames", query);
+    if (has_tracks(packer, query)) {
+        pack_document(packer, "durations", query);
+        pack_document(packer, "frames", query);
+    }
 }
 
 static int slowest_frame_first(const void *left, const void *right)
@@ -92,7 +99,7 @@ static int slowest_frame_first(const void *left, const void *right)
 static void pack_frames(struct packer *packer, struct web_query query)
 {
     struct frame_rank ranks[REGION_FRAMES_KEPT];
-    if (query.thread_count == 0)
+    if (query.thread_count == 0 || !has_tracks(packer, query))
         return;
     const struct history *history =
         &web_process_with_frames(packer->subject->profile, query)->history;
@@ -107,37 +114,52 @@ static void pack_frames(struct packer *packer, struct web_query query)
 }
 
 /* Each process and each thread, but for those that are the same threads as a wider choice. */
-static void pack_each_part(struct packer *packer,
+static void pack_each_part(struct packer *packer, uint32_t measure,
                            void (*pack)(struct packer *packer, struct web_query query))
 {
     const struct profile *profile = packer->subject->profile;
     for (uint32_t i = 0; i < profile->processes.count && has_room(packer); i++) {
         const struct profile_process *process = &profile->processes.at[i];
         if (process->thread_count < profile->threads.count)
-            pack(packer, (struct web_query){process->first_thread, process->thread_count, 0});
+            pack(packer,
+                 (struct web_query){process->first_thread, process->thread_count, 0, measure});
     }
     for (uint32_t i = 0; i < profile->threads.count && has_room(packer); i++)
         if (profile->processes.at[profile->threads.at[i].process].thread_count > 1)
-            pack(packer, (struct web_query){i, 1, 0});
+            pack(packer, (struct web_query){i, 1, 0, measure});
+}
+
+static void pack_details(struct packer *packer, struct web_query all)
+{
+    pack_each_part(packer, all.measure, pack_whole_run);
+    pack_frames(packer, all);
+    pack_each_part(packer, all.measure, pack_frames);
+}
+
+static void pack_other_measures(struct packer *packer, struct web_query first,
+                                void (*pack)(struct packer *packer, struct web_query query))
+{
+    for (uint32_t i = 0; i < web_measure_count(packer->subject->profile) && has_room(packer); i++)
+        if (i != first.measure && web_offers_measure(packer->subject, i))
+            pack(packer, (struct web_query){0, first.thread_count, 0, i});
 }
 
 bool html_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    const struct web_subject subject = web_subject_of(request->report->profile, request->baseline);
-    const struct web_query nothing = {0, 0, 0};
-    const struct web_query all = {0, subject.profile->threads.count, 0};
+    const struct profile *profile = request->report->profile;
+    struct web_subject subject = web_subject_of(profile, request->baseline);
+    const struct web_query all = {0, profile->threads.count, 0,
+                                  (uint32_t)(profile_measure(profile) - web_measure(profile, 0))};
     struct packer packer = {.to = to, .subject = &subject};
     if (!web_page_check(error))
         return false;
     fwrite(web_page, 1, web_page_size, to);
-    pack_document(&packer, "overview", nothing);
-    pack_document(&packer, "timeline", nothing);
-    if (subject.baseline)
-        pack_document(&packer, "before", nothing);
+    pack_document(&packer, "overview", (struct web_query){0});
+    pack_document(&packer, "timeline", (struct web_query){0});
     pack_whole_run(&packer, all);
     packer.packed_bytes = packer.steps_visited = 0;
-    pack_each_part(&packer, pack_whole_run);
-    pack_frames(&packer, all);
-    pack_each_part(&packer, pack_frames);
+    pack_other_measures(&packer, all, pack_whole_run);
+    pack_details(&packer, all);
+    pack_other_measures(&packer, all, pack_details);
     return !packer.failed || fail_for_memory(error);
 }

@@ -1,8 +1,19 @@
-/* The page's first document: what was run, its threads, its warnings and its zones' names. */
+/* The page's first document: what was run, its threads, its measures and its zones' names. */
+#include "analysis/processes.h"
+#include "formats/labels.h"
 #include "formats/web/documents.h"
-#include "view/report.h"
 
 #include <stdlib.h>
+
+/* Control characters would be invisible in a page, so they are spelt out as in a report. */
+static void write_name(struct json *json, const char *key, const struct profile *profile,
+                       uint32_t text)
+{
+    char *safe = text == NO_INDEX ? NULL : safe_text(profile->texts.at[text], KEEP_NO_CONTROLS);
+    json->failed |= text != NO_INDEX && !safe;
+    json_string(json, key, safe ? safe : "");
+    free(safe);
+}
 
 static void write_processes(struct json *json, const struct profile *profile)
 {
@@ -17,7 +28,8 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_string(json, "host", process->facts.host);
         json_string(json, "command", command);
         json_string(json, "state", report_state_name(process->state));
-        json_string(json, "clock", process_clock_name(process));
+        json_string(json, "engine", process->engine);
+        json_string(json, "clock", process_is_recorded(process) ? process_clock_name(process) : "");
         json_boolean(json, "isRecording", !process->is_paused);
         json_boolean(json, "hasTimeline", process->has_timeline);
         json_number(json, "firstThread", process->first_thread);
@@ -32,19 +44,25 @@ static void write_threads(struct json *json, const struct profile *profile)
     json_open_array(json, "threads");
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         const struct profile_thread *thread = &profile->threads.at[i];
+        char *label = label_of_thread(profile, thread);
+        json->failed |= !label;
         json_open_object(json, NULL);
         json_number(json, "process", thread->process);
-        json_number(json, "tid", thread->tid);
-        web_write_name(json, "name", profile, thread->name);
-        json_boolean(json, "isFiber", thread->is_fiber);
+        json_string(json, "label", label);
+        free(label);
+        if (thread->is_fiber || thread->thread_count > 1)
+            write_name(json, "key", profile, thread->name);
+        else
+            json_number(json, "key", thread->tid);
         json_number(json, "count", thread->thread_count);
         json_open_array(json, "open");
         for (uint32_t at = 0; at < thread->open.count; at++) {
+            uint64_t ns = profile_ticks_to_ns(&profile->processes.at[thread->process],
+                                              thread->open.at[at].open_ticks);
             json_open_object(json, NULL);
             json_number(json, "zone", profile_zone_of_step(thread, thread->open.at[at].step) + 1);
-            json_number(json, "time",
-                        profile_ticks_to_ns(&profile->processes.at[thread->process],
-                                            thread->open.at[at].open_ticks));
+            json_string(json, "time",
+                        quantity_with_unit((double)ns, profile_clock_unit(profile)).text);
             json_close_object(json);
         }
         json_close_array(json);
@@ -73,18 +91,77 @@ static void write_notices(struct json *json, const notice_list *notices)
     }
 }
 
-static void write_warnings(struct json *json, const struct web_subject *subject)
+static bool all_have(const struct profile *profile, const struct measure *measure)
 {
-    const struct profile *profile = subject->profile;
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        uint32_t column = measure_column(process, measure->name);
+        if (!process_is_bare(&process->facts) &&
+            (column == NO_INDEX || strcmp(process->measures.at[column].unit, measure->unit) != 0))
+            return false;
+    }
+    return true;
+}
+
+bool web_offers_measure(const struct web_subject *subject, uint32_t measure)
+{
+    const struct measure *asked = web_measure(subject->profile, measure);
+    return asked == profile_measure(subject->profile) ||
+           (all_have(subject->profile, asked) &&
+            (!subject->baseline || all_have(&subject->baseline->before, asked)));
+}
+
+static void write_measure(struct json *json, const struct web_subject *subject, uint32_t id)
+{
+    const struct measure *measure = web_measure(subject->profile, id);
+    const struct profile shown = profile_showing(subject->profile, measure->name);
     notice_list notices = {NULL, 0, 0};
-    json->failed |=
-        !notices_collect(&notices, profile) || !notices_add_for_paths(&notices, profile);
+    json->failed |= !notices_collect(&notices, &shown) || !notices_add_for_paths(&notices, &shown);
+    json_open_object(json, NULL);
+    json_number(json, "id", id);
+    json_string(json, "name", measure->name);
+    json_string(json, "unit", quantity_scale_of(measure->unit).names_unit ? "" : measure->unit);
+    web_write_scale(json, CELL_COST, measure->unit);
+    json_boolean(json, "isMaximum", measure->is_maximum);
+    json_boolean(json, "hasTracks", measure->known & KNOWN_ON_TRACKS);
     json_open_array(json, "warnings");
     write_notices(json, &notices);
     if (subject->baseline)
         write_notices(json, &subject->baseline->doubts.notices);
     json_close_array(json);
+    json_close_object(json);
     notices_free(&notices);
+}
+
+/* In a comparison, those that have vanished come last. */
+static void write_zones(struct json *json, const struct web_subject *subject)
+{
+    struct profile both = {0};
+    const struct profile *named = subject->baseline ? &both : subject->profile;
+    uint32_t *matches = subject->baseline
+                            ? baseline_match(&subject->baseline->before, subject->profile, &both)
+                            : NULL;
+    struct zone_labels distinctions = {0};
+    struct labels labels = {0};
+    json->failed |=
+        (subject->baseline && !matches) || !zone_labels_build(&distinctions, named, NULL) ||
+        !labels_build(&labels, &(struct summary){.profile = named, .labels = &distinctions}, NULL);
+    json_open_array(json, "zones");
+    for (uint32_t id = 0; !json->failed && id <= named->zones.count; id++) {
+        const struct profile_zone *zone = id > 0 ? &named->zones.at[id - 1] : NULL;
+        json_open_object(json, NULL);
+        json_number(json, "id", id);
+        json_string(json, "label", labels_get(&labels, zone ? id - 1 : NO_INDEX));
+        write_name(json, "fullName", named, zone ? zone->full_name : NO_INDEX);
+        write_name(json, "file", named, zone ? zone->file : NO_INDEX);
+        json_number(json, "line", zone ? zone->line : 0);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    labels_free(&labels);
+    zone_labels_free(&distinctions);
+    profile_free(&both);
+    free(matches);
 }
 
 static void write_counters(struct json *json, const struct profile *profile)
@@ -96,7 +173,7 @@ static void write_counters(struct json *json, const struct profile *profile)
             const struct profile_counter *counter = &process->counters.at[i];
             json_open_object(json, NULL);
             json_number(json, "process", at);
-            web_write_name(json, "name", profile, counter->name);
+            write_name(json, "name", profile, counter->name);
             json_real(json, "last", counter->values.last);
             json_real(json, "min", counter->values.min);
             json_real(json, "max", counter->values.max);
@@ -106,28 +183,32 @@ static void write_counters(struct json *json, const struct profile *profile)
     json_close_array(json);
 }
 
-bool web_write_overview(FILE *to, const struct web_subject *subject, struct web_query query)
+void web_write_overview(struct json *json, const struct web_subject *subject,
+                        struct web_query query)
 {
     const struct profile *profile = subject->profile;
-    struct json json;
+    uint64_t elapsed = profile_elapsed_ns(profile);
     (void)query;
-    if (!web_open_document(&json, to))
-        return false;
-    json_string(&json, "unit", profile_unit(profile));
-    json_number(&json, "elapsed", subject->elapsed);
-    json_boolean(&json, "isLive", subject->is_live);
-    json_boolean(&json, "canSteer", subject->can_steer);
-    json_boolean(&json, "hasBefore", subject->baseline != NULL);
-    json_open_array(&json, "runs");
+    json_open_array(json, "measures");
+    for (uint32_t i = 0; i < web_measure_count(profile); i++)
+        if (web_offers_measure(subject, i))
+            write_measure(json, subject, i);
+    json_close_array(json);
+    json_string(json, "firstShown", profile_measure(profile)->name);
+    json_string(json, "elapsed",
+                elapsed > 0 ? quantity_with_unit((double)elapsed, profile_clock_unit(profile)).text
+                            : "");
+    json_boolean(json, "isLive", subject->is_live);
+    json_boolean(json, "canSteer", subject->can_steer);
+    json_boolean(json, "hasBefore", subject->baseline != NULL);
+    json_open_array(json, "runs");
     for (uint32_t side = 0; side < SIDES; side++)
-        json_number(&json, NULL,
+        json_number(json, NULL,
                     subject->baseline ? larger_of(subject->baseline->runs[side].count, 1) : 1);
-    json_close_array(&json);
-    write_processes(&json, profile);
-    write_threads(&json, profile);
-    write_threads_of_slow_calls(&json, profile);
-    write_warnings(&json, subject);
-    write_counters(&json, profile);
-    web_write_zone_names(&json, profile);
-    return web_close_document(&json);
+    json_close_array(json);
+    write_processes(json, profile);
+    write_threads(json, profile);
+    write_threads_of_slow_calls(json, profile);
+    write_counters(json, profile);
+    write_zones(json, subject);
 }

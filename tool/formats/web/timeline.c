@@ -32,13 +32,12 @@ static void put_track(FILE *to, const struct profile *profile, const struct time
     }
 }
 
-bool web_write_timeline(FILE *to, const struct web_subject *subject, struct web_query query)
+bool web_write_timeline(FILE *to, const struct profile *profile)
 {
     timeline_tracks tracks;
-    (void)query;
-    bool succeeded = timeline_build(&tracks, subject->profile);
+    bool succeeded = timeline_build(&tracks, profile);
     for (uint32_t i = 0; succeeded && i < tracks.count; i++)
-        put_track(to, subject->profile, &tracks.at[i]);
+        put_track(to, profile, &tracks.at[i]);
     timeline_free(&tracks);
     return succeeded;
 }

@@ -1,4 +1,4 @@
-// A flame graph as a scene: the root is the top row, and a box is as wide as its time.
+// A flame graph as a scene: the root is the top row, and a box is as wide as its total.
 import type { Box, Tree } from "../data/tree";
 import { count, growth, share } from "../quantity";
 import { type View, fillOf } from "../view";
@@ -78,7 +78,7 @@ export class FlameScene implements Scene<Box> {
     }
 
     describe(box: Box) {
-        const { cost, zones } = this.view;
+        const { cost, zones, figures } = this.view;
         const { total, self, calls } = box.sums[0];
         const title = box.zone === 0 ? "all zones" : zones[box.zone].label;
         if (box.sums.length > 1) {
@@ -93,7 +93,7 @@ export class FlameScene implements Scene<Box> {
         const isPath = box.zone !== 0 && !this.tree.isBottomUp;
         const facts: Fact[] = [
             [this.tree.isBottomUp ? this.selfTitle(box) : "total", cost(total)],
-            ["of all zones", share(total, this.extent[1])],
+            ["share", share(total, figures.whole)],
             ["self", isPath ? cost(self) : ""],
             ["calls", isPath && calls > 0 ? count(calls) : ""],
         ];

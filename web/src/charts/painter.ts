@@ -27,9 +27,9 @@ function fitText(context: CanvasRenderingContext2D, text: string, room: number):
 }
 
 export class Painter {
-    private fills = new Map<string, number[]>();
-    private labels: [text: string, x: number, y: number, room: number][] = [];
-    private outlines: [x: number, y: number, width: number][] = [];
+    private readonly fills = new Map<string, number[]>();
+    private readonly labels: [text: string, x: number, y: number, room: number][] = [];
+    private readonly outlines: [x: number, y: number, width: number][] = [];
 
     constructor(
         readonly context: CanvasRenderingContext2D,
@@ -66,9 +66,6 @@ export class Painter {
             if (width > 4) context.strokeRect(x + 0.5, y + 0.5, width - 2, ROW_HEIGHT - 2);
             else context.fillRect(x, y + ROW_HEIGHT - 5, width, 4);
         }
-        this.fills = new Map();
-        this.labels = [];
-        this.outlines = [];
     }
 
     /** The keyboard's cursor. */

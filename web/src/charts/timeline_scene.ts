@@ -1,5 +1,4 @@
 // The timeline as a scene. Its cost follows the pixels in view, not the number of calls.
-import { threadLabel } from "../data/scopes";
 import { type Track, firstAbove } from "../data/tracks";
 import { mark, roundStep } from "../quantity";
 import { type View, fillOf } from "../view";
@@ -98,13 +97,13 @@ export class TimelineScene implements Scene<Call> {
 
     describe(call: Call) {
         const { from, to, zone } = this.placeOf(call);
-        const { cost, zones, overview } = this.view;
+        const { cost, zones, measure } = this.view;
         const facts: Fact[] = [
             [
                 this.tracks[call.track].areOpen[call.at] ? "still open after" : "took",
                 cost(to - from),
             ],
-            ["began at", mark(from, roundStep((to - from) / 10), overview.unit)],
+            ["began at", mark(from, roundStep((to - from) / 10), measure.scale)],
         ];
         return { title: zones[zone].label, facts };
     }
@@ -145,19 +144,15 @@ export class TimelineScene implements Scene<Call> {
         y: number,
         viewport: Viewport,
     ) {
-        const { theme, overview, scopes } = this.view;
-        const thread = overview.threads[track.thread];
+        const { theme, overview } = this.view;
         const missing = ((track.keptFrom ?? -Infinity) - viewport.from) * viewport.scale;
-        const title = [
-            scopes.processes.length > 1 && scopes.processes[thread.process].label,
-            threadLabel(thread),
-            missing > 1 && "calls in the shaded part were not kept",
-        ];
+        const { label } = overview.threads[track.thread];
+        const title = missing > 1 ? `${label}  ·  calls in the shaded part were not kept` : label;
         context.fillStyle = theme.band;
         if (missing > 1)
             context.fillRect(0, y, Math.min(missing, viewport.width), depthOf(track) * ROW_HEIGHT);
         context.fillStyle = theme.muted;
-        context.fillText(title.filter(Boolean).join("  ·  "), 4, y - TITLE_HEIGHT / 2 + 2);
+        context.fillText(title, 4, y - TITLE_HEIGHT / 2 + 2);
     }
 
     private drawFrameEdges(context: CanvasRenderingContext2D, { from, scale, height }: Viewport) {
@@ -173,7 +168,7 @@ export class TimelineScene implements Scene<Call> {
     }
 
     private drawAxis(context: CanvasRenderingContext2D, { from, to, scale, width }: Viewport) {
-        const { theme, overview } = this.view;
+        const { theme, measure } = this.view;
         const step = roundStep(MARK_SPACING / scale);
         context.fillStyle = theme.surface;
         context.fillRect(0, 0, width, AXIS_HEIGHT);
@@ -183,7 +178,7 @@ export class TimelineScene implements Scene<Call> {
         for (let i = Math.ceil(from / step); i * step < to; i++) {
             const x = Math.round((i * step - from) * scale);
             context.fillRect(x, AXIS_HEIGHT - 8, 1, 7);
-            context.fillText(mark(i * step, step, overview.unit), x + 4, AXIS_HEIGHT / 2);
+            context.fillText(mark(i * step, step, measure.scale), x + 4, AXIS_HEIGHT / 2);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 export type Order = "on" | "off" | "clear" | "timeline-on" | "timeline-off";
 
-const isOneFile = document.getElementById("overview/0/0/0") !== null;
+const isOneFile = document.getElementById("overview/0/0/0/0") !== null;
 
 const headers = {
     Authorization: `Bearer ${new URLSearchParams(location.search).get("token") ?? ""}`,
@@ -21,7 +21,7 @@ function unpack(key: string): Response {
     const packed = document.getElementById(key)?.textContent;
     if (!packed)
         throw new Error(
-            "To stay small, this file leaves out that thread or frame. lapse serve shows them all.",
+            "To stay small, this file leaves out that measure, thread or frame. lapse serve shows them all.",
         );
     const letters = atob(packed);
     const bytes = new Uint8Array(letters.length);

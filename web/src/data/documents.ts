@@ -1,12 +1,30 @@
-// The documents that tool/formats/web writes. A zone is its place in `names` plus one; 0 is the root.
+// The documents that tool/formats/web writes.
 
-export type Name = [
-    name: string,
-    fullName: string | null,
-    file: string | null,
-    line: number,
-    label: string,
-];
+/** Its id is its place in the overview's list, in which 0 is the root. */
+export interface Zone {
+    id: number;
+    /** No other zone has it, so it can stand in the address. */
+    label: string;
+    /** These are empty or 0 where there is nothing more to know. */
+    fullName: string;
+    file: string;
+    line: number;
+}
+
+/** The units that a figure can be shown in, the smallest first. A count has none. */
+export type Scale = [name: string, size: number][];
+
+export interface Measure {
+    id: number;
+    name: string;
+    /** Empty if the scale names it. */
+    unit: string;
+    scale: Scale;
+    isMaximum: boolean;
+    /** Frames, the timeline and single calls count in it. */
+    hasTracks: boolean;
+    warnings: { code: string; count: number; text: string }[];
+}
 
 export interface Process {
     pid: number;
@@ -14,6 +32,7 @@ export interface Process {
     host: string;
     command: string;
     state: "running" | "exited" | "killed" | "unknown";
+    engine: string;
     clock: string;
     isRecording: boolean;
     hasTimeline: boolean;
@@ -23,11 +42,10 @@ export interface Process {
 
 export interface Thread {
     process: number;
-    tid: number;
-    name: string;
-    isFiber: boolean;
+    key: string | number;
+    label: string;
     count: number;
-    open: { zone: number; time: number }[];
+    open: { zone: number; time: string }[];
 }
 
 export interface Counter {
@@ -39,9 +57,9 @@ export interface Counter {
 }
 
 export interface Overview {
-    /** Empty for time. */
-    unit: string;
-    elapsed: number;
+    measures: Measure[];
+    firstShown: string;
+    elapsed: string;
     isLive: boolean;
     canSteer: boolean;
     hasBefore: boolean;
@@ -51,30 +69,41 @@ export interface Overview {
     threads: Thread[];
     /** One for each slow call that was kept. */
     threadsOfSlowCalls: number[];
-    warnings: { code: string; count: number; text: string }[];
     counters: Counter[];
-    names: Name[];
+    zones: Zone[];
 }
 
-export type Sum = "calls" | "self" | "total";
-export type Detail = "bytes" | "min" | "p50" | "p90" | "p99" | "max";
-export type Columns = Record<"zone" | Sum, number[]>;
+export interface Column {
+    key: string;
+    title: string;
+    help: string;
+    isInTable: boolean;
+    isShare: boolean;
+    isSum: boolean;
+    scale: Scale;
+    values: (number | null)[];
+}
+
+export interface Table {
+    zone: number[];
+    columns: Column[];
+}
 
 /** Each path comes before those below it. */
-export type Paths = Columns & { depth: number[]; inZones: number };
+export type Paths = Record<"zone" | "depth" | "self" | "total", number[]> & {
+    calls?: number[];
+    inZones: number;
+};
 
 export interface Figures {
-    elapsed: number;
+    /** What shares are of. */
+    whole: number;
     ownCost: number | null;
-    zones: Columns & Partial<Record<Detail, (number | null)[]>>;
+    zones: Table;
     paths: Paths;
-    edges: [caller: number, callee: number, calls: number, total: number][];
-}
-
-export interface Before extends Figures {
-    names: Name[];
-    /** For each zone here, the one that it is in the other profile, or null. */
-    matches: (number | null)[];
+    edges: [caller: number, callee: number, calls: number | null, total: number][];
+    /** Only the whole run of all threads is compared. */
+    before?: Figures;
 }
 
 /** By zone: a duration, or null for under a tick, and then the calls that took it; and so on. */

@@ -1,28 +1,26 @@
 // One reading of the profile, and all that the selection needs of it.
 import type { Selection } from "../selection";
 import { fetchDocument } from "./connection";
-import type { Before, Durations, Figures, Frames, Name, Overview } from "./documents";
+import type { Durations, Figures, Frames, Measure, Overview, Zone } from "./documents";
 import { type Scopes, listScopes } from "./scopes";
 import { type Track, decodeTracks } from "./tracks";
-import { type Zone, listZones } from "./zones";
 
 export interface Snapshot {
     overview: Overview;
     zones: Zone[];
+    measure: Measure;
     scopes: Scopes;
     figures: Figures;
-    frames: Frames | null;
+    frames?: Frames;
     /** The frame that the figures are of, or 0 for the whole run. */
     frame: number;
     /** The frame that was asked for in vain, or 0. */
     missingFrame: number;
-    /** With the zone numbers of `zones`. Only the whole run of all threads is compared. */
-    before?: Figures;
     durations?: Durations;
     tracks?: Track[];
 }
 
-const NO_SCOPE = "0/0/0";
+const NO_SCOPE = "0/0/0/0";
 const DOCUMENTS_KEPT = 16;
 
 async function fetchJson<T>(key: string): Promise<T> {
@@ -33,64 +31,47 @@ async function fetchTracks(): Promise<Track[]> {
     return decodeTracks(await (await fetchDocument(`timeline/${NO_SCOPE}`)).arrayBuffer());
 }
 
-/** Zones that have vanished join `names`. */
-function renumber(before: Before, names: Name[]): Figures {
-    const ids = [0, ...before.matches.map((match, i) => match ?? names.push(before.names[i]))];
-    return {
-        ...before,
-        zones: { ...before.zones, zone: before.zones.zone.map((zone) => ids[zone]) },
-        paths: { ...before.paths, zone: before.paths.zone.map((zone) => ids[zone]) },
-        edges: [],
-    };
-}
-
 export class Reading {
     private readonly recent = new Map<string, unknown>();
     private tracks?: Track[];
 
-    private constructor(
-        readonly overview: Overview,
-        private readonly zones: Zone[],
-        private readonly before?: Figures,
-    ) {}
+    private constructor(private readonly overview: Overview) {}
 
     static async take(): Promise<Reading> {
-        const overview = await fetchJson<Overview>(`overview/${NO_SCOPE}`);
-        const names = [...overview.names];
-        const before = overview.hasBefore
-            ? renumber(await fetchJson<Before>(`before/${NO_SCOPE}`), names)
-            : undefined;
-        return new Reading(overview, listZones(names), before);
+        return new Reading(await fetchJson<Overview>(`overview/${NO_SCOPE}`));
     }
 
     async snapshot(selection: Selection): Promise<Snapshot> {
-        const { overview, zones } = this;
+        const { overview } = this;
+        const { zones, measures } = overview;
+        const measure =
+            measures.find(({ name }) => name === selection.measure) ??
+            measures.filter(({ name }) => name === overview.firstShown)[0];
         const scopes = listScopes(overview, selection.process, selection.thread);
         const threads = `${scopes.chosen.first}/${scopes.chosen.count}`;
-        const frames = await this.document<Frames | null>(`frames/${threads}/0`);
+        const frames = measure.hasTracks
+            ? await this.frames(`${threads}/0/${measure.id}`)
+            : undefined;
         const wanted = Number(selection.frame);
         const frame = frames?.lengths[wanted - frames.first] === undefined ? 0 : wanted;
+        const hasDurations = measure.hasTracks && frame === 0 && selection.zone;
         // Together, so that the server writes one while another is decoded.
         const [figures, durations, tracks] = await Promise.all([
-            this.document<Figures>(`figures/${threads}/${frame}`),
-            selection.zone ? this.document<Durations>(`durations/${threads}/0`) : undefined,
+            this.document<Figures>(`figures/${threads}/${frame}/${measure.id}`),
+            hasDurations
+                ? this.document<Durations>(`durations/${threads}/0/${measure.id}`)
+                : undefined,
             this.tracks ?? (selection.pane === "timeline" ? fetchTracks() : undefined),
         ]);
         this.tracks = tracks;
-        const before = scopes.isAll && frame === 0 ? this.before : undefined;
-        const missingFrame = frame === 0 ? wanted || 0 : 0;
-        return {
-            overview,
-            zones,
-            scopes,
-            figures,
-            frames,
-            frame,
-            missingFrame,
-            before,
-            durations,
-            tracks,
-        };
+        const chosen = { measure, scopes, frame, missingFrame: frame === 0 ? wanted || 0 : 0 };
+        return { overview, zones, ...chosen, figures, frames, durations, tracks };
+    }
+
+    /** The document is empty if none is kept. */
+    private async frames(query: string): Promise<Frames | undefined> {
+        const frames = await this.document<Partial<Frames>>(`frames/${query}`);
+        return frames.lengths ? (frames as Frames) : undefined;
     }
 
     private async document<T>(key: string): Promise<T> {

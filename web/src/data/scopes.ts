@@ -1,6 +1,6 @@
 // The choices of the process and thread filters. Each is a run of the profile's threads.
-import type { Overview, Thread } from "./documents";
-import { baseName, numberRepeats } from "./zones";
+import type { Overview } from "./documents";
+import { baseName } from "./zones";
 
 export interface Scope {
     /** What the address calls it; it outlasts changes to the list of threads. */
@@ -21,14 +21,13 @@ export function programName(command: string): string {
     return baseName(command.split(" ")[0]);
 }
 
-export function threadLabel(thread: Thread): string {
-    if (thread.count > 1) return `${thread.name} × ${thread.count}`;
-    if (thread.isFiber) return `${thread.name} (fiber)`;
-    return thread.tid ? `${thread.name} (${thread.tid})` : thread.name;
-}
-
 function withUniqueKeys(scopes: Scope[]): Scope[] {
-    return numberRepeats(scopes.map(({ key }) => key)).map((key, i) => ({ ...scopes[i], key }));
+    const seen = new Map<string, number>();
+    return scopes.map((scope) => {
+        const count = (seen.get(scope.key) ?? 0) + 1;
+        seen.set(scope.key, count);
+        return count > 1 ? { ...scope, key: `${scope.key} #${count}` } : scope;
+    });
 }
 
 export function holdsThread(scope: Scope, thread: number): boolean {
@@ -47,9 +46,9 @@ export function listScopes(overview: Overview, processKey: string, threadKey: st
     );
     const process = processes.find(({ key }) => key === processKey) ?? all;
     const threads = withUniqueKeys(
-        overview.threads.map((thread, first) => ({
-            key: thread.isFiber || thread.count > 1 ? thread.name : String(thread.tid),
-            label: threadLabel(thread),
+        overview.threads.map(({ key, label }, first) => ({
+            key: `${key}`,
+            label,
             first,
             count: 1,
         })),

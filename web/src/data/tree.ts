@@ -49,10 +49,11 @@ export class Tree {
     readonly depth: number;
     private readonly links: Links[];
 
-    /** Bottom-up, the first row is each zone's self time, and below it is split among its callers. */
+    /** Bottom-up, the first row is each zone's self figure, and below it is split among its callers. */
     constructor(
         private readonly sides: Paths[],
         readonly isBottomUp: boolean,
+        private readonly combine: (a: number, b: number) => number,
     ) {
         this.links = sides.map(link);
         this.depth = sides[0].depth.reduce((most, depth) => Math.max(most, depth + 1), 0);
@@ -96,16 +97,17 @@ export class Tree {
             let child = byZone.get(zone);
             if (!child) byZone.set(zone, (child = this.newBox(zone, box)));
             const sums = child.sums[member.side];
-            sums.total += (this.isBottomUp ? paths.self : paths.total)[member.leaf];
-            sums.self += paths.self[member.leaf];
-            sums.calls += paths.calls[member.leaf];
+            const weights = this.isBottomUp ? paths.self : paths.total;
+            sums.total = this.combine(sums.total, weights[member.leaf]);
+            sums.self = this.combine(sums.self, paths.self[member.leaf]);
+            sums.calls += paths.calls?.[member.leaf] ?? 0;
             child.members.push(member);
         };
         for (const member of box.members) this.followMember(member, add);
         const children = [...byZone.values()]
             .filter((child) => child.sums[0].total > 0)
             .sort((a, b) => b.sums[0].total - a.sums[0].total);
-        // The typical totals of repeated runs may add up to more than their parent's.
+        // Maxima, and the typical totals of repeated runs, may add up to more than their parent's.
         const sum = children.reduce((all, child) => all + child.sums[0].total, 0);
         const scale = box.width / Math.max(sum, box.sums[0].total);
         let start = box.start;

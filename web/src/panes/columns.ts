@@ -1,115 +1,59 @@
-// The table's rows and columns.
-import type { Detail, Figures, Sum } from "../data/documents";
-import { bytes, count, growth, share, signed } from "../quantity";
-import type { View } from "../view";
+// The command's columns as the table shows them, with their changes in a comparison.
+import type { Column, Table } from "../data/documents";
+import { growth, inScale, share, signed } from "../quantity";
 
-export type Row = Record<Sum | "zone", number> &
-    Partial<Record<Detail, number | null>> & { before?: Record<Sum, number> };
-
-export interface Column {
-    key: string;
-    title: string;
-    /** A column that has no value in any row is left out. */
-    value: (row: Row, view: View) => number | null | undefined;
-    text: (value: number, row: Row, view: View) => string;
-    isChange?: boolean;
-    /** It sorts as this other one does. */
-    shareOf?: Sum;
-    /** It gives way to the changes, when there are any. */
-    isDetail?: boolean;
+export interface ShownColumn extends Column {
+    /** Only a change has it. */
+    changeText?: (value: number, at: number) => string;
 }
 
-const costText: Column["text"] = (value, _, view) => view.cost(value);
+export function cellText({ isShare, scale, values, changeText }: ShownColumn, at: number): string {
+    const value = values[at];
+    if (value === null) return "";
+    return changeText?.(value, at) ?? (isShare ? share(value, 1) : inScale(value, scale));
+}
 
-function sumColumns(sum: "self" | "total"): Column[] {
-    const value = (row: Row) => row[sum];
-    const change = (row: Row) => row.before && row[sum] - row.before[sum];
+/** In letters: room for the heading with its arrow, and for the largest value. */
+export function widthOf(column: ShownColumn): number {
+    const size = (at: number) => Math.abs(column.values[at] ?? 0);
+    const largest = column.values.reduce<number>(
+        (most, _, at) => (size(at) > size(most) ? at : most),
+        0,
+    );
+    return Math.max(column.title.length + 2, size(largest) && cellText(column, largest).length, 8);
+}
+
+function withChanges(column: Column, after: number[], before: number[]): ShownColumn[] {
     return [
-        { key: sum, title: sum, value, text: costText },
+        { ...column, values: after },
         {
-            key: `${sum}-share`,
-            title: "%",
-            value,
-            text: (part, _, view) => share(part, view.figures.elapsed),
-            shareOf: sum,
-            isDetail: true,
+            ...column,
+            key: `${column.key}-change`,
+            title: `Δ ${column.title}`,
+            values: after.map((value, at) => value - before[at]),
+            changeText: (amount) => signed(amount, inScale(Math.abs(amount), column.scale)),
         },
         {
-            key: `${sum}-change`,
-            title: `Δ ${sum}`,
-            value: change,
-            text: (amount, _, view) => signed(amount, view.cost(Math.abs(amount))),
-            isChange: true,
-        },
-        {
-            key: `${sum}-growth`,
+            ...column,
+            key: `${column.key}-growth`,
             title: "Δ %",
-            value: (row) => row.before && (row[sum] / row.before[sum] - 1 || 0),
-            text: (_, row) => growth(row.before?.[sum] ?? 0, row[sum]),
-            isChange: true,
+            values: after.map((value, at) => value / before[at] - 1 || 0),
+            changeText: (_, at) => growth(before[at], after[at]),
         },
     ];
 }
 
-export function bandwidth(row: Row, view: View): number | undefined {
-    return row.bytes && row.total && !view.overview.unit
-        ? (row.bytes * 1e9) / row.total
-        : undefined;
-}
-
-export const COLUMNS: Column[] = [
-    ...sumColumns("self"),
-    ...sumColumns("total"),
-    { key: "calls", title: "calls", value: (row) => row.calls, text: count },
-    {
-        key: "calls-change",
-        title: "Δ calls",
-        value: (row) => row.before && row.calls - row.before.calls,
-        text: (amount) => signed(amount, count(Math.abs(amount))),
-        isChange: true,
-    },
-    ...(["p50", "p99", "max"] as const).map((key) => ({
-        key,
-        title: key,
-        value: (row: Row) => row[key],
-        text: costText,
-        isDetail: true,
-    })),
-    {
-        key: "bandwidth",
-        title: "bandwidth",
-        value: bandwidth,
-        text: (rate) => `${bytes(rate)}/s`,
-        isDetail: true,
-    },
-];
-
-export function rowAt({ zones }: Figures, i: number): Row {
-    return {
-        zone: zones.zone[i],
-        calls: zones.calls[i],
-        self: zones.self[i],
-        total: zones.total[i],
-        bytes: zones.bytes?.[i],
-        min: zones.min?.[i],
-        p50: zones.p50?.[i],
-        p90: zones.p90?.[i],
-        p99: zones.p99?.[i],
-        max: zones.max?.[i],
+/** In a comparison, zones that have vanished get a row too, and only sums are shown. */
+export function tableOf(after: Table, before?: Table): { zone: number[]; columns: ShownColumn[] } {
+    const columns = after.columns.filter(({ isInTable }) => isInTable);
+    if (!before) return { zone: after.zone, columns };
+    const zone = [...new Set([...after.zone, ...before.zone])];
+    const places = new Map(before.zone.map((id, at) => [id, at]));
+    const compare = (column: Column) => {
+        const earlier = before.columns.find(({ key }) => key === column.key);
+        const now = zone.map((_, at) => column.values[at] ?? 0);
+        const then = zone.map((id) => earlier?.values[places.get(id) ?? -1] ?? 0);
+        return earlier ? withChanges(column, now, then) : { ...column, values: now };
     };
-}
-
-/** In a comparison, zones that have vanished get a row too. */
-export function listRows(figures: Figures, before?: Figures): Row[] {
-    const rows = figures.zones.zone.map((_, i) => rowAt(figures, i));
-    if (!before) return rows;
-    const nothing = { calls: 0, self: 0, total: 0 };
-    const byZone = new Map(rows.map((row) => [row.zone, { ...row, before: { ...nothing } }]));
-    before.zones.zone.forEach((zone, i) => {
-        const row = byZone.get(zone) ?? { zone, ...nothing, before: { ...nothing } };
-        for (const sum of ["calls", "self", "total"] as const)
-            row.before[sum] += before.zones[sum][i];
-        byZone.set(zone, row);
-    });
-    return [...byZone.values()];
+    return { zone, columns: columns.filter(({ isSum }) => isSum).flatMap(compare) };
 }

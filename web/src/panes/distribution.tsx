@@ -1,5 +1,5 @@
 // How long a zone's calls took, as bars on a logarithmic axis.
-import type { Zone } from "../data/zones";
+import type { Zone } from "../data/documents";
 import { count, plural } from "../quantity";
 import type { Pane } from "../view";
 

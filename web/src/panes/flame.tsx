@@ -5,11 +5,16 @@ import { FlameScene } from "../charts/flame_scene";
 import { parseRange, rangeText } from "../charts/scene";
 import { Tree } from "../data/tree";
 import type { Pane } from "../view";
-import { Swatch } from "../widgets/parts";
+import { Choice, Swatch } from "../widgets/parts";
+
+const WIDTHS = [
+    { key: "", label: "Widths after" },
+    { key: "before", label: "Widths before" },
+];
 
 function Comparison({ view }: Pane) {
     const { theme, selection, select } = view;
-    if (!view.before)
+    if (!view.figures.before)
         return <span class="muted">Only the whole run of all threads is compared.</span>;
     return (
         <>
@@ -22,26 +27,26 @@ function Comparison({ view }: Pane) {
                 </span>
                 double
             </span>
-            <select
-                aria-label="Widths"
+            <Choice
+                name="Widths"
+                choices={WIDTHS}
                 value={selection.widths}
-                onChange={(event) => select({ widths: event.currentTarget.value, zoom: "" })}
-            >
-                <option value="">Widths after</option>
-                <option value="before">Widths before</option>
-            </select>
+                onChange={(widths) => select({ widths, zoom: "" })}
+            />
         </>
     );
 }
 
 export function FlamePane({ view }: Pane) {
-    const { figures, before, selection, select } = view;
+    const { figures, measure, selection, select } = view;
+    const { before } = figures;
     const isBottomUp = selection.pane === "bottom-up";
     const afterSide = before && selection.widths === "before" ? 1 : 0;
     const tree = useMemo(() => {
         const sides = before ? [figures.paths, before.paths] : [figures.paths];
-        return new Tree(afterSide ? sides.reverse() : sides, isBottomUp);
-    }, [figures, before, afterSide, isBottomUp]);
+        const combine = measure.isMaximum ? Math.max : (a: number, b: number) => a + b;
+        return new Tree(afterSide ? sides.reverse() : sides, isBottomUp, combine);
+    }, [figures, afterSide, isBottomUp]);
     const scene = useMemo(() => new FlameScene(tree, view, afterSide), [tree, view]);
     // The address holds parts of the whole, which keep their meaning while a live profile grows.
     const whole = scene.extent[1];
@@ -53,7 +58,7 @@ export function FlamePane({ view }: Pane) {
                 {view.overview.hasBefore && <Comparison view={view} />}
             </div>
             {whole === 0 ? (
-                <p class="empty">No zone has taken any time here.</p>
+                <p class="empty">No zone has any {measure.name} here.</p>
             ) : (
                 <Chart
                     view={view}

@@ -44,7 +44,7 @@ function draw(context: CanvasRenderingContext2D, size: Size, view: View, frames:
         context.fillStyle = theme.line;
         context.fillRect(AXIS_WIDTH, yOf(value), size.width, 1);
         context.fillStyle = theme.muted;
-        context.fillText(mark(value, step, view.overview.unit), AXIS_WIDTH - 6, yOf(value));
+        context.fillText(mark(value, step, view.measure.scale), AXIS_WIDTH - 6, yOf(value));
     }
     const filled = heights.map(() => 0);
     [...frames.zones.map((zone) => fillOf(view, zone)), theme.plain].forEach((fill, layer) => {

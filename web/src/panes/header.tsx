@@ -1,42 +1,16 @@
 // The top line: what was run, the filters, and the controls of a live process.
-import type { Scope } from "../data/scopes";
 import { programName } from "../data/scopes";
 import { plural } from "../quantity";
 import { RESUMED, type Select, type Selection, isPaused } from "../selection";
 import type { Pane } from "../view";
+import { Choice } from "../widgets/parts";
 import { showHelp } from "./help";
 
-/** These are places among the chosen threads' figures, and mean nothing among others. */
+/** These are places among the figures that are shown, and mean nothing among others. */
 const PLACES = { zoom: "", range: "", slow: "" };
 
 export function togglePause(selection: Selection, select: Select) {
     select(isPaused(selection) ? RESUMED : { paused: "1" }, "adjust");
-}
-
-interface FilterProps {
-    name: string;
-    all: string;
-    scopes: Scope[];
-    value: string;
-    onChange: (key: string) => void;
-}
-
-function Filter({ name, all, scopes, value, onChange }: FilterProps) {
-    if (scopes.length < 2) return null;
-    return (
-        <select
-            aria-label={name}
-            value={scopes.some(({ key }) => key === value) ? value : ""}
-            onChange={(event) => onChange(event.currentTarget.value)}
-        >
-            <option value="">{all}</option>
-            {scopes.map(({ key, label }) => (
-                <option key={key} value={key}>
-                    {label}
-                </option>
-            ))}
-        </select>
-    );
 }
 
 function LiveControls({ view: { overview, selection, select, order } }: Pane) {
@@ -73,7 +47,7 @@ function stateOf({ view: { overview, selection } }: Pane): string {
 }
 
 export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }) {
-    const { overview, scopes, selection, select } = view;
+    const { overview, measure, scopes, selection, select } = view;
     const command = overview.processes.at(0)?.command ?? "";
     const [runsBefore, runs] = overview.runs;
     const others = runs > 1 ? 0 : overview.processes.length - 1;
@@ -88,26 +62,36 @@ export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }
                     {others > 0 && ` and ${plural(others, "other process", "other processes")}`}
                 </span>
             </h1>
-            {view.before && runsBefore + runs > 2 && (
+            {view.figures.before && runsBefore + runs > 2 && (
                 <span class="state">{`typical of ${plural(runs, "run")}, against ${runsBefore}`}</span>
             )}
-            {overview.unit && <span class="state">in {overview.unit}</span>}
+            {measure.unit && <span class="state">in {measure.unit}</span>}
             {state && <span class={`state ${state === "live" ? "live" : ""}`}>{state}</span>}
             <span class="spacer" />
-            <Filter
-                name="Process"
-                all="All processes"
-                scopes={scopes.processes}
-                value={selection.process}
-                onChange={(process) => select({ ...PLACES, process, thread: "" })}
-            />
-            <Filter
-                name="Thread"
-                all="All threads"
-                scopes={scopes.threads}
-                value={selection.thread}
-                onChange={(thread) => select({ ...PLACES, thread })}
-            />
+            {overview.measures.length > 1 && (
+                <Choice
+                    name="Measure"
+                    choices={overview.measures.map(({ name }) => ({ key: name, label: name }))}
+                    value={measure.name}
+                    onChange={(name) => select({ ...PLACES, frame: "", measure: name })}
+                />
+            )}
+            {scopes.processes.length > 1 && (
+                <Choice
+                    name="Process"
+                    choices={[{ key: "", label: "All processes" }, ...scopes.processes]}
+                    value={selection.process}
+                    onChange={(process) => select({ ...PLACES, process, thread: "" })}
+                />
+            )}
+            {scopes.threads.length > 1 && (
+                <Choice
+                    name="Thread"
+                    choices={[{ key: "", label: "All threads" }, ...scopes.threads]}
+                    value={selection.thread}
+                    onChange={(thread) => select({ ...PLACES, thread })}
+                />
+            )}
             {overview.isLive && <LiveControls view={view} />}
             <button class="quiet" onClick={switchTheme}>
                 {view.theme.isDark ? "Light" : "Dark"}

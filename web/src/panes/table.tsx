@@ -1,73 +1,68 @@
 // The table of zones. Only the rows in view exist in the page.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { baseName } from "../data/zones";
+import { baseName, placeOf } from "../data/zones";
 import { count, plural } from "../quantity";
 import type { Pane, View } from "../view";
 import { Swatch } from "../widgets/parts";
 import { useSize } from "../widgets/size";
-import { COLUMNS, type Column, type Row, listRows } from "./columns";
+import { type ShownColumn, cellText, tableOf, widthOf } from "./columns";
 
 const ROW_HEIGHT = 24;
 const BY_NAME = "name";
 
 /** In the address, a sort is a column's key, with a minus before it for the opposite order. */
-function parseSort(view: View, columns: Column[]) {
-    const wanted = view.selection.sort.replace(/^-/, "");
-    const isKnown = wanted === BY_NAME || columns.some(({ key }) => key === wanted);
-    return {
-        key: isKnown ? wanted : view.before ? "self-change" : "self",
-        isReversed: isKnown && view.selection.sort.startsWith("-"),
-    };
+function parseSort(sort: string, columns: ShownColumn[]) {
+    const wanted = sort.replace(/^-/, "");
+    if (wanted === BY_NAME || columns.some(({ key }) => key === wanted))
+        return { key: wanted, isReversed: sort.startsWith("-") };
+    const usual = columns.find(({ changeText }) => changeText) ?? columns.at(0);
+    return { key: usual?.key ?? BY_NAME, isReversed: false };
 }
 
-function sortRows(rows: Row[], view: View, key: string, isReversed: boolean): Row[] {
-    const column = COLUMNS.find((candidate) => candidate.key === key);
-    const weight = (row: Row) => column?.value(row, view) ?? -Number.MAX_VALUE;
+/** A row is a place in the table's lists. Without a column, they are sorted by name. */
+function sortRows(view: View, zone: number[], column?: ShownColumn, isReversed?: boolean) {
+    const weight = (row: number) => column?.values[row] ?? -Number.MAX_VALUE;
     const { compare } = new Intl.Collator("en", { numeric: true });
     const order = column
-        ? (a: Row, b: Row) => weight(b) - weight(a) || 0
-        : (a: Row, b: Row) => compare(view.zones[a.zone].label, view.zones[b.zone].label);
-    return [...rows].sort(isReversed ? (a, b) => order(b, a) : order);
+        ? (a: number, b: number) => weight(b) - weight(a) || 0
+        : (a: number, b: number) => compare(view.zones[zone[a]].label, view.zones[zone[b]].label);
+    return [...zone.keys()].sort(isReversed ? (a, b) => order(b, a) : order);
 }
 
-function Cell({ view, column, row }: Pane & { column: Column; row: Row }) {
-    const value = column.value(row, view);
-    const tone = column.isChange && value ? (value > 0 ? "worse" : "better") : "";
-    const part = column.shareOf ? Math.min(row[column.shareOf] / view.figures.elapsed, 1) : 0;
+function Cell({ column, row, width }: { column: ShownColumn; row: number; width: string }) {
+    const value = column.values[row] ?? 0;
+    const tone = column.changeText && value ? (value > 0 ? "worse" : "better") : "";
     return (
         <div
             role="gridcell"
-            class={`${column.key} ${column.shareOf ? "meter" : tone}`}
-            style={{ "--part": `${100 * part}%` }}
+            data-column={column.key}
+            class={column.isShare ? "meter" : tone}
+            style={{ width, "--part": `${100 * value}%` }}
         >
-            {value == null ? "" : column.text(value, row, view)}
+            {cellText(column, row)}
         </div>
     );
 }
 
 export function TablePane({ view }: Pane) {
-    const { figures, before, found, selection, select } = view;
+    const { figures, found, selection, select } = view;
     const grid = useRef<HTMLDivElement>(null);
     const { height } = useSize(grid);
     const [top, setTop] = useState(0);
-    const all = useMemo(() => listRows(figures, before), [figures, before]);
-    const columns = useMemo(
-        () =>
-            COLUMNS.filter(
-                (column) =>
-                    !(before && column.isDetail) &&
-                    all.some((row) => column.value(row, view) != null),
-            ),
-        [all],
+    const { zone: ids, columns } = useMemo(
+        () => tableOf(figures.zones, figures.before?.zones),
+        [figures],
     );
-    const sort = parseSort(view, columns);
+    const widths = useMemo(() => columns.map((column) => `${widthOf(column) + 1}ch`), [columns]);
+    const sort = parseSort(selection.sort, columns);
+    const sortedBy = columns.find(({ key }) => key === sort.key);
     const sorted = useMemo(
-        () => sortRows(all, view, sort.key, sort.isReversed),
-        [all, sort.key, sort.isReversed],
+        () => sortRows(view, ids, sortedBy, sort.isReversed),
+        [ids, sortedBy, sort.isReversed],
     );
-    const rows = useMemo(() => sorted.filter(({ zone }) => found?.[zone] ?? true), [sorted, found]);
+    const rows = useMemo(() => sorted.filter((row) => found?.[ids[row]] ?? true), [sorted, found]);
     const selected = useMemo(
-        () => rows.findIndex(({ zone }) => zone === view.zone?.id),
+        () => rows.indexOf(ids.indexOf(view.zone?.id ?? 0)),
         [rows, view.zone],
     );
     const page = Math.max(Math.floor(height / ROW_HEIGHT) - 1, 1);
@@ -81,7 +76,7 @@ export function TablePane({ view }: Pane) {
 
     function choose(at: number, how?: "adjust") {
         const row = rows.at(Math.max(0, Math.min(at, rows.length - 1)));
-        if (row) select({ zone: view.zones[row.zone].label }, how);
+        if (row !== undefined) select({ zone: view.zones[ids[row]].label }, how);
     }
 
     function onKeyDown(event: KeyboardEvent) {
@@ -93,13 +88,21 @@ export function TablePane({ view }: Pane) {
         choose(selected + move, "adjust");
     }
 
-    function heading(key: string, title: string, kind = key) {
-        const isSorted = key === sort.key && kind === key;
+    function heading(
+        { key, title, help }: Pick<ShownColumn, "key" | "title" | "help">,
+        width?: string,
+    ) {
         const order = (key === BY_NAME) === sort.isReversed ? "descending" : "ascending";
         const next = key === sort.key && !sort.isReversed ? `-${key}` : key;
         return (
-            <div role="columnheader" class={kind} aria-sort={isSorted ? order : undefined}>
-                <button onClick={() => select({ sort: next })}>{title}</button>
+            <div
+                role="columnheader"
+                style={{ width }}
+                aria-sort={key === sort.key ? order : undefined}
+            >
+                <button title={help} onClick={() => select({ sort: next })}>
+                    {title}
+                </button>
             </div>
         );
     }
@@ -110,7 +113,7 @@ export function TablePane({ view }: Pane) {
                 <h2>Zones</h2>
                 <span class="muted">
                     {found && `${count(rows.length)} of `}
-                    {plural(all.length, "zone")}
+                    {plural(ids.length, "zone")}
                     {view.frame > 0 && ` in frame ${count(view.frame)}`}
                 </span>
                 <span class="spacer" />
@@ -142,15 +145,15 @@ export function TablePane({ view }: Pane) {
                 onScroll={(event) => setTop(event.currentTarget.scrollTop)}
             >
                 <div role="row" class="headings">
-                    {columns.map(({ key, title, shareOf }) => heading(shareOf ?? key, title, key))}
-                    {heading(BY_NAME, "zone")}
+                    {columns.map((column, at) => heading(column, widths[at]))}
+                    {heading({ key: BY_NAME, title: "zone", help: "" })}
                 </div>
                 <div
                     role="rowgroup"
                     style={{ height: rows.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}
                 >
                     {rows.slice(first, first + page + 2).map((row, i) => {
-                        const zone = view.zones[row.zone];
+                        const zone = view.zones[ids[row]];
                         return (
                             <div
                                 key={zone.label}
@@ -160,13 +163,13 @@ export function TablePane({ view }: Pane) {
                                 aria-selected={first + i === selected}
                                 onClick={() => choose(first + i)}
                             >
-                                {columns.map((column) => (
-                                    <Cell view={view} column={column} row={row} />
+                                {columns.map((column, at) => (
+                                    <Cell column={column} row={row} width={widths[at]} />
                                 ))}
-                                <div role="gridcell" class={BY_NAME} title={zone.fullName}>
+                                <div role="gridcell" title={zone.fullName || zone.label}>
                                     <Swatch colour={view.theme.zone(zone)} />
                                     <span class="label">{zone.label}</span>{" "}
-                                    <span class="place">{baseName(zone.place)}</span>
+                                    <span class="place">{baseName(placeOf(zone))}</span>
                                 </div>
                             </div>
                         );

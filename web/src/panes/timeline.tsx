@@ -5,7 +5,7 @@ import { type Range, parseRange, rangeText } from "../charts/scene";
 import { TimelineScene } from "../charts/timeline_scene";
 import { holdsThread } from "../data/scopes";
 import type { Track } from "../data/tracks";
-import type { Pane, View } from "../view";
+import { type Pane, type View, measureOfTracks } from "../view";
 
 const MOST_SLOW_CALLS_LISTED = 200;
 
@@ -39,6 +39,14 @@ function homeRange(view: View, tracks: Track[], extent: Range): Range {
 }
 
 function NoTimeline({ view }: Pane) {
+    const measure = measureOfTracks(view);
+    if (measure && !view.measure.hasTracks)
+        return (
+            <p class="empty">
+                There is no timeline of {view.measure.name}.{" "}
+                <button onClick={() => view.select({ measure })}>Show {measure}</button>
+            </p>
+        );
     if (view.overview.processes.some(({ hasTimeline }) => hasTimeline))
         return <p class="empty">The timeline holds no calls here.</p>;
     return (
@@ -71,6 +79,7 @@ export function TimelinePane({ view }: Pane) {
     }, [view.tracks, chosen.first, chosen.count]);
     const shownCall = slowCallToShow(view, latest, slow);
     const tracks = useMemo(() => (shownCall ? [shownCall] : latest), [shownCall, latest]);
+    if (!view.measure.hasTracks) return <NoTimeline view={view} />;
     if (!view.tracks) return <p class="empty">Reading the timeline…</p>;
     const isOn = overview.processes.at(0)?.hasTimeline;
     return (

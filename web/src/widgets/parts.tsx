@@ -1,5 +1,7 @@
 // Small pieces that several panes use.
-import type { Zone } from "../data/zones";
+import type { ComponentChildren } from "preact";
+import type { Zone } from "../data/documents";
+import { count } from "../quantity";
 import type { Pane } from "../view";
 
 export type Fact = [name: string, value: string];
@@ -18,7 +20,7 @@ export function ZoneButton({ view, zone }: Pane & { zone: Zone }) {
     return (
         <button
             class="zone"
-            title={zone.fullName}
+            title={zone.fullName || zone.label}
             onClick={() => view.select({ zone: zone.label })}
         >
             <Swatch colour={view.theme.zone(zone)} />
@@ -40,6 +42,63 @@ export function Facts({ facts }: { facts: Fact[] }) {
                     </div>
                 ))}
         </dl>
+    );
+}
+
+interface ListProps<Item> {
+    label: string;
+    headings: string[];
+    items: Item[];
+    most: number;
+    cells: (item: Item, at: number) => ComponentChildren;
+}
+
+/** A small table, which counts the rows that it leaves out. */
+export function List<Item>({ label, headings, items, most, cells }: ListProps<Item>) {
+    return (
+        <table class="list" aria-label={label}>
+            <thead>
+                <tr>
+                    {headings.map((heading) => (
+                        <th>{heading}</th>
+                    ))}
+                </tr>
+            </thead>
+            <tbody>
+                {items.slice(0, most).map((item, at) => (
+                    <tr>{cells(item, at)}</tr>
+                ))}
+                {items.length > most && (
+                    <tr>
+                        <td class="muted">and {count(items.length - most)} more</td>
+                    </tr>
+                )}
+            </tbody>
+        </table>
+    );
+}
+
+interface ChoiceProps {
+    name: string;
+    choices: { key: string; label: string }[];
+    value: string;
+    onChange: (key: string) => void;
+}
+
+/** A value that is not among the choices shows as the first. */
+export function Choice({ name, choices, value, onChange }: ChoiceProps) {
+    return (
+        <select
+            aria-label={name}
+            value={(choices.find(({ key }) => key === value) ?? choices[0]).key}
+            onChange={(event) => onChange(event.currentTarget.value)}
+        >
+            {choices.map(({ key, label }) => (
+                <option key={key} value={key}>
+                    {label}
+                </option>
+            ))}
+        </select>
     );
 }
 
