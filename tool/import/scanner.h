@@ -76,19 +76,19 @@ static inline struct text scan_word(struct scanner *scanner)
     return word;
 }
 
-static inline unsigned value_of_digit(char letter)
+static inline unsigned value_of_digit(char letter, unsigned base)
 {
     unsigned from_a = (unsigned)(letter | 0x20) - 'a';
-    return is_digit(letter) ? (unsigned)(letter - '0') : from_a < 6 ? from_a + 10 : 16;
+    return base == 10 || is_digit(letter) ? (unsigned)(letter - '0')
+           : from_a < 6                   ? from_a + 10
+                                          : 16;
 }
 
-/* Decimal or 0x hexadecimal. Fails if there is none, or if it does not fit. */
-static inline bool scan_digits(struct scanner *scanner, uint64_t *number)
+static ALWAYS_INLINE bool scan_digits_in(struct scanner *scanner, unsigned base, uint64_t *number)
 {
-    const unsigned base = scan_literal(scanner, "0x") ? 16 : 10;
     const char *at = scanner->at;
     uint64_t value = 0;
-    for (unsigned digit; at != scanner->end && (digit = value_of_digit(*at)) < base; at++)
+    for (unsigned digit; at != scanner->end && (digit = value_of_digit(*at, base)) < base; at++)
         if (__builtin_mul_overflow(value, base, &value) ||
             __builtin_add_overflow(value, digit, &value))
             return false;
@@ -96,6 +96,14 @@ static inline bool scan_digits(struct scanner *scanner, uint64_t *number)
     scanner->at = at;
     *number = value;
     return has_digits;
+}
+
+/* Decimal or 0x hexadecimal. Fails if there is none, or if it does not fit. */
+static inline bool scan_digits(struct scanner *scanner, uint64_t *number)
+{
+    /* A constant base makes each loop much shorter. */
+    return scan_literal(scanner, "0x") ? scan_digits_in(scanner, 16, number)
+                                       : scan_digits_in(scanner, 10, number);
 }
 
 /* Fails unless a word ends here. */
