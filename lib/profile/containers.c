@@ -30,7 +30,7 @@ struct index_slot {
 };
 
 /* Consecutive keys get neighbouring slots, which saves most cache misses in a large map. */
-static struct index_slot *find_index_slot(const struct index_map *map, uint64_t key)
+static ALWAYS_INLINE struct index_slot *find_index_slot(const struct index_map *map, uint64_t key)
 {
     enum { NEIGHBOURS = 8, ODD_STRIDE = NEIGHBOURS + 1 };
     /* A file cannot know where this was loaded, so it cannot choose keys that collide. */
@@ -50,7 +50,7 @@ uint32_t index_map_get(const struct index_map *map, uint64_t key)
     return slot && slot->is_taken ? slot->index : NO_INDEX;
 }
 
-static bool grow_index_map(struct index_map *map)
+static NEVER_INLINE bool grow_index_map(struct index_map *map)
 {
     struct index_map grown = {NULL, map->count, map->size ? map->size * 2 : 8};
     grown.slots = grown.size ? calloc(grown.size, sizeof *grown.slots) : NULL;
