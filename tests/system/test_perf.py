@@ -28,18 +28,24 @@ class Recordings(Case):
         flags += ("-g", "-fno-omit-frame-pointer", "-pthread")
         self.call(os.environ["CXX"], *flags, PROGRAM, "-o", "sampled")
 
-    def perf_figures(self, has_chains):
+    def perf_figures(self):
         """For each event: its sum, each function's own part, and its percentage with children."""
         options = ["--stdio", "-g", "none", "--sort", "dso,sym", "--no-inline", "-t", "\t"]
-        options += ["-i", "perf.data", "--show-total-period", "--max-stack", "4096", "--no-demangle"]
-        options += ["--children"] if has_chains else []
+        options += [
+            "-i",
+            "perf.data",
+            "--show-total-period",
+            "--max-stack",
+            "4096",
+            "--no-demangle",
+        ]
         events = {}
         for part in self.call("perf", "report", *options).stdout.split("# Samples: ")[1:]:
             rows = []
             for line in part.splitlines()[1:]:
                 if "%" in line and not line.startswith("#"):
                     cells = [cell.strip() for cell in line.split("\t")]
-                    period, _, symbol = cells[2:5] if has_chains else cells[1:4]
+                    period, _, symbol = cells[2:5] if "Children" in part else cells[1:4]
                     name = symbol[4:].split("@@")[0].replace("_ZN4work4spinEi", "work::spin")
                     name = re.sub(r"\.(cold|isra|part|constprop|llvm)\b.*", "", name)
                     if not re.match("0x|0+$|_Z", name):
@@ -49,8 +55,8 @@ class Recordings(Case):
                 events[re.search("'(.*)'", part)[1]] = whole, rows
         return events
 
-    def assert_agrees_with_perf(self, has_chains=True):
-        events = self.perf_figures(has_chains)
+    def assert_agrees_with_perf(self, checks_totals=True):
+        events = self.perf_figures()
         self.assertTrue(events)
         for event, (whole, rows) in events.items():
             ours = self.report("perf.data", "--event", event)["zones"]
@@ -63,10 +69,12 @@ class Recordings(Case):
                     totals[name] += zone["total"]
             for name, period, _ in rows:
                 expected[name] += period
-            self.assertEqual(dict(selves), dict(expected))
+            self.assertEqual(+selves, +expected)
+            if checks_totals:
+                self.assertEqual(set(selves), set(expected))
             namesakes = Counter(name for name, _, _ in rows)
             for name, _, percent in rows:
-                if namesakes[name] == 1:
+                if checks_totals and namesakes[name] == 1:
                     self.assertAlmostEqual(100 * totals[name] / whole, percent, None, name, 0.0051)
         return events
 
@@ -80,11 +88,12 @@ class Recordings(Case):
 
     def test_no_stacks_and_no_times(self):
         self.record("-e", "cpu-clock", "--per-thread", "--no-timestamp")
-        self.assert_agrees_with_perf(has_chains=False)
+        self.assert_agrees_with_perf()
 
     def test_a_recording_from_a_pipe(self):
         self.record("-g", "-e", "cpu-clock", output="-")
-        self.assert_agrees_with_perf()
+        # `perf report` gives no totals for these.
+        self.assert_agrees_with_perf(checks_totals=False)
 
     def test_threads_inlined_functions_and_lines(self):
         self.record("-g", "-e", "cpu-clock")
@@ -118,9 +127,10 @@ class Printouts(Case):
         super().setUp()
         (self.folder / "perf.data").write_bytes(b"PERFILE2" + bytes(100))
 
-    def read(self, *lines, status=0):
+    def read(self, *lines, says="", status=0):
         (self.folder / "printout").write_text("\n".join(lines) + "\n")
-        (self.folder / "perf").write_text('#!/bin/sh\n[ "$1" != script ] || cat printout\n')
+        script = f'#!/bin/sh\n[ "$1" = script ] || exit 0\ncat printout\necho "{says}" >&2\n'
+        (self.folder / "perf").write_text(script)
         (self.folder / "perf").chmod(0o755)
         path = f"{self.folder}:{os.environ['PATH']}"
         return self.call(LAPSE, "report", "perf.data", status=status, PATH=path)
@@ -133,6 +143,10 @@ class Printouts(Case):
         done = self.read(SAMPLE, *["a b  7/8  1.000000001: PERF_RECORD_LOST lost 21"] * 2)
         self.assertTrue(done.stdout.startswith("a b  "))
         self.assertIn("[samples-lost, 42 times]", done.stdout + done.stderr)
+
+    def test_losses_that_perf_only_sums_up_are_counted(self):
+        done = self.read(SAMPLE, says="Processed 200 samples and lost 75.50%!")
+        self.assertIn("[samples-lost, 151 times]", done.stdout + done.stderr)
 
     def test_a_strange_line_is_refused_with_its_number(self):
         done = self.read(SAMPLE, "something that no perf prints", status=2)

@@ -130,7 +130,7 @@ class MadeProfiles(Case):
 
     def test_an_export_comes_back(self):
         def sums(table):
-            columns = ("self", "total", "calls", "bytes")
+            columns = ("self", "total", "calls")
             return Counter((z["name"], *(z.get(c) for c in columns)) for z in table["zones"])
 
         self.profile(FIGURES, "known")
@@ -138,4 +138,11 @@ class MadeProfiles(Case):
         before, after = self.report("run.lapse", "--threads"), self.report("out", "--threads")
         self.assertGreater(len(before["threads"]), 1)
         self.assertEqual(sums(after), sums(before))
+        handled = {
+            zone["name"]: zone["self"]
+            for zone in self.report("out", "--event", "bytes")["zones"]
+            if zone["self"]
+        }
+        self.assertTrue(handled)
+        self.assertEqual(handled, {z["name"]: z["bytes"] for z in before["zones"] if z["bytes"]})
         self.assertEqual(*[[(t["name"], sums(t)) for t in r["threads"]] for r in (after, before)])

@@ -85,6 +85,22 @@ static bool explain_refusal(const struct import *import, const char *job, const 
                                  "that recorded it.");
 }
 
+/* Losses at a recording's end are not among its samples. perf mentions them, and succeeds. */
+static uint64_t losses_in(const char *messages)
+{
+    static const char middle[] = " samples and lost ";
+    const char *words = strstr(messages, middle);
+    if (!words)
+        return strstr(messages, "unexpected end of event stream") != NULL;
+    const char *number = words;
+    while (number > messages && number[-1] != ' ')
+        number--;
+    char *end;
+    uint64_t hundredths = strtoull(words + strlen(middle), &end, 10) * 100;
+    hundredths += *end ? strtoull(end + 1, NULL, 10) : 0;
+    return (strtoull(number, NULL, 10) * hundredths + 5000) / 10000;
+}
+
 static bool run_perf(struct perf_script *script, const char *const *command,
                      perf_line_reader *read_line, bool may_fail)
 {
@@ -102,9 +118,7 @@ static bool run_perf(struct perf_script *script, const char *const *command,
         read_messages(run.messages, messages, sizeof messages);
         if (succeeded && status != 0 && !may_fail)
             succeeded = explain_refusal(script->import, command[1], messages);
-        /* This is all that it does about a piped recording that was cut short. */
-        if (strstr(messages, "unexpected end of event stream"))
-            script->lost_samples = larger_of(script->lost_samples, 1);
+        script->lost_samples = larger_of(script->lost_samples, losses_in(messages));
     }
     if (run.messages >= 0)
         close(run.messages);
