@@ -87,6 +87,9 @@ target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
 
+add_executable(made_up_measure programs/made_up_measure.c)
+target_link_libraries(made_up_measure PRIVATE lapse_tool_parts)
+
 add_executable(large programs/large.c)
 target_link_libraries(large PRIVATE lapse::static pthread)
 
