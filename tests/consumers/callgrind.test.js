@@ -44,6 +44,17 @@ for (const [title, make] of Object.entries({ ...PROFILES, ...MORE_PROFILES })) {
     });
 }
 
+test("each measure is an event", () => {
+    const profile = record([EXPORTED, "tangle"]);
+    const rows = column(profile.exported("callgrind"), "self", "--show=bytes", "--sort=bytes");
+    const zones = profile.report("--event=bytes").zones.filter((zone) => zone.self > 0);
+    assertSameFigures(
+        rows.filter((row) => row.self !== "0"),
+        zones,
+        ["self"],
+    );
+});
+
 test("callers have their calls, and costs are at the zone's line", () => {
     const text = annotate(record([FIGURES, "known"]).exported("callgrind"), "--tree=caller");
     assert.match(text, /^10,000,000 .* < \S*:main \(2x\)/m);
@@ -52,5 +63,5 @@ test("callers have their calls, and costs are at the zone's line", () => {
 
 test("the event is named after the unit", () => {
     const profile = record([FIGURES, "known"], { LAPSE_UNIT: "guest cycles" });
-    assert.match(annotate(profile.exported("callgrind")), /Events recorded: +guestcycles\n/);
+    assert.match(annotate(profile.exported("callgrind")), /Events recorded: +guestcycles bytes\n/);
 });

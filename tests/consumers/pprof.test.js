@@ -42,6 +42,13 @@ test("calls and bytes are there too", () => {
     }
 });
 
+test("the measure of --event is the default", () => {
+    const profile = record([EXPORTED, "tangle"]);
+    const { text, rows } = top(profile.exported("pprof", "--event=calls"));
+    assert.match(text, /^Type: calls$/m);
+    assertSameFigures(rows, profile.report("--event=calls").zones, ["self", "total"]);
+});
+
 test("--threads tags each sample", () => {
     const profile = record([FIGURES, "known"]);
     const { rows } = top(
@@ -65,7 +72,7 @@ test("another unit is not shown as time", () => {
 test("a callgrind file's self costs are exact, and its paths are called an estimate", () => {
     const profile = recordWithCallgrind(["true"]);
     const { text, rows } = top(profile.exported("pprof"));
-    assert.match(text, /^Type: instructions$/m);
+    assert.match(text, /^Type: Ir$/m);
     assert.match(text, /paths are an estimate/);
     assertSameFigures(rows, profile.report().zones, ["self"]);
 });

@@ -6,8 +6,9 @@
 
 static uint32_t add_step(struct builder *builder, uint32_t thread, uint32_t from, const char *name)
 {
-    uint32_t zone =
-        builder_function(builder, (struct function_names){.name = text_of_string(name)});
+    uint32_t zone = builder_function(
+        builder, (struct function_names){
+                     .name = text_of_string(name), .file = text_of_string("day.c"), .line = 1});
     return builder_step(builder, thread, from, zone, 0);
 }
 
@@ -17,7 +18,7 @@ int main(int count, char **arguments)
         const char *name, *unit;
         struct measure kind;
     } measures[] = {
-        {"brewing", "", {.known = KNOWN_ON_PATHS, .quality = QUALITY_SAMPLED}},
+        {"brewing", "", {.known = KNOWN_ON_PATHS | KNOWN_ON_LINES, .quality = QUALITY_SAMPLED}},
         {"coffee", "cups", {.known = KNOWN_ON_PATHS, .is_repeatable = true}},
         {"heat", "degrees", {.known = KNOWN_ON_PATHS, .is_maximum = true}},
     };
@@ -39,6 +40,12 @@ int main(int count, char **arguments)
         builder_charge_step(&builder, thread, morning, i, in_morning[i]);
         builder_charge_step(&builder, thread, meeting, i, in_meeting[i]);
     }
+    struct profile_spot line = {.kind = SPOT_LINE,
+                                .zone = builder.threads.at[thread].thread.steps.at[meeting].zone,
+                                .caller = NO_INDEX,
+                                .file = builder_text(&builder, text_of_string("day.c")),
+                                .line = 2};
+    builder_charge_spot(&builder, thread, builder_spot(&builder, thread, line), 0, in_meeting[0]);
     bool succeeded = builder_finish(&builder, "the office", &error) &&
                      output_save(&profile, arguments[1], &error);
     if (!succeeded)

@@ -4,7 +4,7 @@
 
 #include "view/report.h"
 
-/* The shown measure comes first. A zone, node or edge has the same index in each summary. */
+/* The shown measure comes first. A node has the same index in each summary. */
 typedef ARRAY_OF(struct summary) measure_sums;
 
 /* Returns false if memory runs out. They must be freed either way. */

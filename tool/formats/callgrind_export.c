@@ -99,28 +99,34 @@ static bool is_event(const measure_sums *sums, uint32_t index)
     return index == 0 || strcmp(sums->at[index].measure.name, CALLS_NAME) != 0;
 }
 
-enum cost_kind { COST_OF_ZONE, COST_OF_EDGE, COST_OF_ALL };
-
-static void end_with_costs(const struct callgrind_writer *writer, enum cost_kind kind,
-                           uint32_t index)
+/* Of a zone's self, or with a caller of the edge's total. Zones are those of the shown measure. */
+static uint64_t cost_in(const struct summary *summary, const struct summary *shown, uint32_t caller,
+                        uint32_t zone)
 {
-    for (uint32_t i = 0; i < writer->sums.count; i++) {
-        const struct summary *summary = &writer->sums.at[i];
+    zone = index_map_get(&summary->zones_by_id, shown->zones.at[zone].id);
+    if (caller == NO_INDEX)
+        return zone == NO_INDEX ? 0 : summary->zones.at[zone].figures.self;
+    caller = index_map_get(&summary->zones_by_id, shown->zones.at[caller].id);
+    uint32_t edge = index_map_get(&summary->edges_by_ends, (uint64_t)caller << 32 | zone);
+    return edge == NO_INDEX ? 0 : summary->edges.at[edge].figures.total;
+}
+
+static void write_costs(const struct callgrind_writer *writer, uint32_t line, uint32_t caller,
+                        uint32_t zone)
+{
+    fprintf(writer->to, "%u", line);
+    for (uint32_t i = 0; i < writer->sums.count; i++)
         if (is_event(&writer->sums, i))
             fprintf(writer->to, " %" PRIu64,
-                    kind == COST_OF_ZONE   ? summary->zones.at[index].figures.self
-                    : kind == COST_OF_EDGE ? summary->edges.at[index].figures.total
-                                           : summary->nodes.at[0].figures.total);
-    }
+                    cost_in(&writer->sums.at[i], writer->summary, caller, zone));
     fputc('\n', writer->to);
 }
 
-static bool write_call(struct callgrind_writer *writer, uint32_t index)
+static bool write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
 {
-    const struct summary_edge *edge = &writer->summary->edges.at[index];
     bool has_figures = edge->figures.calls > 0;
-    for (uint32_t i = 0; i < writer->sums.count; i++)
-        has_figures |= writer->sums.at[i].edges.at[index].figures.total > 0;
+    for (uint32_t i = 0; !has_figures && i < writer->sums.count; i++)
+        has_figures = cost_in(&writer->sums.at[i], writer->summary, edge->caller, edge->callee) > 0;
     if (!has_figures)
         return true;
     struct place caller = place_of(writer->summary, edge->caller);
@@ -129,16 +135,15 @@ static bool write_call(struct callgrind_writer *writer, uint32_t index)
     write_function_line(writer, "cfn", edge->callee);
     /* A zone that was open at a clear has time but no calls. After calls=0, callgrind_annotate
      * would add that time to the caller's own. */
-    fprintf(writer->to, "calls=%" PRIu64 " %u\n%u", larger_of(edge->figures.calls, 1), callee.line,
-            caller.line);
-    end_with_costs(writer, COST_OF_EDGE, index);
+    fprintf(writer->to, "calls=%" PRIu64 " %u\n", larger_of(edge->figures.calls, 1), callee.line);
+    write_costs(writer, caller.line, edge->caller, edge->callee);
     return succeeded;
 }
 
-static int by_caller(const void *left, const void *right, void *edges)
+static int by_caller(const void *left, const void *right)
 {
-    const struct summary_edge *a = (struct summary_edge *)edges + *(const uint32_t *)left;
-    const struct summary_edge *b = (struct summary_edge *)edges + *(const uint32_t *)right;
+    const struct summary_edge *a = left;
+    const struct summary_edge *b = right;
     int order = compare_numbers(a->caller, b->caller);
     return order ? order : compare_numbers(a->callee, b->callee);
 }
@@ -146,29 +151,29 @@ static int by_caller(const void *left, const void *right, void *edges)
 static bool write_functions(struct callgrind_writer *writer)
 {
     const struct summary *summary = writer->summary;
-    uint32_t *order = calloc((size_t)summary->edges.count + 1, sizeof *order);
-    bool succeeded = order != NULL;
+    struct summary_edge *edges = calloc((size_t)summary->edges.count + 1, sizeof *edges);
+    bool succeeded = edges != NULL;
     struct place before = {{NO_INDEX, 0}, 0}; /* so that the root has a line for its file */
     for (uint32_t i = 0; succeeded && i < summary->edges.count; i++)
-        order[i] = i;
+        edges[i] = summary->edges.at[i];
     if (succeeded)
-        qsort_r(order, summary->edges.count, sizeof *order, by_caller, summary->edges.at);
+        qsort(edges, summary->edges.count, sizeof *edges, by_caller);
     for (uint32_t zone = 0, next = 0; succeeded && zone < summary->zones.count; zone++) {
         struct place place = place_of(summary, zone);
         fputc('\n', writer->to);
         succeeded = write_place(writer, (const char *[]){"ob", "fl"}, place, before);
         before = place;
         write_function_line(writer, "fn", zone);
-        fprintf(writer->to, "%u", place.line);
-        end_with_costs(writer, COST_OF_ZONE, zone);
-        for (; succeeded && next < summary->edges.count &&
-               summary->edges.at[order[next]].caller == zone;
-             next++)
-            succeeded = write_call(writer, order[next]);
+        write_costs(writer, place.line, NO_INDEX, zone);
+        for (; succeeded && next < summary->edges.count && edges[next].caller == zone; next++)
+            succeeded = write_call(writer, &edges[next]);
     }
     fputs("\ntotals:", writer->to);
-    end_with_costs(writer, COST_OF_ALL, 0);
-    free(order);
+    for (uint32_t i = 0; i < writer->sums.count; i++)
+        if (is_event(&writer->sums, i))
+            fprintf(writer->to, " %" PRIu64, writer->sums.at[i].nodes.at[0].figures.total);
+    fputc('\n', writer->to);
+    free(edges);
     return succeeded;
 }
 

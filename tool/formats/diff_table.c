@@ -92,6 +92,17 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
     return succeeded;
 }
 
+/* Such as "1.00 ms to 1.25 ms, +25.0%". */
+static void write_growth(FILE *to, const struct diff *diff, const char *start,
+                         const struct change *change, const char *arrow, const char *place)
+{
+    struct quantity percent = show_change(change);
+    fprintf(to, "%s%s %s %s%s%s%s", start,
+            quantity_cost(change->typical[SIDE_BEFORE], diff->measure.unit).text, arrow,
+            quantity_with_unit(change->typical[SIDE_AFTER], diff->measure.unit).text, place,
+            percent.text[0] ? ", " : "", percent.text);
+}
+
 static void write_title(FILE *to, const struct diff_report *report)
 {
     const struct diff *diff = report->diff;
@@ -101,14 +112,10 @@ static void write_title(FILE *to, const struct diff_report *report)
         if (diff->runs[side].count > 1)
             fprintf(to, " (%u runs)", diff->runs[side].count);
     }
-    struct quantity change = show_change(&diff->whole);
     if (!(diff->measure.known & KNOWN_ON_TRACKS) &&
         strcmp(diff->measure.name, diff->measure.unit) != 0)
         fprintf(to, ", %s", diff->measure.name);
-    fprintf(to, ": %s → %s in zones%s%s",
-            quantity_cost(diff->whole.typical[SIDE_BEFORE], diff->measure.unit).text,
-            quantity_with_unit(diff->whole.typical[SIDE_AFTER], diff->measure.unit).text,
-            change.text[0] ? ", " : "", change.text);
+    write_growth(to, diff, ": ", &diff->whole, "→", " in zones");
 }
 
 /* A slowdown fails the gate for each of its callers too, so those come last. */
@@ -122,14 +129,6 @@ static enum blame blame_of(const struct diff_row *row)
                    change_amount(&row->changes[row->gated])
                ? BLAME_ITSELF
                : BLAME_CALLEES;
-}
-
-static void write_growth(FILE *to, const struct diff *diff, const struct change *change)
-{
-    fprintf(to, "grew from %s to %s%s%s",
-            quantity_cost(change->typical[SIDE_BEFORE], diff->measure.unit).text,
-            quantity_with_unit(change->typical[SIDE_AFTER], diff->measure.unit).text,
-            show_change(change).text[0] ? ", " : "", show_change(change).text);
 }
 
 static bool write_failure(FILE *to, const struct diff *diff, const struct diff_row *row,
@@ -147,7 +146,7 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
     if (row->verdict == VERDICT_NEW)
         fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
-        write_growth(to, diff, &row->changes[row->gated]);
+        write_growth(to, diff, "grew from ", &row->changes[row->gated], "to", "");
     fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
     return true;
 }
@@ -161,7 +160,7 @@ bool diff_write_failures(FILE *to, const struct diff *diff, const char *prefix)
                 succeeded &= write_failure(to, diff, &diff->rows.at[i], prefix);
     if (diff->whole_fails_gate) {
         fprintf(to, "%sthe whole ", prefix);
-        write_growth(to, diff, &diff->whole);
+        write_growth(to, diff, "grew from ", &diff->whole, "to", "");
         fprintf(to, ", above the limit of %g%%.\n", diff->gate_percent);
     }
     return succeeded;
