@@ -73,6 +73,13 @@ class Overwriting(Case):
             self.assertEqual(calls(self.report(kept))["parse"], 3)
             shutil.rmtree(kept)
 
+    def test_the_last_hotspots_may_be_viewed_during_a_run_unless_they_were_edited(self):
+        (self.folder / "script").write_text(f"cat hotspots.* >/dev/null; {FIGURES} known")
+        for _ in range(2):
+            self.call(LAPSE, "hotspots", "--engine", "zones", "sh", "script")
+        (self.folder / "hotspots.txt").write_text("mine\n")
+        self.assert_spared("hotspots.txt", "hotspots --engine zones sh script")
+
     def test_any_other_file_is_replaced(self):
         (self.folder / "run.lapse").write_text("old")
         self.assertEqual(calls(self.profile(FIGURES, "known"))["parse"], 3)

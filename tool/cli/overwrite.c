@@ -91,12 +91,29 @@ void overwrite_spare_open(int descriptor, const char *label)
         spare_file(&file, label);
 }
 
-/* inotify does not say who opened a file, and people read the last profile while they wait. */
+void overwrite_tie_to_profile(const char *path, const char *profile)
+{
+    struct stat file;
+    if (stat(profile, &file) == 0)
+        utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, file.st_mtim}, 0);
+}
+
+static bool is_tied_to_profile(const struct output *output)
+{
+    for (uint32_t i = 0; i < outputs.count; i++)
+        if (outputs.at[i].content == CONTENT_PROFILE &&
+            outputs.at[i].file.st_mtim.tv_sec == output->file.st_mtim.tv_sec &&
+            outputs.at[i].file.st_mtim.tv_nsec == output->file.st_mtim.tv_nsec)
+            return true;
+    return false;
+}
+
+/* inotify does not say who opened a file, and people read the last results while they wait. */
 void overwrite_start_watching(void)
 {
     for (uint32_t i = 0; i < outputs.count; i++) {
         struct output *output = &outputs.at[i];
-        if (output->content != CONTENT_OTHER)
+        if (output->content != CONTENT_OTHER || is_tied_to_profile(output))
             continue;
         output->events = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
         inotify_add_watch(output->events, output->path, IN_OPEN | IN_ACCESS | IN_ONESHOT);

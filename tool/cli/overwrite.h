@@ -19,5 +19,7 @@ void overwrite_start_watching(void);
 void overwrite_stop_watching(void);
 /* Fails if the output is one of the inputs. NULL stands for every output. */
 bool overwrite_check(const char *path, struct error *error);
+/* Gives a file that was made from a profile that one's time, by which the next run knows it. */
+void overwrite_tie_to_profile(const char *path, const char *profile);
 
 #endif

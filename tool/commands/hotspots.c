@@ -1,5 +1,6 @@
 /* lapse hotspots: runs a program, and writes its call graph, its table and its profile. */
 #include "cli/output.h"
+#include "cli/overwrite.h"
 #include "commands/commands.h"
 #include "commands/reading.h"
 #include "formats/formats.h"
@@ -88,6 +89,10 @@ static bool write_results(struct run *run, const struct hotspots *hotspots, stru
         save_table(&report, hotspots->paths[FILE_TABLE], error);
     bool has_picture =
         has_table && picture_save(&report, hotspots->picture, hotspots->paths[FILE_PICTURE], error);
+    if (has_table)
+        overwrite_tie_to_profile(hotspots->paths[FILE_TABLE], profile_path);
+    if (has_picture)
+        overwrite_tie_to_profile(hotspots->paths[FILE_PICTURE], profile_path);
     if (has_table)
         fprintf(stderr, "\nlapse: the %s engine ran. Wrote %s%s%s and %s.\n", run->engine->name,
                 has_picture ? hotspots->paths[FILE_PICTURE] : "", has_picture ? ", " : "",
