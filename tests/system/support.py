@@ -17,6 +17,8 @@ FRAMES = BUILD / "tests" / "frames_static"
 PROCESSES = BUILD / "tests" / "processes_static"
 MS = 1_000_000
 SANITIZED = "sanitize" in os.environ["BUILD_FLAGS"]
+# A program that links a sanitized library needs the sanitizer's runtime.
+LINK_FLAGS = os.environ["BUILD_FLAGS"].split()
 
 not_sanitized = unittest.skipIf(SANITIZED, "a sanitizer cannot run this")
 needs_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as another user")

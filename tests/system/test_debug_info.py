@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from support import LAPSE, Case, not_sanitized, zones
+from support import LAPSE, LINK_FLAGS, Case, zones
 
 HEADER = """\
 namespace net {
@@ -29,12 +29,11 @@ MAIN = """\
 struct radio : net::link { char band; net::link spares[2]; };
 long work(net::queue *queue);
 net::queue queue;
-int main() { radio *volatile made = new radio; return work(&queue) + !made; }
+int main() { static radio *volatile made = new radio; return work(&queue) + !made; }
 """
 TYPES = {"net::packet": (16, 7), "net::queue": (64, 6), "net::link": (16, 7), "radio": (48, 6)}
 
 
-@not_sanitized
 class Forms(Case):
     def setUp(self):
         super().setUp()
@@ -43,7 +42,7 @@ class Forms(Case):
 
     def build(self, compiler, *flags):
         self.call(LAPSE, "cc", compiler, "-O2", "-g", *flags, "-c", "work.cpp", "main.cpp")
-        self.call(LAPSE, "cc", compiler, "work.o", "main.o", "-o", "app")
+        self.call(LAPSE, "cc", compiler, *LINK_FLAGS, "work.o", "main.o", "-o", "app")
 
     def check_lines(self, lines=(4,)):
         work = zones(self.profile("./app"))["work"]
@@ -53,6 +52,8 @@ class Forms(Case):
 
     def check_types(self):
         found = json.loads(self.call(LAPSE, "structs", "app", "--format=json").stdout)["structs"]
+        # The sanitizer's runtime links in a few types of its own.
+        found = [s for s in found if not s["name"].startswith("__sanitizer::")]
         self.assertEqual({s["name"]: (*s["sizes"], *s["padding"]) for s in found}, TYPES)
         self.assertEqual({os.path.basename(s["file"]) for s in found}, {"net.h", "main.cpp"})
 

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import LAPSE, SOURCE, Case, calls, not_sanitized
+from support import LAPSE, LINK_FLAGS, SOURCE, Case, calls, not_sanitized
 
 PROGRAM = SOURCE / "tests/programs/names.cpp"
 COROUTINE_PARTS = ["download", "download (coroutine body)", "download (coroutine destroy)"]
@@ -46,7 +46,8 @@ class Names:
 
     def run_program(self, *exclusions):
         options = [word for name in exclusions for word in ("--exclude", name)]
-        self.call(LAPSE, "cc", *options, self.compiler, "-pthread", self.object, "-o", "app")
+        link = [self.compiler, *LINK_FLAGS, "-pthread", self.object, "-o", "app"]
+        self.call(LAPSE, "cc", *options, *link)
         return self.profile("./app", LAPSE_CLOCK="os")
 
     def labels(self, source="run.lapse", *options):
@@ -144,7 +145,6 @@ class Names:
         self.assertNotIn(SCALE_BY_DOUBLE, slow_calls)
 
 
-@not_sanitized
 class Gcc(Names, Case):
     compiler = "g++"
 

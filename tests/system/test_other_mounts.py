@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from support import LAPSE, Case, not_sanitized
+from support import LAPSE, LINK_FLAGS, Case
 
 CC = os.environ["CC"]
 LIBRARY = "volatile int sink;\nvoid in_library(void) { sink = 1; }\n"
@@ -22,7 +22,6 @@ int main(void)
 """
 
 
-@not_sanitized
 class OtherMounts(Case):
     def build(self, *flags):
         for folder in ("built", "inside", "debug"):
@@ -30,7 +29,7 @@ class OtherMounts(Case):
         (self.folder / "part.c").write_text(LIBRARY)
         (self.folder / "main.c").write_text(MAIN)
         self.call(LAPSE, "cc", CC, *flags, "-shared", "-fPIC", "part.c", "-o", "built/libpart.so")
-        link = ["-Lbuilt", "-lpart", "-Wl,-rpath,$ORIGIN"]
+        link = [*LINK_FLAGS, "-Lbuilt", "-lpart", "-Wl,-rpath,$ORIGIN"]
         self.call(LAPSE, "cc", CC, *flags, "main.c", *link, "-o", "built/app")
 
     def start_inside(self, mounts="true"):

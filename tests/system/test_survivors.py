@@ -4,17 +4,16 @@ import os
 import re
 import shutil
 
-from support import FRAMES, LAPSE, MS, SOURCE, Case, calls, not_sanitized
+from support import FRAMES, LAPSE, LINK_FLAGS, MS, SOURCE, Case, calls
 from support import wait_until, warnings, zones
 
 DAEMON = SOURCE / "tests" / "programs" / "daemon.c"
 
 
-@not_sanitized
 class Daemons(Case):
     def setUp(self):
         super().setUp()
-        self.call(LAPSE, "cc", os.environ["CC"], "-O1", DAEMON, "-o", "daemon")
+        self.call(LAPSE, "cc", os.environ["CC"], *LINK_FLAGS, "-O1", DAEMON, "-o", "daemon")
         (self.folder / "d").mkdir()
         self.addCleanup((self.folder / "go").touch)
 
