@@ -133,7 +133,10 @@ endforeach()
 # ThreadSanitizer has nothing to find in code that runs on one thread, and cannot follow a kill.
 if(CMAKE_C_FLAGS MATCHES sanitize=thread)
     get_directory_property(unthreaded TESTS)
-    list(FILTER unthreaded INCLUDE REGEX
-         "kill|damage|oracle|annotate|callgrind|diff|export|graph|hotspots|jit|limits|merge|metrics|structs")
+    set(subjects kill damage oracle annotate callgrind debug_info diff escaping export gate graph
+                 hotspots jit layers limits merge metrics names other_mounts overwriting setup structs
+                 survivors)
+    list(JOIN subjects | pattern)
+    list(FILTER unthreaded INCLUDE REGEX ${pattern})
     set_tests_properties(${unthreaded} PROPERTIES DISABLED ON)
 endif()
