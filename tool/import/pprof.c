@@ -68,11 +68,18 @@ static uint32_t as_line(int64_t line)
     return line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
 }
 
+/* Returns NULL without memory. */
+static uint32_t *slot_of(struct pprof_reader *reader, struct index_map *map, uint64_t key)
+{
+    uint32_t *slot = index_map_slot(map, key);
+    locations_have_memory(&reader->locations, slot != NULL);
+    return slot;
+}
+
 static void index_id(struct pprof_reader *reader, struct index_map *map, uint64_t id, size_t index)
 {
-    uint32_t *slot = index_map_slot(map, id);
-    if (locations_have_memory(&reader->locations, slot != NULL) &&
-        expect(reader, *slot == NO_INDEX, "two of its entries have the same id"))
+    uint32_t *slot = slot_of(reader, map, id);
+    if (slot && expect(reader, *slot == NO_INDEX, "two of its entries have the same id"))
         *slot = (uint32_t)index;
 }
 
@@ -287,8 +294,8 @@ static void read_stack(struct pprof_reader *reader, const Pprof__Sample *sample)
 static uint32_t process_of(struct pprof_reader *reader, uint32_t pid)
 {
     const Pprof__Profile *file = reader->file;
-    uint32_t *index = index_map_slot(&reader->processes_by_pid, pid);
-    if (!locations_have_memory(&reader->locations, index != NULL))
+    uint32_t *index = slot_of(reader, &reader->processes_by_pid, pid);
+    if (!index)
         return 0;
     if (*index != NO_INDEX)
         return *index;
@@ -327,9 +334,9 @@ static uint32_t thread_of(struct pprof_reader *reader, const Pprof__Sample *samp
     for (size_t i = 0; i < sample->n_tags; i++)
         if (strcmp(string_at(reader, sample->tags[i]->key_text), "thread") == 0)
             tag = string_at(reader, sample->tags[i]->value_text);
-    uint32_t *index = index_map_slot(&reader->threads_by_tag,
-                                     builder_text(&reader->builder, text_of_string(tag)));
-    if (!locations_have_memory(&reader->locations, index != NULL))
+    uint32_t *index = slot_of(reader, &reader->threads_by_tag,
+                              builder_text(&reader->builder, text_of_string(tag)));
+    if (!index)
         return 0;
     if (*index == NO_INDEX)
         *index = add_thread(reader, tag);
