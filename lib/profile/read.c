@@ -150,9 +150,10 @@ static void read_process(struct reader *reader, const struct reading *reading)
         process->has_exit_code = READ_FIELD(header, has_exit_code) != 0;
         process->has_saved_itself = READ_FIELD(header, has_saved_itself) != 0;
         process->exit_code = READ_FIELD(header, exit_code);
+        process->usual_column = READ_FIELD(header, usual_column);
     }
     if (process->state >= PROCESS_STATES || process->facts.clock >= CLOCK_KINDS ||
-        process->command == NO_INDEX)
+        process->usual_column >= RECORDED_COLUMNS || process->command == NO_INDEX)
         reader_fail(reader, READ_DAMAGED);
     if (process->state == PROCESS_RUNNING && !reader->is_saved && !reading->is_running)
         process->state = PROCESS_UNKNOWN;

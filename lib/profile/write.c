@@ -410,6 +410,8 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
                                    .end = {.ticks = process->elapsed_ticks},
                                    .facts = process->facts,
                                    .ticker = process->ticker};
+    if (process_is_recorded(process))
+        header.usual_column = (uint8_t)process->usual_column;
     memcpy(header.magic, REGION_MAGIC, sizeof header.magic);
     writer->region_start = (size_t)writer->words.count * 8;
     writer->timelines_written = 0;

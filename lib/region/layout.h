@@ -167,7 +167,8 @@ struct region_header {
     region_u64 pid_namespace; /* live only: in which its pid and thread ids hold; 0 if unknown */
     uint32_t exit_code;
     uint16_t has_exit_code;
-    uint16_t has_saved_itself; /* with lapse_save, so at a moment of its own choosing */
+    uint8_t has_saved_itself; /* with lapse_save, so at a moment of its own choosing */
+    uint8_t usual_column;     /* saved only: among the measures that the library records */
 };
 
 enum { REGION_LEAST_HEADER_SIZE = offsetof(struct region_header, checksum) };
