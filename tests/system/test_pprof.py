@@ -78,14 +78,17 @@ class RealProfiles(Case):
     def test_gperftools_addresses_are_named_from_the_program(self):
         flags = ["-O1", "-g", "-pthread"]
         self.call(os.environ["CXX"], *flags, PROGRAMS / "sampled.cpp", "-o", "sampled")
-        self.call("./sampled", LD_PRELOAD="libprofiler.so.0", CPUPROFILE="raw")
+        self.call(
+            "./sampled", LD_PRELOAD="libprofiler.so.0", CPUPROFILE="raw", CPUPROFILE_FREQUENCY=1000
+        )
         if not (self.folder / "raw").exists():
             self.skipTest("gperftools is not installed")
         self.assertIn("go tool pprof -proto PROGRAM raw", self.refusal("report", "raw"))
         self.call("go", "tool", "pprof", "-proto", "-symbolize=none", "-output=bare", "raw")
         named = zones(self.report("bare"))
         self.assertGreater(named["count_up"]["self"], 0)
-        self.assertGreaterEqual(named["descend"]["total"], named["work::spin"]["total"])
+        self.assertGreaterEqual(named["work::spin"]["total"], named["count_up"]["total"])
+        self.assertGreater(named["main"]["total"], 0)
         (self.folder / "sampled").unlink()
         report = self.report("bare")
         self.assertIn("binary-missing", warnings(report))
