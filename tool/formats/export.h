@@ -23,6 +23,8 @@ bool html_export(FILE *to, const struct export_request *request, struct error *e
 bool callgrind_export(FILE *to, const struct export_request *request, struct error *error);
 
 /* For the formats whose labels need more than being text. */
-label_printer chrome_print_label, folded_print_label, callgrind_print_label;
+void chrome_print_label(FILE *to, const char *label);
+void folded_print_label(FILE *to, const char *label);
+void callgrind_print_label(FILE *to, const char *label);
 
 #endif

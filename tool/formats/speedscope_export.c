@@ -86,21 +86,17 @@ static bool write_sampled_profile(struct json *json, const char *title,
 }
 
 /* The report's title has the shown measure's sum, so it does not suit the others. */
-static bool write_each_measure(struct json *json, const char *title,
-                               const struct report_table *table)
+static bool write_other_measures(struct json *json, const struct report_table *table)
 {
     measure_sums sums;
-    char *thread = table->thread ? label_of_thread(table->summary.profile, table->thread) : NULL;
+    char *title = table->thread ? label_of_thread(table->summary.profile, table->thread)
+                                : strdup("all threads");
     bool succeeded = measure_sums_build(&sums, table);
-    for (uint32_t i = 0; succeeded && i < sums.count; i++)
-        if (i == 0 || sums.at[i].nodes.at[0].figures.total > 0)
-            succeeded = write_sampled_profile(json,
-                                              table->thread ? thread
-                                              : i == 0      ? title
-                                                            : "all threads",
-                                              &sums.at[i]);
+    for (uint32_t i = 1; succeeded && i < sums.count; i++)
+        if (sums.at[i].nodes.at[0].figures.total > 0)
+            succeeded = write_sampled_profile(json, title, &sums.at[i]);
     measure_sums_free(&sums);
-    free(thread);
+    free(title);
     return succeeded;
 }
 
@@ -166,8 +162,14 @@ static bool write_speedscope_file(struct speedscope *writer, const timeline_trac
     json_open_array(json, "profiles");
     for (uint32_t i = 0; succeeded && i < tracks->count; i++)
         succeeded = write_evented_profile(writer, &tracks->at[i]);
+    for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++) {
+        const struct profile_thread *thread = tables[i].thread;
+        char *name = thread ? label_of_thread(writer->report->profile, thread) : NULL;
+        succeeded = write_sampled_profile(json, thread ? name : title, &tables[i].summary);
+        free(name);
+    }
     for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++)
-        succeeded = write_each_measure(json, title, &tables[i]);
+        succeeded = write_other_measures(json, &tables[i]);
     free(title);
     json_close_array(json);
     json_close_object(json);
