@@ -171,6 +171,7 @@ for (const way of ["serve", "openExport"] as const) {
         const growths = page.locator("[data-column=total-growth]");
         await expect(growths).toHaveText(["+50.0%", "", "+12.5%"]);
         await expect(page.locator("header.top")).toContainText("typical of 5 runs, against 3");
+        await wordsOf(page.locator("aside .facts")).toContain("in zones 900 ns");
         await wordsOf(await pointAt(page, 0.5, flameRow(0))).toBe(
             "all zones before 800 ns after 900 ns change +12.5%",
         );

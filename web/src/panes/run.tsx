@@ -60,7 +60,7 @@ function SlowCalls({ view }: Pane) {
 }
 
 export function RunPane({ view }: Pane) {
-    const { overview, figures, measure, scopes } = view;
+    const { overview, figures, scopes } = view;
     const { processes, threads, runs } = overview;
     if (processes.length === 0)
         return <p class="muted">None of your processes has a profile yet.</p>;
@@ -74,7 +74,7 @@ export function RunPane({ view }: Pane) {
             <Facts
                 facts={[
                     runs[1] > 1 ? ["runs", count(runs[1])] : ["elapsed", overview.elapsed],
-                    [measure.name, measure.hasTracks ? "" : view.cost(figures.whole)],
+                    ["in zones", view.cost(figures.paths.inZones)],
                     ["threads", count(threads.reduce((sum, one) => sum + one.count, 0))],
                     ["engine", distinct("engine")],
                     ["clock", distinct("clock")],
