@@ -89,16 +89,19 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
 {
     bool (*const exports[])(FILE *, const struct export_request *, struct error *) = {
         chrome_export, speedscope_export, pprof_export, folded_export, callgrind_export};
+    label_printer *const printers[] = {chrome_print_label, NULL, NULL, folded_print_label,
+                                       callgrind_print_label};
     struct report report;
     if (skips_output())
         return;
     REQUIRE(report_build(&report, profile, &(struct report_options){.by_thread = is_detailed}));
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
         struct error error = {"", ""};
-        REQUIRE(exports[i](
-                    to, &(struct export_request){.report = &report, .wants_timeline = is_detailed},
-                    &error) ||
+        struct export_request request = {.report = &report, .wants_timeline = is_detailed};
+        REQUIRE(labels_build(&request.labels, &report.whole.summary, printers[i]));
+        REQUIRE(exports[i](to, &request, &error) ||
                 (error.advice[0] != '\0' && !strstr(error.cause, "out of memory")));
+        labels_free(&request.labels);
     }
     report_free(&report);
 }
