@@ -135,7 +135,8 @@ class Sources(ServingCase):
         for sample in SAMPLE.parent.glob("*.lapse"):
             self.serve(sample)
             overview = json.loads(self.ask(OVERVIEW)[1])
-            scope = f"0/{len(overview['threads'])}/0/0"
+            ids = {measure["name"]: measure["id"] for measure in overview["measures"]}
+            scope = f"0/{len(overview['threads'])}/0/{ids[overview['firstShown']]}"
             for name in "frames", "durations", "figures":
                 document = json.loads(self.ask(f"/page/document/{name}/{scope}")[1])
             columns = {column["key"]: column["values"] for column in document["zones"]["columns"]}

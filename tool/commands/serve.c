@@ -1,5 +1,6 @@
 /* lapse serve: the web view, and /metrics for Prometheus. */
 #include "commands/commands.h"
+#include "commands/reading.h"
 #include "formats/web/page.h"
 #include "http/routes.h"
 #include "source/baseline.h"
@@ -105,8 +106,8 @@ const struct command serve_command = {
     .name = "serve",
     .operands = "[SOURCE] [OPTIONS]",
     .summary = "Show a profile in a browser, and offer /metrics to Prometheus",
-    .details = "SOURCE is a process id, a profile, a folder of them, or - for standard input.\n"
-               "It prints an address that holds a secret token, and runs until Ctrl-C.",
+    .details = SOURCE_HELP "\n\n"
+                           "It prints an address that holds a secret token, and runs until Ctrl-C.",
     .options = options,
     .option_count = COUNT_OF(options),
     .most_operands = 1,

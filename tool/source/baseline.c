@@ -1,7 +1,6 @@
 #include "source/baseline.h"
 
 #include "source/runs.h"
-#include "source/source.h"
 
 #include <stdlib.h>
 
@@ -13,8 +12,7 @@ bool baseline_read_sides(struct baseline *baseline, const char *const sources[SI
         if (!runs_read_together(profiles[side], &baseline->runs[side], sources[side], side, event,
                                 &baseline->doubts, error))
             return false;
-    return source_check_units(sources[SIDE_BEFORE], profile_unit(&baseline->before),
-                              "the later one", profile_unit(after), error);
+    return doubts_check_measure(&baseline->doubts, "the later one", after, error);
 }
 
 void baseline_free(struct baseline *baseline)
