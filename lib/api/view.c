@@ -18,6 +18,7 @@ struct lapse_view {
     ARRAY_OF(struct shown_text) texts; /* for each of the profile's, once it has been asked for */
     zone_slices slices;
     const uint8_t *sliced_entries; /* of the frame that the slices are of */
+    struct table_layout layout;
     struct quantity cell;
     lapse_view_row row;
     lapse_view_slice slice;
@@ -36,9 +37,11 @@ lapse_view *lapse_view_open(void)
     int host_errno = errno;
     struct anchor *anchor = own_profile_settle();
     lapse_view *view = anchor ? calloc(1, sizeof *view) : NULL;
-    if (view)
+    if (view) {
+        view->layout = columns_in(IN_OVERLAY, NULL);
         view->viewer.follower.region = (struct live_region){
             anchor->region.shared.memory, anchor->region.capacity, observe_own_process, anchor};
+    }
     if (view && viewer_start(&view->viewer) != READ_OK) {
         lapse_view_close(view);
         view = NULL;
@@ -121,13 +124,13 @@ const char *lapse_view_warning(lapse_view *view, size_t index)
 
 size_t lapse_view_column_count(lapse_view *view)
 {
-    return view ? columns_in(IN_OVERLAY, NULL).count : 0;
+    return view ? view->layout.count : 0;
 }
 
 const char *lapse_view_header(lapse_view *view, size_t column)
 {
     return column < lapse_view_column_count(view)
-               ? columns_in(IN_OVERLAY, NULL).columns[column]->header
+               ? view->layout.columns[column]->header
                : "";
 }
 
@@ -141,7 +144,7 @@ const char *lapse_view_cell(lapse_view *view, size_t row, size_t column)
     HOLD_FLOATS();
     if (row >= lapse_view_row_count(view) || column >= lapse_view_column_count(view))
         return "";
-    view->cell = column_text(columns_in(IN_OVERLAY, NULL).columns[column], view->viewer.summary,
+    view->cell = column_text(view->layout.columns[column], view->viewer.summary,
                              &view->viewer.rows.list.at[row]);
     return view->cell.text;
 }

@@ -1,7 +1,7 @@
 #include "view/columns.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const struct cell no_value;
 
@@ -235,17 +235,26 @@ struct table_layout columns_lay_out(const struct summary *summary, const struct 
     return layout;
 }
 
-char *columns_label(const struct summary *summary, const struct row *row)
+static char *label_of_row(const struct summary *summary, const struct row *row, const char *binary)
 {
     const char *before = row->role == ROW_CALLER ? "from " : row->role == ROW_CALLEE ? "to " : "";
-    const char *after = row->is_reentry ? " (again)" : "";
     char *label = zone_label(summary->labels, summary->zones.at[row->zone].id);
-    if (!label || (!before[0] && !after[0]))
+    char *text;
+    if (!label || (!before[0] && !row->is_reentry && !binary[0]))
         return label;
-    size_t size = strlen(before) + strlen(label) + strlen(after) + 1;
-    char *text = malloc(size);
-    if (text)
-        snprintf(text, size, "%s%s%s", before, label, after);
+    int length = asprintf(&text, "%s%s%s%s", before, label, row->is_reentry ? " (again)" : "", binary);
     free(label);
-    return text;
+    return length < 0 ? NULL : text;
+}
+
+char *columns_label(const struct summary *summary, const struct row *row)
+{
+    return label_of_row(summary, row, "");
+}
+
+char *columns_label_in_table(const struct summary *summary, const struct row *row)
+{
+    char binary[128];
+    zone_label_binary(binary, sizeof binary, summary->labels, summary->zones.at[row->zone].id);
+    return label_of_row(summary, row, binary);
 }

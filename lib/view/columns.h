@@ -57,13 +57,8 @@ INTERNAL struct table_layout columns_lay_out(const struct summary *summary,
 /* The value as people read it. */
 INTERNAL struct quantity column_text(const struct column *column, const struct summary *summary,
                                      const struct row *row);
-/* The name as tables show it, without the indent. Returns a string to free, or NULL. */
+/* Both return a string to free, or NULL. The second adds a binary that is not the program. */
 INTERNAL char *columns_label(const struct summary *summary, const struct row *row);
-
-static inline struct row row_of_zone(const struct summary *summary, uint32_t zone)
-{
-    return (struct row){
-        .figures = summary->zones.at[zone].figures, .role = ROW_ZONE, .zone = zone, .source = zone};
-}
+INTERNAL char *columns_label_in_table(const struct summary *summary, const struct row *row);
 
 #endif

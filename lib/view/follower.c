@@ -23,30 +23,52 @@ static enum read_result read_whole_profile(struct follower *follower)
     return notices_collect(&follower->notices, profile) ? READ_OK : READ_NO_MEMORY;
 }
 
+/* A maximum has no rate, so it gets no seconds. */
+static bool add_second(struct follower *follower)
+{
+    return profile_measure(&follower->profile)->is_maximum ||
+           seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds);
+}
+
+static void forget_seconds(struct follower *follower)
+{
+    history_free(&follower->seconds);
+    seconds_free(&follower->second_maker);
+    follower->second_os_ns = os_now_ns();
+}
+
+/* Calls come with the clock. For any other measure the seconds begin anew. */
+static bool prepare_seconds(struct follower *follower)
+{
+    const struct measure *measure = profile_measure(&follower->profile);
+    uint32_t column = playback_frames_hold(measure)
+                          ? COLUMN_TICKS
+                          : measure_column(follower_process(follower), measure->name);
+    if (column != follower->second_maker.column || follower_uses_frames(follower))
+        forget_seconds(follower);
+    follower->second_maker.column = column;
+    return !follower->region.bytes || follower_uses_frames(follower) ||
+           follower->seconds.count > 0 || add_second(follower);
+}
+
 enum read_result follower_restart(struct follower *follower)
 {
     const struct profile *profile = &follower->profile;
     uint32_t process = follower->playback.process;
+    bool has_seconds = prepare_seconds(follower);
     playback_free(&follower->playback);
-    if (!playback_start(&follower->playback, profile, process, follower->thread))
+    if (!playback_start(&follower->playback, profile, process, follower->thread) || !has_seconds)
         return READ_NO_MEMORY;
-    follower->playback.is_per_second = follower->frames.count == 0;
+    follower->playback.is_per_second = !follower_uses_frames(follower);
     playback_average_history(&follower->playback, follower_history(follower), follower->smoothing);
     return READ_OK;
 }
 
 static enum read_result start_from_region(struct follower *follower)
 {
-    history_free(&follower->seconds);
-    seconds_free(&follower->second_maker);
-    follower->second_os_ns = os_now_ns();
+    forget_seconds(follower);
     enum read_result result = read_whole_profile(follower);
-    if (result != READ_OK)
-        return result;
-    if (follower->frames.count == 0 &&
-        !seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
-        return READ_NO_MEMORY;
-    return follower_restart(follower);
+    return result == READ_OK ? follower_restart(follower) : result;
 }
 
 enum read_result follower_start(struct follower *follower)
@@ -107,7 +129,7 @@ static enum read_result end_second(struct follower *follower)
 {
     bool is_first = !follower->second_maker.has_watched;
     uint64_t count = follower->seconds.count;
-    if (!seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds))
+    if (!add_second(follower))
         return READ_NO_MEMORY;
     if (follower->seconds.count == count)
         return READ_OK;
@@ -141,7 +163,7 @@ enum read_result follower_catch_up(struct follower *follower, bool reads_all)
     reads_all |= is_due || control_word_of(follower->region.bytes) != follower->control_word;
     follower->second_os_ns = is_due ? os_ns : follower->second_os_ns;
     result = reads_all ? learn_whole_profile(follower) : READ_OK;
-    if (result != READ_OK || !has_frames)
+    if (result != READ_OK || !follower_uses_frames(follower))
         return result == READ_OK && is_due ? end_second(follower) : result;
     return average_new_frames(follower, follower->frames.count - before.count, reads_all);
 }

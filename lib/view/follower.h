@@ -20,7 +20,7 @@ struct follower {
     struct profile profile;
     notice_list notices;
     struct history frames;  /* the program's own */
-    struct history seconds; /* while it has none */
+    struct history seconds; /* while it has none, or they lack the measure */
     struct seconds second_maker;
     struct playback playback;
     enum smoothing smoothing;
@@ -33,13 +33,19 @@ struct follower {
 INTERNAL enum read_result follower_start(struct follower *follower);
 /* Takes in new frames. Unless asked to, it reads the rest only once a second, or when it must. */
 INTERNAL enum read_result follower_catch_up(struct follower *follower, bool reads_all);
-/* Starts the averages anew from the history, after a change to `smoothing` or `thread`. */
+/* Starts the averages anew from the history, after a change to `smoothing`, `thread` or the
+ * profile's `event`. */
 INTERNAL enum read_result follower_restart(struct follower *follower);
 INTERNAL void follower_free(struct follower *follower);
 
+static inline bool follower_uses_frames(const struct follower *follower)
+{
+    return follower->frames.count > 0 && playback_frames_hold(profile_measure(&follower->profile));
+}
+
 static inline const struct history *follower_history(const struct follower *follower)
 {
-    return follower->frames.count > 0 ? &follower->frames : &follower->seconds;
+    return follower_uses_frames(follower) ? &follower->frames : &follower->seconds;
 }
 
 static inline const struct profile_process *follower_process(const struct follower *follower)

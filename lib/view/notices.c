@@ -1,9 +1,7 @@
 #include "view/notices.h"
 
-#include "profile/measure.h"
-#include "text/quantity.h"
-#include "text/safe_text.h"
 #include "view/pmu_advice.h"
+#include "view/summary.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -99,7 +97,7 @@ static const struct warning_wording {
     [WARNING_FILE_SKIPPED] = {"file-skipped", "the file",
                               "could not be read, so its figures are left out. `lapse report` on "
                               "that file says why."},
-    [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the callgrind file",
+    [WARNING_INCOMPLETE_FILE] = {"incomplete-file", "the file",
                                  "does not end with the totals of its lines, so it was cut short "
                                  "or edited, and figures may be too low. Record it again."},
     [WARNING_TOTAL_ESTIMATED] = {"total-estimated", "the total of the function",
@@ -109,6 +107,10 @@ static const struct warning_wording {
                              "may lack cycles: its thread changed cores, had no counter, or took "
                              "long enough for a 32-bit counter to wrap. Pin the program with "
                              "`taskset -c`, stop other profilers, and put zones inside long ones."},
+    [WARNING_SAMPLES_LOST] = {"samples-lost", "a sample",
+                              "was lost, because it came too fast or the recording was cut short, "
+                              "so figures are too low. Record again, at a lower rate or with a "
+                              "larger buffer."},
 };
 
 /* Whether the warning's zone is where it happened, and not its subject. */
@@ -182,7 +184,7 @@ static void notice_full_memory(struct notice_collector *collector)
     uint64_t limit = 0;
     for (uint32_t at = 0; at < profile->threads.count; at++) {
         const struct profile_thread *thread = &profile->threads.at[at];
-        if (!process_is_recorded(&profile->processes.at[thread->process]))
+        if (!process_has_clock(&profile->processes.at[thread->process]))
             continue;
         limit = larger_of(limit, profile->processes.at[thread->process].facts.memory_limit);
         for (uint32_t i = 1; i < thread->steps.count; i++)
@@ -293,7 +295,7 @@ static void notice_no_zones(struct notice_collector *collector)
     }
     add_notice(
         collector, "no-zones", 1, "no zones were recorded: %s",
-        profile->processes.count > 0 && !process_is_recorded(profile->processes.at)
+        profile->processes.count > 0 && !process_has_clock(profile->processes.at)
             ? "the profile holds no figures."
         : any_paused
             ? "recording is off. Use `lapse ctl PID on` or lapse_set_recording(1), or unset "
@@ -325,7 +327,7 @@ static void notice_faulty_binaries(struct notice_collector *collector)
         const struct warning_wording *wording = &wordings[binary->fault];
         add_notice(collector, wording->code, 1, "%s %s, so its functions %s. %s",
                    profile->texts.at[binary->module].bytes, wording->subject,
-                   binary->fault == BINARY_ZSTD ? "have no lines" : "are shown by their offsets",
+                   binary->fault == BINARY_ZSTD ? "have no lines" : "have no names",
                    wording->rest);
     }
 }

@@ -62,6 +62,8 @@ bool playback_learn_steps(struct playback *playback)
 static bool begin_playback(struct playback *playback, const struct profile *profile)
 {
     bool succeeded = summary_start(&playback->summary, profile) && playback_learn_steps(playback);
+    playback->column =
+        measure_column(&profile->processes.at[playback->process], playback->summary.measure.name);
     playback->summary.own_cost = NO_FIGURE;
     playback->summary.is_of_frames = true;
     return succeeded;
@@ -104,16 +106,27 @@ static uint64_t frame_length_ns(const struct playback *playback, const struct fr
                                frame->ticks);
 }
 
+/* Frames have the clock's ticks beside the calls, and seconds any one measure in their place. */
+static uint64_t figure_of_entry(const struct playback *playback, const struct frame_entry *entry)
+{
+    const struct profile_process *process =
+        &playback->summary.profile->processes.at[playback->process];
+    if (playback->column == COLUMN_CALLS && process_has_clock(process))
+        return entry->calls;
+    return process_figure(process, playback->is_per_second ? playback->column : COLUMN_TICKS,
+                          entry->self_ticks);
+}
+
+/* Even one thread can exceed the frame, with a zone that began in an earlier one. */
 static void choose_whole(struct summary *summary)
 {
-    summary->whole =
-        summary->thread_count > 1 ? summary->nodes.at[0].figures.total : summary->elapsed;
+    summary->whole = larger_of(summary->nodes.at[0].figures.total,
+                               summary->thread_count > 1 ? 0 : summary->elapsed);
 }
 
 bool playback_show_frame(struct playback *playback, const struct frame *frame)
 {
     struct summary *summary = &playback->summary;
-    const struct profile_process *process = &summary->profile->processes.at[playback->process];
     uint64_t length_ns = frame_length_ns(playback, frame);
     double frames_in_a_second = (double)NS_PER_SECOND / (double)larger_of(length_ns, 1);
     bool knows_all = true;
@@ -130,7 +143,7 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
             knows_all = false;
         } else if (place->node != 0) {
             struct figures gain = {.calls = entry.calls,
-                                   .self = profile_ticks_to_ns(process, entry.self_ticks)};
+                                   .self = figure_of_entry(playback, &entry)};
             if (playback->is_per_second)
                 gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second),
                                         .self = parts_of((double)gain.self * frames_in_a_second)};
@@ -138,8 +151,8 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
         }
     }
     summary_add_up(summary);
-    /* How much of another unit a second holds is known only from the zones. */
-    if (playback->is_per_second && process->facts.unit[0])
+    /* How much of another unit a second holds, or a frame of calls, only the zones tell. */
+    if (summary->measure.unit[0] && !playback_shows_frame_lengths(playback))
         summary->elapsed = summary->nodes.at[0].figures.total;
     choose_whole(summary);
     return knows_all;
@@ -232,9 +245,9 @@ void playback_average_history(struct playback *playback, const struct history *h
     for (uint32_t i = 0; i < in_mean; i++) {
         playback_show_frame(playback, &history->frames.at[i]);
         move_averages(playback, i / (i + 1.0));
+        playback->usual_frame_ns += frame_time_ns(playback, &history->frames.at[i]) / in_mean;
     }
     playback->frames_averaged = in_mean;
-    playback->usual_frame_ns = playback->average_frame_ns;
     for (uint32_t i = 0; i < history->frames.count; i++) {
         playback_show_frame(playback, &history->frames.at[i]);
         playback_average_frame(playback, &history->frames.at[i], smoothing);
@@ -278,7 +291,6 @@ bool playback_slice_frame(const struct playback *playback, const struct frame *f
                           zone_slices *slices)
 {
     const struct summary *summary = &playback->summary;
-    const struct profile_process *process = &summary->profile->processes.at[playback->process];
     struct frame_entry entry;
     slices->count = 0;
     if (!ARRAY_FILL(*slices, summary->zones.count))
@@ -288,7 +300,7 @@ bool playback_slice_frame(const struct playback *playback, const struct frame *f
             entry.is_counter ? NO_INDEX : index_map_get(&playback->steps_by_offset, entry.record);
         if (index != NO_INDEX)
             slices->at[summary->nodes.at[playback->steps.at[index].node].zone].self_ns +=
-                profile_ticks_to_ns(process, entry.self_ticks);
+                figure_of_entry(playback, &entry);
     }
     slices->count = 0;
     for (uint32_t zone = 1; zone < summary->zones.count; zone++)

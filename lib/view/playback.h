@@ -18,6 +18,7 @@ struct playback {
     struct summary summary;
     uint32_t process;
     uint32_t thread;                   /* only this one of the profile's counts; NO_INDEX is all */
+    uint32_t column;                   /* of the measure, in that process */
     bool has_own_frames;               /* which hold no other thread's steps */
     bool is_per_second;                /* frames are stretches of any length, shown as rates */
     ARRAY_OF(struct step_place) steps; /* the root, for those of a thread that does not count */
@@ -48,10 +49,20 @@ INTERNAL void playback_average_history(struct playback *playback, const struct h
 /* Heat is that of the figure that `query` sorts by. */
 INTERNAL void playback_show_average(struct playback *playback, const struct row_query *query);
 
+static inline bool playback_frames_hold(const struct measure *measure)
+{
+    return (measure->known & KNOWN_ON_TRACKS) || strcmp(measure->name, CALLS_NAME) == 0;
+}
+
+static inline bool playback_shows_frame_lengths(const struct playback *playback)
+{
+    return !playback->is_per_second && (playback->summary.measure.known & KNOWN_ON_TRACKS);
+}
+
 INTERNAL const char *smoothing_name(enum smoothing smoothing);
 
 struct zone_slice {
-    uint64_t self_ns;
+    uint64_t self_ns; /* of the measure */
     uint32_t zone;
 };
 

@@ -100,6 +100,7 @@ static void describe_report_clock(struct report *report)
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         const char *clock = process_clock_name(process);
+        report->samples += process->samples;
         /* A process that left no profile has no say. */
         if (i > 0 && process->facts.memory_limit == 0)
             continue;
@@ -192,25 +193,33 @@ const char *report_state_name(uint32_t state)
     return names[state];
 }
 
+static void print_title_count(FILE *to, uint64_t count, const char *noun)
+{
+    if (count > 0)
+        fprintf(to, "    %s %s%s", quantity_count(count).text, noun, count == 1 ? "" : "s");
+}
+
 void report_print_title(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
     const struct profile_process *first = profile->processes.at;
     uint64_t threads = 0;
     uint64_t fibers = 0;
+    /* A file that does not tell threads apart has one without an id. */
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        *(profile->threads.at[i].is_fiber ? &fibers : &threads) +=
-            profile->threads.at[i].thread_count;
+        if (process_has_clock(first) || (report->samples > 0 && profile->threads.at[i].tid != 0))
+            *(profile->threads.at[i].is_fiber ? &fibers : &threads) +=
+                profile->threads.at[i].thread_count;
     for (uint32_t i = 1; i < profile->processes.count; i++)
         if (profile->processes.at[i].facts.start_wall_ns < first->facts.start_wall_ns)
             first = &profile->processes.at[i];
     char command[256];
     safe_text_command_into(command, sizeof command, profile->texts.at[first->command]);
-    fputs(command, to);
-    const char *unit = profile_unit(profile);
-    fprintf(to, "%s%s%s%s", command[0] ? "    " : "",
-            summary_cost(&report->whole.summary, report->whole.summary.elapsed).text,
-            unit[0] ? " " : "", unit);
+    const struct summary *summary = &report->whole.summary;
+    fprintf(to, "%s%s%s", command, command[0] ? "    " : "", summary_amount(summary).text);
+    if (!summary->measure.unit[0] && !(summary->measure.known & KNOWN_ON_TRACKS) &&
+        profile_elapsed_ns(profile) > 0)
+        fprintf(to, " in %s", summary_cost(summary, summary->elapsed).text);
     uint32_t ago = report->options.frames_ago;
     if (report->options.span == SPAN_ONE_FRAME && ago == 0)
         fputs(" in the newest frame", to);
@@ -220,14 +229,14 @@ void report_print_title(FILE *to, const struct report *report)
         fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
     if (profile->processes.count > 1)
         fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
-    if (!process_is_recorded(first)) {
+    print_title_count(to, threads, "thread");
+    print_title_count(to, fibers, "fiber");
+    if (strcmp(summary->measure.unit, "samples") != 0)
+        print_title_count(to, report->samples, "sample");
+    if (!process_has_clock(first)) {
         fprintf(to, "    engine: %s", first->engine);
         return;
     }
-    if (threads > 0)
-        fprintf(to, "    %s thread%s", quantity_count(threads).text, threads == 1 ? "" : "s");
-    if (fibers > 0)
-        fprintf(to, "    %s fiber%s", quantity_count(fibers).text, fibers == 1 ? "" : "s");
     fprintf(to, "    clock: %s", report->clock);
     if (strcmp(report->clock, clock_kind_name(CLOCK_KIND_TICK)) == 0 && first->ticker.period_ns > 0)
         fprintf(to, " every %s", quantity_time((double)first->ticker.period_ns).text);
@@ -257,6 +266,22 @@ void report_print_thread_title(FILE *to, const struct profile *profile,
         fprintf(to, " of process %u", process->facts.pid);
     if (profile->processes.count > 1 && process->launch.has_rank)
         fprintf(to, ", rank %u", process->launch.rank);
+}
+
+void report_print_other_measures(FILE *to, const struct report *report)
+{
+    const struct summary *summary = &report->whole.summary;
+    const struct profile_process *process = report->profile->processes.at;
+    /* Calls have a column beside any other measure, and bytes beside the clock's. */
+    bool shows_calls = summary->has_calls && strcmp(summary->measure.name, CALLS_NAME) != 0;
+    bool shows_bytes = summary->measure.known & KNOWN_ON_TRACKS;
+    if (process->measures.count <= 1u + shows_calls + shows_bytes)
+        return;
+    fputs("\nother measures, which --event NAME shows:", to);
+    for (uint32_t i = 0; i < process->measures.count; i++)
+        if (strcmp(process->measures.at[i].name, summary->measure.name) != 0)
+            fprintf(to, " %s", process->measures.at[i].name);
+    fputc('\n', to);
 }
 
 void report_print_notice(FILE *to, const struct notice *notice)

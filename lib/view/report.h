@@ -52,6 +52,7 @@ struct report {
     counter_list counters;
     struct frame_overview frames;
     ARRAY_OF(struct slow_call) slow_calls; /* the slowest first */
+    uint64_t samples;                      /* 0 if it was not sampled */
     const char *clock;                     /* its name, or "mixed" */
     uint64_t ticks_per_second;             /* 0 if unknown, or if the processes differ */
 };
@@ -64,10 +65,12 @@ INTERNAL void report_free(struct report *report);
 INTERNAL const struct report_table *report_tables(const struct report *report, uint32_t *count);
 INTERNAL const char *report_state_name(uint32_t state);
 
-/* Lines of plain text that the text and Markdown formats share. None ends in a newline. */
+/* Lines of plain text that several formats share. None ends in a newline. */
 INTERNAL void report_print_title(FILE *to, const struct report *report);
 INTERNAL void report_print_thread_title(FILE *to, const struct profile *profile,
                                         const struct profile_thread *thread);
 INTERNAL void report_print_notice(FILE *to, const struct notice *notice);
+/* A paragraph on what --event could show, unless the tables have it all. */
+INTERNAL void report_print_other_measures(FILE *to, const struct report *report);
 
 #endif

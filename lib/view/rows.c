@@ -87,11 +87,7 @@ static void add_zone_rows(struct row_builder *builder, struct rows *rows)
     const struct summary *summary = builder->summary;
     for (uint32_t zone = 1; zone < summary->zones.count; zone++)
         if (zone_is_chosen(builder, zone))
-            add_row(builder, rows,
-                    (struct row){.figures = summary->zones.at[zone].figures,
-                                 .role = ROW_ZONE,
-                                 .zone = zone,
-                                 .source = zone});
+            add_row(builder, rows, row_of_zone(summary, zone));
     sort_rows_from(rows, 0, heaviest_row_first);
 }
 

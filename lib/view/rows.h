@@ -41,6 +41,18 @@ INTERNAL enum sort_key rows_sort_key(const struct row_query *query);
 INTERNAL bool rows_would_show(const struct summary *summary, const struct figures *figures);
 INTERNAL void rows_free(struct rows *rows);
 
+static inline const char *row_role_name(const struct row *row)
+{
+    static const char *const names[] = {"zone", "path", "caller", "callee"};
+    return names[row->role];
+}
+
+static inline struct row row_of_zone(const struct summary *summary, uint32_t zone)
+{
+    return (struct row){
+        .figures = summary->zones.at[zone].figures, .role = ROW_ZONE, .zone = zone, .source = zone};
+}
+
 static inline bool row_has_self(const struct summary *summary, const struct row *row)
 {
     return summary_knows_paths(summary) || row->role == ROW_ZONE || row->role == ROW_PATH;

@@ -21,7 +21,7 @@ static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profil
             return NULL;
         struct step_so_far gain = {
             ticks_since(step_figures(thread, i)[COLUMN_CALLS], so_far->calls),
-            ticks_since(step_figures(thread, i)[COLUMN_TICKS], so_far->self_ticks)};
+            ticks_since(step_figures(thread, i)[seconds->column], so_far->self_ticks)};
         so_far->calls += gain.calls;
         so_far->self_ticks += gain.self_ticks;
         if (gain.calls > 0 || gain.self_ticks > 0)

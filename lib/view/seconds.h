@@ -11,6 +11,7 @@ struct step_so_far {
 
 /* Zero is one that has seen nothing, so that its first frame is the whole run. */
 struct seconds {
+    uint32_t column; /* of the measure that takes the place of ticks in the frames */
     uint64_t recorded_ticks;
     bool has_watched; /* a frame has been made of two readings */
     ARRAY_OF(struct step_so_far) steps;

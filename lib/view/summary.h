@@ -78,6 +78,25 @@ INTERNAL uint64_t summary_find_elapsed(const struct profile *profile);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
 
+struct summary_words {
+    char text[128];
+};
+
+/* For a title: how much there is of the measure, with its name unless that is plain time. */
+INTERNAL struct summary_words summary_amount(const struct summary *summary);
+
+static inline bool summary_profile_has_calls(const struct profile *profile)
+{
+    return profile->processes.count == 0 ||
+           measure_column(profile->processes.at, CALLS_NAME) != NO_INDEX;
+}
+
+/* Its first measure is then the clock that timed each call. */
+static inline bool process_has_clock(const struct profile_process *process)
+{
+    return process->measures.count > 0 && (process->measures.at[0].known & KNOWN_ON_TRACKS);
+}
+
 static inline double summary_value(const struct summary *summary, uint64_t figure)
 {
     return (double)figure / (double)summary->parts;
@@ -115,6 +134,9 @@ struct step_place {
 };
 
 INTERNAL bool summary_start(struct summary *summary, const struct profile *profile);
+/* These two find or add one, and return NO_INDEX if memory runs out. */
+INTERNAL uint32_t summary_zone_for(struct summary *summary, uint32_t id);
+INTERNAL uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t callee);
 /* Adds what the tree lacks. Returns a place for each step, to be freed, or NULL without memory. */
 INTERNAL struct step_place *summary_place_steps(struct summary *summary,
                                                 const struct profile_thread *thread);

@@ -18,75 +18,44 @@ static void set_style(FILE *to, const struct report *report, const char *style)
         fputs(style, to);
 }
 
-static void print_spaces(FILE *to, size_t count)
-{
-    static const char spaces[] = "                                ";
-    for (size_t part; (part = (size_t)smaller_of(count, sizeof spaces - 1)) > 0; count -= part)
-        fwrite(spaces, 1, part, to);
-}
-
-static void print_cell(FILE *to, const char *text, int width)
-{
-    int padding = 2 + width - quantity_width(text);
-    print_spaces(to, padding > 0 ? (size_t)padding : 0);
-    fputs(text, to);
-}
-
-/* A very deep row states its depth, so that the report's size stays in step with its rows. */
-static void print_indent(FILE *to, uint32_t indent)
-{
-    enum { DEEPEST_INDENT = 32 };
-    print_spaces(to, 2 + 2 * (size_t)smaller_of(indent, DEEPEST_INDENT));
-    if (indent > DEEPEST_INDENT)
-        fprintf(to, "[%u] ", indent);
-}
-
-static bool print_table(FILE *to, const struct report *report, const struct report_table *table)
+static bool print_table(struct sheet sheet, const struct report *report,
+                        const struct report_table *table)
 {
     const struct rows *rows = &table->rows;
-    bool is_graph = report->options.query.view == VIEW_GRAPH;
     struct table_layout layout = columns_lay_out(&table->summary, rows);
-    set_style(to, report, STYLE_DIM);
+    set_style(sheet.markup, report, STYLE_DIM);
     for (size_t at = 0; at < layout.count; at++)
-        print_cell(to, layout.columns[at]->header, layout.widths[at]);
-    fputs("  zone", to);
-    set_style(to, report, STYLE_PLAIN);
-    fputc('\n', to);
+        sheet_cell(sheet, layout.columns[at]->header, layout.widths[at]);
+    sheet_end_header(sheet, layout.count, "zone");
+    set_style(sheet.markup, report, STYLE_PLAIN);
     for (uint32_t i = 0; i < rows->list.count; i++) {
         const struct row *row = &rows->list.at[i];
-        char *label = columns_label(&table->summary, row);
+        bool is_centre = report->options.query.view == VIEW_GRAPH && row->role == ROW_ZONE;
+        char *label = columns_label_in_table(&table->summary, row);
         if (!label)
             return false;
-        if (i > 0 && row->role == ROW_CALLER && row[-1].role != ROW_CALLER)
-            fputc('\n', to);
-        if (is_graph && row->role == ROW_ZONE)
-            set_style(to, report, STYLE_BOLD);
+        if (i > 0 && row->role == ROW_CALLER && row[-1].role != ROW_CALLER &&
+            !sheet_is_markdown(sheet))
+            fputc('\n', sheet.markup);
+        set_style(sheet.markup, report, is_centre ? STYLE_BOLD : "");
         for (size_t at = 0; at < layout.count; at++)
-            print_cell(to, column_text(layout.columns[at], &table->summary, row).text,
+            sheet_cell(sheet, column_text(layout.columns[at], &table->summary, row).text,
                        layout.widths[at]);
-        print_indent(to, row->indent);
-        fputs(label, to);
+        sheet_name(sheet, row->indent, label);
+        set_style(sheet.markup, report, is_centre ? STYLE_PLAIN : "");
         free(label);
-        if (is_graph && row->role == ROW_ZONE)
-            set_style(to, report, STYLE_PLAIN);
-        fputc('\n', to);
     }
     if (rows->left_out > 0)
-        fprintf(to, "  … and %s more\n", quantity_count(rows->left_out).text);
+        fprintf(sheet.markup, "%s… and %s more\n", sheet_is_markdown(sheet) ? "\n" : "  ",
+                quantity_count(rows->left_out).text);
     return true;
-}
-
-static void print_zone_label(FILE *to, const struct report *report, uint32_t zone)
-{
-    char *label = zone_label(&report->labels, zone);
-    fputs(label ? label : "?", to);
-    free(label);
 }
 
 static void print_open_zones(FILE *to, const struct report *report,
                              const struct profile_thread *thread)
 {
     const struct profile *profile = report->profile;
+    const struct sheet plain = {to, to};
     enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
     const struct profile_process *process = &profile->processes.at[thread->process];
     fputs("\nopen in ", to);
@@ -99,19 +68,17 @@ static void print_open_zones(FILE *to, const struct report *report,
     for (uint32_t i = 0, indent = 0; i < thread->open.count; i++, indent++) {
         if (i == SHOWN_AT_EACH_END && thread->open.count > 2 * SHOWN_AT_EACH_END + 1) {
             i = thread->open.count - SHOWN_AT_EACH_END;
-            print_cell(to, "", DURATION_WIDTH);
-            print_indent(to, indent);
-            fprintf(to, "… %s more\n", quantity_count(i - SHOWN_AT_EACH_END).text);
+            char more[64];
+            snprintf(more, sizeof more, "… %s more", quantity_count(i - SHOWN_AT_EACH_END).text);
+            sheet_cell(plain, "", DURATION_WIDTH);
+            sheet_name(plain, indent, more);
         }
-        const struct profile_open_zone *zone = &thread->open.at[i];
-        print_cell(to,
-                   quantity_cost((double)profile_ticks_to_ns(process, zone->open_ticks),
-                                 process->facts.unit)
-                       .text,
-                   DURATION_WIDTH);
-        print_indent(to, indent);
-        print_zone_label(to, report, profile_zone_of_step(thread, zone->step));
-        fputc('\n', to);
+        double open = (double)profile_ticks_to_ns(process, thread->open.at[i].open_ticks);
+        char *label =
+            zone_label(&report->labels, profile_zone_of_step(thread, thread->open.at[i].step));
+        sheet_cell(plain, quantity_cost(open, process->facts.unit).text, DURATION_WIDTH);
+        sheet_name(plain, indent, label ? label : "?");
+        free(label);
     }
 }
 
@@ -132,20 +99,24 @@ static void print_process_end(FILE *to, const struct profile *profile,
         fputs(") called _exit or exec, or was killed\n", to);
 }
 
-static void print_counters(FILE *to, const struct report *report)
+static void print_counters(struct sheet sheet, const struct report *report)
 {
     enum { VALUE_WIDTH = 11 };
+    static const char *const headers[] = {"last", "min", "max"};
+    if (report->counters.count == 0)
+        return;
+    fputc('\n', sheet.markup);
+    for (size_t at = 0; at < COUNT_OF(headers); at++)
+        sheet_cell(sheet, headers[at], VALUE_WIDTH);
+    sheet_end_header(sheet, COUNT_OF(headers), "counter");
     for (uint32_t i = 0; i < report->counters.count; i++) {
         const struct profile_counter *counter = &report->counters.at[i];
-        const double values[] = {counter->values.last, counter->values.min, counter->values.max};
-        if (i == 0)
-            fprintf(to, "\n  %*s  %*s  %*s  counter\n", VALUE_WIDTH, "last", VALUE_WIDTH, "min",
-                    VALUE_WIDTH, "max");
-        for (size_t at = 0; at < COUNT_OF(values); at++)
-            fprintf(to, "  %*s", VALUE_WIDTH, quantity_number(values[at]).text);
-        fputs("  ", to);
-        safe_text_print(to, report->profile->texts.at[counter->name]);
-        fputc('\n', to);
+        char *name = safe_text(report->profile->texts.at[counter->name], KEEP_NO_CONTROLS);
+        sheet_cell(sheet, quantity_number(counter->values.last).text, VALUE_WIDTH);
+        sheet_cell(sheet, quantity_number(counter->values.min).text, VALUE_WIDTH);
+        sheet_cell(sheet, quantity_number(counter->values.max).text, VALUE_WIDTH);
+        sheet_name(sheet, 0, name ? name : "?");
+        free(name);
     }
 }
 
@@ -170,10 +141,11 @@ static void print_slow_calls(FILE *to, const struct report *report)
         if (i == 0)
             fprintf(to, "\nslow calls, each kept with its timeline:\n  %*s  %*s  zone\n", WIDTH,
                     "took", WIDTH, "began at");
-        print_cell(to, quantity_cost((double)call->ns, unit).text, WIDTH);
-        print_cell(to, quantity_cost((double)call->start_ns, unit).text, WIDTH);
-        fputs("  ", to);
-        print_zone_label(to, report, call->zone);
+        char *label = zone_label(&report->labels, call->zone);
+        sheet_cell((struct sheet){to, to}, quantity_cost((double)call->ns, unit).text, WIDTH);
+        sheet_cell((struct sheet){to, to}, quantity_cost((double)call->start_ns, unit).text, WIDTH);
+        fprintf(to, "  %s", label ? label : "?");
+        free(label);
         if (report->profile->threads.count > 1) {
             fputs(", in ", to);
             report_print_thread_title(to, report->profile, call->thread);
@@ -218,7 +190,7 @@ static void print_ends_and_open_zones(FILE *to, const struct report *report)
                 count - limit == 1 ? "" : "s");
 }
 
-/* Callgrind names a function by its address alone, which does not even tell whose it is. */
+/* A function that is named by its address alone does not tell where its symbols are missing. */
 static void print_binaries_without_symbols(FILE *to, const struct report *report)
 {
     enum { MOST_SHOWN = 4, LEAST_PERCENT = 5 };
@@ -226,8 +198,7 @@ static void print_binaries_without_symbols(FILE *to, const struct report *report
     uint64_t least = summary->nodes.at[0].figures.total / 100 * LEAST_PERCENT;
     uint32_t shown[MOST_SHOWN];
     uint32_t count = 0;
-    for (uint32_t at = 1;
-         !summary_knows_paths(summary) && at < summary->zones.count && count < MOST_SHOWN; at++) {
+    for (uint32_t at = 1; at < summary->zones.count && count < MOST_SHOWN; at++) {
         uint32_t module = report->profile->zones.at[summary->zones.at[at].id].module;
         bool is_new = module != NO_INDEX && summary->zones.at[at].figures.self > least &&
                       strncmp(summary_zone_name(summary, at).bytes, "0x", 2) == 0;
@@ -243,7 +214,8 @@ static void print_binaries_without_symbols(FILE *to, const struct report *report
     }
 }
 
-void text_report_write_state(FILE *to, const struct report *report)
+/* No part begins with an indent, which Markdown would take for code. */
+static void print_state(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
     const char *unit = profile_clock_unit(report->profile);
@@ -261,45 +233,47 @@ void text_report_write_state(FILE *to, const struct report *report)
     }
 }
 
-bool text_report_write_tables(FILE *to, const struct report *report)
+bool text_report_write_tables(struct sheet sheet, const struct report *report)
 {
+    bool is_markdown = sheet_is_markdown(sheet);
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
-    set_style(to, report, STYLE_BOLD);
-    report_print_title(to, report);
-    set_style(to, report, STYLE_PLAIN);
-    fputc('\n', to);
+    fputs(is_markdown ? "### " : "", sheet.markup);
+    set_style(sheet.markup, report, STYLE_BOLD);
+    report_print_title(sheet.words, report);
+    set_style(sheet.markup, report, STYLE_PLAIN);
+    fputc('\n', sheet.markup);
     for (uint32_t i = 0; i < count; i++) {
         if (tables[i].rows.list.count == 0)
             continue;
-        fputc('\n', to);
+        fputs(is_markdown && tables[i].thread ? "\n#### " : "\n", sheet.markup);
         if (tables[i].thread) {
-            report_print_thread_title(to, report->profile, tables[i].thread);
-            fputc('\n', to);
+            report_print_thread_title(sheet.words, report->profile, tables[i].thread);
+            fputs(is_markdown ? "\n\n" : "\n", sheet.markup);
         }
-        if (!print_table(to, report, &tables[i]))
+        if (!print_table(sheet, report, &tables[i]))
             return false;
     }
     return true;
 }
 
-void text_report_write_rest(FILE *to, const struct report *report)
+void text_report_write_rest(struct sheet sheet, const struct report *report)
 {
-    print_counters(to, report);
-    text_report_write_state(to, report);
+    print_counters(sheet, report);
+    print_state(sheet.words, report);
     for (uint32_t i = 0; i < report->notices.count; i++) {
-        fputs(i == 0 ? "\n" : "", to);
-        set_style(to, report, STYLE_YELLOW);
-        fputs("warning: ", to);
-        set_style(to, report, STYLE_PLAIN);
-        report_print_notice(to, &report->notices.at[i]);
-        fputc('\n', to);
+        fputs(i == 0 || sheet_is_markdown(sheet) ? "\n" : "", sheet.markup);
+        set_style(sheet.markup, report, STYLE_YELLOW);
+        fputs(sheet_is_markdown(sheet) ? "> **Warning:** " : "warning: ", sheet.markup);
+        set_style(sheet.markup, report, STYLE_PLAIN);
+        report_print_notice(sheet.words, &report->notices.at[i]);
+        fputc('\n', sheet.markup);
     }
 }
 
 bool text_report_write(FILE *to, const struct report *report)
 {
-    bool succeeded = text_report_write_tables(to, report);
-    text_report_write_rest(to, report);
+    bool succeeded = text_report_write_tables((struct sheet){to, to}, report);
+    text_report_write_rest((struct sheet){to, to}, report);
     return succeeded;
 }

@@ -10,8 +10,8 @@ static const struct {
     enum view_kind view;
     enum sort_key sort;
 } viewer_modes[VIEWER_MODES] = {
-    {"by self time", VIEW_FLAT, SORT_SELF},
-    {"by total time", VIEW_FLAT, SORT_TOTAL},
+    {"by self", VIEW_FLAT, SORT_SELF},
+    {"by total", VIEW_FLAT, SORT_TOTAL},
     {"tree", VIEW_TREE, SORT_TOTAL},
     {"call graph", VIEW_GRAPH, SORT_TOTAL},
 };
@@ -34,14 +34,14 @@ double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago)
     double length_ns = (double)viewer_frame_ns(viewer, frames_ago);
     double in_zones_ns = 0;
     zone_slices slices = {NULL, 0, 0};
-    if (!playback->is_per_second || length_ns == 0)
+    if (playback_shows_frame_lengths(playback) || (playback->is_per_second && length_ns == 0))
         return length_ns;
-    if (playback_slice_frame(playback, history_frame_ago(&viewer->follower.seconds, frames_ago),
+    if (playback_slice_frame(playback, history_frame_ago(follower_history(&viewer->follower), frames_ago),
                              &slices))
         for (uint32_t i = 0; i < slices.count; i++)
             in_zones_ns += (double)slices.at[i].self_ns;
     free(slices.at);
-    return in_zones_ns * NS_PER_SECOND / length_ns;
+    return playback->is_per_second ? in_zones_ns * NS_PER_SECOND / length_ns : in_zones_ns;
 }
 
 static bool is_showing_whole_run(const struct viewer *viewer)
@@ -49,28 +49,31 @@ static bool is_showing_whole_run(const struct viewer *viewer)
     return viewer->shows_whole_run || viewer_frame_count(viewer) == 0;
 }
 
-static const char *viewer_mode_name(const struct viewer *viewer)
+/* What follows the mode's name. A clock that does not count time still has that name. */
+static const char *viewer_mode_detail(const struct viewer *viewer)
 {
-    if (viewer_modes[viewer->mode].view == VIEW_TREE && !summary_knows_paths(viewer->summary))
-        return "tree (an estimate)";
-    if (viewer_modes[viewer->mode].view == VIEW_FLAT && profile_unit(&viewer->follower.profile)[0])
-        return viewer->mode == VIEWER_SELF ? "by self cost" : "by total cost";
-    return viewer_modes[viewer->mode].name;
+    const struct measure *measure = &viewer->summary->measure;
+    if (viewer_modes[viewer->mode].view == VIEW_FLAT)
+        return (measure->known & KNOWN_ON_TRACKS) && measure->unit[0] ? "cost" : measure->name;
+    return viewer->mode == VIEWER_TREE && !summary_knows_paths(viewer->summary) ? "(an estimate)"
+                                                                                : "";
 }
 
 static void write_viewer_title(struct viewer *viewer)
 {
     const struct follower *follower = &viewer->follower;
+    const struct measure *measure = &viewer->summary->measure;
     double elapsed_ns = summary_value(viewer->summary, viewer->summary->elapsed);
-    const char *unit = profile_unit(&follower->profile);
-    char span[96];
+    const char *detail = viewer_mode_detail(viewer);
+    const char *counted = measure->known & KNOWN_ON_TRACKS ? measure->unit : measure->name;
+    char span[144];
     char moment[40];
     if (is_showing_whole_run(viewer))
-        snprintf(span, sizeof span, "whole run of %s", quantity_with_unit(elapsed_ns, unit).text);
+        snprintf(span, sizeof span, "whole run of %s", summary_amount(viewer->summary).text);
     else if (follower->playback.is_per_second)
-        snprintf(span, sizeof span, "%s%sfor each second", unit, unit[0] ? " " : "");
-    else if (unit[0])
-        snprintf(span, sizeof span, "%s/frame", quantity_with_unit(elapsed_ns, unit).text);
+        snprintf(span, sizeof span, "%s%sfor each second", counted, counted[0] ? " " : "");
+    else if (measure->unit[0])
+        snprintf(span, sizeof span, "%s/frame", summary_amount(viewer->summary).text);
     else
         snprintf(span, sizeof span, "%.16s ms/frame   %.16s fps",
                  quantity_number(elapsed_ns / 1e6).text,
@@ -81,8 +84,8 @@ static void write_viewer_title(struct viewer *viewer)
                  viewer->frames_ago == 1 ? "" : "s");
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
-    snprintf(viewer->title, sizeof viewer->title, "%.60s   %s%s%s%s", span,
-             viewer_mode_name(viewer), is_showing_whole_run(viewer) ? "" : moment,
+    snprintf(viewer->title, sizeof viewer->title, "%s   %s%s%s%s%s%s", span,
+             viewer_modes[viewer->mode].name, detail[0] ? " " : "", detail, is_showing_whole_run(viewer) ? "" : moment,
              viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");
 }
@@ -270,6 +273,18 @@ void viewer_set_thread(struct viewer *viewer, uint32_t thread)
     viewer->follower.thread = thread;
     viewer->cursor_is_held = false;
     restart_viewer(viewer);
+}
+
+void viewer_set_measure(struct viewer *viewer, const char *name)
+{
+    struct follower *follower = &viewer->follower;
+    bool used_frames = follower_uses_frames(follower);
+    uint32_t column = follower->second_maker.column;
+    follower->profile = profile_showing(&follower->profile, name);
+    restart_viewer(viewer);
+    /* The chosen frame or second is not in the new history. */
+    if (used_frames != follower_uses_frames(follower) || column != follower->second_maker.column)
+        viewer_set_paused(viewer, false);
 }
 
 void viewer_set_paused(struct viewer *viewer, bool is_paused)

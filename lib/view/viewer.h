@@ -26,7 +26,7 @@ struct viewer {
     const struct summary *summary; /* that the rows are of */
     struct rows rows;
     counter_list counters;
-    char title[160];
+    char title[384];
 };
 
 /* Set up the follower as follower_start says, and leave the rest zero. It must not move. */
@@ -40,6 +40,7 @@ INTERNAL void viewer_build(struct viewer *viewer);
 INTERNAL void viewer_set_mode(struct viewer *viewer, enum viewer_mode mode);
 INTERNAL void viewer_set_smoothing(struct viewer *viewer, enum smoothing smoothing);
 INTERNAL void viewer_set_thread(struct viewer *viewer, uint32_t thread);
+INTERNAL void viewer_set_measure(struct viewer *viewer, const char *name);
 INTERNAL void viewer_set_paused(struct viewer *viewer, bool is_paused);
 INTERNAL void viewer_set_cursor(struct viewer *viewer, int64_t row);
 /* Shows the call graph of the cursor's zone. */
@@ -52,7 +53,7 @@ INTERNAL void viewer_go_to_slowest(struct viewer *viewer);
 
 INTERNAL uint32_t viewer_frame_count(const struct viewer *viewer);
 INTERNAL uint64_t viewer_frame_ns(const struct viewer *viewer, uint32_t frames_ago);
-/* What a graph of the history shows: a frame's length, or a second's time in zones. */
+/* What a graph of the history shows: a frame's length, or else how much its zones have. */
 INTERNAL double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago);
 
 #endif

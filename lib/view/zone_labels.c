@@ -113,11 +113,49 @@ static bool number_namesakes(struct zone_labels *labels)
     return succeeded;
 }
 
+static const char *binary_name(const struct profile *profile, uint32_t module)
+{
+    const char *slash = strrchr(profile->texts.at[module].bytes, '/');
+    return slash ? slash + 1 : profile->texts.at[module].bytes;
+}
+
+/* The first that is no library and no part of the kernel, or else the only one. */
+static uint32_t find_usual_module(const struct profile *profile)
+{
+    uint32_t last = NO_INDEX;
+    bool has_several = false;
+    for (uint32_t i = 0; i < profile->zones.count; i++) {
+        uint32_t module = profile->zones.at[i].module;
+        if (module == NO_INDEX || module == last)
+            continue;
+        if (binary_name(profile, module)[0] != '[' && !strstr(binary_name(profile, module), ".so"))
+            return module;
+        has_several |= last != NO_INDEX;
+        last = module;
+    }
+    return has_several ? NO_INDEX : last;
+}
+
+void zone_label_binary(char *text, size_t size, const struct zone_labels *labels, uint32_t zone)
+{
+    uint32_t module = zone == NO_INDEX ? NO_INDEX : labels->profile->zones.at[zone].module;
+    char name[100];
+    text[0] = '\0';
+    if (module == NO_INDEX || module == labels->usual_module)
+        return;
+    safe_text_into(name, sizeof name, text_of_string(binary_name(labels->profile, module)),
+                   KEEP_NO_CONTROLS);
+    /* Code without a symbol is often named after its binary. */
+    if (!strstr(profile_zone_name(labels->profile, zone).bytes, name))
+        snprintf(text, size, name[0] == '[' ? "  %s" : "  [%s]", name);
+}
+
 bool zone_labels_build(struct zone_labels *labels, const struct profile *profile,
                        const bool *counts)
 {
     zone_labels_free(labels);
     labels->profile = profile;
+    labels->usual_module = find_usual_module(profile);
     return ARRAY_FILL(labels->zones, profile->zones.count) && mark_shared_names(labels, counts) &&
            number_namesakes(labels);
 }

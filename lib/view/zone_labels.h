@@ -14,6 +14,7 @@ struct zone_distinction {
 struct zone_labels {
     const struct profile *profile;
     ARRAY_OF(struct zone_distinction) zones; /* by the profile's index */
+    uint32_t usual_module;                   /* that goes without saying, or NO_INDEX */
 };
 
 /* Replaces what `labels` held. `counts` has a flag for each zone that must be told from the others,
@@ -25,5 +26,8 @@ INTERNAL void zone_labels_free(struct zone_labels *labels);
 /* "step", or where that is not enough "step (a.c:3)", and then "step (a.c:3) #2". It is UTF-8
  * without controls. NO_INDEX is the root. Returns a string to free, or NULL. */
 INTERNAL char *zone_label(const struct zone_labels *labels, uint32_t zone);
+/* Writes "  [libc.so.6]" if the profile has several binaries and this is not the program. */
+INTERNAL void zone_label_binary(char *text, size_t size, const struct zone_labels *labels,
+                                uint32_t zone);
 
 #endif

@@ -1,7 +1,7 @@
 /* A report's rows as CSV (RFC 4180), with raw figures. Warnings go to the error stream. */
 #include "analysis/ranks.h"
-#include "formats/formats.h"
-#include "text/safe_text.h"
+#include "formats/data_reports.h"
+#include "view/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,32 +27,46 @@ bool csv_write_text(FILE *to, struct text text)
     return true;
 }
 
-static void write_figure_fields(FILE *to, const uint64_t *figures, size_t count, bool are_known)
+/* Columns stay where they were released, among the other fields. Newer ones come last. */
+enum { AFTER_LINE, AFTER_UNIT, AFTER_ADDRESS, AT_END, COLUMN_GROUPS };
+
+static void group_columns(struct table_layout groups[COLUMN_GROUPS], const struct summary *summary)
 {
-    for (size_t i = 0; i < count; i++) {
+    static const char *const released[AT_END][11] = {
+        {"calls", "self", "total", "bytes", "max_depth", "min", "max", "p50", "p90", "p99"},
+        {"heat"},
+        {"code_size", "compilations", "per_run"}};
+    struct table_layout all = columns_in(IN_CSV, summary);
+    bool is_placed[COLUMNS_MAX] = {false};
+    for (size_t group = 0; group < AT_END; group++)
+        for (const char *const *key = released[group]; *key; key++)
+            for (size_t at = 0; at < all.count; at++)
+                if (strcmp(all.columns[at]->key, *key) == 0) {
+                    groups[group].columns[groups[group].count++] = all.columns[at];
+                    is_placed[at] = true;
+                }
+    for (size_t at = 0; at < all.count; at++)
+        if (!is_placed[at])
+            groups[AT_END].columns[groups[AT_END].count++] = all.columns[at];
+}
+
+static void write_keys(FILE *to, const struct table_layout *group)
+{
+    for (size_t at = 0; at < group->count; at++)
+        fprintf(to, ",%s", group->columns[at]->key);
+}
+
+static void write_values(FILE *to, const struct table_layout *group, const struct summary *summary,
+                         const struct row *row)
+{
+    for (size_t at = 0; at < group->count; at++) {
+        struct cell cell = group->columns[at]->value(summary, row);
         fputc(',', to);
-        if (are_known && figures[i] != NO_FIGURE)
-            fprintf(to, "%" PRIu64, figures[i]);
+        if (cell.is_whole)
+            fprintf(to, "%" PRIu64, cell.whole);
+        else if (cell.is_known)
+            fprintf(to, group->columns[at]->kind == CELL_SHARE ? "%.4f" : "%.15g", cell.real);
     }
-}
-
-static bool has_blocks(const struct profile *profile)
-{
-    for (uint32_t i = 0; i < profile->zones.count; i++)
-        if (profile->zones.at[i].kind == ZONE_BLOCK)
-            return true;
-    return false;
-}
-
-static void write_block_fields(FILE *to, const struct profile_zone *zone,
-                               const struct figures *figures)
-{
-    if (zone && zone->kind == ZONE_BLOCK)
-        fprintf(to, ",0x%" PRIx64 ",%u,%u,%.6g", zone->guest_address, zone->block.code_size,
-                zone->block.compilations,
-                (double)figures->total / (double)larger_of(figures->calls, 1));
-    else
-        fputs(",,,,", to);
 }
 
 static void write_spread_fields(FILE *to, const struct ranks *ranks, const struct spread *spread,
@@ -66,87 +80,87 @@ static void write_spread_fields(FILE *to, const struct ranks *ranks, const struc
         fputs(",,,,,", to);
 }
 
-static void write_rank_fields(FILE *to, const struct report_table *table, const struct row *row,
-                              const struct ranks *ranks)
-{
-    if (table->thread) {
-        const struct launch *launch =
-            &table->summary.profile->processes.at[table->thread->process].launch;
-        write_figure_fields(to, &(uint64_t){launch->rank}, 1, launch->has_rank);
-        return;
-    }
-    write_spread_fields(to, ranks, &ranks->zones[row->zone].self, row->role == ROW_ZONE);
-    write_spread_fields(to, ranks, &ranks->zones[row->zone].total, row->role == ROW_ZONE);
-}
-
 static bool write_row(FILE *to, const struct report *report, const struct report_table *table,
-                      const struct row *row, bool with_blocks, const struct ranks *ranks)
+                      const struct row *row, const struct table_layout *groups,
+                      const struct ranks *ranks)
 {
     const struct profile *profile = report->profile;
-    const struct summary_zone *zone = &table->summary.zones.at[row->zone];
-    const struct profile_zone *place = row->zone == 0 ? NULL : &profile->zones.at[zone->id];
-    bool has_place = place && place->file != NO_INDEX;
-    bool succeeded = csv_write_text(to, summary_zone_name(&table->summary, row->zone));
-    fputc(',', to);
-    succeeded &= !has_place || csv_write_text(to, profile->texts.at[place->file]);
     const struct summary *summary = &table->summary;
-    const uint64_t line = has_place && place->line > 0 ? place->line : NO_FIGURE;
-    const uint64_t sums[] = {row->figures.calls,
-                             row_has_self(summary, row) ? row->figures.self : NO_FIGURE,
-                             row->figures.total};
-    const uint64_t singles[] = {zone->max_depth,  zone->single.min, zone->single.max,
-                                zone->single.p50, zone->single.p90, zone->single.p99};
-    write_figure_fields(to, &line, 1, true);
-    for (size_t i = 0; summary->parts > 1 && i < COUNT_OF(sums); i++)
-        fprintf(to, ",%.15g", summary_value(summary, sums[i]));
-    write_figure_fields(to, sums, summary->parts > 1 ? 0 : COUNT_OF(sums), true);
-    write_figure_fields(to, &row->figures.bytes, 1, summary_has_calls_in_detail(summary));
-    write_figure_fields(to, singles, COUNT_OF(singles),
-                        row->role == ROW_ZONE && summary_has_calls_in_detail(summary));
-    fprintf(to, ",%s", quantity_unit_name(profile_unit(profile)));
-    if (summary->parts > 1)
-        fprintf(to, ",%.4f", row->figures.heat);
+    const struct profile_process *process =
+        table->thread ? &profile->processes.at[table->thread->process] : NULL;
+    const struct profile_zone *zone =
+        row->zone == 0 ? NULL : &profile->zones.at[summary->zones.at[row->zone].id];
+    bool has_file = zone && zone->file != NO_INDEX;
+    bool succeeded = csv_write_text(to, summary_zone_name(summary, row->zone));
+    fputc(',', to);
+    succeeded &= !has_file || csv_write_text(to, profile->texts.at[zone->file]);
+    fputc(',', to);
+    if (has_file && zone->line > 0)
+        fprintf(to, "%u", zone->line);
+    write_values(to, &groups[AFTER_LINE], summary, row);
+    fprintf(to, ",%s", quantity_unit_name(summary->measure.unit));
+    write_values(to, &groups[AFTER_UNIT], summary, row);
     if (report->options.query.view == VIEW_TREE)
         fprintf(to, ",%u", row->indent);
     else if (report->options.query.view == VIEW_GRAPH)
-        fprintf(to, ",%s", formats_role_name(row->role));
-    if (table->thread) {
-        fprintf(to, ",%u,%u,", profile->processes.at[table->thread->process].facts.pid,
-                table->thread->tid);
+        fprintf(to, ",%s", row_role_name(row));
+    if (process) {
+        fprintf(to, ",%u,%u,", process->facts.pid, table->thread->tid);
         succeeded &= csv_write_text(to, profile->texts.at[table->thread->name]);
     }
-    if (with_blocks)
-        write_block_fields(to, place, &row->figures);
-    if (ranks->zones)
-        write_rank_fields(to, table, row, ranks);
+    if (zone && zone->kind == ZONE_BLOCK)
+        fprintf(to, ",0x%" PRIx64, zone->guest_address);
+    else if (groups[AFTER_ADDRESS].count > 0)
+        fputc(',', to);
+    write_values(to, &groups[AFTER_ADDRESS], summary, row);
+    if (ranks->zones && process) {
+        fputc(',', to);
+        if (process->launch.has_rank)
+            fprintf(to, "%u", process->launch.rank);
+    } else if (ranks->zones) {
+        write_spread_fields(to, ranks, &ranks->zones[row->zone].self, row->role == ROW_ZONE);
+        write_spread_fields(to, ranks, &ranks->zones[row->zone].total, row->role == ROW_ZONE);
+    }
+    write_values(to, &groups[AT_END], summary, row);
     fputc('\n', to);
     return succeeded;
 }
 
-bool csv_report_write(FILE *to, const struct report *report)
+static void write_header(FILE *to, const struct report_options *options,
+                         const struct table_layout *groups, bool has_ranks)
 {
-    static const char *const view_columns[] = {
+    static const char *const view_fields[] = {
         [VIEW_FLAT] = "", [VIEW_TREE] = ",depth", [VIEW_GRAPH] = ",role"};
-    static const char spread_columns[] =
+    static const char spread_fields[] =
         ",rank_self_min,rank_self_mean,rank_self_max,rank_self_imbalance,rank_self_slowest"
         ",rank_total_min,rank_total_mean,rank_total_max,rank_total_imbalance,rank_total_slowest";
+    fputs("name,file,line", to);
+    write_keys(to, &groups[AFTER_LINE]);
+    fputs(",unit", to);
+    write_keys(to, &groups[AFTER_UNIT]);
+    fprintf(to, "%s%s%s", view_fields[options->query.view],
+            options->by_thread ? ",pid,tid,thread" : "",
+            groups[AFTER_ADDRESS].count > 0 ? ",guest_address" : "");
+    write_keys(to, &groups[AFTER_ADDRESS]);
+    if (has_ranks)
+        fputs(options->by_thread ? ",rank" : spread_fields, to);
+    write_keys(to, &groups[AT_END]);
+    fputc('\n', to);
+}
+
+bool csv_report_write(FILE *to, const struct report *report)
+{
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
-    bool with_blocks = has_blocks(report->profile);
+    struct table_layout groups[COLUMN_GROUPS] = {{0}};
     struct ranks ranks;
     bool succeeded = ranks_build(&ranks, &report->whole.summary);
-    fprintf(
-        to, "name,file,line,calls,self,total,bytes,max_depth,min,max,p50,p90,p99,unit%s%s%s%s%s\n",
-        report->whole.summary.parts > 1 ? ",heat" : "", view_columns[report->options.query.view],
-        report->options.by_thread ? ",pid,tid,thread" : "",
-        with_blocks ? ",guest_address,code_size,compilations,per_run" : "",
-        !ranks.zones                ? ""
-        : report->options.by_thread ? ",rank"
-                                    : spread_columns);
+    group_columns(groups, &report->whole.summary);
+    write_header(to, &report->options, groups, ranks.zones != NULL);
     for (uint32_t at = 0; at < count; at++)
         for (uint32_t i = 0; succeeded && i < tables[at].rows.list.count; i++)
-            succeeded = write_row(to, report, &tables[at], &tables[at].rows.list.at[i], with_blocks,
-                                  &ranks);
+            succeeded =
+                write_row(to, report, &tables[at], &tables[at].rows.list.at[i], groups, &ranks);
     free(ranks.zones);
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs("lapse: warning: ", stderr);

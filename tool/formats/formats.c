@@ -5,34 +5,58 @@
 #include "formats/ranks_report.h"
 #include "view/text_report.h"
 
+static bool write_for_people(struct sheet sheet, const struct report *report)
+{
+    bool succeeded = text_report_write_tables(sheet, report) && ranks_write_table(sheet, report);
+    text_report_write_rest(sheet, report);
+    succeeded = succeeded && hooks_advice_write(sheet.words, report);
+    report_print_other_measures(sheet.words, report);
+    return succeeded;
+}
+
 bool formats_write_text(FILE *to, const struct report *report)
 {
-    bool succeeded = text_report_write_tables(to, report) && ranks_write_table(to, report, false);
-    text_report_write_rest(to, report);
-    return succeeded && hooks_advice_write(to, report);
+    return write_for_people((struct sheet){to, to}, report);
+}
+
+static bool write_markdown(FILE *to, const struct report *report)
+{
+    FILE *escaped = markdown_open_escaped(to);
+    bool succeeded = escaped && write_for_people((struct sheet){to, escaped}, report);
+    return escaped && fclose(escaped) == 0 && succeeded;
 }
 
 static bool (*const report_writers[])(FILE *to, const struct report *report) = {
     [REPORT_FORMAT_TEXT] = formats_write_text,
     [REPORT_FORMAT_JSON] = json_report_write,
     [REPORT_FORMAT_CSV] = csv_report_write,
-    [REPORT_FORMAT_MARKDOWN] = markdown_report_write,
+    [REPORT_FORMAT_MARKDOWN] = write_markdown,
 };
+
+static bool check_options(const struct profile *profile, const struct report_options *options,
+                          struct error *error)
+{
+    const struct measure *measure = profile_measure(profile);
+    if (options->query.sort == SORT_CALLS && !summary_profile_has_calls(profile)) {
+        fail(error, "the profile does not count calls, so it cannot be sorted by them.");
+        return advise(error, "Use --sort self or --sort total.");
+    }
+    if (options->span != SPAN_WHOLE_RUN && !playback_frames_hold(measure)) {
+        fail(error, "frames hold only time and calls, not %s.", measure->name);
+        return advise(error, "Leave out --frame and --smooth to see it for the whole run.");
+    }
+    return true;
+}
 
 bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
                           struct report_options options, struct error *error)
 {
     struct report report;
+    if (!check_options(profile, &options, error))
+        return false;
     options.colour = format == REPORT_FORMAT_TEXT && output_wants_colour(to);
     bool succeeded =
         report_build(&report, profile, &options) && report_writers[format](to, &report);
     report_free(&report);
     return succeeded || fail_for_memory(error);
-}
-
-const char *formats_role_name(enum row_role role)
-{
-    static const char *const names[] = {
-        [ROW_ZONE] = "zone", [ROW_PATH] = "path", [ROW_CALLER] = "caller", [ROW_CALLEE] = "callee"};
-    return names[role];
 }

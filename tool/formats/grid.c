@@ -1,7 +1,9 @@
 #include "formats/grid.h"
 
-#include "formats/formats.h"
+#include "formats/markdown.h"
 #include "text/quantity.h"
+#include "text/safe_text.h"
+#include "view/sheet.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -27,37 +29,31 @@ void grid_end_header(struct grid *grid)
     grid->columns = grid->cells.count;
 }
 
-static bool write_as_text(const struct grid *grid, FILE *to)
+static void write_cells(const struct grid *grid, struct sheet sheet, int *widths)
 {
-    int *widths = calloc(grid->columns, sizeof *widths);
-    for (uint32_t i = 0; widths && i < grid->cells.count; i++)
+    for (uint32_t i = 0; i < grid->cells.count; i++)
         widths[i % grid->columns] = (int)larger_of((uint64_t)widths[i % grid->columns],
                                                    (uint64_t)quantity_width(grid->cells.at[i]));
-    for (uint32_t i = 0; widths && i < grid->cells.count; i++) {
-        bool is_last = (i + 1) % grid->columns == 0;
-        int gap = is_last ? 0 : widths[i % grid->columns] - quantity_width(grid->cells.at[i]);
-        fprintf(to, "  %*s%s%s", gap, "", grid->cells.at[i], is_last ? "\n" : "");
+    for (uint32_t i = 0; i < grid->cells.count; i++) {
+        if (i + 1 == grid->columns)
+            sheet_end_header(sheet, i, grid->cells.at[i]);
+        else if ((i + 1) % grid->columns == 0)
+            sheet_name(sheet, 0, grid->cells.at[i]);
+        else
+            sheet_cell(sheet, grid->cells.at[i], widths[i % grid->columns]);
     }
-    free(widths);
-    return widths != NULL;
-}
-
-static bool write_as_markdown(const struct grid *grid, FILE *to)
-{
-    FILE *escaped = markdown_open_escaped(to);
-    for (uint32_t i = 0; escaped && i < grid->cells.count; i++) {
-        fputs("| ", to);
-        fputs(grid->cells.at[i], escaped);
-        fputs((i + 1) % grid->columns == 0 ? " |\n" : " ", to);
-        for (uint32_t column = 1; i + 1 == grid->columns && column <= grid->columns; column++)
-            fputs(column < grid->columns ? "| ---: " : "| :--- |\n", to);
-    }
-    return escaped && fclose(escaped) == 0;
 }
 
 bool grid_finish(struct grid *grid, FILE *to, bool as_markdown)
 {
-    bool succeeded = !grid->failed && (as_markdown ? write_as_markdown : write_as_text)(grid, to);
+    struct sheet sheet = {to, as_markdown ? markdown_open_escaped(to) : to};
+    int *widths = calloc(grid->columns, sizeof *widths);
+    bool succeeded = !grid->failed && sheet.words && widths;
+    if (succeeded)
+        write_cells(grid, sheet, widths);
+    if (as_markdown && sheet.words)
+        fclose(sheet.words);
+    free(widths);
     for (uint32_t i = 0; i < grid->cells.count; i++)
         free(grid->cells.at[i]);
     free(grid->cells.at);

@@ -1,9 +1,9 @@
 /* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
-#include "formats/formats.h"
+#include "formats/data_reports.h"
 #include "formats/hooks_advice.h"
 #include "formats/json.h"
 #include "formats/ranks_report.h"
-#include "text/safe_text.h"
+#include "view/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,80 +21,46 @@ static void write_place(struct json *json, const struct profile *profile, uint32
     json_figure(json, "line", file == NO_INDEX || line == 0 ? NO_FIGURE : line);
 }
 
-static void write_sum(struct json *json, const char *key, const struct summary *summary,
-                      uint64_t sum)
+static void write_columns(struct json *json, unsigned place, const struct summary *summary,
+                          const struct row *row)
 {
-    if (summary->parts == 1)
-        json_number(json, key, sum);
-    else
-        json_real(json, key, summary_value(summary, sum));
-}
-
-static void write_figures(struct json *json, const struct summary *summary,
-                          const struct figures *figures, bool has_self)
-{
-    write_sum(json, "calls", summary, figures->calls);
-    if (has_self)
-        write_sum(json, "self", summary, figures->self);
-    else
-        json_null(json, "self");
-    write_sum(json, "total", summary, figures->total);
-    json_figure(json, "bytes", summary_has_calls_in_detail(summary) ? figures->bytes : NO_FIGURE);
-}
-
-static void write_heat(struct json *json, const struct summary *summary,
-                       const struct figures *figures)
-{
-    if (summary->parts > 1)
-        json_real(json, "heat", figures->heat);
-}
-
-/* The address is text, because JavaScript would round a number. */
-static void write_block(struct json *json, const struct profile_zone *zone,
-                        const struct figures *figures)
-{
-    char address[24];
-    snprintf(address, sizeof address, "0x%" PRIx64, zone->guest_address);
-    json_open_object(json, "block");
-    json_string(json, "guest_address", address);
-    json_number(json, "code_size", zone->block.code_size);
-    json_number(json, "compilations", zone->block.compilations);
-    json_boolean(json, "retired", zone->block.is_retired);
-    if (figures->calls > 0)
-        json_real(json, "per_run", (double)figures->total / (double)figures->calls);
-    else
-        json_null(json, "per_run");
-    json_close_object(json);
+    struct table_layout layout = columns_in(place, NULL);
+    for (size_t at = 0; at < layout.count; at++) {
+        const struct column *column = layout.columns[at];
+        struct cell cell = column->value(summary, row);
+        if (cell.is_whole)
+            json_number(json, column->key, cell.whole);
+        else if (cell.is_known)
+            json_real(json, column->key, cell.real);
+        else if (!(column->places & NEVER_NULL))
+            json_null(json, column->key);
+    }
 }
 
 static void write_zone(struct json *json, const struct report *report,
                        const struct summary *summary, uint32_t index)
 {
-    const struct summary_zone *zone = &summary->zones.at[index];
-    const struct profile_zone *place = &summary->profile->zones.at[zone->id];
+    const struct row row = row_of_zone(summary, index);
+    uint32_t id = summary->zones.at[index].id;
+    const struct profile_zone *zone = &summary->profile->zones.at[id];
     json_open_object(json, NULL);
     json_number(json, "id", zone_id(report, summary, index));
     json_text(json, "name", summary_zone_name(summary, index));
-    json_text(json, "full_name", profile_zone_full_name(summary->profile, zone->id));
-    write_place(json, summary->profile, place->file, place->line);
+    json_text(json, "full_name", profile_zone_full_name(summary->profile, id));
+    write_place(json, summary->profile, zone->file, zone->line);
     json_string(json, "binary",
-                place->module == NO_INDEX ? NULL : summary->profile->texts.at[place->module].bytes);
-    write_figures(json, summary, &zone->figures, true);
-    write_heat(json, summary, &zone->figures);
-    if (summary->profile->is_corrected)
-        json_number(json, "raw_self",
-                    place->kind == ZONE_BUILT_IN && zone->figures.calls == 0
-                        ? 0
-                        : zone->figures.self + zone->own);
-    json_figure(json, "max_depth",
-                summary_has_calls_in_detail(summary) ? zone->max_depth : NO_FIGURE);
-    json_figure(json, "min", zone->single.min);
-    json_figure(json, "max", zone->single.max);
-    json_figure(json, "p50", zone->single.p50);
-    json_figure(json, "p90", zone->single.p90);
-    json_figure(json, "p99", zone->single.p99);
-    if (place->kind == ZONE_BLOCK)
-        write_block(json, place, &zone->figures);
+                zone->module == NO_INDEX ? NULL : summary->profile->texts.at[zone->module].bytes);
+    write_columns(json, IN_JSON_ZONES, summary, &row);
+    if (zone->kind == ZONE_BLOCK) {
+        /* The address is text, because JavaScript would round a number. */
+        char address[24];
+        snprintf(address, sizeof address, "0x%" PRIx64, zone->guest_address);
+        json_open_object(json, "block");
+        json_string(json, "guest_address", address);
+        json_boolean(json, "retired", zone->block.is_retired);
+        write_columns(json, IN_JSON_BLOCKS, summary, &row);
+        json_close_object(json);
+    }
     json_close_object(json);
 }
 
@@ -106,7 +72,8 @@ static void write_edge(struct json *json, const struct report *report,
     json_number(json, "caller_id", zone_id(report, summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
     json_number(json, "callee_id", zone_id(report, summary, edge->callee));
-    write_figures(json, summary, &edge->figures, summary_knows_paths(summary));
+    write_columns(json, IN_JSON_EDGES, summary,
+                  &(struct row){.figures = edge->figures, .role = ROW_CALLEE, .zone = edge->callee});
     json_close_object(json);
 }
 
@@ -121,12 +88,11 @@ static void write_rows(struct json *json, const struct report *report, const cha
             json_number(json, "depth", row->indent);
             json_boolean(json, "again", row->is_reentry);
         } else {
-            json_string(json, "role", formats_role_name(row->role));
+            json_string(json, "role", row_role_name(row));
         }
         json_number(json, "id", zone_id(report, &table->summary, row->zone));
         json_text(json, "name", summary_zone_name(&table->summary, row->zone));
-        write_figures(json, &table->summary, &row->figures, row_has_self(&table->summary, row));
-        write_heat(json, &table->summary, &row->figures);
+        write_columns(json, IN_JSON_ROWS, &table->summary, row);
         json_close_object(json);
     }
     json_close_array(json);
@@ -188,7 +154,7 @@ static void write_process(struct json *json, const struct profile *profile,
     json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
     json_string(json, "clock", process_clock_name(process));
     json_number(json, "elapsed",
-                process->elapsed_ticks > 0 || process_is_recorded(process)
+                process->elapsed_ticks > 0 || process_has_clock(process)
                     ? profile_ticks_to_ns(process, process->elapsed_ticks)
                     : measure_of_process(profile, process, profile_measure(profile)));
     json_boolean(json, "recording", !process->is_paused);
@@ -265,9 +231,23 @@ static void write_counters(struct json *json, const struct report *report)
     json_close_array(json);
 }
 
+static void write_measures(struct json *json, const struct profile_process *process)
+{
+    json_open_array(json, "measures");
+    for (uint32_t i = 0; i < process->measures.count; i++) {
+        json_open_object(json, NULL);
+        json_string(json, "name", process->measures.at[i].name);
+        json_string(json, "unit", quantity_unit_name(process->measures.at[i].unit));
+        json_string(json, "quality", measure_quality_name(&process->measures.at[i]));
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 bool json_report_write(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
+    const struct summary *summary = &report->whole.summary;
     struct json document;
     struct json *json = &document;
     if (!json_start(json, to))
@@ -275,11 +255,17 @@ bool json_report_write(FILE *to, const struct report *report)
     json_open_object(json, NULL);
     json_string(json, "unit", quantity_unit_name(profile_unit(profile)));
     json_string(json, "engine", profile->processes.at[0].engine);
+    json_string(json, "event", summary->measure.name);
+    write_measures(json, profile->processes.at);
+    json_figure(json, "samples", report->samples ? report->samples : NO_FIGURE);
     json_string(json, "clock", report->clock);
     json_figure(json, "ticks_per_second",
                 report->ticks_per_second ? report->ticks_per_second : NO_FIGURE);
-    write_sum(json, "elapsed", &report->whole.summary, report->whole.summary.elapsed);
-    json_figure(json, "own_cost", report->whole.summary.own_cost);
+    if (summary->parts == 1)
+        json_number(json, "elapsed", summary->elapsed);
+    else
+        json_real(json, "elapsed", summary_value(summary, summary->elapsed));
+    json_figure(json, "own_cost", summary->own_cost);
     json_boolean(json, "corrected", profile->is_corrected);
     hooks_advice_write_json(json, report);
     write_warnings(json, report);

@@ -6,13 +6,13 @@
 
 #include <stdlib.h>
 
-/* The zones of the report's rows, each once. The list ends in 0, and is NULL without memory. */
-static uint32_t *list_shown_zones(const struct report_table *table)
+/* The zones of the rows, each once. The list ends in 0, and is NULL without memory. */
+static uint32_t *list_shown_zones(const struct rows *rows, const struct summary *summary)
 {
-    bool *is_listed = calloc(table->summary.zones.count, sizeof *is_listed);
-    uint32_t *zones = is_listed ? calloc(table->summary.zones.count, sizeof *zones) : NULL;
-    for (uint32_t i = 0, count = 0; zones && i < table->rows.list.count; i++) {
-        uint32_t zone = table->rows.list.at[i].zone;
+    bool *is_listed = calloc(summary->zones.count, sizeof *is_listed);
+    uint32_t *zones = is_listed ? calloc(summary->zones.count, sizeof *zones) : NULL;
+    for (uint32_t i = 0, count = 0; zones && i < rows->list.count; i++) {
+        uint32_t zone = rows->list.at[i].zone;
         if (zone != 0 && !is_listed[zone])
             zones[count++] = zone;
         is_listed[zone] = true;
@@ -24,29 +24,29 @@ static uint32_t *list_shown_zones(const struct report_table *table)
 static void add_spread(struct grid *grid, const struct summary *summary, const struct ranks *ranks,
                        const struct spread *spread)
 {
-    const char *unit = profile_unit(summary->profile);
     grid_add(grid, "%s", summary_cost(summary, spread->min).text);
-    grid_add(grid, "%s", quantity_cost(spread_mean(ranks, spread), unit).text);
+    grid_add(grid, "%s", quantity_cost(spread_mean(ranks, spread), summary->measure.unit).text);
     grid_add(grid, "%s", summary_cost(summary, spread->max).text);
     grid_add(grid, "%.1f%%", 100 * spread_imbalance(ranks, spread));
     grid_add(grid, "rank %u", spread->slowest);
 }
 
-bool ranks_write_table(FILE *to, const struct report *report, bool as_markdown)
+bool ranks_write_table(struct sheet sheet, const struct report *report)
 {
+    FILE *to = sheet.markup;
     static const char *const headers[] = {"min", "mean", "max", "imbalance", "slowest", "zone"};
     const struct summary *summary = &report->whole.summary;
     bool by_total = rows_sort_key(&report->options.query) == SORT_TOTAL;
     struct ranks ranks;
     bool succeeded = ranks_build(&ranks, summary);
     if (succeeded && ranks.zones) {
-        uint32_t *zones = list_shown_zones(&report->whole);
+        uint32_t *zones = list_shown_zones(&report->whole.rows, summary);
         struct grid grid = {.failed = !zones};
         fprintf(to, "\n%s, over %s ranks", by_total ? "total" : "self",
                 quantity_count(ranks.count).text);
         if (ranks.missing > 0)
             fprintf(to, " (%s more left no profile)", quantity_count(ranks.missing).text);
-        fputs(as_markdown ? ":\n\n" : ":\n", to);
+        fputs(sheet_is_markdown(sheet) ? ":\n\n" : ":\n", to);
         for (size_t i = 0; i < COUNT_OF(headers); i++)
             grid_add(&grid, "%s", headers[i]);
         grid_end_header(&grid);
@@ -58,7 +58,7 @@ bool ranks_write_table(FILE *to, const struct report *report, bool as_markdown)
             grid.failed |= !label;
             free(label);
         }
-        succeeded = grid_finish(&grid, to, as_markdown);
+        succeeded = grid_finish(&grid, to, sheet_is_markdown(sheet));
         free(zones);
     }
     free(ranks.zones);
@@ -83,7 +83,7 @@ void ranks_write_json(struct json *json, const struct report *report)
     struct ranks ranks;
     json->failed |= !ranks_build(&ranks, summary);
     if (!json->failed && ranks.zones) {
-        uint32_t *zones = list_shown_zones(&report->whole);
+        uint32_t *zones = list_shown_zones(&report->whole.rows, summary);
         json->failed |= !zones;
         json_open_object(json, "ranks");
         json_number(json, "count", ranks.count);

@@ -4,9 +4,10 @@
 
 #include "formats/json.h"
 #include "view/report.h"
+#include "view/sheet.h"
 
 /* Returns false if memory runs out. */
-bool ranks_write_table(FILE *to, const struct report *report, bool as_markdown);
+bool ranks_write_table(struct sheet sheet, const struct report *report);
 void ranks_write_json(struct json *json, const struct report *report);
 
 #endif

@@ -18,17 +18,24 @@ static enum read_result start_viewer(void *top)
 
 bool top_open(struct top *top, const char *source, struct error *error)
 {
+    struct source_options options = {
+        .event = top->event, .shows_inlined = top->shows_inlined, .keeps_all_measures = true};
+    struct profile *profile = &top->viewer.follower.profile;
     top->source = source;
-    if (!top->event && !source_open_if_live(source, &top->mapped, error))
+    if (!source_open_if_live(source, &top->mapped, error))
         return false;
     top->is_running = top->mapped.bytes != NULL;
     top->newest_frame_os_ns = os_now_ns();
     if (top->is_running) {
         top->viewer.follower.region =
             (struct live_region){top->mapped.bytes, top->mapped.size, observe_source, &top->mapped};
-        return mapped_guard(&top->mapped, start_viewer, top, error);
+        if (!mapped_guard(&top->mapped, start_viewer, top, error) ||
+            !source_choose_measure(source, options, profile, error))
+            return false;
+        viewer_set_measure(&top->viewer, profile_measure(profile)->name);
+        return true;
     }
-    return source_read_event(source, top->event, &top->viewer.follower.profile, error) &&
+    return source_read(source, options, profile, error) &&
            (start_viewer(top) == READ_OK || fail_for_memory(error));
 }
 

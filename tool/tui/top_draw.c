@@ -1,7 +1,7 @@
 /* Draws the main screen of `lapse top`. What does not fit goes: first the strip, then columns. */
 #include "os/os.h"
 #include "tui/screen.h"
-#include "tui/top.h"
+#include "tui/state.h"
 #include "view/columns.h"
 
 #include <stdlib.h>
@@ -32,7 +32,8 @@ static void draw_process_bar(const struct top *top)
         column = screen_print(0, column, bar | A_BOLD, "  thread: %s", name);
     }
     safe_text_command_into(name, sizeof name, follower->profile.texts.at[process->command]);
-    screen_print(0, column, bar, "  clock: %s  %s", process_clock_name(process), name);
+    screen_print(0, column, bar, "  %s: %s  %s", process_has_clock(process) ? "clock" : "engine",
+                 process_clock_name(process), name);
 }
 
 static void draw_strip_bar(int row, int column, double share, attr_t attributes)
@@ -107,25 +108,21 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
 static struct table_layout fit_columns(const struct viewer *viewer, const struct rows *visible)
 {
     enum { STEADY_WIDTH = 7, SHARE_WIDTH = 6, GAP = 2 };
-    static const char *const first_to_go[] = {"bytes", "p99", "p50",  "bandwidth", "max",  "depth",
-                                              "%",     "%",   "heat", "calls",     "total"};
     struct table_layout layout = columns_lay_out(viewer->summary, visible);
     int width = 0;
     for (size_t at = 0; at < layout.count; at++) {
-        bool is_share = layout.columns[at]->header[0] == '%';
+        bool is_share = layout.columns[at]->kind == CELL_SHARE;
         layout.widths[at] =
             (int)larger_of((uint64_t)layout.widths[at], is_share ? SHARE_WIDTH : STEADY_WIDTH) +
             GAP;
         width += layout.widths[at];
     }
-    for (size_t i = 0; i < COUNT_OF(first_to_go) && width + NAME_WIDTH_WANTED > COLS; i++) {
-        size_t at = layout.count;
-        while (at > 0 && (layout.widths[at - 1] == 0 ||
-                          strcmp(layout.columns[at - 1]->header, first_to_go[i]) != 0))
-            at--;
-        if (at > 0) {
-            width -= layout.widths[at - 1];
-            layout.widths[at - 1] = 0;
+    for (int turn = COLUMNS_MAX; turn > 0; turn--) {
+        for (size_t at = 0; at < layout.count && width + NAME_WIDTH_WANTED > COLS; at++) {
+            if (layout.columns[at]->gives_way == turn) {
+                width -= layout.widths[at];
+                layout.widths[at] = 0;
+            }
         }
     }
     return layout;
@@ -214,7 +211,7 @@ static void draw_table(struct top *top, int line)
         screen_fill_row(++line, attributes);
         draw_cells(viewer, &layout, row, line, attributes);
         int column = draw_indent(indentation, row->indent, line, name_column, attributes);
-        char *label = columns_label(viewer->summary, row);
+        char *label = columns_label_in_table(viewer->summary, row);
         screen_print(line, column, attributes, "%s", label ? label : "?");
         free(label);
     }
@@ -234,7 +231,7 @@ static void draw_footer(const struct top *top)
     else
         screen_print(
             row, 1, screen_style(STYLE_FAINT),
-            "? help  q quit  1-4 mode  space pause  w slowest  t thread  / search  s save");
+            "? help  q quit  1-4 mode  e measure  space pause  w slowest  t thread  / search");
 }
 
 /* It is wrapped between words, so that the advice at its end is seen too. Returns the next row. */

@@ -4,7 +4,8 @@
 #include "source/steer.h"
 #include "tui/picker.h"
 #include "tui/screen.h"
-#include "tui/top.h"
+#include "tui/state.h"
+#include "view/columns.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -44,6 +45,15 @@ static void next_smoothing(struct top *top, int unused)
 {
     (void)unused;
     viewer_set_smoothing(&top->viewer, (top->viewer.follower.smoothing + 1) % SMOOTHINGS);
+}
+
+static void step_measure(struct top *top, int step)
+{
+    const struct profile_process *process = follower_process(&top->viewer.follower);
+    uint32_t count = process->measures.count;
+    uint32_t shown = measure_column(process, top->viewer.summary->measure.name);
+    viewer_set_measure(&top->viewer,
+                       process->measures.at[(shown + count + (uint32_t)step) % count].name);
 }
 
 static void toggle_whole_run(struct top *top, int unused)
@@ -94,6 +104,7 @@ static void save_profile(struct top *top, int unused)
     char moment[32];
     char path[96];
     char outcome[128];
+    const struct source_options everything = {.keeps_lines = true, .keeps_all_measures = true};
     struct profile profile = {0};
     struct error error;
     time_t now = time(NULL);
@@ -102,7 +113,7 @@ static void save_profile(struct top *top, int unused)
     snprintf(path, sizeof path, "lapse-%u-%s.lapse", pid, moment);
     bool succeeded = top->mapped.bytes
                          ? mapped_read(&top->mapped, &profile, &error)
-                         : source_read_with_costs(top->source, top->event, &profile, &error);
+                         : source_read(top->source, everything, &profile, &error);
     /* A paused view may hold the very frame that the user wants, which the process has forgotten.
      */
     struct history *frames = &top->viewer.follower.frames;
@@ -133,8 +144,8 @@ static const struct binding {
     const char *name; /* NULL for one that the row before explains */
     const char *help;
 } bindings[] = {
-    {'1', set_mode, VIEWER_SELF, "1", "zones by self time"},
-    {'2', set_mode, VIEWER_TOTAL, "2", "zones by total time"},
+    {'1', set_mode, VIEWER_SELF, "1", "zones by their own cost"},
+    {'2', set_mode, VIEWER_TOTAL, "2", "zones by total cost, with all that they call"},
     {'3', set_mode, VIEWER_TREE, "3", "the tree of call paths"},
     {'4', set_mode, VIEWER_GRAPH, "4", "the chosen zone's callers and callees"},
     {'\n', go_in_or_up, true, "enter", "go into the cursor's zone"},
@@ -148,6 +159,8 @@ static const struct binding {
     {']', step_back, -20, NULL, NULL},
     {'w', go_to_slowest, 0, "w", "the slowest frame"},
     {'m', next_smoothing, 0, "m", "smoothing: fast, slow or none"},
+    {'e', step_measure, 1, "e, E", "the next measure, such as calls, or the one before"},
+    {'E', step_measure, -1, NULL, NULL},
     {'a', toggle_whole_run, 0, "a", "the whole run's sums, or frames again"},
     {'t', choose_thread, 0, "t", "choose a thread, and see where each one is"},
     {'/', begin_search, true, "/", "search for zones; escape shows all again"},
@@ -170,8 +183,8 @@ static void draw_help_line(int row, const char *name, const char *help)
 
 static void show_help(struct top *top, int unused)
 {
-    (void)top;
     (void)unused;
+    struct table_layout layout = columns_in(IN_TABLES, top->viewer.summary);
     int key = NO_KEY;
     for (int first = 0;
          key == NO_KEY || key == SPECIAL(KEY_RESIZE) || screen_cursor_move(key) != 0;) {
@@ -183,7 +196,9 @@ static void show_help(struct top *top, int unused)
         for (size_t i = 0; i < COUNT_OF(bindings); i++)
             if (bindings[i].name)
                 draw_help_line(row++, bindings[i].name, bindings[i].help);
-        draw_help_line(++row, "heat", "how unsteady a zone is; hot rows are yellow or red");
+        draw_help_line(++row, "colours", "a row with much heat is yellow or red");
+        for (size_t at = 0; at < layout.count; at++)
+            draw_help_line(++row, layout.columns[at]->header, layout.columns[at]->help);
         screen_print(LINES - 1, 1, screen_style(STYLE_FAINT), "%sany other key goes back",
                      first > 0 || row >= LINES - 1 ? "up/down scroll   " : "");
         key = screen_wait_for_key(-1);
