@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct cell no_value;
 
@@ -47,14 +48,21 @@ static struct cell self_share_of(const struct summary *summary, const struct row
     return ratio_value((double)row->figures.self, row_has_self(summary, row) ? summary->whole : 0);
 }
 
+/* An edge tells how many calls went along it, but not how many those made in turn. */
+static bool row_has_total(const struct summary *summary, const struct row *row)
+{
+    return summary_knows_paths(summary) || row->role == ROW_PATH ||
+           strcmp(summary->measure.name, CALLS_NAME) != 0;
+}
+
 static struct cell total_of(const struct summary *summary, const struct row *row)
 {
-    return sum_value(summary, row->figures.total);
+    return row_has_total(summary, row) ? sum_value(summary, row->figures.total) : no_value;
 }
 
 static struct cell total_share_of(const struct summary *summary, const struct row *row)
 {
-    return ratio_value((double)row->figures.total, summary->whole);
+    return ratio_value((double)row->figures.total, row_has_total(summary, row) ? summary->whole : 0);
 }
 
 static struct cell calls_of(const struct summary *summary, const struct row *row)

@@ -42,6 +42,18 @@ class Top(Case):
         self.tell("frame 12")
         self.see(r"20 ms/frame +50 fps.*enemies 120.*12.0 ms +30.0%[^\n]* ai\n")
 
+    def test_switching_the_measure_of_a_live_process(self):
+        self.watch_game()
+        self.see(r"calls/frame +by self calls", "e")
+        self.see(r"bytes for each second +by self bytes", "e")
+        self.see(r"whole run of \d+ calls.* 10 +[\d.]+% +20 [^\n]* update\n", "E", "a")
+        self.see(r"whole run of 138 ms +by self time", "E")
+
+    def test_a_profile_without_calls_has_no_such_column(self):
+        (self.folder / "stacks").write_text("main;work 1200\n")
+        self.open("stacks")
+        self.see(r"whole run of 1,200 samples +by self samples\n +self +% +total +% +zone\n")
+
     def test_stepping_through_frames(self):
         self.watch_game()
         self.see(r"48 ms/frame.* 3 frames ago +paused.*\^.*enemies 400.*40.0 ms[^\n]* ai\n", "w")
