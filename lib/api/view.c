@@ -129,9 +129,7 @@ size_t lapse_view_column_count(lapse_view *view)
 
 const char *lapse_view_header(lapse_view *view, size_t column)
 {
-    return column < lapse_view_column_count(view)
-               ? view->layout.columns[column]->header
-               : "";
+    return column < lapse_view_column_count(view) ? view->layout.columns[column]->header : "";
 }
 
 size_t lapse_view_row_count(lapse_view *view)

@@ -62,7 +62,8 @@ static struct cell total_of(const struct summary *summary, const struct row *row
 
 static struct cell total_share_of(const struct summary *summary, const struct row *row)
 {
-    return ratio_value((double)row->figures.total, row_has_total(summary, row) ? summary->whole : 0);
+    return ratio_value((double)row->figures.total,
+                       row_has_total(summary, row) ? summary->whole : 0);
 }
 
 static struct cell calls_of(const struct summary *summary, const struct row *row)
@@ -223,17 +224,30 @@ struct quantity column_text(const struct column *column, const struct summary *s
     }
 }
 
+static int widest_cell(const struct column *column, const struct summary *summary,
+                       const struct rows *rows)
+{
+    int widest = 0;
+    double largest = -1;
+    for (uint32_t i = 0; i < rows->list.count; i++) {
+        struct cell cell = column->value(summary, &rows->list.at[i]);
+        /* Writing a figure is slow, and of these two kinds the largest is the widest. */
+        bool grows = column->kind == CELL_SHARE || (column->kind == CELL_COUNT && cell.is_whole);
+        if (!cell.is_known || cell.is_dull || (grows && cell.real <= largest))
+            continue;
+        int width = quantity_width(column_text(column, summary, &rows->list.at[i]).text);
+        widest = width > widest ? width : widest;
+        largest = cell.real;
+    }
+    return widest;
+}
+
 struct table_layout columns_lay_out(const struct summary *summary, const struct rows *rows)
 {
     struct table_layout all = columns_in(IN_TABLES, NULL);
     struct table_layout layout = {0};
     for (size_t at = 0; at < all.count; at++) {
-        int widest = 0;
-        for (uint32_t i = 0; i < rows->list.count; i++) {
-            int width =
-                quantity_width(column_text(all.columns[at], summary, &rows->list.at[i]).text);
-            widest = width > widest ? width : widest;
-        }
+        int widest = widest_cell(all.columns[at], summary, rows);
         if (widest == 0)
             continue;
         int header = quantity_width(all.columns[at]->header);
@@ -250,7 +264,8 @@ static char *label_of_row(const struct summary *summary, const struct row *row, 
     char *text;
     if (!label || (!before[0] && !row->is_reentry && !binary[0]))
         return label;
-    int length = asprintf(&text, "%s%s%s%s", before, label, row->is_reentry ? " (again)" : "", binary);
+    int length =
+        asprintf(&text, "%s%s%s%s", before, label, row->is_reentry ? " (again)" : "", binary);
     free(label);
     return length < 0 ? NULL : text;
 }

@@ -327,8 +327,7 @@ static void notice_faulty_binaries(struct notice_collector *collector)
         const struct warning_wording *wording = &wordings[binary->fault];
         add_notice(collector, wording->code, 1, "%s %s, so its functions %s. %s",
                    profile->texts.at[binary->module].bytes, wording->subject,
-                   binary->fault == BINARY_ZSTD ? "have no lines" : "have no names",
-                   wording->rest);
+                   binary->fault == BINARY_ZSTD ? "have no lines" : "have no names", wording->rest);
     }
 }
 

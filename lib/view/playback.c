@@ -142,8 +142,7 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
         if (!place || (entry.calls > 0 && place->edge == NO_INDEX)) {
             knows_all = false;
         } else if (place->node != 0) {
-            struct figures gain = {.calls = entry.calls,
-                                   .self = figure_of_entry(playback, &entry)};
+            struct figures gain = {.calls = entry.calls, .self = figure_of_entry(playback, &entry)};
             if (playback->is_per_second)
                 gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second),
                                         .self = parts_of((double)gain.self * frames_in_a_second)};

@@ -3,6 +3,8 @@
 #include "profile/arithmetic.h"
 #include "text/quantity.h"
 
+#include <string.h>
+
 static void print_spaces(FILE *to, size_t count)
 {
     static const char spaces[] = "                                ";
@@ -12,14 +14,24 @@ static void print_spaces(FILE *to, size_t count)
 
 void sheet_cell(struct sheet sheet, const char *text, int width)
 {
-    int padding = width - quantity_width(text);
-    if (sheet_is_markdown(sheet))
+    if (sheet_is_markdown(sheet)) {
         fputs("| ", sheet.markup);
-    else
-        print_spaces(sheet.markup, 2 + (padding > 0 ? (size_t)padding : 0));
-    fputs(text, sheet.words);
-    if (sheet_is_markdown(sheet))
+        fputs(text, sheet.words);
         fputc(' ', sheet.markup);
+        return;
+    }
+    char padded[64];
+    int padding = width - quantity_width(text);
+    size_t spaces = 2 + (padding > 0 ? (size_t)padding : 0);
+    size_t length = strlen(text);
+    if (spaces + length >= sizeof padded) {
+        fprintf(sheet.markup, "%*s%s", (int)spaces, "", text);
+        return;
+    }
+    /* Calls to stdio are much of a long report's time, so this is one. */
+    memset(padded, ' ', spaces);
+    memcpy(padded + spaces, text, length + 1);
+    fwrite(padded, 1, spaces + length, sheet.markup);
 }
 
 /* A very deep row states its depth, so that the report's size stays in step with its rows. */
@@ -27,8 +39,10 @@ void sheet_name(struct sheet sheet, uint32_t indent, const char *name)
 {
     enum { DEEPEST_INDENT = 32 };
     fputs(sheet_is_markdown(sheet) ? "| " : "  ", sheet.markup);
-    for (uint32_t level = 0; level < indent && level < DEEPEST_INDENT; level++)
-        fputs(sheet_is_markdown(sheet) ? "&emsp;" : "  ", sheet.markup);
+    size_t levels = (size_t)smaller_of(indent, DEEPEST_INDENT);
+    for (; sheet_is_markdown(sheet) && levels > 0; levels--)
+        fputs("&emsp;", sheet.markup);
+    print_spaces(sheet.markup, 2 * levels);
     if (indent > DEEPEST_INDENT)
         fprintf(sheet.words, "[%u] ", indent);
     fputs(name, sheet.words);

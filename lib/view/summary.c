@@ -167,7 +167,8 @@ struct summary_words summary_amount(const struct summary *summary)
     const struct measure *measure = &summary->measure;
     bool is_clock = measure->known & KNOWN_ON_TRACKS;
     uint64_t all = is_clock || measure->unit[0] ? summary->elapsed : summary->whole;
-    bool is_named = is_clock || !strcmp(measure->name, measure->unit[0] ? measure->unit : TIME_NAME);
+    bool is_named =
+        is_clock || !strcmp(measure->name, measure->unit[0] ? measure->unit : TIME_NAME);
     struct quantity_scale scale = quantity_scale_of(measure->unit);
     /* In "1.2 G instructions (Ir)", "3 s of cpu" and "1,234 allocations". */
     const char *joint = is_named ? "" : !scale.names_unit ? " (" : scale.count ? " of " : " ";

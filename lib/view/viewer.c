@@ -36,8 +36,8 @@ double viewer_frame_weight_ns(const struct viewer *viewer, uint32_t frames_ago)
     zone_slices slices = {NULL, 0, 0};
     if (playback_shows_frame_lengths(playback) || (playback->is_per_second && length_ns == 0))
         return length_ns;
-    if (playback_slice_frame(playback, history_frame_ago(follower_history(&viewer->follower), frames_ago),
-                             &slices))
+    if (playback_slice_frame(
+            playback, history_frame_ago(follower_history(&viewer->follower), frames_ago), &slices))
         for (uint32_t i = 0; i < slices.count; i++)
             in_zones_ns += (double)slices.at[i].self_ns;
     free(slices.at);
@@ -85,8 +85,8 @@ static void write_viewer_title(struct viewer *viewer)
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
     snprintf(viewer->title, sizeof viewer->title, "%s   %s%s%s%s%s%s", span,
-             viewer_modes[viewer->mode].name, detail[0] ? " " : "", detail, is_showing_whole_run(viewer) ? "" : moment,
-             viewer->is_paused ? "   paused" : "",
+             viewer_modes[viewer->mode].name, detail[0] ? " " : "", detail,
+             is_showing_whole_run(viewer) ? "" : moment, viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");
 }
 

@@ -25,8 +25,12 @@ class Columns(Case):
 
     def test_a_profile_without_calls_has_no_calls(self):
         (self.folder / "stacks").write_text("main;work 1200\nmain 34\n")
-        self.assertRegex(self.text("stacks"), r"1,234 samples +engine.*\n\n +self +% +total +% +zone\n")
-        self.assertIn("| self | % | total | % | zone |", self.text("stacks", "--format", "markdown"))
+        self.assertRegex(
+            self.text("stacks"), r"1,234 samples +engine.*\n\n +self +% +total +% +zone\n"
+        )
+        self.assertIn(
+            "| self | % | total | % | zone |", self.text("stacks", "--format", "markdown")
+        )
         self.assertRegex(self.text("stacks", "--format", "csv"), r"^name,file,line,self,total,")
         report = self.report("stacks")
         self.assertEqual(sums(report), {"work": (None, 1200, 1200), "main": (None, 34, 1234)})
@@ -47,9 +51,13 @@ class Columns(Case):
         self.tell("frame 2", "frame 3")
         report = self.report(pid)
         self.assertEqual((report["event"], report["samples"]), ("time", None))
-        self.assertEqual(report["measures"][1], {"name": "calls", "unit": "calls", "quality": "exact"})
+        self.assertEqual(
+            report["measures"][1], {"name": "calls", "unit": "calls", "quality": "exact"}
+        )
         self.assertNotIn("--event", self.text(pid))
-        self.assertRegex(self.text(pid, "--event", "calls"), r"\d calls +2 threads(.|\n)*: time bytes\n$")
+        self.assertRegex(
+            self.text(pid, "--event", "calls"), r"\d calls +2 threads(.|\n)*: time bytes\n$"
+        )
         self.assertRegex(self.text(pid, "--event", "bytes"), r" 0 B +2 threads")
 
     def test_frames_hold_calls_and_no_share_passes_the_whole(self):
@@ -57,6 +65,8 @@ class Columns(Case):
         self.tell("frame 2", "frame 3")
         for span in (["--frame", "0"], ["--smooth", "fast"]):
             self.assertEqual(sums(self.report(pid, "--event", "calls", *span))["update"], (1, 1, 2))
-            self.assertIn("only time and calls", self.refusal("report", pid, "--event", "bytes", *span))
+            self.assertIn(
+                "only time and calls", self.refusal("report", pid, "--event", "bytes", *span)
+            )
             shares = re.findall(r"([\d.]+)%", self.text(pid, *span))
             self.assertLessEqual(max(map(float, shares)), 100)

@@ -72,8 +72,9 @@ static void write_edge(struct json *json, const struct report *report,
     json_number(json, "caller_id", zone_id(report, summary, edge->caller));
     json_text(json, "callee", summary_zone_name(summary, edge->callee));
     json_number(json, "callee_id", zone_id(report, summary, edge->callee));
-    write_columns(json, IN_JSON_EDGES, summary,
-                  &(struct row){.figures = edge->figures, .role = ROW_CALLEE, .zone = edge->callee});
+    write_columns(
+        json, IN_JSON_EDGES, summary,
+        &(struct row){.figures = edge->figures, .role = ROW_CALLEE, .zone = edge->callee});
     json_close_object(json);
 }
 

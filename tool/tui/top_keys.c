@@ -104,16 +104,17 @@ static void save_profile(struct top *top, int unused)
     char moment[32];
     char path[96];
     char outcome[128];
-    const struct source_options everything = {.keeps_lines = true, .keeps_all_measures = true};
+    const struct source_options everything = {.event = top->viewer.summary->measure.name,
+                                              .keeps_lines = true,
+                                              .keeps_all_measures = true};
     struct profile profile = {0};
     struct error error;
     time_t now = time(NULL);
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime(&now));
     uint32_t pid = follower_process(&top->viewer.follower)->facts.pid;
     snprintf(path, sizeof path, "lapse-%u-%s.lapse", pid, moment);
-    bool succeeded = top->mapped.bytes
-                         ? mapped_read(&top->mapped, &profile, &error)
-                         : source_read(top->source, everything, &profile, &error);
+    bool succeeded = top->mapped.bytes ? mapped_read(&top->mapped, &profile, &error)
+                                       : source_read(top->source, everything, &profile, &error);
     /* A paused view may hold the very frame that the user wants, which the process has forgotten.
      */
     struct history *frames = &top->viewer.follower.frames;
@@ -123,6 +124,11 @@ static void save_profile(struct top *top, int unused)
     struct history newer = own ? *own : (struct history){0};
     if (own && own->clears == frames->clears)
         *own = *frames;
+    for (uint32_t i = 0; succeeded && !top->mapped.bytes && i < profile.processes.count; i++) {
+        uint32_t column = measure_column(&profile.processes.at[i], profile.event);
+        if (column != NO_INDEX && !process_has_clock(&profile.processes.at[i]))
+            profile.processes.at[i].usual_column = column;
+    }
     succeeded = succeeded && output_save(&profile, path, &error);
     if (own)
         *own = newer;
