@@ -6,7 +6,6 @@
 #include "profile/subtract.h"
 #include "source/members.h"
 #include "source/process.h"
-#include "text/quantity.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -163,16 +162,6 @@ bool source_read(const char *source, struct source_options options, struct profi
             advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");
     source_members_free(&files);
     return succeeded;
-}
-
-bool source_check_units(const char *before, const char *before_unit, const char *after,
-                        const char *after_unit, struct error *error)
-{
-    if (strcmp(before_unit, after_unit) == 0)
-        return true;
-    fail(error, "the units differ: %s is in %s, and %s in %s.", before,
-         quantity_unit_name(before_unit), after, quantity_unit_name(after_unit));
-    return advise(error, "Record both with the same engine and clock.");
 }
 
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)

@@ -17,13 +17,6 @@ bool source_read(const char *source, struct source_options options, struct profi
 /* For a profile that was read in another way. It refuses an event that the profile lacks. */
 bool source_choose_measure(const char *source, struct source_options options,
                            struct profile *profile, struct error *error);
-#define source_read_event(source, event, profile, error)                                           \
-    source_read(source, (struct source_options){event, false, false, false}, profile, error)
-#define source_read_with_costs(source, event, profile, error)                                      \
-    source_read(source, (struct source_options){event, false, true, true}, profile, error)
-/* Refuses to compare two sources whose units differ. */
-bool source_check_units(const char *before, const char *before_unit, const char *after,
-                        const char *after_unit, struct error *error);
 /* Opens a process, or a file that a running process writes. Otherwise `bytes` is NULL. */
 bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error);
 /* Watches a live source for so long, or until it ends, and keeps only that stretch's figures. */
