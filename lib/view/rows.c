@@ -21,7 +21,7 @@ enum sort_key rows_sort_key(const struct row_query *query)
 bool rows_would_show(const struct summary *summary, const struct figures *figures)
 {
     /* Another measure has brought it into the profile. */
-    if (!summary->has_calls && figures->total == 0)
+    if (figures->total == 0 && figures->calls == 0 && !summary_has_calls_in_detail(summary))
         return false;
     /* An average only fades, so it goes once it is under a ns and a hundredth of a call. */
     return !summary->is_of_frames || figures->total >= summary->parts ||

@@ -19,7 +19,7 @@ bool formats_write_text(FILE *to, const struct report *report)
     return write_for_people((struct sheet){to, to}, report);
 }
 
-static bool write_markdown(FILE *to, const struct report *report)
+bool markdown_report_write(FILE *to, const struct report *report)
 {
     FILE *escaped = markdown_open_escaped(to);
     bool succeeded = escaped && write_for_people((struct sheet){to, escaped}, report);
@@ -30,7 +30,7 @@ static bool (*const report_writers[])(FILE *to, const struct report *report) = {
     [REPORT_FORMAT_TEXT] = formats_write_text,
     [REPORT_FORMAT_JSON] = json_report_write,
     [REPORT_FORMAT_CSV] = csv_report_write,
-    [REPORT_FORMAT_MARKDOWN] = write_markdown,
+    [REPORT_FORMAT_MARKDOWN] = markdown_report_write,
 };
 
 static bool check_options(const struct profile *profile, const struct report_options *options,

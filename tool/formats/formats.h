@@ -13,7 +13,8 @@ enum { REPORT_FORMAT_TEXT, REPORT_FORMAT_JSON, REPORT_FORMAT_CSV, REPORT_FORMAT_
 bool formats_write_report(FILE *to, uint32_t format, const struct profile *profile,
                           struct report_options options, struct error *error);
 
-/* Returns false if memory runs out. */
+/* Both return false if memory runs out. */
 bool formats_write_text(FILE *to, const struct report *report);
+bool markdown_report_write(FILE *to, const struct report *report);
 
 #endif
