@@ -103,7 +103,9 @@ static bool run_report(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     bool *chosen = NULL;
     const char *source = invocation->operands[0];
-    const struct source_options wanted = reading_options(invocation, NEEDS_SHOWN_MEASURE);
+    /* JSON lists every measure. */
+    const struct source_options wanted = reading_options(
+        invocation, format == REPORT_FORMAT_JSON ? NEEDS_ALL_MEASURES : NEEDS_SHOWN_MEASURE);
     bool succeeded = (stretch_ns ? source_watch(source, stretch_ns, wanted, &profile, error)
                                  : source_read(source, wanted, &profile, error)) &&
                      check_frames(&profile, &report, error) &&
