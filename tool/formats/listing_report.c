@@ -187,7 +187,8 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
                 summary_share(summary, costs[i]).text);
     if (summary->has_calls)
         fprintf(to, "    calls %s", quantity_count(shown->figures.calls).text);
-    if (!summary_has_calls_in_detail(summary))
+    /* A time does not say by its unit which measure it is. */
+    if (!summary->measure.unit[0] && !summary_has_calls_in_detail(summary))
         fprintf(to, "    event %s", summary->measure.name);
     if (summary_has_calls_in_detail(summary) && shown->single.p50 != NO_FIGURE &&
         shown->single.p99 != NO_FIGURE)
