@@ -38,7 +38,8 @@ static bool copy_zones(struct profile *both, const struct profile *from)
     for (uint32_t i = 0; succeeded && i < from->zones.count; i++) {
         struct profile_zone zone = from->zones.at[i];
         succeeded = copy_text(both, from, &zone.name) && copy_text(both, from, &zone.full_name) &&
-                    copy_text(both, from, &zone.file) && ARRAY_APPEND(both->zones, zone);
+                    copy_text(both, from, &zone.file) && copy_text(both, from, &zone.module) &&
+                    ARRAY_APPEND(both->zones, zone);
     }
     return succeeded;
 }
