@@ -1,8 +1,10 @@
-"""Includes point one way: a folder uses only those that come before it here."""
+"""Includes point one way: a folder uses only those that come before it here, and the
+files inside a folder make no circle."""
 
 import re
 import unittest
 
+from circles import circles_among, circles_in
 from support import SOURCE
 
 LAYERS = [
@@ -26,6 +28,8 @@ LAYERS = [
 HEIGHTS = {folder: height for height, layer in enumerate(LAYERS) for folder in layer.split()}
 # The writer and the reader meet only in the region's layout.
 APART = {("lib/record", "lib/profile"), ("lib/view", "lib/clock"), ("lib/arch", "lib/view")}
+# The files of the recorder share one state, and call each other.
+MAY_HAVE_CIRCLES = {"lib/record"}
 
 
 def includes():
@@ -46,3 +50,49 @@ class Layers(unittest.TestCase):
             if used != own and (HEIGHTS[used] >= HEIGHTS[own] or (own, used) in APART)
         ]
         self.assertEqual(wrong, [])
+
+    def test_no_folder_has_a_circle(self):
+        tops = [SOURCE / top for top in ("lib", "tool", "web/src")]
+        folders = [path for top in tops for path in (top, *top.rglob("*")) if path.is_dir()]
+        found = {str(folder.relative_to(SOURCE)): circles_in(folder) for folder in folders}
+        for folder in MAY_HAVE_CIRCLES:
+            self.assertTrue(found.pop(folder), f"{folder} no longer needs to be excepted")
+        self.assertEqual([f"{name}: {circle}" for name in found for circle in found[name]], [])
+
+
+def function(name, body=""):
+    return f"int {name}(int first,\n    int second)\n{{\n    {body}\n}}\n"
+
+
+class Finder(unittest.TestCase):
+    def test_includes_count_from_a_source_and_from_its_header(self):
+        files = {"a.c": '#include "x/a.h"\n#include "x/b.h"', "b.h": '#include "c.h"', "c.c": ""}
+        self.assertEqual(circles_among(files, "x"), [])
+        files["c.c"] = '#include "elsewhere/a.h"'
+        self.assertEqual(circles_among(files, "x"), [])
+        files["c.c"] = '#include "x/a.h"'
+        self.assertEqual(
+            circles_among(files, "x"), ["a includes b.h, b includes c.h, c includes a.h"]
+        )
+
+    def test_a_shared_header_hides_no_call(self):
+        files = {"all.h": "int f(int, int);\nint g(int, int);\n"}
+        files["a.c"] = '#include "x/all.h"\n' + function("f", "g(1, 2);")
+        for body, expected in {
+            "f(1, 2);": ["a calls g, b calls f"],
+            "sort(items, f);": ["a calls g, b calls f"],
+            '/* f(1, 2) */ puts("f()"); it->f(); it.f = 1; struct f *other;': [],
+        }.items():
+            files["b.c"] = '#include "x/all.h"\n' + function("g", body)
+            self.assertEqual(circles_among(files, "x"), expected, body)
+
+    def test_a_static_function_is_its_files_own(self):
+        files = {"a.c": function("f", "g(1, 2);")}
+        files["b.c"] = "static " + function("f") + function("g", "f(1, 2);")
+        self.assertEqual(circles_among(files, "x"), [])
+
+    def test_imports_of_scripts(self):
+        files = {"a.js": 'import {\n  b,\n} from "./b.js";', "b.js": 'import "../other/a.js";'}
+        self.assertEqual(circles_among(files, "x"), [])
+        files["b.js"] = "export { a } from './a.js';"
+        self.assertEqual(circles_among(files, "x"), ["a includes b.js, b includes a.js"])
