@@ -68,8 +68,12 @@ const struct measure *profile_measure(const struct profile *profile)
     const struct profile_process *first = profile->processes.at;
     if (profile->processes.count == 0)
         return &of_nothing;
-    uint32_t column = profile->event[0] ? measure_column(first, profile->event) : NO_INDEX;
-    return &first->measures.at[column == NO_INDEX ? first->usual_column : column];
+    for (uint32_t i = 0; profile->event[0] && i < profile->processes.count; i++) {
+        uint32_t column = measure_column(&first[i], profile->event);
+        if (column != NO_INDEX)
+            return &first[i].measures.at[column];
+    }
+    return &first->measures.at[first->usual_column];
 }
 
 struct profile profile_showing(const struct profile *profile, const char *event)

@@ -59,10 +59,8 @@ static void list_threads(struct reader *reader, uint32_t offset, thread_records 
         if (reader->profile->threads.count + records->count >= PROFILE_MOST_THREADS)
             reader_fail(reader, READ_TOO_MANY_THREADS);
         const struct region_thread *record = reader_follow(reader, &walk, offset, sizeof *record);
-        if (!record || !ARRAY_APPEND(*records, record)) {
-            reader_fail(reader, READ_NO_MEMORY);
+        if (!reader_has_memory(reader, record && ARRAY_APPEND(*records, record)))
             return;
-        }
         offset = READ_FIELD(record, next);
     }
 }
@@ -130,10 +128,8 @@ static void read_process(struct reader *reader, const struct reading *reading)
     const struct region_header *header = REGION_AT(region_header, reader->base, 0);
     struct profile *profile = reader->profile;
     struct profile_process *process = ARRAY_ADD(profile->processes);
-    if (!process) {
-        reader_fail(reader, READ_NO_MEMORY);
+    if (!reader_has_memory(reader, process))
         return;
-    }
     process->facts = header->facts;
     process->facts.host[sizeof process->facts.host - 1] = '\0';
     measure_clean_word(process->facts.unit, sizeof process->facts.unit);

@@ -3,19 +3,7 @@
 #define LAPSE_PROFILE_READ_H
 
 #include "profile/profile.h"
-
-enum read_result {
-    READ_OK,
-    READ_EMPTY,
-    READ_FOREIGN,
-    READ_NEWER,
-    READ_TRUNCATED,
-    READ_DAMAGED,
-    READ_ALTERED,
-    READ_NO_MEMORY,
-    READ_TOO_MANY_PROCESSES,
-    READ_TOO_MANY_THREADS,
-};
+#include "profile/read_result.h"
 
 /* What the caller knows of the writer. Zero is right for a file that nobody writes. */
 struct reading {

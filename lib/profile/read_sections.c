@@ -55,10 +55,8 @@ static void list_blocks(struct reader *reader, const struct region_history *reco
         if (note.header.serial < oldest_serial ||
             !reader_follow(reader, &walk, offset, sizeof *block + note.header.size))
             return;
-        if (!ARRAY_APPEND(*blocks, note)) {
-            reader_fail(reader, READ_NO_MEMORY);
+        if (!reader_has_memory(reader, ARRAY_APPEND(*blocks, note)))
             return;
-        }
         bool is_far_enough =
             note.header.first_frame_at != NO_FRAME_BEGINS && note.header.first_frame <= wanted;
         offset = is_far_enough || note.header.serial == oldest_serial ? 0 : note.header.previous;
@@ -95,8 +93,7 @@ static void read_frames_from(struct reader *reader, const struct region_history 
         memcpy(bytes + at,
                REGION_AT(region_history_block, reader->base, blocks.at[i - 1].offset) + 1,
                blocks.at[i - 1].header.size);
-    if (!bytes)
-        reader_fail(reader, READ_NO_MEMORY);
+    reader_has_memory(reader, bytes);
 
     /* Only what was not taken back by the end of the copying can be trusted. */
     read_fence();
@@ -114,34 +111,33 @@ static void read_frames_from(struct reader *reader, const struct region_history 
     free(blocks.at);
 }
 
-const struct region_section *reader_next_section(struct reader *reader, uint32_t *offset,
-                                                 uint32_t kind, size_t size)
+const void *reader_next_section(struct reader *reader, uint32_t kind, size_t size)
 {
-    while (*offset != 0) {
-        uint32_t own = *offset;
+    while (reader->next_section != 0) {
+        uint32_t own = reader->next_section;
         const struct region_section *section = reader_follow(reader, &reader->sections, own, 0)
                                                    ? reader_peek(reader, own, sizeof *section)
                                                    : NULL;
         if (!section)
             break;
-        *offset = READ_FIELD(section, next);
+        reader->next_section = READ_FIELD(section, next);
         if (READ_FIELD(section, kind) == kind)
             return reader_visit(reader, own, size);
     }
     return NULL;
 }
 
-uint32_t reader_first_section(struct reader *reader)
+const void *reader_first_section(struct reader *reader, uint32_t kind, size_t size)
 {
     reader->sections = (struct list_walk){0, 0};
-    return READ_FIELD(REGION_AT(region_header, reader->base, 0), first_section);
+    reader->next_section = READ_FIELD(REGION_AT(region_header, reader->base, 0), first_section);
+    return reader_next_section(reader, kind, size);
 }
 
 uint64_t read_history(struct reader *reader, struct history *history)
 {
-    uint32_t offset = reader_first_section(reader);
     const struct region_history *record =
-        (const void *)reader_next_section(reader, &offset, SECTION_HISTORY, sizeof *record);
+        reader_first_section(reader, SECTION_HISTORY, sizeof *record);
     uint64_t clears = reader->control.state.clears;
     if (history->clears != clears) {
         history_free(history);
@@ -164,19 +160,17 @@ uint64_t read_history(struct reader *reader, struct history *history)
 
 void read_launch(struct reader *reader, struct profile_process *process)
 {
-    uint32_t offset = reader_first_section(reader);
     const struct region_launch *record =
-        (const void *)reader_next_section(reader, &offset, SECTION_LAUNCH, sizeof *record);
+        reader_first_section(reader, SECTION_LAUNCH, sizeof *record);
     if (record)
         process->launch = record->launch;
 }
 
 void read_counters(struct reader *reader, struct profile_process *process)
 {
-    const struct region_counter *record;
-    for (uint32_t offset = reader_first_section(reader);
-         (record = (const void *)reader_next_section(reader, &offset, SECTION_COUNTER,
-                                                     sizeof *record));) {
+    const struct region_counter *record =
+        reader_first_section(reader, SECTION_COUNTER, sizeof *record);
+    for (; record; record = reader_next_section(reader, SECTION_COUNTER, sizeof *record)) {
         if (READ_FIELD(record, clears) != reader->control.state.clears)
             continue;
         struct profile_counter counter = {.values = {double_of_bits(READ_FIELD(record, last)),

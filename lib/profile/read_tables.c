@@ -15,12 +15,6 @@ static struct frame_decoder numbers_of(struct reader *reader, const struct regio
     return (struct frame_decoder){bytes + skipped, bytes + size, 0};
 }
 
-static const void *find_section(struct reader *reader, enum section_kind kind, size_t size)
-{
-    uint32_t offset = reader_first_section(reader);
-    return reader_next_section(reader, &offset, kind, size);
-}
-
 /* Version 2 could hold one event of a callgrind file, and gave only its unit. */
 static bool add_version_2_measures(struct profile_process *process)
 {
@@ -47,8 +41,7 @@ static void read_listed_measures(struct reader *reader, const struct region_tabl
     process->samples = READ_FIELD(record, samples);
     process->usual_column = READ_FIELD(record, usual_column);
     process->usually_shows_inlined = READ_FIELD(record, usually_shows_inlined) != 0;
-    if (process->usual_column >= count || process->facts.ticks_per_second != 0 ||
-        count > MOST_MEASURES)
+    if (process->usual_column >= count || count > MOST_MEASURES)
         reader_fail(reader, READ_DAMAGED);
     for (uint32_t i = 0; i < count && reader->result == READ_OK; i++) {
         struct measure measure = ((const struct measure *)(record + 1))[i];
@@ -66,8 +59,9 @@ void read_measures(struct reader *reader, struct profile_process *process)
     bool is_built = !process_is_recorded(process);
     bool is_listed = is_built && reader->version >= 3;
     const struct region_tables *record =
-        is_listed ? find_section(reader, SECTION_TABLES, sizeof *record) : NULL;
-    if ((is_built && !reader->is_saved) || (is_listed && !record))
+        is_listed ? reader_first_section(reader, SECTION_TABLES, sizeof *record) : NULL;
+    bool has_clock = !reader->is_saved || process->facts.ticks_per_second != 0;
+    if ((is_built && has_clock) || (is_listed && !record))
         reader_fail(reader, READ_DAMAGED);
     else if (is_listed)
         read_listed_measures(reader, record, process);
@@ -110,9 +104,7 @@ static uint64_t *add_spot(struct reader *reader, struct profile_thread *thread,
     if (spot.zone == NO_INDEX || spot.kind >= SPOT_KINDS)
         reader_fail(reader, READ_DAMAGED);
     uint64_t *figures = reader->result == READ_OK ? profile_add_spot(thread, spot) : NULL;
-    if (!figures)
-        reader_fail(reader, READ_NO_MEMORY);
-    return figures;
+    return reader_has_memory(reader, figures) ? figures : NULL;
 }
 
 static void decode_spot(struct reader *reader, struct profile_thread *thread)
@@ -133,7 +125,8 @@ static void read_version_2_tables(struct reader *reader, struct profile_process 
 {
     const size_t head = sizeof(struct region_section);
     struct frame_decoder *numbers = &reader->tables;
-    *numbers = numbers_of(reader, find_section(reader, SECTION_VERSION_2_EDGES, head), head);
+    *numbers =
+        numbers_of(reader, reader_first_section(reader, SECTION_VERSION_2_EDGES, head), head);
     while (reader->result == READ_OK && numbers->at != numbers->end) {
         struct profile_spot edge = {.kind = SPOT_EDGE, .file = NO_INDEX};
         edge.caller = decode_zone(reader, numbers);
@@ -142,7 +135,8 @@ static void read_version_2_tables(struct reader *reader, struct profile_process 
         decode_figures(reader, figures ? &figures[COLUMN_CALLS] : NULL, 1);
         decode_figures(reader, figures, 1);
     }
-    *numbers = numbers_of(reader, find_section(reader, SECTION_VERSION_2_LINES, head), head);
+    *numbers =
+        numbers_of(reader, reader_first_section(reader, SECTION_VERSION_2_LINES, head), head);
     while (reader->result == READ_OK && numbers->at != numbers->end) {
         struct profile_spot line = {.zone = decode_zone(reader, numbers), .caller = NO_INDEX};
         line.file = reader_text(reader, (uint32_t)decode_number(numbers));

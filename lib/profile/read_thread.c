@@ -77,10 +77,8 @@ static uint32_t read_tally(struct thread_reader *in, uint32_t offset)
         return *index;
     const struct region_tally *record = reader_visit(reader, offset, sizeof *record);
     struct profile_tally *tally = index && record ? ARRAY_ADD(in->thread->tallies) : NULL;
-    if (!tally) {
-        reader_fail(reader, READ_NO_MEMORY);
+    if (!reader_has_memory(reader, tally))
         return NO_INDEX;
-    }
     tally->min_ticks = UINT64_MAX;
     tally->zone = reader_zone(reader, READ_FIELD(record, zone));
     if (tally->zone == NO_INDEX)
@@ -134,10 +132,8 @@ static bool read_steps(struct thread_reader *in, uint32_t newest)
     struct list_walk walk = {0, 0};
     for (uint32_t offset = newest; offset != 0 || offsets.count == 0;) {
         const struct region_step *record = reader_follow(in->reader, &walk, offset, sizeof *record);
-        if (!record || !ARRAY_APPEND(offsets, offset)) {
-            reader_fail(in->reader, READ_NO_MEMORY);
+        if (!reader_has_memory(in->reader, record && ARRAY_APPEND(offsets, offset)))
             break;
-        }
         offset = READ_FIELD(record, next);
     }
     for (uint32_t i = offsets.count; i > 0 && in->reader->result == READ_OK; i--)
@@ -193,7 +189,7 @@ static bool count_open_depths(struct thread_reader *in)
         tally->max_reentries = (uint32_t)larger_of(tally->max_reentries, depths[index]++);
     }
     free(depths);
-    return depths || reader_fail(in->reader, READ_NO_MEMORY);
+    return reader_has_memory(in->reader, depths);
 }
 
 /* The tick clock's fast path counts no call that ends within a tick: those are all the rest. */
@@ -228,10 +224,8 @@ static void read_warnings(struct reader *reader, struct profile_process *process
     for (struct list_walk walk = {0, 0}; offset != 0;) {
         const struct region_warning *record = reader_follow(reader, &walk, offset, sizeof *record);
         struct profile_warning *warning = record ? ARRAY_ADD(process->warnings) : NULL;
-        if (!warning) {
-            reader_fail(reader, READ_NO_MEMORY);
+        if (!reader_has_memory(reader, warning))
             return;
-        }
         warning->offset = offset;
         warning->count = READ_FIELD(record, count);
         warning->code = READ_FIELD(record, code);

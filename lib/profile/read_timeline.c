@@ -50,10 +50,8 @@ static void read_spans(struct reader *reader, const struct region_timeline *reco
         return;
     }
     struct region_span *records = calloc((size_t)(end - first), sizeof *records);
-    if (!records) {
-        reader_fail(reader, READ_NO_MEMORY);
+    if (!reader_has_memory(reader, records))
         return;
-    }
     copy_spans(reader, blocks, block_count, first, records, end - first);
     timeline->is_cut = READ_FIELD(record, is_cut) != 0;
     /* The writer may have come round meanwhile, and may be one record past the end. */
@@ -69,17 +67,14 @@ static void read_spans(struct reader *reader, const struct region_timeline *reco
 
 static void read_timelines_of_kind(struct reader *reader, enum section_kind kind)
 {
-    const struct region_timeline *record;
-    for (uint32_t offset = reader_first_section(reader);
-         (record = (const void *)reader_next_section(reader, &offset, kind, sizeof *record));) {
+    const struct region_timeline *record = reader_first_section(reader, kind, sizeof *record);
+    for (; record; record = reader_next_section(reader, kind, sizeof *record)) {
         if (READ_FIELD(record, clears) != reader->control.state.clears)
             continue;
         uint32_t *first = index_map_slot(&reader->timelines_by_thread, READ_FIELD(record, thread));
         struct timeline_copy *copy = first ? ARRAY_ADD(reader->timelines) : NULL;
-        if (!copy) {
-            reader_fail(reader, READ_NO_MEMORY);
+        if (!reader_has_memory(reader, copy))
             return;
-        }
         copy->next = *first;
         *first = reader->timelines.count - 1;
         copy->timeline.is_slow_call = kind == SECTION_SLOW_CALL;
@@ -120,9 +115,8 @@ void read_timelines_of_thread(struct reader *reader, uint32_t offset, const stru
             }
             mark_path_used(&profile->threads.at[profile->threads.count - 1], span->step);
         }
-        if (timeline->spans.count > 0 && !ARRAY_APPEND(process->timelines, *timeline))
-            reader_fail(reader, READ_NO_MEMORY);
-        else if (timeline->spans.count > 0)
+        if (timeline->spans.count > 0 &&
+            reader_has_memory(reader, ARRAY_APPEND(process->timelines, *timeline)))
             memset(timeline, 0, sizeof *timeline);
     }
 }

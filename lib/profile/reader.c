@@ -10,6 +10,11 @@ bool reader_fail(struct reader *reader, enum read_result result)
     return false;
 }
 
+bool reader_has_memory(struct reader *reader, bool had_enough)
+{
+    return had_enough || reader_fail(reader, READ_NO_MEMORY);
+}
+
 const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size)
 {
     if (offset < REGION_LEAST_HEADER_SIZE || offset % 8 != 0 || offset + size > reader->size)
@@ -39,10 +44,7 @@ const void *reader_follow(struct reader *reader, struct list_walk *walk, uint32_
 static uint32_t remember_index(struct reader *reader, uint64_t key, uint32_t index)
 {
     uint32_t *slot = index == NO_INDEX ? NULL : index_map_slot(&reader->known, key);
-    if (slot)
-        return *slot = index;
-    reader_fail(reader, READ_NO_MEMORY);
-    return NO_INDEX;
+    return reader_has_memory(reader, slot) ? (*slot = index) : NO_INDEX;
 }
 
 bool reader_claim_root(struct reader *reader, uint32_t offset)

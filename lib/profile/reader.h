@@ -2,7 +2,8 @@
 #ifndef LAPSE_PROFILE_READER_H
 #define LAPSE_PROFILE_READER_H
 
-#include "profile/read.h"
+#include "profile/profile.h"
+#include "profile/read_result.h"
 #include "region/control.h"
 
 struct timeline_copy {
@@ -27,6 +28,7 @@ struct reader {
     void (*name_code)(struct profile *profile, struct profile_zone *zone);
 
     struct list_walk sections;
+    uint32_t next_section;
     struct frame_decoder tables;
     uint32_t version;
     bool skips_frames;
@@ -46,6 +48,8 @@ static inline uint64_t key_of_step(uint32_t offset)
 
 /* Keeps the first error. Always returns false. */
 INTERNAL bool reader_fail(struct reader *reader, enum read_result result);
+/* Fails unless there was enough, and returns whether there was. */
+INTERNAL bool reader_has_memory(struct reader *reader, bool had_enough);
 /* Returns NULL, and fails, unless the record lies in the region. */
 INTERNAL const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size);
 /* The same, and spends the budget. */
@@ -59,10 +63,9 @@ INTERNAL bool reader_claim_root(struct reader *reader, uint32_t offset);
 INTERNAL uint32_t reader_text(struct reader *reader, uint32_t offset);
 INTERNAL uint32_t reader_zone(struct reader *reader, uint32_t offset);
 
-/* For going through the sections of one kind. The second returns NULL at the end. */
-INTERNAL uint32_t reader_first_section(struct reader *reader);
-INTERNAL const struct region_section *reader_next_section(struct reader *reader, uint32_t *offset,
-                                                          uint32_t kind, size_t size);
+/* These two go through the sections of one kind, and return NULL at the end. */
+INTERNAL const void *reader_first_section(struct reader *reader, uint32_t kind, size_t size);
+INTERNAL const void *reader_next_section(struct reader *reader, uint32_t kind, size_t size);
 
 /* Copies the timelines. Call it before the threads are read, so that they have every step in them.
  */

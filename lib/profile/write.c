@@ -21,6 +21,12 @@ struct writer {
 #define WRITTEN_ZONE (UINT64_C(1) << 32)
 #define WRITTEN_RECORD (UINT64_C(2) << 32)
 
+static bool writer_has_memory(struct writer *writer, bool had_enough)
+{
+    writer->error = had_enough ? writer->error : ENOMEM;
+    return had_enough;
+}
+
 /* Returns the offset of zeroed room in the region. After an error, that is 0. */
 static uint32_t reserve_record(struct writer *writer, size_t size)
 {
@@ -57,11 +63,7 @@ static uint32_t write_aligned_record(struct writer *writer, const void *record, 
 static uint32_t remember_offset(struct writer *writer, uint64_t key, uint32_t offset)
 {
     uint32_t *slot = index_map_slot(&writer->written, key);
-    if (slot)
-        *slot = offset;
-    else
-        writer->error = ENOMEM;
-    return offset;
+    return writer_has_memory(writer, slot) ? (*slot = offset) : offset;
 }
 
 static uint32_t write_text(struct writer *writer, uint32_t index)
@@ -235,10 +237,8 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
            (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
     uint32_t *offsets =
         calloc((size_t)thread->steps.count + thread->tallies.count, sizeof *offsets);
-    if (!offsets) {
-        writer->error = ENOMEM;
+    if (!writer_has_memory(writer, offsets))
         return;
-    }
     const struct profile_process *process = &writer->profile->processes.at[thread->process];
     if (process_is_recorded(process))
         write_steps(writer, thread, offsets, &record);
@@ -310,10 +310,8 @@ static void write_history(struct writer *writer, const struct history *history,
         most += MOST_GROWTH * history->frames.at[i].size + FRAME_ENTRY_MAX_SIZE;
     uint8_t *bytes = malloc(most);
     uint8_t *out = bytes;
-    if (!bytes) {
-        writer->error = ENOMEM;
+    if (!writer_has_memory(writer, bytes))
         return;
-    }
     for (uint32_t i = 0; i < history->frames.count; i++)
         out = encode_frame_anew(writer, &history->frames.at[i], out);
     struct region_history_block block = {.first_frame = history->count - history->frames.count,
@@ -336,10 +334,8 @@ static void encode_numbers(struct writer *writer, encoded_numbers *bytes, const 
 {
     enum { LONGEST_NUMBER = 10 };
     uint32_t used = bytes->count;
-    if (!ARRAY_GROW(*bytes, count * LONGEST_NUMBER)) {
-        writer->error = ENOMEM;
+    if (!writer_has_memory(writer, ARRAY_GROW(*bytes, count * LONGEST_NUMBER)))
         return;
-    }
     uint8_t *out = bytes->at + used;
     for (size_t i = 0; i < count; i++)
         out = encode_number(out, numbers[i]);
