@@ -19,7 +19,7 @@ LAYERS = [
     "tool/analysis tool/help",
     "tool/symbols",
     "tool/import",
-    "tool/callgrind tool/compile",
+    "tool/callgrind tool/compile tool/sample",
     "tool/source",
     "tool/formats tool/run tool/tui",
     "tool/http",

@@ -20,7 +20,7 @@ static bool run_compiler(char **words, int *status, struct error *error)
 {
     struct child child;
     child_hold_signals(&child);
-    if (!child_start(&child, words, error))
+    if (!child_start(&child, words, (struct child_gate){NULL, NULL}, error))
         return false;
     while (!child.has_ended) {
         poll(&(struct pollfd){child.signals, POLLIN, 0}, 1, -1);

@@ -6,7 +6,6 @@
 #include "formats/formats.h"
 #include "formats/picture.h"
 #include "run/engines.h"
-#include "run/program.h"
 
 #include <string.h>
 
@@ -16,6 +15,7 @@ enum {
     OPTION_THRESHOLD,
     OPTION_CLOCK,
     OPTION_ENGINE,
+    OPTION_RATE,
     OPTION_EVENT,
     OPTION_CORRECTED
 };
@@ -30,6 +30,7 @@ static const struct command_option options[] = {
                           "draw nothing that has less of the whole; 0.5 by default"},
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_ENGINE] = ENGINE_OPTION,
+    [OPTION_RATE] = RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
@@ -114,21 +115,12 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
                       .shows_progress = true};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !engines_choose(&run, invocation, OPTION_ENGINE, error) ||
+        !engines_choose(&run, invocation, OPTION_ENGINE, run.clock != NULL, error) ||
+        !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
         !option_number(invocation, OPTION_TOP, 1, &hotspots.table.query.limit, error) ||
         !option_percent(invocation, OPTION_THRESHOLD, &hotspots.picture.least_percent, error) ||
         !name_files(&hotspots, stem ? stem : "", error))
         return false;
-    char found[PATH_MAX];
-    if (!invocation->values[OPTION_ENGINE] && !run.clock && program_find(run.command[0], found) &&
-        !program_visit_profiled_parts(run.command, (struct binary_visitor){NULL, NULL})) {
-        run.engine = engines_for_any_program();
-        fprintf(stderr,
-                "lapse: the program is not linked with lapse, so it runs under %s%s.\n"
-                "       Build it with `lapse cc` for speed. If it starts such a program, use "
-                "--engine zones.\n",
-                run.engine->name, run.engine->is_slow ? ", many times slower" : "");
-    }
     bool succeeded = run_program(&run, error) && write_results(&run, &hotspots, error);
     invocation->status = run.status;
     run_finish(&run);
@@ -139,9 +131,9 @@ const struct command hotspots_command = {
     .name = "hotspots",
     .operands = "[OPTIONS] -- COMMAND...",
     .summary = "Run any program, and write its call graph, table and profile",
-    .details =
-        "A program built with `lapse cc` runs near full speed. Any other runs under valgrind's\n"
-        "callgrind, which counts instructions. The status is the program's own.",
+    .details = "A program that is linked with lapse or built with `lapse cc` gives its zones. Any "
+               "other is\n"
+               "sampled as it is. The status is the program's own.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

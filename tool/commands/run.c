@@ -20,6 +20,7 @@ enum {
     OPTION_CLOCK,
     OPTION_TOP,
     OPTION_ENGINE,
+    OPTION_RATE,
     OPTION_EVENT,
     OPTION_TIMELINE,
     OPTION_SLOW,
@@ -34,6 +35,7 @@ static const struct command_option options[] = {
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
     [OPTION_ENGINE] = ENGINE_OPTION,
+    [OPTION_RATE] = RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
@@ -147,8 +149,11 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     struct repeat repeat = {.warm_ups = 1};
     struct slow_request slow = {.count = 0};
     uint32_t clock;
+    bool asks_about_zones =
+        run.clock || invocation->values[OPTION_TIMELINE] || invocation->values[OPTION_SLOW];
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !engines_choose(&run, invocation, OPTION_ENGINE, error) ||
+        !engines_choose(&run, invocation, OPTION_ENGINE, asks_about_zones, error) ||
+        !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         !ask_for_timeline(invocation, &run, &slow, error) ||
         !choose_output(invocation, &repeat, error))
@@ -183,7 +188,7 @@ const struct command run_command = {
     .summary = "Run a program and report where its time went",
     .details = "The report goes to stderr and covers all child processes, also after a crash.\n"
                "Input, output and signals pass through, and the status is the program's own.\n"
-               "The engine is zones by default.",
+               "A program that is linked with lapse gives its zones, and any other is sampled.",
     .options = options,
     .option_count = COUNT_OF(options),
     .fewest_operands = 1,

@@ -113,7 +113,7 @@ static _Noreturn void become_program(const struct child *child, char **command, 
     _exit(write(failure_pipe, &cause, sizeof cause) < 0);
 }
 
-bool child_start(struct child *child, char **command, struct error *error)
+bool child_start(struct child *child, char **command, struct child_gate keeper, struct error *error)
 {
     int failure_pipe[2];
     int gate[2];
@@ -125,15 +125,19 @@ bool child_start(struct child *child, char **command, struct error *error)
     int cause = child->pid < 0 ? errno : 0;
     close(failure_pipe[1]);
     start_witness(child, command);
+    bool may_run =
+        cause != 0 || !keeper.open || keeper.open((uint32_t)child->pid, keeper.context, error);
+    if (!may_run && write(gate[1], "", 1) != 1)
+        kill(child->pid, SIGKILL);
     close(gate[0]);
     close(gate[1]);
     if (read(failure_pipe[0], &cause, sizeof cause) > 0)
         waitpid(child->pid, NULL, 0);
     close(failure_pipe[0]);
-    if (cause == 0)
+    if (may_run && cause == 0)
         return true;
     stop_witness(child);
-    return child_explain_failure(command[0], cause, error);
+    return may_run && child_explain_failure(command[0], cause, error);
 }
 
 void child_handle_signals(struct child *child)

@@ -5,6 +5,7 @@
 #include "cli/error.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct child {
@@ -19,10 +20,17 @@ struct child {
     int wait_status;
 };
 
+/* Called once the child exists, and before it runs the program. If it fails, that never runs. */
+struct child_gate {
+    bool (*open)(uint32_t pid, void *context, struct error *error); /* or NULL */
+    void *context;
+};
+
 /* From here on no signal ends lapse, so that it can clean up. */
 void child_hold_signals(struct child *child);
 void child_release_signals(struct child *child);
-bool child_start(struct child *child, char **command, struct error *error);
+bool child_start(struct child *child, char **command, struct child_gate keeper,
+                 struct error *error);
 /* Always returns false. `cause` is an errno value. */
 bool child_explain_failure(const char *program, int cause, struct error *error);
 /* Call it when `signals` is readable. */

@@ -1,5 +1,7 @@
 #include "run/engines.h"
 
+#include "run/program.h"
+#include "run/sampling.h"
 #include "run/valgrind.h"
 #include "run/zones.h"
 
@@ -8,6 +10,7 @@
     ROW("zones", "times a program linked with lapse", .run = zones_run,                            \
         .events = "time calls bytes", .needs_library = true, .has_clock = true,                    \
         .has_timeline = true)                                                                      \
+    ROW("sample", "samples any program", .run = sampling_run, .events = "cpu", .has_rate = true)   \
     ROW("callgrind", "counts any program's instructions", .run = valgrind_run, .is_slow = true)
 
 #define AS_ENGINE(name, help, ...) {name, __VA_ARGS__},
@@ -18,19 +21,26 @@ static const struct engine engines[] = {ENGINES(AS_ENGINE)};
 const char engine_names[] = ENGINES(AS_CHOICE);
 const char engine_help[] = ENGINES(AS_HELP);
 
-bool engines_choose(struct run *run, const struct invocation *invocation, size_t option,
-                    struct error *error)
-{
-    uint32_t position = 0;
-    bool succeeded = option_choice(invocation, option, &position, error);
-    run->engine = &engines[position];
-    return succeeded;
-}
-
-const struct engine *engines_for_any_program(void)
+static const struct engine *first_engine(bool needs_library)
 {
     const struct engine *engine = engines;
-    while (engine->needs_library)
+    while (engine->needs_library != needs_library)
         engine++;
     return engine;
+}
+
+bool engines_choose(struct run *run, const struct invocation *invocation, size_t option,
+                    bool asks_about_zones, struct error *error)
+{
+    uint32_t position = 0;
+    run->is_engine_chosen = invocation->values[option] != NULL;
+    if (!option_choice(invocation, option, &position, error))
+        return false;
+    run->zones_engine = first_engine(true);
+    run->engine =
+        run->is_engine_chosen
+            ? &engines[position]
+            : first_engine(asks_about_zones ||
+                           program_visit_profiled_parts(run->command, (struct binary_visitor){0}));
+    return true;
 }

@@ -13,10 +13,8 @@ extern const char engine_names[], engine_help[];
         "engine", 0, &engine_names[1], &engine_help[2]                                             \
     }
 
-/* Sets the engine that the option names, or else the first. */
+/* Sets the engine that the option names, or else the one that suits the program and the request. */
 bool engines_choose(struct run *run, const struct invocation *invocation, size_t option,
-                    struct error *error);
-/* The first that needs no help from the program. */
-const struct engine *engines_for_any_program(void);
+                    bool asks_about_zones, struct error *error);
 
 #endif

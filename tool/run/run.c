@@ -13,31 +13,63 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
-void run_wait(struct run *run, struct run_watcher watcher)
+bool run_start(struct run *run, struct child_gate gate, struct error *error)
 {
-    enum { CATCH_UP_MS = 200 };
+    run->start_ns = os_now_ns();
+    bool has_started = child_start(&run->child, run->command, gate, error);
+    /* An engine may have set it for the program. */
+    setenv("LAPSE_DIR", run->users_folder, true);
+    return has_started;
+}
+
+static void attend_to(struct run_watcher *watcher, bool is_readable)
+{
+    if (is_readable)
+        watcher->when_readable(watcher);
+    if (watcher->now_and_then &&
+        os_now_ns() - watcher->last_ns >= (uint64_t)watcher->patience_ms * 1000000) {
+        watcher->now_and_then(watcher);
+        watcher->last_ns = os_now_ns();
+    }
+}
+
+void run_wait(struct run *run, struct run_watcher *watchers, size_t count)
+{
+    enum { LONGEST_WAIT_MS = 200 };
     struct child *child = &run->child;
-    uint64_t caught_up_ns = os_now_ns();
-    struct progress progress = {run->shows_progress ? run->engine->name : NULL, caught_up_ns, 0};
+    struct progress progress = {run->shows_progress ? run->engine->name : NULL, os_now_ns(), 0};
     while (!child->has_ended) {
-        struct pollfd sources[] = {{watcher.descriptor, POLLIN, 0}, {child->signals, POLLIN, 0}};
-        poll(sources, COUNT_OF(sources), CATCH_UP_MS);
+        struct pollfd sources[MOST_WATCHERS + 1] = {{child->signals, POLLIN, 0}};
+        int wait_ms = LONGEST_WAIT_MS;
+        for (size_t i = 0; i < count; i++) {
+            sources[1 + i] = (struct pollfd){watchers[i].descriptor, POLLIN, 0};
+            if (watchers[i].now_and_then && watchers[i].patience_ms < wait_ms)
+                wait_ms = watchers[i].patience_ms;
+        }
+        poll(sources, 1 + count, wait_ms);
+        for (size_t i = 0; i < count; i++)
+            attend_to(&watchers[i], sources[1 + i].revents != 0);
         if (sources[0].revents)
-            watcher.when_readable(watcher.context);
-        if (sources[1].revents)
             child_handle_signals(child);
         survivors_reap(child);
-        if (watcher.now_and_then && os_now_ns() - caught_up_ns >= CATCH_UP_MS * UINT64_C(1000000)) {
-            watcher.now_and_then(watcher.context);
-            caught_up_ns = os_now_ns();
-        }
         progress_update(&progress);
     }
     run->elapsed_ns = os_now_ns() - run->start_ns;
     progress_erase(&progress);
     overwrite_stop_watching();
     run->status = child_exit_status(child);
+}
+
+void run_note_end(const struct run *run, struct profile_process *process)
+{
+    int status = run->child.wait_status;
+    bool was_killed = WIFSIGNALED(status);
+    process->state = was_killed ? PROCESS_KILLED : PROCESS_EXITED;
+    process->end_signal = was_killed ? (uint32_t)WTERMSIG(status) : 0;
+    process->has_exit_code = !was_killed;
+    process->exit_code = was_killed ? 0 : (uint32_t)WEXITSTATUS(status);
 }
 
 bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running)
@@ -61,7 +93,7 @@ static bool is_still_recording(const struct run *run)
 /* In memory, the folder is not left behind for a process that may never use it. */
 bool run_keep_folder_for_survivors(struct run *run)
 {
-    bool may_record = run->folder.is_in_users_folder || !run->engine->needs_library;
+    bool may_record = run->folder.is_in_users_folder || run->engine->is_slow;
     if (!is_still_recording(run) && !(may_record && run->survivors.found.count > 0))
         return false;
     run_folder_keep(&run->folder);
@@ -75,6 +107,10 @@ static bool check_request(const struct run *run, struct error *error)
     if (run->clock && !engine->has_clock) {
         fail(error, "the %s engine has no clock to choose.", engine->name);
         return advise(error, "Leave out --clock or --engine.");
+    }
+    if (run->rate && !engine->has_rate) {
+        fail(error, "the %s engine takes no samples, so it has no rate.", engine->name);
+        return advise(error, "Leave out --rate, or use --engine sample.");
     }
     if (!run->event || !engine->events)
         return true;

@@ -20,15 +20,19 @@ struct engine {
     bool needs_library; /* it sees only processes that are linked with lapse */
     bool has_clock;     /* which can be chosen, and whose cost can be taken out */
     bool has_timeline;
+    bool has_rate;
     bool is_slow;
 };
 
 /* What an engine attends to while the child runs. */
 struct run_watcher {
-    int descriptor; /* or -1. For several, give that of an epoll set. */
-    void (*when_readable)(void *context);
-    void (*now_and_then)(void *context); /* a few times a second; or NULL */
+    int descriptor;  /* or -1 */
+    int patience_ms; /* how often to call `now_and_then` */
+    /* They may change the watcher. */
+    void (*when_readable)(struct run_watcher *watcher);
+    void (*now_and_then)(struct run_watcher *watcher); /* or NULL */
     void *context;
+    uint64_t last_ns;
 };
 
 /* The row of a command's options whose value is the `clock` below. */
@@ -38,12 +42,20 @@ struct run_watcher {
             "what to time zones with; counter, or tick after `lapse cc`"                           \
     }
 
+#define RATE_OPTION                                                                                \
+    {                                                                                              \
+        "rate", 0, "HZ", "samples for each second of CPU time; 1000, and more at first"            \
+    }
+
 struct run {
     char **command;
     const char *clock; /* or NULL */
     const char *event; /* the measure to show, or NULL */
     const struct engine *engine;
-    bool shows_progress; /* if stderr is a terminal */
+    const struct engine *zones_engine; /* which takes over if the program turns out to have zones */
+    bool is_engine_chosen;             /* by the user */
+    uint32_t rate;                     /* of samples; 0 is the usual */
+    bool shows_progress;               /* if stderr is a terminal */
 
     int status; /* once the program has run */
     uint64_t start_ns, elapsed_ns;
@@ -72,7 +84,11 @@ void run_finish(struct run *run);
 void run_reset(struct run *run);
 
 /* For engines. */
-void run_wait(struct run *run, struct run_watcher watcher);
+bool run_start(struct run *run, struct child_gate gate, struct error *error);
+enum { MOST_WATCHERS = 2 };
+void run_wait(struct run *run, struct run_watcher *watchers, size_t count);
+/* Gives a process the end that the program itself had. */
+void run_note_end(const struct run *run, struct profile_process *process);
 bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running);
 /* Keeps the run's folder if a process may still write there, and returns whether it did. */
 bool run_keep_folder_for_survivors(struct run *run);

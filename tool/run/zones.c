@@ -2,12 +2,10 @@
 
 #include "profile/measure.h"
 #include "run/keeper.h"
-#include "run/watch.h"
 #include "source/source.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 /* A process that left no profile still has a total time and an end. */
 static bool add_bare_process(struct run *run, struct profile_process process, struct text command,
@@ -44,12 +42,8 @@ static bool add_program_if_missing(struct run *run, struct error *error)
         last++;
     /* The arguments lie one after another in memory, each ending in NUL. */
     struct text command = {run->command[0], (size_t)(*last - run->command[0]) + strlen(*last) + 1};
-    bool was_killed = WIFSIGNALED(status);
-    struct profile_process process = {.facts.pid = (uint32_t)run->child.pid,
-                                      .state = was_killed ? PROCESS_KILLED : PROCESS_EXITED,
-                                      .end_signal = was_killed ? (uint32_t)WTERMSIG(status) : 0,
-                                      .exit_code = was_killed ? 0 : (uint32_t)WEXITSTATUS(status),
-                                      .has_exit_code = !was_killed};
+    struct profile_process process = {.facts.pid = (uint32_t)run->child.pid};
+    run_note_end(run, &process);
     return add_bare_process(run, process, command, error);
 }
 
@@ -87,45 +81,68 @@ static bool read_profiles(struct run *run, struct error *error)
     return true;
 }
 
-static void handle_events(void *watch)
+void zones_prepare(struct zones *zones, struct run *run)
 {
-    watch_handle_events(watch);
+    ticker_create(&zones->ticker, &run->folder);
+    watch_start(&zones->watch, &run->folder, &zones->ticker);
+    setenv("LAPSE_DIR", run->folder.path, true);
+    if (run->clock)
+        setenv("LAPSE_CLOCK", run->clock, true);
+    if (zones->ticker.page)
+        setenv(TICK_PAGE_VARIABLE, zones->ticker.path, true);
 }
 
-static void catch_up(void *watch)
+static void handle_events(struct run_watcher *watcher)
 {
-    watch_catch_up(watch);
+    watch_handle_events(watcher->context);
+}
+
+static void catch_up(struct run_watcher *watcher)
+{
+    watch_catch_up(watcher->context);
+}
+
+struct run_watcher zones_watcher(struct zones *zones)
+{
+    enum { CATCH_UP_MS = 200 };
+    watch_raise_limit(&zones->watch);
+    return (struct run_watcher){zones->watch.events, CATCH_UP_MS, handle_events, catch_up,
+                                &zones->watch,       os_now_ns()};
+}
+
+/* Ends are timed as they are seen, so the wait for survivors comes between two looks. */
+void zones_note_ends(struct zones *zones, struct run *run)
+{
+    watch_note_ends(&zones->watch, &run->child);
+    if (survivors_find(&run->survivors, &run->child))
+        watch_note_ends(&zones->watch, &run->child);
+}
+
+bool zones_gather(struct run *run, struct error *error)
+{
+    return read_profiles(run, error) && add_program_if_missing(run, error) &&
+           add_unrecorded_survivors(run, error);
+}
+
+void zones_release(struct zones *zones, struct run *run)
+{
+    watch_stop(&zones->watch);
+    if (run_keep_folder_for_survivors(run))
+        keeper_start(&run->folder, &zones->ticker, &run->survivors);
+    ticker_destroy(&zones->ticker);
 }
 
 bool zones_run(struct run *run, struct error *error)
 {
-    struct child *child = &run->child;
-    struct ticker ticker;
-    struct watch watch;
-    ticker_create(&ticker, &run->folder);
-    watch_start(&watch, &run->folder, &ticker);
-    setenv("LAPSE_DIR", run->folder.path, true);
-    if (run->clock)
-        setenv("LAPSE_CLOCK", run->clock, true);
-    if (ticker.page)
-        setenv(TICK_PAGE_VARIABLE, ticker.path, true);
-
-    run->start_ns = os_now_ns();
-    bool has_run = child_start(child, run->command, error);
-    setenv("LAPSE_DIR", run->users_folder, true);
+    struct zones zones;
+    zones_prepare(&zones, run);
+    bool has_run = run_start(run, (struct child_gate){NULL, NULL}, error);
     if (has_run) {
-        watch_raise_limit(&watch);
-        run_wait(run, (struct run_watcher){watch.events, handle_events, catch_up, &watch});
-        /* Ends are timed as they are seen, so the wait for survivors comes between two looks. */
-        watch_note_ends(&watch, child);
-        if (survivors_find(&run->survivors, child))
-            watch_note_ends(&watch, child);
+        struct run_watcher watcher = zones_watcher(&zones);
+        run_wait(run, &watcher, 1);
+        zones_note_ends(&zones, run);
     }
-    bool succeeded = has_run && read_profiles(run, error) && add_program_if_missing(run, error) &&
-                     add_unrecorded_survivors(run, error);
-    watch_stop(&watch);
-    if (run_keep_folder_for_survivors(run))
-        keeper_start(&run->folder, &ticker, &run->survivors);
-    ticker_destroy(&ticker);
+    bool succeeded = has_run && zones_gather(run, error);
+    zones_release(&zones, run);
     return succeeded;
 }

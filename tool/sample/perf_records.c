@@ -1,0 +1,126 @@
+#include "sample/perf_records.h"
+
+#include <time.h>
+
+struct task_record {
+    struct perf_event_header header;
+    uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct name_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    char name[];
+};
+
+struct map_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t start, size, file_offset;
+    uint8_t build_id_size, reserved[3], build_id[20];
+    uint32_t protection, flags;
+    char path[];
+};
+
+struct count_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t ns;
+};
+
+struct lost_record {
+    struct perf_event_header header;
+    uint64_t id, count;
+};
+
+struct sample_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t time_ns, period_ns;
+    uint64_t words[]; /* the registers and the stack, or the chain */
+};
+
+void perf_records_describe(struct perf_event_attr *event, uint32_t stack_size)
+{
+    event->sample_type =
+        PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
+        (CPU_CAN_UNWIND ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : PERF_SAMPLE_CALLCHAIN);
+    event->sample_regs_user = CPU_PERF_REGISTER_MASK;
+    event->sample_stack_user = CPU_CAN_UNWIND ? stack_size : 0;
+    event->exclude_callchain_kernel = event->sample_id_all = event->use_clockid = 1;
+    event->clockid = CLOCK_MONOTONIC;
+}
+
+/* Every record but a sample ends with it. */
+uint64_t perf_record_time(const struct perf_event_header *record)
+{
+    return record->type == PERF_RECORD_SAMPLE
+               ? ((const struct sample_record *)record)->time_ns
+               : ((const uint64_t *)record)[record->size / sizeof(uint64_t) - 1];
+}
+
+static void take_registers_and_stack(struct sample *sample, const uint64_t *words)
+{
+    static const uint8_t numbers[] = {CPU_PERF_REGISTERS};
+    /* A thread that is ending has none, and those of a 32-bit program mean something else. */
+    if (*words++ != PERF_SAMPLE_REGS_ABI_64)
+        return;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sample->registers.values[numbers[i]] = *words++;
+    uint64_t room = *words++;
+    sample->has_registers = true;
+    sample->stack = (const uint8_t *)words;
+    sample->stack_size = room > 0 ? (size_t)words[room / sizeof *words] : 0;
+}
+
+static void take_chain(struct sample *sample, const uint64_t *words)
+{
+    bool has_marker = words[0] > 0 && words[1] == PERF_CONTEXT_USER;
+    sample->chain = words + 1 + has_marker;
+    sample->chain_length = (size_t)words[0] - has_marker;
+}
+
+static void deliver_sample(const struct sample_record *record, struct tracker *tracker)
+{
+    struct sample sample = {.pid = record->pid, .tid = record->tid, .time_ns = record->time_ns};
+    bool is_in_kernel =
+        (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+    *(is_in_kernel ? &sample.kernel_ns : &sample.user_ns) = record->period_ns;
+    (CPU_CAN_UNWIND ? take_registers_and_stack : take_chain)(&sample, record->words);
+    tracker_sample(tracker, &sample);
+}
+
+static void deliver_map(const struct map_record *record, struct tracker *tracker)
+{
+    struct build_id id = {""};
+    size_t size = record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID ? record->build_id_size : 0;
+    for (size_t i = 0; i < size && i < sizeof record->build_id; i++)
+        snprintf(id.text + 2 * i, sizeof "ff", "%02x", record->build_id[i]);
+    struct code_mapping mapping = {record->start, record->start + record->size, record->file_offset,
+                                   NULL};
+    tracker_map(tracker, record->pid, mapping, record->path, id.text);
+}
+
+void perf_record_deliver(const struct perf_event_header *record, struct tracker *tracker)
+{
+    const struct task_record *task = (const void *)record;
+    const struct name_record *name = (const void *)record;
+    const struct count_record *count = (const void *)record;
+    uint64_t time_ns = perf_record_time(record);
+    if (record->type == PERF_RECORD_SAMPLE)
+        deliver_sample((const void *)record, tracker);
+    else if (record->type == PERF_RECORD_MMAP2)
+        deliver_map((const void *)record, tracker);
+    else if (record->type == PERF_RECORD_FORK)
+        tracker_begin(tracker, task->pid, task->tid, task->parent_tid, time_ns);
+    else if (record->type == PERF_RECORD_EXIT)
+        tracker_end(tracker, task->tid, time_ns);
+    else if (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC))
+        tracker_exec(tracker, name->pid, name->name, time_ns);
+    else if (record->type == PERF_RECORD_COMM)
+        tracker_rename(tracker, name->tid, name->name);
+    else if (record->type == PERF_RECORD_READ)
+        tracker_add_used(tracker, count->tid, count->ns);
+    else if (record->type == PERF_RECORD_LOST)
+        tracker->samples_lost += ((const struct lost_record *)record)->count;
+}

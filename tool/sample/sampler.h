@@ -1,0 +1,30 @@
+/* Samples a program, its threads and its children, and makes a profile of their CPU time. */
+#ifndef LAPSE_SAMPLE_SAMPLER_H
+#define LAPSE_SAMPLE_SAMPLER_H
+
+#include "sample/perf_source.h"
+
+enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
+
+/* It must not move. */
+struct sampler {
+    struct tracker tracker;
+    struct perf_source perf;
+    uint64_t start_ns;
+    uint32_t first_pid;
+};
+
+/* `rate` is in samples for each second of CPU time, and 0 is the usual. Close it either way. */
+bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error);
+/* A child of lapse's, from the exec that it has yet to call. */
+bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct error *error);
+/* Call sampler_catch_up when this descriptor is readable, and at least this often. */
+int sampler_descriptor(const struct sampler *sampler);
+int sampler_patience_ms(const struct sampler *sampler);
+void sampler_catch_up(struct sampler *sampler);
+/* `used` is the kernel's account of the processes that have ended. `profile` must be empty. */
+bool sampler_finish(struct sampler *sampler, struct cpu_time used, struct profile *profile,
+                    struct error *error);
+void sampler_close(struct sampler *sampler);
+
+#endif
