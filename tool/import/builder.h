@@ -57,6 +57,11 @@ void builder_charge_step(struct builder *builder, uint32_t thread, uint32_t step
 void builder_charge_spot(struct builder *builder, uint32_t thread, uint32_t spot, uint32_t column,
                          uint64_t figure);
 
+/*
+ * A builder of an empty profile, with the same indexes as this one. Its processes must have no
+ * tracks, and its spots can be charged only by their indexes.
+ */
+struct builder builder_copy(const struct builder *builder, struct profile *profile);
 /* Moves the processes into the profile, all or none, and frees the builder. `label` is for errors.
  */
 bool builder_finish(struct builder *builder, const char *label, struct error *error);
