@@ -1,6 +1,7 @@
 #include "view/notices.h"
 
 #include "view/pmu_advice.h"
+#include "view/samples.h"
 #include "view/summary.h"
 
 #include <stdarg.h>
@@ -108,9 +109,20 @@ static const struct warning_wording {
                              "long enough for a 32-bit counter to wrap. Pin the program with "
                              "`taskset -c`, stop other profilers, and put zones inside long ones."},
     [WARNING_SAMPLES_LOST] = {"samples-lost", "a sample",
-                              "was lost, because it came too fast or the recording was cut short, "
-                              "so figures are too low. Record again, at a lower rate or with a "
-                              "larger buffer."},
+                              "was lost, because samples came faster than they were read or the "
+                              "recording was cut short, so functions lack that time. If many "
+                              "were, record again at a lower rate."},
+    [WARNING_STACKS_JOINED] = {"stacks-joined", "a stack",
+                               "was too deep to copy at once, so its outer callers are from "
+                               "another moment. Self time is not affected."},
+    [WARNING_SAMPLED_BY_SIGNAL] = {"sampled-by-signal", "perf_event_open",
+                                   "is denied, so a timer's signal took the samples. That misses "
+                                   "static programs, and can misjudge work in step with the "
+                                   "kernel's tick. See `lapse doctor`."},
+    [WARNING_NOT_SAMPLED] = {"not-sampled", "the program",
+                             "could not be sampled, so its functions are missing. A set-user-id "
+                             "program never can be, and a static one needs perf_event_open: see "
+                             "`lapse doctor`."},
 };
 
 /* Whether the warning's zone is where it happened, and not its subject. */
@@ -138,8 +150,10 @@ static void word_warning(struct notice_collector *collector, const struct profil
         : names_zone_around(warning->code) ? " inside \""
                                            : " \"",
         has_zone ? profile_zone_name(profile, warning->zone).bytes : "", has_zone ? "\"" : "",
-        has_place ? " at " : "", has_place ? profile->texts.at[warning->file].bytes : "", line,
-        wording->rest);
+        !has_place                             ? ""
+        : warning->code == WARNING_NOT_SAMPLED ? " "
+                                               : " at ",
+        has_place ? profile->texts.at[warning->file].bytes : "", line, wording->rest);
     if (notice) {
         notice->file = warning->file;
         notice->line = warning->line;
@@ -280,6 +294,50 @@ static void notice_refused_cycles(struct notice_collector *collector)
                advice.cause, clock_kind_name(refused->clock), advice.fix);
 }
 
+/* Returns whether the program spent nearly all of its run waiting. */
+static bool notice_waiting(struct notice_collector *collector)
+{
+    enum { SHORTEST_RUN_NS = 50000000, BUSY_ONE_PART_IN = 20 };
+    const struct profile *profile = collector->profile;
+    const struct measure *measure = profile_measure(profile);
+    uint64_t elapsed_ns = profile_elapsed_ns(profile);
+    uint64_t used_ns = 0;
+    if (strcmp(measure->name, "cpu") != 0 || measure->unit[0] || elapsed_ns < SHORTEST_RUN_NS)
+        return false;
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        used_ns = saturating_sum(used_ns,
+                                 measure_of_process(profile, &profile->processes.at[i], measure));
+    if (used_ns >= elapsed_ns / BUSY_ONE_PART_IN)
+        return false;
+    add_notice(collector, "mostly-waiting", 1,
+               "the program used %sno CPU time, %s in %s, because it was waiting. Samples show "
+               "only time on a CPU; zones, as from `lapse cc`, include waiting.",
+               used_ns > 0 ? "almost " : "", quantity_time((double)used_ns).text,
+               quantity_time((double)elapsed_ns).text);
+    return true;
+}
+
+static void notice_few_samples(struct notice_collector *collector)
+{
+    /* With so many, a share is known to within 10 points, 19 times out of 20. */
+    enum { ENOUGH_TO_RANK = 100 };
+    const struct profile *profile = collector->profile;
+    uint64_t samples = profile_samples(profile);
+    bool waited = notice_waiting(collector);
+    if (samples >= ENOUGH_TO_RANK || (samples == 0 && waited))
+        return;
+    /* Then it is not for lack of work that there are none. */
+    for (uint32_t i = 0; samples == 0 && i < collector->notices->count; i++)
+        if (strcmp(collector->notices->at[i].code, warning_wordings[WARNING_NOT_SAMPLED].code) == 0)
+            return;
+    add_notice(collector, "few-samples", 1,
+               "%s sample%s too few to rank functions; that takes at least %d. %s",
+               quantity_count(samples).text, samples == 1 ? " is" : "s are", ENOUGH_TO_RANK,
+               waited ? "Sample it while it has work to do."
+                      : "Give the program more work, sample at a higher rate, or count its "
+                        "instructions with `--engine callgrind`.");
+}
+
 static void notice_no_zones(struct notice_collector *collector)
 {
     const struct profile *profile = collector->profile;
@@ -304,7 +362,7 @@ static void notice_no_zones(struct notice_collector *collector)
             ? "none was entered since the start or the last clear."
             : "the program is not linked with lapse, was built with LAPSE_ENABLED=0, or entered "
               "none. Mark code with LAPSE_ZONE(\"name\") from lapse.h, and link with -llapse; or "
-              "build with `lapse cc`; or use `--engine callgrind`.");
+              "build with `lapse cc`; or sample it as it is, with `--engine sample`.");
 }
 
 static void notice_faulty_binaries(struct notice_collector *collector)
@@ -346,12 +404,16 @@ bool notices_add_for_paths(notice_list *notices, const struct profile *profile)
 bool notices_collect(notice_list *notices, const struct profile *profile)
 {
     struct notice_collector collector = {notices, profile, false};
-    notice_no_zones(&collector);
+    bool is_sampled = profile_is_sampled(profile);
+    if (!is_sampled)
+        notice_no_zones(&collector);
     notice_refused_cycles(&collector);
     notice_clock_trouble(&collector);
     notice_full_memory(&collector);
     notice_faulty_binaries(&collector);
     word_recorded_warnings(&collector);
+    if (is_sampled)
+        notice_few_samples(&collector);
     return !collector.failed;
 }
 

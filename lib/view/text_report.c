@@ -3,6 +3,7 @@
 #include "os/os.h"
 #include "text/safe_text.h"
 #include "view/columns.h"
+#include "view/notes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -264,7 +265,7 @@ void text_report_write_rest(struct sheet sheet, const struct report *report)
     for (uint32_t i = 0; i < report->notices.count; i++) {
         fputs(i == 0 || sheet_is_markdown(sheet) ? "\n" : "", sheet.markup);
         set_style(sheet.markup, report, STYLE_YELLOW);
-        fputs(sheet_is_markdown(sheet) ? "> **Warning:** " : "warning: ", sheet.markup);
+        fputs(notice_heading(&report->notices.at[i], sheet_is_markdown(sheet)), sheet.markup);
         set_style(sheet.markup, report, STYLE_PLAIN);
         report_print_notice(sheet.words, &report->notices.at[i]);
         fputc('\n', sheet.markup);

@@ -2,6 +2,7 @@
 #include "analysis/ranks.h"
 #include "formats/data_reports.h"
 #include "view/columns.h"
+#include "view/notes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -163,7 +164,7 @@ bool csv_report_write(FILE *to, const struct report *report)
                 write_row(to, report, &tables[at], &tables[at].rows.list.at[i], groups, &ranks);
     free(ranks.zones);
     for (uint32_t i = 0; i < report->notices.count; i++) {
-        fputs("lapse: warning: ", stderr);
+        fprintf(stderr, "lapse: %s", notice_heading(&report->notices.at[i], false));
         report_print_notice(stderr, &report->notices.at[i]);
         fputc('\n', stderr);
     }

@@ -2,6 +2,7 @@
 
 #include "formats/labels.h"
 #include "view/columns.h"
+#include "view/notes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -153,7 +154,8 @@ static bool write_title(FILE *to, const struct report *report, const struct call
     if (graph->zones_left_out > 0)
         fprintf(to, "\\nzones not drawn: %s", quantity_count(graph->zones_left_out).text);
     for (uint32_t i = 0; i < report->notices.count; i++)
-        fprintf(to, "\\nwarning: %s; see lapse report", report->notices.at[i].code);
+        if (!notice_is_note(&report->notices.at[i]))
+            fprintf(to, "\\nwarning: %s; see lapse report", report->notices.at[i].code);
     fputs("\";\n", to);
     return true;
 }
