@@ -7,6 +7,8 @@
 #include "text/quantity.h"
 #include "view/pmu_advice.h"
 
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct clock_trial {
@@ -123,14 +125,28 @@ static bool may_open_events(void)
     return refusal != PMU_EVENTS_FORBIDDEN;
 }
 
+struct permission {
+    const char *name;
+    bool is_granted;
+    const char *use;
+    const char *fix;
+};
+
+static void print_permissions(const char *heading, const struct permission *permissions,
+                              size_t count)
+{
+    printf("\n  %-10s  %-9s  %s\n", heading, "available", "for");
+    for (size_t i = 0; i < count; i++) {
+        printf("  %-10s  %-9s  %s\n", permissions[i].name, permissions[i].is_granted ? "yes" : "no",
+               permissions[i].use);
+        if (!permissions[i].is_granted)
+            printf("    fix: %s\n", permissions[i].fix);
+    }
+}
+
 static void check_permissions(void)
 {
-    const struct {
-        const char *name;
-        bool is_granted;
-        const char *use;
-        const char *fix;
-    } permissions[] = {
+    const struct permission permissions[] = {
         {"/proc", access("/proc/self/fd", R_OK) == 0, "ps, top, ctl and save",
          "Mount it, or set LAPSE_DIR and read the files there."},
         {"/dev/shm", access("/dev/shm", W_OK | X_OK) == 0,
@@ -141,13 +157,36 @@ static void check_permissions(void)
         {"perf", may_open_events(), "the cycles clock, where there is a PMU",
          pmu_advice_for(PMU_EVENTS_FORBIDDEN).fix},
     };
-    printf("\n  %-10s  %-9s  %s\n", "permission", "available", "for");
-    for (size_t i = 0; i < COUNT_OF(permissions); i++) {
-        printf("  %-10s  %-9s  %s\n", permissions[i].name, permissions[i].is_granted ? "yes" : "no",
-               permissions[i].use);
-        if (!permissions[i].is_granted)
-            printf("    fix: %s\n", permissions[i].fix);
-    }
+    print_permissions("permission", permissions, COUNT_OF(permissions));
+}
+
+static bool may_sample(bool with_kernel)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_CPU_CLOCK,
+                                    .disabled = 1,
+                                    .exclude_kernel = !with_kernel,
+                                    .exclude_hv = 1};
+    int descriptor = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+static void check_sampling(void)
+{
+    bool has_events = may_sample(false);
+    const struct permission ways[] = {
+        {"events", has_events, "sampling any program by perf_event_open, at any --rate",
+         "Run `sysctl kernel.perf_event_paranoid=2`. Docker also needs `--cap-add PERFMON`."},
+        {"kernel", may_sample(true), "showing which functions the time in (kernel) comes from",
+         "Be root with CAP_PERFMON, or run `sysctl kernel.perf_event_paranoid=1`."},
+        {"attaching", has_events, "sampling a running process of yours in top, report and save",
+         "Allow events as above, or start the program with `lapse run`."},
+    };
+    print_permissions("sampling", ways, COUNT_OF(ways));
+    puts(has_events ? "\nPrograms are sampled by perf_event_open."
+                    : "\nPrograms are sampled by a timer's signal, at the kernel's tick. That "
+                      "misses static programs.");
 }
 
 static bool examine_machine(struct invocation *invocation, struct error *error)
@@ -161,13 +200,14 @@ static bool examine_machine(struct invocation *invocation, struct error *error)
         check_clock(clocks[i]);
     check_helpers();
     check_permissions();
+    check_sampling();
     return true;
 }
 
 const struct command doctor_command = {
     .name = "doctor",
     .operands = "",
-    .summary = "Check this machine's clocks, helper programs and permissions",
+    .summary = "Check this machine's clocks, helper programs, permissions and sampling",
     .details = "A clock's cost is that of one reading, and its resolution is the smallest step "
                "seen\nbetween two readings.",
     .run = examine_machine,
