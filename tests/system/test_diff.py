@@ -103,7 +103,7 @@ class SingleRuns(Comparing):
 
     def test_a_run_without_zones_is_refused_and_never_passes(self):
         self.record("a.lapse", work=1)
-        self.call(LAPSE, "run", "-o", "b.lapse", "--", "true")
+        self.call(LAPSE, "run", "--engine", "zones", "-o", "b.lapse", "--", "true")
         self.assertIn("no zones", self.refusal("diff", "a.lapse", "b.lapse", "--fail-above", "5"))
 
 

@@ -1,8 +1,10 @@
 #include "analysis/diff.h"
 
 #include "analysis/statistics.h"
+#include "cli/command.h"
 #include "os/os.h"
 #include "profile/arithmetic.h"
+#include "view/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,6 +26,10 @@ bool diff_add_run(struct diff *diff, uint32_t side)
         run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
     if (succeeded)
         run->in_zones = summary.nodes.at[0].figures.total;
+    if (succeeded && profile_is_sampled(profile)) {
+        run->per_sample = (double)run->in_zones / (double)larger_of(profile_samples(profile), 1);
+        diff->is_sampled = true;
+    }
     diff->measure = *profile_measure(profile);
     diff->is_noisy |= !diff->measure.is_repeatable;
     diff->lacks_calls |= !summary.has_calls;
@@ -62,6 +68,7 @@ struct judge {
     double *samples;
     double risks[SCOPES];            /* of one figure */
     ARRAY_OF(double) limits[SCOPES]; /* for those, by degrees of freedom; 0 until needed */
+    double normal_limits[SCOPES];    /* for those, where the variance is known */
 };
 
 /* NO_INDEX is all the time in zones. */
@@ -86,13 +93,50 @@ static double margin_of(struct judge *judge, struct estimate difference, enum sc
     return *limit * sqrt(difference.variance);
 }
 
+/* These hold what sampling could not place in a function, so only the whole answers for them. */
+static bool is_added_row(const struct diff *diff, uint32_t zone)
+{
+    return diff->is_sampled && zone != NO_INDEX &&
+           find_choice("(kernel)|(truncated)|(unsampled)",
+                       profile_zone_name(&diff->profile, zone).bytes, &(uint32_t){0});
+}
+
+/* The variance that the chance of where samples fall gives to one side's figure. */
+static double sampling_variance(const struct diff *diff, uint32_t side, uint32_t zone,
+                                double figure)
+{
+    enum { LONGEST_KERNEL_TICK_NS = 10000000 };
+    double runs = diff->runs[side].count;
+    double per_sample = 0;
+    double whole = 0;
+    for (uint32_t i = 0; i < diff->runs[side].count; i++) {
+        per_sample += diff->runs[side].at[i].per_sample / runs;
+        whole += (double)diff->runs[side].at[i].in_zones / runs;
+    }
+    /* The kernel tells its own time from the program's only at its tick. */
+    if (is_added_row(diff, zone) && !diff->measure.unit[0])
+        per_sample = fmax(per_sample, LONGEST_KERNEL_TICK_NS);
+    /* A count's variance is the count, and a function without a sample just missed its first. */
+    double variance = fmax(figure, per_sample) * per_sample / runs;
+    /*
+     * Repeated runs show their own noise, so this is only a floor for runs that agree by luck. A
+     * single run must also allow for samples of unequal weight, since its first seconds have more.
+     */
+    return variance * (diff->certainty == CERTAINTY_INTERVAL ? fmax(0, 1 - figure / whole) : 2);
+}
+
 static struct change measure_change(struct judge *judge, uint32_t zone,
                                     enum compared_figure measure, enum scope scope)
 {
     struct estimate before = estimate_side(judge, SIDE_BEFORE, zone, measure);
     struct estimate after = estimate_side(judge, SIDE_AFTER, zone, measure);
-    return (struct change){{before.value, after.value},
-                           margin_of(judge, estimate_difference(before, after), scope)};
+    double margin = margin_of(judge, estimate_difference(before, after), scope);
+    if (judge->diff->is_sampled && measure <= COMPARED_TOTAL) {
+        double variance = sampling_variance(judge->diff, SIDE_BEFORE, zone, before.value) +
+                          sampling_variance(judge->diff, SIDE_AFTER, zone, after.value);
+        margin = fmax(margin, judge->normal_limits[scope] * sqrt(variance));
+    }
+    return (struct change){{before.value, after.value}, margin};
 }
 
 /* From the typical bytes and total, so that it agrees with the times beside it. */
@@ -110,11 +154,13 @@ static void turn_bytes_into_bandwidth(const struct diff *diff, struct diff_row *
 /* Thousands of tiny zones must not blunt the gate, so each scope has a fixed part of the risk. */
 static void share_risk(struct judge *judge, const uint32_t zone_counts[SCOPE_WHOLE])
 {
+    enum { NEARLY_NORMAL_FREEDOM = 1000 };
     static const double parts[SCOPES] = {0.1, 0.8, 0.1};
     for (int scope = 0; scope < SCOPES; scope++) {
         /* A zone has a self and a total to judge. */
         double figures = scope == SCOPE_WHOLE ? 1 : 2 * fmax(zone_counts[scope], 1);
         judge->risks[scope] = (1 - DIFF_CONFIDENCE) * parts[scope] / figures;
+        judge->normal_limits[scope] = student_limit(judge->risks[scope], NEARLY_NORMAL_FREEDOM);
     }
 }
 
@@ -141,6 +187,7 @@ static bool list_zones(struct judge *judge)
         }
         if (!row.is_on[SIDE_BEFORE] && !row.is_on[SIDE_AFTER])
             continue;
+        row.is_large &= !is_added_row(diff, zone);
         counts[scope_of(&row)]++;
         if (!ARRAY_APPEND(diff->rows, row))
             return false;
@@ -149,14 +196,23 @@ static bool list_zones(struct judge *judge)
     return true;
 }
 
-static enum verdict verdict_of(const struct diff_row *row)
+static enum verdict verdict_of(const struct diff *diff, const struct diff_row *row)
 {
     const struct change *judged[] = {&row->changes[COMPARED_TOTAL], &row->changes[COMPARED_SELF]};
-    if (!row->is_on[SIDE_BEFORE] || !row->is_on[SIDE_AFTER])
+    if (!row->is_on[SIDE_BEFORE] || !row->is_on[SIDE_AFTER]) {
+        /* Samples miss a small function by chance. */
+        if (diff->is_sampled && fabs(change_amount(judged[0])) <= judged[0]->margin)
+            return VERDICT_NOISE;
         return row->is_on[SIDE_AFTER] ? VERDICT_NEW : VERDICT_VANISHED;
-    for (size_t i = 0; i < COUNT_OF(judged); i++)
-        if (fabs(change_amount(judged[i])) > judged[i]->margin)
-            return change_amount(judged[i]) > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+    }
+    for (size_t i = 0; i < COUNT_OF(judged); i++) {
+        if (!(fabs(change_amount(judged[i])) > judged[i]->margin))
+            continue;
+        /* What is past the noise of sampling may still be the machine's. */
+        if (diff->certainty == CERTAINTY_NONE)
+            return VERDICT_UNKNOWN;
+        return change_amount(judged[i]) > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+    }
     if (change_amount(judged[0]) == 0 && change_amount(judged[1]) == 0)
         return VERDICT_SAME;
     return isnan(judged[0]->margin) ? VERDICT_UNKNOWN : VERDICT_NOISE;
@@ -215,7 +271,8 @@ static void judge_whole(struct judge *judge)
     struct diff *diff = judge->diff;
     diff->whole = measure_change(judge, NO_INDEX, COMPARED_TOTAL, SCOPE_WHOLE);
     diff->whole_fails_gate = passes_limit(&diff->whole, diff->gate_percent);
-    diff->needs_more_runs = !diff->whole_fails_gate && is_always_past_limit(diff);
+    diff->needs_more_runs = diff->certainty == CERTAINTY_INTERVAL && !diff->whole_fails_gate &&
+                            is_always_past_limit(diff);
     diff->failures += diff->whole_fails_gate;
     diff->doubts += is_past_limit_within_noise(&diff->whole, diff->gate_percent);
 }
@@ -232,7 +289,7 @@ static void judge_rows(struct judge *judge)
         turn_bytes_into_bandwidth(diff, row);
         if (diff->lacks_calls)
             row->changes[COMPARED_CALLS] = (struct change){{NAN, NAN}, NAN};
-        row->verdict = verdict_of(row);
+        row->verdict = verdict_of(diff, row);
         bool calls_fail = diff_is_of_calls(diff) &&
                           passes_limit(&row->changes[COMPARED_SELF], diff->gate_percent);
         row->gated = calls_fail ? COMPARED_SELF : COMPARED_TOTAL;

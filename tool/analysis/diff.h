@@ -47,6 +47,7 @@ struct diff_row {
 struct diff_run {
     ARRAY_OF(struct figures) zones; /* by the profile's index */
     uint64_t in_zones;
+    double per_sample; /* how much of the measure a sample stands for; 0 if it was not sampled */
 };
 
 /* Zero is an empty one. Read each run into `profile`, and call diff_add_run. */
@@ -55,7 +56,7 @@ struct diff {
     struct zone_match match;
     ARRAY_OF(struct diff_run) runs[SIDES];
     struct measure measure;
-    bool is_noisy, lacks_calls; /* in any run */
+    bool is_noisy, is_sampled, lacks_calls; /* in any run */
 
     /* The results of diff_compare. */
     enum certainty certainty;

@@ -30,8 +30,19 @@ bool evidence_is_spoilt_by(const char *code)
         "percentiles-lost|timeline-dropped|"
         /* With these, every zone and all the time is there. */
         "clock-fallback|clock-stepped-back|missing-end|run-failed|single-run|"
-        "ticker-starved|total-estimated|unmatched-end";
+        "ticker-starved|total-estimated|unmatched-end|"
+        /* These samples are of all the work, and the comparison allows for their noise. */
+        "few-samples|mostly-waiting|sampled-by-signal|stacks-joined";
     return !find_choice(harmless, code, &(uint32_t){0});
+}
+
+bool evidence_of_samples_survives(const struct notice *warning, uint64_t samples)
+{
+    /* Less than the smallest zone that the gate judges. */
+    if (strcmp(warning->code, "samples-lost") == 0)
+        return warning->count <= samples / 100;
+    /* Nearly every program calls a stripped library, whose functions match by their offsets. */
+    return strcmp(warning->code, "binary-stripped") == 0;
 }
 
 bool evidence_is_about_clock(const char *code)

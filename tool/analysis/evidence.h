@@ -2,7 +2,7 @@
 #ifndef LAPSE_ANALYSIS_EVIDENCE_H
 #define LAPSE_ANALYSIS_EVIDENCE_H
 
-#include "profile/profile.h"
+#include "view/notices.h"
 
 /* How the processes of one run ended. All but the first two fields count processes. */
 struct run_end {
@@ -20,6 +20,8 @@ struct run_end {
 struct run_end evidence_of_end(const struct profile *profile, uint32_t first);
 /* Whether a warning of this code means that the figures may lack a part of the work. */
 bool evidence_is_spoilt_by(const char *code);
+/* Whether a sampled run can be judged even so. */
+bool evidence_of_samples_survives(const struct notice *warning, uint64_t samples);
 /* Whether it casts doubt only on what the clock measured. */
 bool evidence_is_about_clock(const char *code);
 

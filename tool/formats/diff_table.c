@@ -2,6 +2,7 @@
 #include "formats/diff_report.h"
 #include "formats/formats.h"
 #include "formats/grid.h"
+#include "view/notes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
         grid_add(&grid, "%s", diff_figure_names[measure]);
         grid_add(&grid, "change");
     }
-    grid_add(&grid, "%s", diff->certainty == CERTAINTY_NONE ? "" : "verdict");
+    grid_add(&grid, "%s", diff->certainty == CERTAINTY_NONE && !diff->is_sampled ? "" : "verdict");
     grid_add(&grid, "zone");
     grid_end_header(&grid);
     for (uint32_t i = 0; i < diff->rows.count; i++) {
@@ -197,9 +198,12 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
             to,
             "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
             100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
+    else if (diff->is_sampled)
+        fputs("\n± is the noise of sampling alone, in points. The machine adds its own.\n", to);
     write_pass(to, diff);
     for (uint32_t i = 0; i < report->notices->count; i++) {
-        fputs(as_markdown ? "\n> **Warning:** " : i == 0 ? "\nwarning: " : "warning: ", to);
+        fputs(as_markdown || i == 0 ? "\n" : "", to);
+        fputs(notice_heading(&report->notices->at[i], as_markdown), to);
         report_print_notice(words, &report->notices->at[i]);
         fputc('\n', to);
     }

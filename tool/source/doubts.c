@@ -3,20 +3,15 @@
 #include "analysis/zone_match.h"
 #include "profile/arithmetic.h"
 #include "text/quantity.h"
+#include "view/samples.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool doubts_add(struct doubts *doubts, const char *path, const char *code, const char *text,
-                struct error *error)
+static bool add_warning(struct doubts *doubts, const char *code, const char *text,
+                        struct error *error)
 {
-    if (!(doubts->first_measure.known & KNOWN_ON_TRACKS) && evidence_is_about_clock(code))
-        return true;
-    if (doubts->is_for_gate && evidence_is_spoilt_by(code)) {
-        fail(error, "the gate cannot judge %s (%s).", path, code);
-        return advise(error, "%s", text);
-    }
     notice_list *notices = &doubts->notices;
     for (uint32_t i = 0; i < notices->count; i++)
         if (strcmp(notices->at[i].code, code) == 0)
@@ -28,13 +23,30 @@ bool doubts_add(struct doubts *doubts, const char *path, const char *code, const
     return (notice && notice->text) || fail_for_memory(error);
 }
 
+bool doubts_add(struct doubts *doubts, const char *path, const char *code, const char *text,
+                struct error *error)
+{
+    if (!(doubts->first_measure.known & KNOWN_ON_TRACKS) && evidence_is_about_clock(code))
+        return true;
+    if (doubts->is_for_gate && evidence_is_spoilt_by(code)) {
+        fail(error, "the gate cannot judge %s (%s).", path, code);
+        return advise(error, "%s", text);
+    }
+    return add_warning(doubts, code, text, error);
+}
+
 bool doubts_add_warnings(struct doubts *doubts, const char *path, const struct profile *profile,
                          struct error *error)
 {
     notice_list own = {NULL, 0, 0};
     bool succeeded = notices_collect(&own, profile) || fail_for_memory(error);
-    for (uint32_t i = 0; succeeded && i < own.count; i++)
-        succeeded = doubts_add(doubts, path, own.at[i].code, own.at[i].text, error);
+    for (uint32_t i = 0; succeeded && i < own.count; i++) {
+        const struct notice *warning = &own.at[i];
+        succeeded = profile_is_sampled(profile) &&
+                            evidence_of_samples_survives(warning, profile_samples(profile))
+                        ? add_warning(doubts, warning->code, warning->text, error)
+                        : doubts_add(doubts, path, warning->code, warning->text, error);
+    }
     notices_free(&own);
     return succeeded;
 }

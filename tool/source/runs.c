@@ -3,6 +3,7 @@
 #include "analysis/processes.h"
 #include "profile/arithmetic.h"
 #include "source/members.h"
+#include "view/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,9 +42,21 @@ static struct text program_of(const struct profile *profile, const struct profil
     return (struct text){start, (size_t)(end - start)};
 }
 
+/* Which of a command's short children get a sample is chance, so it stands for them all. */
+static struct text program_started_first(const struct profile *profile, uint32_t first_process)
+{
+    const struct profile_process *earliest = &profile->processes.at[first_process];
+    for (uint32_t i = first_process + 1; i < profile->processes.count; i++)
+        if (profile->processes.at[i].facts.start_wall_ns < earliest->facts.start_wall_ns)
+            earliest = &profile->processes.at[i];
+    return program_of(profile, earliest);
+}
+
 /* The first by name, since which of a pipeline's programs starts first is chance. */
 static struct text program_of_run(const struct profile *profile, uint32_t first_process)
 {
+    if (profile_is_sampled(profile))
+        return program_started_first(profile, first_process);
     struct text first = program_of(profile, &profile->processes.at[first_process]);
     for (uint32_t i = first_process + 1; i < profile->processes.count; i++) {
         /* A wrapper such as a shell is only in the runs where it failed. */
@@ -125,9 +138,10 @@ static bool check_has_zones(const struct side_reader *reader, const char *path, 
         return true;
     struct run_end end = evidence_of_end(profile, first);
     fail(reader->error, "%s has no zones to compare.", path);
-    return advise(reader->error, end.killed + end.failed > 0
-                                     ? "Its program failed. Mend that, and record it again."
-                                     : "Build the program with `lapse cc`, or mark zones in it.");
+    return advise(reader->error,
+                  end.killed + end.failed > 0
+                      ? "Its program failed. Mend that, and record it again."
+                      : "Build the program with `lapse cc`, mark zones in it, or sample it.");
 }
 
 static bool take_run(struct side_reader *reader, const struct run_mark *mark, uint32_t first)
