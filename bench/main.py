@@ -8,6 +8,7 @@ import callgrind
 import comparing
 import functions
 import recording
+import sampling
 import scale
 import ticking
 import watching
@@ -32,7 +33,18 @@ GROUPS = {
     "merge": comparing.merging,
     "scale": scale.reporting,
     "web": web.view,
+    "sampling:start": sampling.start,
+    "sampling:slowdown": sampling.slowdown,
+    "sampling:perf": sampling.beside_perf,
+    "sampling:deep": sampling.deep_stack,
+    "sampling:report": sampling.long_run,
+    "sampling:memory": sampling.memory,
 }
+
+
+def groups_named(name: str) -> list[str]:
+    """A name stands for its parts too, which follow it after a colon."""
+    return [group for group in GROUPS if name in (group, group.partition(":")[0])]
 
 
 def print_row(row: Row) -> None:
@@ -42,11 +54,11 @@ def print_row(row: Row) -> None:
 
 def main(build: str, *names: str) -> int:
     for name in names:
-        if name not in GROUPS:
+        if not groups_named(name):
             print(f"bench: there is no group '{name}'; use {', '.join(GROUPS)}", file=sys.stderr)
             return 2
     print_row(Row("", "measured", "target"))
-    for name in names or GROUPS:
+    for name in [group for name in names for group in groups_named(name)] or GROUPS:
         for row in GROUPS[name](Bench(Path(build).resolve())):
             print_row(row)
     return 0
