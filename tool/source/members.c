@@ -1,5 +1,6 @@
 #include "source/members.h"
 
+#include "sample/snapshot.h"
 #include "source/importers.h"
 
 #include <dirent.h>
@@ -37,7 +38,7 @@ bool source_is_folder(const char *source)
 
 static bool is_saved_profile(const char *path)
 {
-    return source_is_profile_name(basename(path)) ||
+    return source_is_profile_name(basename(path)) || strcmp(basename(path), SNAPSHOT_NAME) == 0 ||
            fnmatch("[!.]*.lapse.gz", basename(path), 0) == 0;
 }
 
