@@ -15,7 +15,8 @@ enum {
     OPTION_LISTEN,
     OPTION_TOKEN_FILE,
     OPTION_MAX_SERIES,
-    OPTION_EVENT
+    OPTION_EVENT,
+    OPTION_INLINED
 };
 
 static const struct command_option options[] = {
@@ -28,6 +29,7 @@ static const struct command_option options[] = {
                            "take the token from this file, or save a new one there"},
     [OPTION_MAX_SERIES] = {"max-series", 0, "N", "the cap on /metrics; 10000 by default"},
     [OPTION_EVENT] = EVENT_OPTION,
+    [OPTION_INLINED] = INLINED_OPTION,
 };
 
 static bool check_options(const struct invocation *invocation, uint32_t port, struct error *error)
@@ -73,10 +75,13 @@ static bool open_comparison(struct served *served, struct baseline *baseline, co
         return false;
     served->changes = served->mapped.bytes != NULL;
     const char *const sources[SIDES] = {earlier, served->changes ? NULL : served->source};
-    return (!served->changes ||
-            (mapped_read(&served->mapped, &served->first, error) &&
-             source_choose_measure(served->source, served->options, &served->first, error))) &&
-           baseline_read_sides(baseline, sources, served->options.event, &served->first, error);
+    bool succeeded =
+        (!served->changes ||
+         (mapped_read(&served->mapped, &served->first, error) &&
+          source_choose_measure(served->source, served->options, &served->first, error))) &&
+        baseline_read_sides(baseline, sources, served->options.event, &served->first, error);
+    served->first.shows_inlined = baseline->before.shows_inlined = served->options.shows_inlined;
+    return succeeded;
 }
 
 static bool serve(struct invocation *invocation, struct error *error)
@@ -84,11 +89,11 @@ static bool serve(struct invocation *invocation, struct error *error)
     uint32_t port = USUAL_PORT;
     const char *earlier = invocation->values[OPTION_BEFORE];
     struct baseline baseline = {0};
-    struct site site = {.served = {.source = invocation->operands[0],
-                                   .options = {.event = invocation->values[OPTION_EVENT],
-                                               .keeps_all_measures = true}},
-                        .baseline = earlier ? &baseline : NULL,
-                        .metrics = {.most_series = USUAL_MOST_SERIES}};
+    struct site site = {
+        .served = {.source = invocation->operands[0],
+                   .options = reading_options(invocation, NEEDS_ALL_MEASURES | NEEDS_LINES)},
+        .baseline = earlier ? &baseline : NULL,
+        .metrics = {.most_series = USUAL_MOST_SERIES}};
     bool succeeded = option_number(invocation, OPTION_PORT, 0, &port, error) &&
                      option_number(invocation, OPTION_MAX_SERIES, FEWEST_SERIES,
                                    &site.metrics.most_series, error) &&
