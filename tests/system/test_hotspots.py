@@ -11,6 +11,7 @@ import termios
 from support import LAPSE, SOURCE, Case, calls, environment, not_sanitized
 
 ZONE_COST_OFFSET = 148
+UNDER_CALLGRIND = ["--engine=callgrind", "./plain"]
 PROGRAM = """#include <stdlib.h>
 #include <unistd.h>
 #include <sys/wait.h>
@@ -45,8 +46,12 @@ class Hotspots(Case):
         self.call(LAPSE, "graph", "out.lapse", "-o", "again.png")
         self.assertEqual(*[(self.folder / name).read_bytes() for name in ("out.png", "again.png")])
 
-    def test_a_plain_program_runs_under_callgrind_and_a_child_counts_only_its_own(self):
-        self.assertIn("the callgrind engine ran", self.hotspots("./plain"))
+    def test_a_plain_program_is_sampled(self):
+        self.assertIn("the sample engine ran", self.hotspots("./plain"))
+        self.assertEqual(self.report("hotspots.lapse")["engine"], "sample")
+
+    def test_under_callgrind_a_child_counts_only_its_own(self):
+        self.assertIn("the callgrind engine ran", self.hotspots(*UNDER_CALLGRIND))
         report = self.report("hotspots.lapse")
         self.assertEqual((report["unit"], calls(report)["add"]), ("instructions", 1001))
         self.assertIn("add", self.call(LAPSE, "report", "hotspots.lapse", "--zone", "add").stdout)
@@ -75,7 +80,7 @@ class Hotspots(Case):
         )
 
     def test_a_missing_helper_is_named_with_its_package(self):
-        self.assertIn("package valgrind", self.hotspots("./plain", status=2, PATH="/none"))
+        self.assertIn("package valgrind", self.hotspots(*UNDER_CALLGRIND, status=2, PATH="/none"))
         self.assertIn("package graphviz", self.hotspots("./hooked", PATH="/none"))
         self.assertEqual(calls(self.report("hotspots.lapse"))["add"], 1001)
         self.assertIn("cannot run ./absent", self.refusal("hotspots", "./absent"))
@@ -92,7 +97,7 @@ class Hotspots(Case):
             "exit 1\n"
         )
         valgrind.chmod(0o755)
-        said = self.hotspots("./plain", status=1, PATH=valgrind.parent)
+        said = self.hotspots(*UNDER_CALLGRIND, status=1, PATH=valgrind.parent)
         self.assertIn("Possibly corrupted", said)
         self.assertIn("-gdwarf-4", said)
 

@@ -158,7 +158,8 @@ class Endings(Case):
         self.assertEqual((len(report["processes"]), calls(report)["parse"]), (2, 6))
 
     def test_a_program_without_zones_gets_its_time_and_the_reason(self):
-        report = self.profile("sleep", "0.05")
+        self.ran = self.call(LAPSE, "run", "--engine=zones", "-o", "run.lapse", "sleep", "0.05")
+        report = self.report()
         self.assertGreater(report["elapsed"], 50 * MS)
         self.assertEqual((report["zones"], warnings(report)), ([], {"no-zones": 1}))
         self.assertRegex(self.ran.stderr, r"^sleep 0.05 +[\d.]+ m?s.*\n\n.*not linked with lapse")

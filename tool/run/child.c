@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -140,6 +141,21 @@ bool child_start(struct child *child, char **command, struct child_gate keeper, 
     return may_run && child_explain_failure(command[0], cause, error);
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+    return ((uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec) * 1000;
+}
+
+bool child_collect(struct child *child, pid_t pid, int *wait_status)
+{
+    struct rusage usage;
+    if (wait4(pid, wait_status, WNOHANG, &usage) != pid)
+        return false;
+    child->user_ns += ns_of(usage.ru_utime);
+    child->kernel_ns += ns_of(usage.ru_stime);
+    return true;
+}
+
 void child_handle_signals(struct child *child)
 {
     for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) == sizeof info;) {
@@ -154,7 +170,7 @@ void child_handle_signals(struct child *child)
         if (is_from_outside && !has_it_already)
             kill(child->pid, signal);
     }
-    child->has_ended = waitpid(child->pid, &child->wait_status, WNOHANG) == child->pid;
+    child->has_ended = child_collect(child, child->pid, &child->wait_status);
     if (child->has_ended)
         stop_witness(child);
 }

@@ -18,6 +18,7 @@ struct child {
     bool was_told_to_stop;
     bool has_ended;
     int wait_status;
+    uint64_t user_ns, kernel_ns; /* the CPU time of it and its orphans, once waited for */
 };
 
 /* Called once the child exists, and before it runs the program. If it fails, that never runs. */
@@ -33,6 +34,8 @@ bool child_start(struct child *child, char **command, struct child_gate keeper,
                  struct error *error);
 /* Always returns false. `cause` is an errno value. */
 bool child_explain_failure(const char *program, int cause, struct error *error);
+/* Waits for the program or one of its orphans, if it has ended, and adds up its CPU time. */
+bool child_collect(struct child *child, pid_t pid, int *wait_status);
 /* Call it when `signals` is readable. */
 void child_handle_signals(struct child *child);
 /* Its own status, or 128 plus the signal that killed it. */

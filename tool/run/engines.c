@@ -37,6 +37,7 @@ bool engines_choose(struct run *run, const struct invocation *invocation, size_t
     if (!option_choice(invocation, option, &position, error))
         return false;
     run->zones_engine = first_engine(true);
+    asks_about_zones |= run->event && engine_has_event(run->zones_engine, run->event);
     run->engine =
         run->is_engine_chosen
             ? &engines[position]

@@ -7,6 +7,7 @@
 #include "run/handed_files.h"
 #include "run/progress.h"
 #include "run/results.h"
+#include "sample/sampler.h"
 #include "source/source.h"
 
 #include <poll.h>
@@ -53,7 +54,7 @@ void run_wait(struct run *run, struct run_watcher *watchers, size_t count)
             attend_to(&watchers[i], sources[1 + i].revents != 0);
         if (sources[0].revents)
             child_handle_signals(child);
-        survivors_reap(child);
+        survivors_reap(&run->survivors, child);
         progress_update(&progress);
     }
     run->elapsed_ns = os_now_ns() - run->start_ns;
@@ -70,6 +71,15 @@ void run_note_end(const struct run *run, struct profile_process *process)
     process->end_signal = was_killed ? (uint32_t)WTERMSIG(status) : 0;
     process->has_exit_code = !was_killed;
     process->exit_code = was_killed ? 0 : (uint32_t)WEXITSTATUS(status);
+}
+
+struct text run_command_text(const struct run *run)
+{
+    char **last = run->command;
+    while (last[1])
+        last++;
+    /* The arguments lie one after another in memory. */
+    return (struct text){run->command[0], (size_t)(*last - run->command[0]) + strlen(*last) + 1};
 }
 
 bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running)
@@ -94,10 +104,22 @@ static bool is_still_recording(const struct run *run)
 bool run_keep_folder_for_survivors(struct run *run)
 {
     bool may_record = run->folder.is_in_users_folder || run->engine->is_slow;
-    if (!is_still_recording(run) && !(may_record && run->survivors.found.count > 0))
+    bool records = !run->engine->has_rate && is_still_recording(run);
+    if (!records && !(may_record && run->survivors.found.count > 0))
         return false;
     run_folder_keep(&run->folder);
     return true;
+}
+
+bool engine_has_event(const struct engine *engine, const char *event)
+{
+    for (const char *at = engine->events; *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (strlen(event) == length && strncmp(at, event, length) == 0)
+            return true;
+        at += length;
+    }
+    return false;
 }
 
 /* A slip of the pen must not cost a long run. */
@@ -112,14 +134,12 @@ static bool check_request(const struct run *run, struct error *error)
         fail(error, "the %s engine takes no samples, so it has no rate.", engine->name);
         return advise(error, "Leave out --rate, or use --engine sample.");
     }
-    if (!run->event || !engine->events)
-        return true;
-    for (const char *at = engine->events; *at; at += strspn(at, " ")) {
-        size_t length = strcspn(at, " ");
-        if (strlen(run->event) == length && strncmp(at, run->event, length) == 0)
-            return true;
-        at += length;
+    if (run->rate > HIGHEST_RATE) {
+        fail(error, "--rate is so high that the program would do little but take samples.");
+        return advise(error, "Give a whole number from 1 to %d.", HIGHEST_RATE);
     }
+    if (!run->event || !engine->events || engine_has_event(engine, run->event))
+        return true;
     fail(error, "the %s engine has no event '%s'.", engine->name, run->event);
     return advise(error, "Its events are: %s.", engine->events);
 }
@@ -189,6 +209,9 @@ static void tell_of_survivor(const struct run *run, uint32_t pid, const char *na
     fail(&note, "process %u (%s) is still running.", pid, name);
     if (run->folder.is_kept)
         advise(&note, "Its later work goes to %s, which `lapse report` reads.", run->folder.path);
+    else if (run->engine->has_rate)
+        advise(&note, "The profile has its work so far, and `lapse top %u` shows what follows.",
+               pid);
     else
         advise(&note, "To keep any zones that it enters later, set LAPSE_DIR.");
     error_print(&note);
@@ -197,12 +220,14 @@ static void tell_of_survivor(const struct run *run, uint32_t pid, const char *na
 static void tell_of_survivors(const struct run *run)
 {
     const struct profile *profile = &run->profile;
-    for (uint32_t i = 0; i < profile->processes.count; i++)
+    /* A sampled process may stand for many, so its id says little. */
+    bool is_sampled = run->engine->has_rate;
+    for (uint32_t i = 0; !is_sampled && i < profile->processes.count; i++)
         if (profile->processes.at[i].state == PROCESS_RUNNING)
             tell_of_survivor(run, profile->processes.at[i].facts.pid,
                              profile->texts.at[profile->processes.at[i].command].bytes);
     for (uint32_t i = 0; i < run->survivors.found.count; i++)
-        if (!run_has_process(run, run->survivors.found.at[i].pid, true))
+        if (is_sampled || !run_has_process(run, run->survivors.found.at[i].pid, true))
             tell_of_survivor(run, run->survivors.found.at[i].pid, run->survivors.found.at[i].name);
 }
 

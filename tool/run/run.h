@@ -24,6 +24,9 @@ struct engine {
     bool is_slow;
 };
 
+/* Of an engine whose `events` are known. */
+bool engine_has_event(const struct engine *engine, const char *event);
+
 /* What an engine attends to while the child runs. */
 struct run_watcher {
     int descriptor;  /* or -1 */
@@ -89,6 +92,8 @@ enum { MOST_WATCHERS = 2 };
 void run_wait(struct run *run, struct run_watcher *watchers, size_t count);
 /* Gives a process the end that the program itself had. */
 void run_note_end(const struct run *run, struct profile_process *process);
+/* Each word ends in NUL. */
+struct text run_command_text(const struct run *run);
 bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running);
 /* Keeps the run's folder if a process may still write there, and returns whether it did. */
 bool run_keep_folder_for_survivors(struct run *run);

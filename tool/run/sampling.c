@@ -9,20 +9,64 @@ struct sampling {
     struct sampler sampler;
     struct zones zones;
     bool has_given_way;
+    bool has_failed;
+    struct error failure;
 };
 
-static bool follow_child(uint32_t pid, void *sampler, struct error *error)
+static void give_way(struct sampling *sampling)
 {
-    return sampler_follow_child(sampler, pid, error);
+    sampler_close(&sampling->sampler);
+    sampling->has_given_way = true;
+    sampling->run->engine = sampling->run->zones_engine;
+}
+
+/* The program may still start one that has zones, so it runs unless sampling was asked for. */
+static bool go_on_without_samples(struct sampling *sampling, const struct error *error)
+{
+    if (sampling->run->is_engine_chosen)
+        return false;
+    sampling->has_failed = true;
+    sampling->failure = *error;
+    give_way(sampling);
+    return true;
+}
+
+/* Each CPU takes a few descriptors. The program must not inherit the higher limit. */
+static void raise_file_limit(const struct run *run)
+{
+    rlim_t most = run->inherited_file_limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+}
+
+static bool open_sampler(struct sampling *sampling, struct error *error)
+{
+    raise_file_limit(sampling->run);
+    return sampler_open(&sampling->sampler, sampling->run->rate, error) ||
+           go_on_without_samples(sampling, error);
+}
+
+static bool follow_child(uint32_t pid, void *context, struct error *error)
+{
+    struct sampling *sampling = context;
+    prlimit((pid_t)pid, RLIMIT_NOFILE, &sampling->run->inherited_file_limit, NULL);
+    return sampling->has_given_way ||
+           sampler_follow_child(&sampling->sampler, pid, run_command_text(sampling->run), error) ||
+           go_on_without_samples(sampling, error);
 }
 
 static void give_way_if_zones_appear(struct sampling *sampling)
 {
-    if (sampling->has_given_way || sampling->zones.watch.profiles.count == 0)
-        return;
-    sampler_close(&sampling->sampler);
-    sampling->has_given_way = true;
-    sampling->run->engine = sampling->run->zones_engine;
+    if (!sampling->has_given_way && sampling->zones.watch.profiles.count > 0)
+        give_way(sampling);
+}
+
+/* A daemon may not have entered a zone yet. */
+static void give_way_if_zones_may_follow(struct sampling *sampling)
+{
+    const survivor_list *survivors = &sampling->run->survivors.found;
+    for (uint32_t i = 0; !sampling->has_given_way && i < survivors->count; i++)
+        if (survivor_has_lapse(&survivors->at[i]))
+            give_way(sampling);
 }
 
 static void catch_up(struct run_watcher *watcher)
@@ -37,62 +81,59 @@ static void catch_up(struct run_watcher *watcher)
     watcher->patience_ms = sampler_patience_ms(&sampling->sampler);
 }
 
-static uint64_t ns_of(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
-/* lapse adopts orphans, so every descendant that has ended is in this account. */
-static struct cpu_time used_by_children(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (struct cpu_time){ns_of(usage.ru_utime), ns_of(usage.ru_stime)};
-}
-
-static bool gather_samples(struct sampling *sampling, struct cpu_time before, struct error *error)
+static void wait_for_program(struct sampling *sampling)
 {
     struct run *run = sampling->run;
-    struct cpu_time used = used_by_children();
-    used = (struct cpu_time){used.user_ns - before.user_ns, used.kernel_ns - before.kernel_ns};
-    if (!sampler_finish(&sampling->sampler, used, &run->profile, error))
-        return false;
-    for (uint32_t i = run->profile.processes.count; i-- > 0;) {
-        if (run->profile.processes.at[i].facts.pid == (uint32_t)run->child.pid) {
-            run_note_end(run, &run->profile.processes.at[i]);
-            break;
-        }
+    struct run_watcher watchers[] = {{.descriptor = -1}, {.descriptor = -1}};
+    if (!sampling->has_given_way)
+        watchers[0] = (struct run_watcher){sampler_descriptor(&sampling->sampler),
+                                           sampler_patience_ms(&sampling->sampler),
+                                           catch_up,
+                                           catch_up,
+                                           sampling,
+                                           0};
+    if (!run->is_engine_chosen)
+        watchers[1] = zones_watcher(&sampling->zones);
+    run_wait(run, watchers, COUNT_OF(watchers));
+    if (run->is_engine_chosen) {
+        survivors_find(&run->survivors, &run->child);
+        return;
     }
+    zones_note_ends(&sampling->zones, run);
+    give_way_if_zones_appear(sampling);
+    give_way_if_zones_may_follow(sampling);
+    if (sampling->has_failed && sampling->zones.watch.profiles.count == 0)
+        error_print(&sampling->failure);
+}
+
+static bool gather_samples(struct sampling *sampling, struct error *error)
+{
+    struct run *run = sampling->run;
+    struct cpu_time waited = {run->child.user_ns, run->child.kernel_ns};
+    if (!sampler_read(&sampling->sampler, waited, &run->profile, error))
+        return false;
+    struct profile_process *program = &run->profile.processes.at[0];
+    run_note_end(run, program);
+    /* Samples may have stopped before the program did. */
+    program->elapsed_ticks = run->elapsed_ns;
     return true;
 }
 
 bool sampling_run(struct run *run, struct error *error)
 {
     struct sampling sampling = {.run = run};
-    struct cpu_time before = used_by_children();
-    bool may_give_way = !run->is_engine_chosen;
-    bool succeeded = sampler_open(&sampling.sampler, run->rate, error);
-    if (may_give_way)
+    bool succeeded = open_sampler(&sampling, error);
+    if (!run->is_engine_chosen)
         zones_prepare(&sampling.zones, run);
-    succeeded =
-        succeeded && run_start(run, (struct child_gate){follow_child, &sampling.sampler}, error);
+    succeeded = succeeded && run_start(run, (struct child_gate){follow_child, &sampling}, error);
     if (succeeded) {
-        struct run_watcher watchers[] = {
-            {sampler_descriptor(&sampling.sampler), sampler_patience_ms(&sampling.sampler),
-             catch_up, catch_up, &sampling, 0},
-            may_give_way ? zones_watcher(&sampling.zones) : (struct run_watcher){.descriptor = -1}};
-        run_wait(run, watchers, COUNT_OF(watchers));
-        if (may_give_way)
-            zones_note_ends(&sampling.zones, run);
-        else
-            survivors_find(&run->survivors, &run->child);
-        give_way_if_zones_appear(&sampling);
-        succeeded = sampling.has_given_way ? zones_gather(run, error)
-                                           : gather_samples(&sampling, before, error);
+        wait_for_program(&sampling);
+        succeeded =
+            sampling.has_given_way ? zones_gather(run, error) : gather_samples(&sampling, error);
     }
-    if (may_give_way)
-        zones_release(&sampling.zones, run);
     if (!sampling.has_given_way)
         sampler_close(&sampling.sampler);
+    if (!run->is_engine_chosen)
+        zones_release(&sampling.zones, run);
     return succeeded;
 }

@@ -64,16 +64,19 @@ void survivors_adopt(struct survivors *survivors)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void survivors_reap(struct child *child)
+void survivors_reap(const struct survivors *survivors, struct child *child)
 {
     for (;;) {
         siginfo_t ended = {0};
         if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0 ||
             (ended.si_pid == child->pid && !child->has_ended))
             return;
+        if (ended.si_pid == child->witness || is_among(&survivors->earlier, (uint32_t)ended.si_pid))
+            waitpid(ended.si_pid, NULL, 0);
+        else
+            child_collect(child, ended.si_pid, NULL);
         if (ended.si_pid == child->witness)
             child->witness = 0;
-        waitpid(ended.si_pid, NULL, 0);
     }
 }
 
@@ -83,7 +86,7 @@ bool survivors_find(struct survivors *survivors, struct child *child)
     bool has_waited = false;
     /* One look can miss a process that forks and exits meanwhile, as a daemon does. */
     for (uint32_t look = 0, empty_looks = 0; empty_looks < 2; look++) {
-        survivors_reap(child);
+        survivors_reap(survivors, child);
         list_children(&survivors->found, &survivors->earlier);
         empty_looks = survivors->found.count == 0 ? empty_looks + 1 : 0;
         if (survivors->found.count > 0 && look >= LOOKS)

@@ -20,7 +20,7 @@ struct survivors {
 /* Before the program starts. From then on, a process that loses its parent is lapse's child. */
 void survivors_adopt(struct survivors *survivors);
 /* Collects those that have ended. The program itself is left for `child`. */
-void survivors_reap(struct child *child);
+void survivors_reap(const struct survivors *survivors, struct child *child);
 /* Once the program has ended. Those that are on their way out get a moment to go. Returns whether
  * it waited. */
 bool survivors_find(struct survivors *survivors, struct child *child);

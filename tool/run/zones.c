@@ -37,14 +37,9 @@ static bool add_program_if_missing(struct run *run, struct error *error)
     if (run_has_process(run, (uint32_t)run->child.pid, false) ||
         (run->profile.processes.count > 0 && status == 0))
         return true;
-    char **last = run->command;
-    while (last[1])
-        last++;
-    /* The arguments lie one after another in memory, each ending in NUL. */
-    struct text command = {run->command[0], (size_t)(*last - run->command[0]) + strlen(*last) + 1};
     struct profile_process process = {.facts.pid = (uint32_t)run->child.pid};
     run_note_end(run, &process);
-    return add_bare_process(run, process, command, error);
+    return add_bare_process(run, process, run_command_text(run), error);
 }
 
 /* A daemon may not have entered a zone yet, and the profile must still show that it goes on. */

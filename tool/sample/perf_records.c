@@ -52,29 +52,49 @@ void perf_records_describe(struct perf_event_attr *event, uint32_t stack_size)
 }
 
 /* Every record but a sample ends with it. */
-uint64_t perf_record_time(const struct perf_event_header *record)
+size_t perf_record_time_offset(const struct perf_event_header *record)
 {
-    return record->type == PERF_RECORD_SAMPLE
-               ? ((const struct sample_record *)record)->time_ns
-               : ((const uint64_t *)record)[record->size / sizeof(uint64_t) - 1];
+    return record->type == PERF_RECORD_SAMPLE ? offsetof(struct sample_record, time_ns)
+                                              : record->size - sizeof(uint64_t);
 }
 
-static void take_registers_and_stack(struct sample *sample, const uint64_t *words)
+static const uint8_t register_numbers[] = {CPU_PERF_REGISTERS};
+
+/* The registers have a word before them, and so has the stack. */
+enum {
+    STACK_OFFSET =
+        sizeof(struct sample_record) + (COUNT_OF(register_numbers) + 2) * sizeof(uint64_t)
+};
+
+size_t perf_record_used_size(const struct perf_event_header *record, uint64_t last_word)
 {
-    static const uint8_t numbers[] = {CPU_PERF_REGISTERS};
-    /* A thread that is ending has none, and those of a 32-bit program mean something else. */
-    if (*words++ != PERF_SAMPLE_REGS_ABI_64)
+    bool has_stack =
+        CPU_CAN_UNWIND && record->type == PERF_RECORD_SAMPLE && record->size > STACK_OFFSET;
+    return has_stack ? (size_t)smaller_of(record->size, STACK_OFFSET + last_word / 8 * 8)
+                     : record->size;
+}
+
+static void take_registers_and_stack(struct sample *sample, const struct sample_record *record)
+{
+    /* A thread that is ending has none. */
+    if (record->words[0] == PERF_SAMPLE_REGS_ABI_NONE)
         return;
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        sample->registers.values[numbers[i]] = *words++;
-    uint64_t room = *words++;
+    for (size_t i = 0; i < COUNT_OF(register_numbers); i++)
+        sample->registers.values[register_numbers[i]] = record->words[1 + i];
+    /* A 32-bit program is not unwound, but its innermost function is known. */
+    if (record->words[0] != PERF_SAMPLE_REGS_ABI_64) {
+        sample->chain = &sample->registers.values[REGISTER_PC];
+        sample->chain_length = 1;
+        return;
+    }
     sample->has_registers = true;
-    sample->stack = (const uint8_t *)words;
-    sample->stack_size = room > 0 ? (size_t)words[room / sizeof *words] : 0;
+    sample->stack = (const uint8_t *)record + STACK_OFFSET;
+    sample->stack_size = record->header.size - (size_t)STACK_OFFSET;
 }
 
-static void take_chain(struct sample *sample, const uint64_t *words)
+static void take_chain(struct sample *sample, const struct sample_record *record)
 {
+    const uint64_t *words = record->words;
     bool has_marker = words[0] > 0 && words[1] == PERF_CONTEXT_USER;
     sample->chain = words + 1 + has_marker;
     sample->chain_length = (size_t)words[0] - has_marker;
@@ -86,7 +106,7 @@ static void deliver_sample(const struct sample_record *record, struct tracker *t
     bool is_in_kernel =
         (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
     *(is_in_kernel ? &sample.kernel_ns : &sample.user_ns) = record->period_ns;
-    (CPU_CAN_UNWIND ? take_registers_and_stack : take_chain)(&sample, record->words);
+    (CPU_CAN_UNWIND ? take_registers_and_stack : take_chain)(&sample, record);
     tracker_sample(tracker, &sample);
 }
 
@@ -106,7 +126,7 @@ void perf_record_deliver(const struct perf_event_header *record, struct tracker 
     const struct task_record *task = (const void *)record;
     const struct name_record *name = (const void *)record;
     const struct count_record *count = (const void *)record;
-    uint64_t time_ns = perf_record_time(record);
+    uint64_t time_ns = ((const uint64_t *)record)[perf_record_time_offset(record) / sizeof time_ns];
     if (record->type == PERF_RECORD_SAMPLE)
         deliver_sample((const void *)record, tracker);
     else if (record->type == PERF_RECORD_MMAP2)

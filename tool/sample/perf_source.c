@@ -5,18 +5,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LARGEST_RING = 8 << 20, SMALLEST_RING = 64 << 10, MOST_IN_ALL_RINGS = 128 << 20 };
-
-static size_t page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
+enum { LARGEST_RING = 8 << 20, SMALLEST_RING = 16 << 10, MOST_IN_ALL_RINGS = 128 << 20 };
 
 static struct perf_event_attr describe_event(const struct perf_source *source, uint64_t kind)
 {
@@ -28,7 +22,7 @@ static struct perf_event_attr describe_event(const struct perf_source *source, u
                                     .exclude_kernel = !source->sees_kernel,
                                     .exclude_hv = 1,
                                     .watermark = 1,
-                                    .wakeup_watermark = (uint32_t)(source->ring_size / 4)};
+                                    .wakeup_watermark = (uint32_t)(source->ring_size / 8)};
     perf_records_describe(
         &event, (uint32_t)larger_of(LEAST_STACK,
                                     smaller_of(source->ring_size / SAMPLES_IN_RING, MOST_STACK)));
@@ -47,46 +41,52 @@ static int try_event(struct perf_event_attr event)
     return descriptor < 0 ? errno : close(descriptor);
 }
 
-static void close_rings(struct perf_source *source)
+/* A thread's time takes 40 bytes. */
+static size_t size_of_times_ring(const struct perf_source *source)
 {
-    for (; source->rings.count > 0; source->rings.count--) {
-        const struct perf_ring *ring = &source->rings.at[source->rings.count - 1];
-        if (ring->control != MAP_FAILED)
-            munmap(ring->control, page_size() + source->ring_size);
-        close(ring->descriptor);
-    }
+    enum { LARGEST = 256 << 10 };
+    return (size_t)larger_of((size_t)sysconf(_SC_PAGESIZE),
+                             smaller_of(source->ring_size / 4, LARGEST));
+}
+
+static int add_ring(struct perf_source *source, struct perf_event_attr owner, uint32_t tid, int cpu,
+                    size_t size)
+{
+    owner.wakeup_watermark = (uint32_t)(size / 8);
+    int descriptor = open_event(&owner, tid, cpu);
+    return descriptor < 0 ? errno : perf_rings_add(&source->rings, descriptor, cpu, size);
 }
 
 /* A ring belongs to an idle event of lapse's own, so that it outlasts every sampled thread. */
 static int open_rings(struct perf_source *source, int cpus)
 {
-    for (int cpu = 0; cpu < cpus; cpu++) {
-        struct perf_event_attr idle = describe_event(source, PERF_COUNT_SW_DUMMY);
-        struct perf_ring ring = {.descriptor = open_event(&idle, 0, cpu), .cpu = cpu};
-        if (ring.descriptor < 0 && errno == ENODEV)
-            continue;
-        if (ring.descriptor < 0)
-            return errno;
-        ring.control = mmap(NULL, page_size() + source->ring_size, PROT_READ | PROT_WRITE,
-                            MAP_SHARED, ring.descriptor, 0);
-        int cause = ring.control == MAP_FAILED ? errno : 0;
-        if (!ARRAY_APPEND(source->rings, ring))
-            return ENOMEM;
-        if (cause != 0)
-            return cause;
-        epoll_ctl(source->readable, EPOLL_CTL_ADD, ring.descriptor,
-                  &(struct epoll_event){.events = EPOLLIN});
-    }
-    return 0;
+    struct perf_event_attr idle = describe_event(source, PERF_COUNT_SW_DUMMY);
+    int cause = 0;
+    for (int cpu = 0; cpu < cpus && (cause == 0 || cause == ENODEV); cpu++)
+        cause = add_ring(source, idle, 0, cpu, source->ring_size);
+    uint32_t count = source->rings.all.count;
+    /* Room must be left for that of perf_source_time_threads. */
+    if (cause == 0 || cause == ENODEV)
+        cause = add_ring(source, idle, 0, -1, size_of_times_ring(source));
+    perf_rings_keep(&source->rings, cause == 0 ? count : 0);
+    return cause;
+}
+
+/* Better known now, while there is another way to sample, than when the program has started. */
+static bool has_descriptors_for(int cpus)
+{
+    enum { FOR_EACH_CPU = 2 + PACES, FOR_THE_REST = 32 };
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+           limit.rlim_max >= (rlim_t)cpus * FOR_EACH_CPU + FOR_THE_REST;
 }
 
 int perf_source_open(struct perf_source *source)
 {
     int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    source->readable = epoll_create1(EPOLL_CLOEXEC);
     struct perf_event_attr trial = describe_event(source, PERF_COUNT_SW_CPU_CLOCK);
-    int cause = source->readable < 0 ? errno : try_event(trial);
-    if (cause != 0)
+    int cause = perf_rings_open(&source->rings);
+    if (cause != 0 || (cause = has_descriptors_for(cpus) ? try_event(trial) : EMFILE) != 0)
         return cause;
     trial.build_id = 1;
     source->has_build_ids = try_event(trial) == 0;
@@ -96,9 +96,8 @@ int perf_source_open(struct perf_source *source)
     for (source->ring_size = LARGEST_RING;; source->ring_size /= 2) {
         cause = source->ring_size * (size_t)cpus > MOST_IN_ALL_RINGS ? ENOMEM
                                                                      : open_rings(source, cpus);
-        if (cause == 0 || source->ring_size == SMALLEST_RING)
+        if (cause != ENOMEM || source->ring_size == SMALLEST_RING)
             return cause;
-        close_rings(source);
     }
 }
 
@@ -118,90 +117,82 @@ static int add_event(struct perf_event_attr event, uint32_t tid, const struct pe
 
 int perf_source_follow(struct perf_source *source, uint32_t tid, bool waits_for_exec)
 {
-    struct perf_event_attr watcher = describe_event(source, PERF_COUNT_SW_TASK_CLOCK);
+    struct perf_event_attr watcher = describe_event(source, PERF_COUNT_SW_DUMMY);
     watcher.mmap = watcher.mmap2 = watcher.comm = watcher.comm_exec = watcher.task = 1;
-    watcher.inherit_stat = 1;
     watcher.build_id = source->has_build_ids;
-    for (uint32_t i = 0; i < source->rings.count; i++) {
-        int event = add_event(watcher, tid, &source->rings.at[i], true, waits_for_exec);
+    for (uint32_t i = 0; i < source->rings.all.count; i++) {
+        const struct perf_ring *ring = &source->rings.all.at[i];
+        if (ring->cpu < 0)
+            continue;
+        int event = add_event(watcher, tid, ring, true, waits_for_exec);
         if (event < 0 || !ARRAY_APPEND(source->watchers, event))
             return errno;
         for (enum pace pace = 0; pace < PACES && source->periods_ns[pace] > 0; pace++) {
             struct perf_event_attr timer = describe_event(source, PERF_COUNT_SW_CPU_CLOCK);
             timer.sample_period = source->periods_ns[pace];
-            event =
-                add_event(timer, tid, &source->rings.at[i], pace == source->pace, waits_for_exec);
+            event = add_event(timer, tid, ring, pace == source->pace, waits_for_exec);
             if (event < 0 || !ARRAY_APPEND(source->events[pace], event))
                 return errno;
         }
     }
-    return 0;
-}
-
-void perf_source_set_pace(struct perf_source *source, enum pace pace)
-{
-    for (uint32_t i = 0; pace != source->pace && i < source->events[pace].count; i++) {
-        ioctl(source->events[source->pace].at[i], PERF_EVENT_IOC_DISABLE, 0);
-        ioctl(source->events[pace].at[i], PERF_EVENT_IOC_ENABLE, 0);
-    }
-    source->pace = pace;
-}
-
-/* A record that goes round the ring's end is copied. Returns NULL if there is none. */
-static const struct perf_event_header *next_record(const struct perf_source *source,
-                                                   const struct perf_ring *ring)
-{
-    static uint64_t copy[(UINT16_MAX + 1) / sizeof(uint64_t)];
-    const char *bytes = (const char *)ring->control + ring->control->data_offset;
-    size_t at = (size_t)(ring->read_up_to % source->ring_size);
-    const struct perf_event_header *record = (const void *)(bytes + at);
-    if (ring->read_up_to == ring->written_up_to)
-        return NULL;
-    size_t before_end = source->ring_size - at;
-    if (record->size <= before_end)
-        return record;
-    memcpy(mempcpy(copy, record, before_end), bytes, record->size - before_end);
-    return (const void *)copy;
-}
-
-static struct perf_ring *ring_with_oldest(struct perf_source *source, uint64_t until_ns)
-{
-    struct perf_ring *oldest = NULL;
-    for (uint32_t i = 0; i < source->rings.count; i++) {
-        const struct perf_event_header *record = next_record(source, &source->rings.at[i]);
-        if (record && perf_record_time(record) < until_ns) {
-            oldest = &source->rings.at[i];
-            until_ns = perf_record_time(record);
-        }
-    }
-    return oldest;
+    return perf_rings_start_thread(&source->rings);
 }
 
 /*
- * A thread may map code on one CPU and run it on another, so the rings are merged by time. What is
- * newer than this call is left, as its cause may be in a ring that was looked at too early.
+ * The kernel tells a thread's time from whichever CPU it ends on, one thread at a time. In the ring
+ * of another CPU that would collide with a sample, so it gets a ring of its own. It does not tell
+ * the first thread's time, so the ring's owner counts that.
  */
-void perf_source_drain(struct perf_source *source, struct tracker *tracker)
+void perf_source_time_threads(struct perf_source *source, uint32_t tid)
 {
-    uint64_t until_ns = os_now_ns();
-    for (uint32_t i = 0; i < source->rings.count; i++)
-        source->rings.at[i].written_up_to = load_acquire(&source->rings.at[i].control->data_head);
-    for (struct perf_ring *ring; (ring = ring_with_oldest(source, until_ns));) {
-        const struct perf_event_header *record = next_record(source, ring);
-        perf_record_deliver(record, tracker);
-        ring->read_up_to += record->size;
-        store_release(&ring->control->data_tail, ring->read_up_to);
-    }
+    struct perf_event_attr clock = describe_event(source, PERF_COUNT_SW_TASK_CLOCK);
+    clock.disabled = clock.enable_on_exec = 1;
+    if (add_ring(source, clock, tid, -1, size_of_times_ring(source)) != 0)
+        return;
+    const struct perf_ring *ring = &source->rings.all.at[source->rings.all.count - 1];
+    source->timed_tid = tid;
+    source->timed_clock = ring->descriptor;
+    clock.inherit_stat = 1;
+    int event = add_event(clock, tid, ring, true, true);
+    if (event >= 0 && !ARRAY_APPEND(source->watchers, event))
+        close(event);
 }
 
-uint64_t perf_source_used_ns(const struct perf_source *source)
+/* A thread that is just being made can miss a change, so each is made twice. */
+void perf_source_set_pace(struct perf_source *source, enum pace pace)
 {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < source->watchers.count; i++) {
-        uint64_t ns;
-        sum += read(source->watchers.at[i], &ns, sizeof ns) == sizeof ns ? ns : 0;
+    bool is_new = pace != source->pace;
+    for (uint32_t i = 0; (is_new || source->has_new_pace) && i < source->events[pace].count; i++) {
+        ioctl(source->events[PACES - 1 - pace].at[i], PERF_EVENT_IOC_DISABLE, 0);
+        ioctl(source->events[pace].at[i], PERF_EVENT_IOC_ENABLE, 0);
     }
-    return sum;
+    source->pace = pace;
+    source->has_new_pace = is_new;
+}
+
+static void tell_first_threads_time(struct perf_source *source, struct tracker *tracker)
+{
+    const struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, source->timed_tid);
+    uint64_t ns;
+    if (!thread || thread->ended_ns == 0)
+        return;
+    if (read(source->timed_clock, &ns, sizeof ns) == sizeof ns)
+        tracker_add_used(tracker, source->timed_tid, ns);
+    source->timed_tid = 0;
+}
+
+void perf_source_drain(struct perf_source *source, struct tracker *tracker)
+{
+    struct perf_batch *batch = &source->batch;
+    perf_rings_take(&source->rings, batch);
+    tracker->samples_lost += batch->dropped;
+    for (uint32_t at = 0; at < batch->words.count;) {
+        const struct perf_event_header *record = (const void *)&batch->words.at[at];
+        perf_record_deliver(record, tracker);
+        if (record->type == PERF_RECORD_EXIT)
+            tell_first_threads_time(source, tracker);
+        at += record->size / (uint32_t)sizeof(uint64_t);
+    }
 }
 
 void perf_source_close(struct perf_source *source)
@@ -213,8 +204,7 @@ void perf_source_close(struct perf_source *source)
     }
     for (uint32_t i = 0; i < source->watchers.count; i++)
         close(source->watchers.at[i]);
-    close_rings(source);
-    close(source->readable);
+    perf_rings_close(&source->rings);
     free(source->watchers.at);
-    free(source->rings.at);
+    free(source->batch.words.at);
 }

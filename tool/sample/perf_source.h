@@ -2,29 +2,26 @@
 #ifndef LAPSE_SAMPLE_PERF_SOURCE_H
 #define LAPSE_SAMPLE_PERF_SOURCE_H
 
+#include "sample/perf_rings.h"
 #include "sample/tracker.h"
-
-/* The kernel fills one for each CPU. */
-struct perf_ring {
-    struct perf_event_mmap_page *control; /* the records follow, a page on */
-    int descriptor;
-    int cpu;
-    uint64_t read_up_to, written_up_to;
-};
 
 /* A child cannot be given another period, so each pace has events of its own. */
 enum pace { PACE_USUAL, PACE_FAST, PACES };
 
+/* It must not move. */
 struct perf_source {
     uint64_t periods_ns[PACES]; /* 0 for a pace that is not used */
     enum pace pace;
+    bool has_new_pace;
     bool sees_kernel;
     bool has_build_ids;
     size_t ring_size;
-    int readable; /* an epoll descriptor: a ring is filling up */
-    ARRAY_OF(struct perf_ring) rings;
+    struct perf_rings rings;
+    struct perf_batch batch;
     ARRAY_OF(int) events[PACES];
     ARRAY_OF(int) watchers; /* the events that tell of tasks, mappings and CPU time */
+    uint32_t timed_tid;     /* 0 if there is none, or it has ended */
+    int timed_clock;        /* its CPU time, without that of what it starts */
 };
 
 /*
@@ -34,11 +31,15 @@ struct perf_source {
 int perf_source_open(struct perf_source *source);
 /* The thread, and all that it starts from now on or from its next exec. */
 int perf_source_follow(struct perf_source *source, uint32_t tid, bool waits_for_exec);
+/*
+ * Has each thread's CPU time told at its end: this one's from its next exec, and that of all that
+ * it starts. For one thread only. If it fails, the tracker makes do with /proc.
+ */
+void perf_source_time_threads(struct perf_source *source, uint32_t tid);
+/* Call it often, also with the same pace. */
 void perf_source_set_pace(struct perf_source *source, enum pace pace);
 /* Tells the tracker what has happened up to now. */
 void perf_source_drain(struct perf_source *source, struct tracker *tracker);
-/* The CPU time of all the threads so far. */
-uint64_t perf_source_used_ns(const struct perf_source *source);
 void perf_source_close(struct perf_source *source);
 
 #endif

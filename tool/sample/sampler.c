@@ -18,6 +18,7 @@ static uint64_t period_for_rate(uint32_t rate)
 bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error)
 {
     *sampler = (struct sampler){
+        .fast_until_ns = os_now_ns() + FAST_FOR_NS,
         .perf = {.periods_ns = {[PACE_USUAL] = period_for_rate(rate ? rate : USUAL_RATE),
                                 [PACE_FAST] = rate ? 0 : period_for_rate(FAST_RATE)},
                  .pace = rate ? PACE_USUAL : PACE_FAST}};
@@ -26,18 +27,20 @@ bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error)
     return cause == 0 || fail(error, "cannot sample with perf_event_open: %s.", strerror(cause));
 }
 
-bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct error *error)
+bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text command,
+                          struct error *error)
 {
-    sampler->start_ns = os_now_ns();
-    sampler->first_pid = pid;
-    tracker_begin(&sampler->tracker, pid, pid, 0, sampler->start_ns);
+    tracker_begin(&sampler->tracker, pid, pid, 0, os_now_ns());
+    tracker_set_title(&sampler->tracker, pid, command);
+    tracker_count_from_now(&sampler->tracker, pid);
+    perf_source_time_threads(&sampler->perf, pid);
     int cause = perf_source_follow(&sampler->perf, pid, true);
     return cause == 0 || fail(error, "cannot sample process %u: %s.", pid, strerror(cause));
 }
 
 int sampler_descriptor(const struct sampler *sampler)
 {
-    return sampler->perf.readable;
+    return sampler->perf.rings.readable;
 }
 
 /* The outer part of a deep stack is read from the process, and the sooner the truer. */
@@ -46,26 +49,35 @@ int sampler_patience_ms(const struct sampler *sampler)
     return sampler->tracker.samples_joined > 0 ? 2 : 10;
 }
 
-void sampler_catch_up(struct sampler *sampler)
+static void choose_pace(struct sampler *sampler, uint64_t now_ns)
 {
-    enum { LAST_NEWS_WITHIN_NS = 50000000 };
-    uint64_t now_ns = os_now_ns();
-    perf_source_drain(&sampler->perf, &sampler->tracker);
-    if (now_ns - sampler->start_ns > FAST_FOR_NS)
-        perf_source_set_pace(&sampler->perf, PACE_USUAL);
-    tracker_forget_ended(&sampler->tracker, now_ns - LAST_NEWS_WITHIN_NS);
+    enum { MANY_THREADS = 5, THREADS_ARE_FREQUENT_NS = 10000000 };
+    uint64_t begun = sampler->tracker.threads_begun - sampler->threads_begun;
+    sampler->threads_begun += begun;
+    if (begun >= MANY_THREADS && (now_ns - sampler->tended_ns) / begun < THREADS_ARE_FREQUENT_NS)
+        sampler->fast_until_ns = larger_of(sampler->fast_until_ns, now_ns + FAST_FOR_NS / 4);
+    if (sampler->perf.periods_ns[PACE_FAST] > 0)
+        perf_source_set_pace(&sampler->perf,
+                             now_ns < sampler->fast_until_ns ? PACE_FAST : PACE_USUAL);
 }
 
-bool sampler_finish(struct sampler *sampler, struct cpu_time used, struct profile *profile,
-                    struct error *error)
+void sampler_catch_up(struct sampler *sampler)
 {
-    struct tracker *tracker = &sampler->tracker;
-    perf_source_drain(&sampler->perf, tracker);
-    /* The kernel tells the time of each thread that ends, but for the one that was named to it. */
-    tracker_add_used(tracker, sampler->first_pid,
-                     ticks_since(perf_source_used_ns(&sampler->perf), tracker->used_ns));
-    tracker_built_process(tracker, sampler->first_pid);
-    return tracker_finish(tracker, used, profile, error);
+    enum { TEND_EVERY_NS = 50000000 };
+    uint64_t now_ns = os_now_ns();
+    perf_source_drain(&sampler->perf, &sampler->tracker);
+    if (now_ns - sampler->tended_ns < TEND_EVERY_NS)
+        return;
+    choose_pace(sampler, now_ns);
+    tracker_tend(&sampler->tracker, now_ns);
+    sampler->tended_ns = now_ns;
+}
+
+bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,
+                  struct error *error)
+{
+    perf_source_drain(&sampler->perf, &sampler->tracker);
+    return tracker_read(&sampler->tracker, waited, profile, error);
 }
 
 void sampler_close(struct sampler *sampler)

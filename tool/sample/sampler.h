@@ -10,21 +10,26 @@ enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
 struct sampler {
     struct tracker tracker;
     struct perf_source perf;
-    uint64_t start_ns;
-    uint32_t first_pid;
+    uint64_t fast_until_ns;
+    uint64_t tended_ns;
+    uint64_t threads_begun; /* by then */
 };
 
 /* `rate` is in samples for each second of CPU time, and 0 is the usual. Close it either way. */
 bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error);
-/* A child of lapse's, from the exec that it has yet to call. */
-bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct error *error);
+/* A child of lapse's, from the exec that it has yet to call. Each word ends in NUL. */
+bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text command,
+                          struct error *error);
 /* Call sampler_catch_up when this descriptor is readable, and at least this often. */
 int sampler_descriptor(const struct sampler *sampler);
 int sampler_patience_ms(const struct sampler *sampler);
 void sampler_catch_up(struct sampler *sampler);
-/* `used` is the kernel's account of the processes that have ended. `profile` must be empty. */
-bool sampler_finish(struct sampler *sampler, struct cpu_time used, struct profile *profile,
-                    struct error *error);
+/*
+ * Copies all that is known so far into an empty profile. `waited` is the kernel's account of the
+ * processes that have been waited for.
+ */
+bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,
+                  struct error *error);
 void sampler_close(struct sampler *sampler);
 
 #endif

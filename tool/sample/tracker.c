@@ -1,178 +1,135 @@
 #include "sample/tracker.h"
 
-#include "analysis/shares.h"
 #include "os/linux/proc.h"
 #include "os/os.h"
 
 #include <stdlib.h>
 
-static bool had_memory(struct tracker *tracker, bool had_enough)
+/* /proc cannot tell user time from the kernel's in a thread that is younger. */
+enum { WORTH_A_LOOK_NS = 10000000 };
+
+static bool had_memory(struct builder *builder, bool had_enough)
 {
-    if (!had_enough && tracker->builder.failure == BUILDER_WORKS)
-        tracker->builder.failure = BUILDER_NO_MEMORY;
-    return tracker->builder.failure == BUILDER_WORKS;
+    if (!had_enough && builder->failure == BUILDER_WORKS)
+        builder->failure = BUILDER_NO_MEMORY;
+    return builder->failure == BUILDER_WORKS;
 }
 
 void tracker_start(struct tracker *tracker)
 {
-    *tracker = (struct tracker){.builder = builder_start(&tracker->names, "sample"),
-                                .modules.builder = &tracker->builder,
-                                .unwinder.modules = &tracker->modules,
-                                .paths.modules = &tracker->modules,
-                                .wall_ahead_ns = os_wall_ns() - os_now_ns()};
+    *tracker = (struct tracker){
+        .builder = builder_start(&tracker->names, "sample"),
+        .modules.builder = &tracker->builder,
+        .unwinder.modules = &tracker->modules,
+        .paths.modules = &tracker->modules,
+        .pools = {.builder = &tracker->builder, .wall_ahead_ns = os_wall_ns() - os_now_ns()},
+        .stolen_at_start_ns = accounts_stolen_ns()};
     struct region_facts *facts = &tracker->builder.common.facts;
     facts->boot_id = os_boot_id();
     os_host_name(facts->host, sizeof facts->host);
-    tracker->builder.common.state = PROCESS_RUNNING;
     builder_add_measure(
         &tracker->builder, text_of_string("cpu"), "",
         (struct measure){.quality = QUALITY_SAMPLED, .known = KNOWN_ON_PATHS | KNOWN_ON_LINES});
 }
 
-/* An id stays in its map after its task has ended, and its slot may have gone to another. */
-static struct tracked_process *find_process(const struct tracker *tracker, uint32_t pid)
+static struct tracked_process *process_of(const struct tracker *tracker,
+                                          const struct tracked_thread *thread)
 {
-    uint32_t index = index_map_get(&tracker->processes_by_pid, pid);
-    struct tracked_process *process = index == NO_INDEX ? NULL : &tracker->processes.at[index];
-    return process && process->pid == pid && process->thread_count > 0 ? process : NULL;
+    return &tracker->tasks.processes.at[thread->process];
 }
 
-static struct tracked_thread *find_thread(const struct tracker *tracker, uint32_t tid)
+static bool place(struct tracker *tracker, struct tracked_thread *thread)
 {
-    uint32_t index = index_map_get(&tracker->threads_by_tid, tid);
-    return index != NO_INDEX && tid != 0 && tracker->threads.at[index].tid == tid
-               ? &tracker->threads.at[index]
-               : NULL;
+    return had_memory(&tracker->builder,
+                      pools_place(&tracker->pools, process_of(tracker, thread), thread));
 }
 
-/* Evaluates to the index of a free slot, or to NO_INDEX without memory. */
-#define TAKE_SLOT(slots, free_slots)                                                               \
-    ((free_slots).count > 0 ? (free_slots).at[--(free_slots).count]                                \
-     : ARRAY_GROW(slots, 1) ? (slots).count - 1                                                    \
-                            : NO_INDEX)
-
-static uint32_t add_process(struct tracker *tracker, uint32_t pid, uint32_t parent,
-                            uint64_t time_ns)
+static void note_elapsed(struct tracker *tracker, const struct tracked_thread *thread,
+                         uint64_t time_ns)
 {
-    uint32_t *index = index_map_slot(&tracker->processes_by_pid, pid);
-    if (!had_memory(tracker, index && (*index = TAKE_SLOT(tracker->processes,
-                                                          tracker->free_processes)) != NO_INDEX))
-        return NO_INDEX;
-    struct tracked_process *process = &tracker->processes.at[*index];
-    *process = (struct tracked_process){.start_ns = time_ns, .pid = pid, .built = NO_INDEX};
-    process->command = parent == NO_INDEX ? builder_text(&tracker->builder, text_of_string(""))
-                                          : tracker->processes.at[parent].command;
-    if (parent != NO_INDEX)
-        had_memory(tracker,
-                   address_space_copy(&process->space, &tracker->processes.at[parent].space));
-    return *index;
-}
-
-static uint32_t build_process(struct tracker *tracker, struct tracked_process *process)
-{
-    struct builder *builder = &tracker->builder;
-    if (process->built != NO_INDEX)
-        return process->built;
-    process->built =
-        builder_add_process(builder, process->pid, tracker->names.texts.at[process->command]);
-    if (had_memory(tracker, true)) {
-        struct region_facts *facts = &builder->processes.at[process->built].facts;
-        facts->identity = os_random();
-        facts->start_wall_ns = process->start_ns + tracker->wall_ahead_ns;
-    }
-    return process->built;
-}
-
-/* Past so many, threads of one process and name share a row, so that memory stays bounded. */
-static uint32_t build_thread(struct tracker *tracker, struct tracked_thread *thread)
-{
-    enum { THREADS_KEPT_APART = 256 };
-    struct builder *builder = &tracker->builder;
-    if (thread->built != NO_INDEX)
-        return thread->built;
-    uint32_t process = build_process(tracker, &tracker->processes.at[thread->process]);
-    struct text name = text_of_string(thread->name);
-    uint32_t *pool = index_map_slot(&tracker->pools_by_name,
-                                    (uint64_t)process << 32 | builder_text(builder, name));
-    if (!had_memory(tracker, pool && ARRAY_FILL(tracker->missed_ns, builder->threads.count + 1)))
-        return 0;
-    if (*pool != NO_INDEX && builder->processes.at[process].thread_count >= THREADS_KEPT_APART)
-        builder->threads.at[*pool].thread.thread_count++;
-    else
-        *pool = builder_add_thread(builder, process, thread->tid, name);
-    return thread->built = *pool;
-}
-
-static void note_missed_time(struct tracker *tracker, struct tracked_thread *thread)
-{
-    uint64_t missed_ns = ticks_since(thread->used_ns, thread->sampled_ns);
-    uint32_t built = missed_ns > 0 ? build_thread(tracker, thread) : NO_INDEX;
-    if (built != NO_INDEX && had_memory(tracker, true))
-        tracker->missed_ns.at[built] += missed_ns;
-}
-
-static struct profile_process *note_elapsed(struct tracker *tracker,
-                                            const struct tracked_process *process, uint64_t time_ns)
-{
-    if (process->built == NO_INDEX || !had_memory(tracker, true))
-        return NULL;
-    struct profile_process *built = &tracker->builder.processes.at[process->built];
-    built->elapsed_ticks = larger_of(built->elapsed_ticks, ticks_since(time_ns, process->start_ns));
-    return built;
+    struct profile_process *built =
+        &tracker->builder.processes.at[process_of(tracker, thread)->built];
+    built->elapsed_ticks =
+        larger_of(built->elapsed_ticks,
+                  ticks_since(time_ns + tracker->pools.wall_ahead_ns, built->facts.start_wall_ns));
 }
 
 static void forget_thread(struct tracker *tracker, struct tracked_thread *thread, uint64_t time_ns)
 {
-    if (!thread || thread->tid == 0)
+    if (!thread || !place(tracker, thread))
         return;
-    struct tracked_process *process = &tracker->processes.at[thread->process];
-    note_missed_time(tracker, thread);
-    tracker->ended_threads -= thread->ended_ns != 0;
-    thread->ended_ns = thread->tid = 0;
-    had_memory(tracker,
-               ARRAY_APPEND(tracker->free_threads, (uint32_t)(thread - tracker->threads.at)));
-    struct profile_process *built = note_elapsed(tracker, process, time_ns);
-    if (--process->thread_count > 0)
-        return;
-    if (built)
-        built->state = PROCESS_EXITED;
-    free(process->space.at);
-    process->space = (address_space){NULL, 0, 0};
-    had_memory(tracker, ARRAY_APPEND(tracker->free_processes, thread->process));
+    note_elapsed(tracker, thread, thread->ended_ns ? thread->ended_ns : time_ns);
+    had_memory(&tracker->builder,
+               accounts_add(&tracker->accounts, thread->built, &thread->account, false) &&
+                   tasks_remove(&tracker->tasks, thread));
 }
 
 void tracker_begin(struct tracker *tracker, uint32_t pid, uint32_t tid, uint32_t parent_tid,
                    uint64_t time_ns)
 {
-    forget_thread(tracker, find_thread(tracker, tid), time_ns);
-    struct tracked_thread thread = {.tid = tid, .built = NO_INDEX};
-    const struct tracked_thread *parent = find_thread(tracker, parent_tid);
-    const struct tracked_process *process = find_process(tracker, pid);
-    if (parent)
-        memcpy(thread.name, parent->name, sizeof thread.name);
-    thread.process = process
-                         ? (uint32_t)(process - tracker->processes.at)
-                         : add_process(tracker, pid, parent ? parent->process : NO_INDEX, time_ns);
-    uint32_t *index = index_map_slot(&tracker->threads_by_tid, tid);
-    if (!had_memory(tracker, index && (*index = TAKE_SLOT(tracker->threads,
-                                                          tracker->free_threads)) != NO_INDEX))
+    forget_thread(tracker, tasks_find_thread(&tracker->tasks, tid), time_ns);
+    struct tracked_thread *thread = tasks_add(&tracker->tasks, pid, tid);
+    if (!had_memory(&tracker->builder, thread != NULL))
         return;
-    tracker->threads.at[*index] = thread;
-    tracker->processes.at[thread.process].thread_count++;
+    const struct tracked_thread *parent = tasks_find_thread(&tracker->tasks, parent_tid);
+    struct tracked_process *process = process_of(tracker, thread);
+    tracker->threads_begun++;
+    thread->start_ns = time_ns;
+    if (process->thread_count == 1)
+        process->start_ns = time_ns;
+    if (!parent || parent == thread)
+        return;
+    memcpy(thread->name, parent->name, sizeof thread->name);
+    if (process->thread_count == 1) {
+        const struct tracked_process *forked = process_of(tracker, parent);
+        memcpy(process->name, forked->name, sizeof process->name);
+        process->command = forked->command;
+        had_memory(&tracker->builder, address_space_copy(&process->space, &forked->space));
+    }
+}
+
+static void look_at(const struct tracker *tracker, struct tracked_thread *thread)
+{
+    account_look(&thread->account, process_of(tracker, thread)->pid, thread->tid);
+}
+
+void tracker_count_from_now(struct tracker *tracker, uint32_t tid)
+{
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
+    if (thread) {
+        look_at(tracker, thread);
+        thread->account.before = thread->account.seen;
+    }
+}
+
+void tracker_set_title(struct tracker *tracker, uint32_t pid, struct text command)
+{
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, pid);
+    if (!thread)
+        return;
+    tracker->titled_pid = pid;
+    process_of(tracker, thread)->command = builder_text(&tracker->builder, command);
+    place(tracker, thread);
 }
 
 void tracker_rename(struct tracker *tracker, uint32_t tid, const char *name)
 {
-    struct tracked_thread *thread = find_thread(tracker, tid);
-    if (!thread || !had_memory(tracker, true))
+    struct builder *builder = &tracker->builder;
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
+    if (!thread || !had_memory(builder, true))
         return;
     snprintf(thread->name, sizeof thread->name, "%s", name);
-    struct profile_thread *built =
-        thread->built == NO_INDEX ? NULL : &tracker->builder.threads.at[thread->built].thread;
-    if (built && built->thread_count == 1)
-        built->name = builder_text(&tracker->builder, text_of_string(thread->name));
-    else
-        thread->built = NO_INDEX;
+    if (thread->built == NO_INDEX)
+        return;
+    if (!thread->is_pooled) {
+        builder->threads.at[thread->built].thread.name =
+            builder_text(builder, text_of_string(thread->name));
+        return;
+    }
+    /* It moves to the pool of its new name, and its account with it. */
+    struct profile_thread *pool = &builder->threads.at[thread->built].thread;
+    pool->thread_count -= pool->thread_count > 1;
+    thread->built = NO_INDEX;
 }
 
 /* By now the process may have ended or called exec again, and then only its name is known. */
@@ -180,160 +137,206 @@ static uint32_t read_command(struct tracker *tracker, uint32_t pid, const char *
 {
     char path[32];
     char text[4096];
-    snprintf(path, sizeof path, "/proc/%u/comm", pid);
-    size_t length = read_system_file(path, text, sizeof text);
-    bool is_same = length == strlen(name) + 1 && strncmp(text, name, length - 1) == 0;
     snprintf(path, sizeof path, "/proc/%u/cmdline", pid);
-    length = is_same ? read_system_file(path, text, sizeof text) : 0;
-    return builder_text(&tracker->builder, length > 0 ? (struct text){text, length}
-                                                      : (struct text){name, strlen(name) + 1});
+    size_t length = read_system_file(path, text, sizeof text);
+    char name_now[2 * TASK_NAME_SIZE];
+    snprintf(path, sizeof path, "/proc/%u/comm", pid);
+    bool is_same = read_system_file(path, name_now, sizeof name_now) == strlen(name) + 1 &&
+                   strncmp(name_now, name, strlen(name)) == 0;
+    return builder_text(&tracker->builder, is_same && length > 0
+                                               ? (struct text){text, length}
+                                               : (struct text){name, strlen(name) + 1});
+}
+
+/* Whichever thread called exec has taken the process's id, and the others are gone. */
+static struct tracked_thread *keep_one_thread(struct tracker *tracker, uint32_t pid,
+                                              uint64_t time_ns)
+{
+    struct tasks *tasks = &tracker->tasks;
+    const struct tracked_process *process = tasks_find_process(tasks, pid);
+    struct tracked_thread *kept = tasks_find_thread(tasks, pid);
+    for (uint32_t i = 0; process && process->thread_count > 1 && i < tasks->threads.count; i++) {
+        struct tracked_thread *other = &tasks->threads.at[i];
+        if (other->tid == 0 || other == kept || process_of(tracker, other) != process)
+            continue;
+        bool is_caller = other->ended_ns == 0 && (!kept || kept->ended_ns != 0);
+        forget_thread(tracker, is_caller ? kept : other, time_ns);
+        kept = is_caller ? other : kept;
+    }
+    if (kept && kept->ended_ns == 0)
+        had_memory(&tracker->builder, tasks_change_tid(tasks, kept, pid));
+    else
+        tracker_begin(tracker, pid, pid, 0, time_ns);
+    return tasks_find_thread(tasks, pid);
 }
 
 void tracker_exec(struct tracker *tracker, uint32_t pid, const char *name, uint64_t time_ns)
 {
-    /* The kernel goes on counting the thread's time, so the new program inherits the account. */
-    struct tracked_thread *thread = find_thread(tracker, pid);
-    struct tracked_thread old = thread ? *thread : (struct tracked_thread){0};
-    const struct tracked_process *process = find_process(tracker, pid);
-    if (thread)
-        thread->used_ns = 0;
-    /* Whichever thread called it has taken the process's id, and the others are gone. */
-    forget_thread(tracker, thread, time_ns);
-    for (uint32_t i = 0; process && process->thread_count > 0 && i < tracker->threads.count; i++)
-        if (&tracker->processes.at[tracker->threads.at[i].process] == process)
-            forget_thread(tracker, &tracker->threads.at[i], time_ns);
-    tracker_begin(tracker, pid, pid, 0, time_ns);
-    if (!(thread = find_thread(tracker, pid)))
+    struct tracked_thread *thread = keep_one_thread(tracker, pid, time_ns);
+    if (!thread || !had_memory(&tracker->builder, true))
         return;
-    thread->sampled_ns = old.sampled_ns;
-    thread->used_ns = old.used_ns;
+    struct tracked_process *process = process_of(tracker, thread);
     tracker_rename(tracker, pid, name);
-    tracker->processes.at[thread->process].command = read_command(tracker, pid, name);
+    snprintf(process->name, sizeof process->name, "%s", name);
+    process->space.count = 0;
+    process->has_just_loaded = true;
+    if (process->is_pooled)
+        process->built = NO_INDEX;
+    bool is_apart = process->built != NO_INDEX || tracker->builder.processes.count < KEPT_APART;
+    if (pid == tracker->titled_pid || !is_apart)
+        return;
+    process->command = read_command(tracker, pid, name);
+    if (place(tracker, thread))
+        tracker->builder.processes.at[process->built].command = process->command;
 }
 
 void tracker_map(struct tracker *tracker, uint32_t pid, struct code_mapping mapping,
                  const char *path, const char *build_id)
 {
-    struct tracked_process *process = find_process(tracker, pid);
+    struct tracked_process *process = tasks_find_process(&tracker->tasks, pid);
     if (!process || mapping.start >= mapping.end)
         return;
+    process->has_just_loaded = false;
     mapping.module = modules_find(&tracker->modules, path, build_id);
-    had_memory(tracker, mapping.module && address_space_map(&process->space, mapping));
+    had_memory(&tracker->builder, mapping.module && address_space_map(&process->space, mapping));
 }
 
 void tracker_sample(struct tracker *tracker, const struct sample *sample)
 {
     /* The news of its beginning may have been lost. */
-    if (!find_thread(tracker, sample->tid))
+    if (!tasks_find_thread(&tracker->tasks, sample->tid))
         tracker_begin(tracker, sample->pid, sample->tid, sample->pid, sample->time_ns);
-    struct tracked_thread *thread = find_thread(tracker, sample->tid);
-    uint32_t built = thread ? build_thread(tracker, thread) : 0;
-    if (!had_memory(tracker, thread != NULL))
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, sample->tid);
+    if (!thread || !place(tracker, thread))
         return;
-    const struct tracked_process *process = &tracker->processes.at[thread->process];
+    const struct tracked_process *process = process_of(tracker, thread);
     unwind(&tracker->unwinder, sample, &process->space);
-    had_memory(tracker, paths_charge(&tracker->paths, built, &tracker->unwinder.stack, sample));
+    had_memory(&tracker->builder,
+               paths_charge(&tracker->paths, thread->built, &tracker->unwinder.stack, sample));
     tracker->builder.processes.at[process->built].samples++;
     tracker->samples_joined += tracker->unwinder.stack.is_joined;
-    tracker->sampled.user_ns += sample->user_ns;
-    tracker->sampled.kernel_ns += sample->kernel_ns;
-    thread->sampled_ns += sample->user_ns + sample->kernel_ns;
+    thread->account.sampled.user_ns += sample->user_ns;
+    thread->account.sampled.kernel_ns += sample->kernel_ns;
 }
 
 void tracker_add_used(struct tracker *tracker, uint32_t tid, uint64_t ns)
 {
-    struct tracked_thread *thread = find_thread(tracker, tid);
-    tracker->used_ns += ns;
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
     if (thread)
-        thread->used_ns += ns;
+        thread->account.told_ns += ns;
 }
 
 void tracker_end(struct tracker *tracker, uint32_t tid, uint64_t time_ns)
 {
-    struct tracked_thread *thread = find_thread(tracker, tid);
-    if (thread && thread->ended_ns == 0) {
-        thread->ended_ns = time_ns;
-        tracker->ended_threads++;
-    }
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
+    if (!thread || thread->ended_ns != 0)
+        return;
+    thread->ended_ns = time_ns;
+    if (ticks_since(time_ns, thread->start_ns) > WORTH_A_LOOK_NS)
+        look_at(tracker, thread);
+    /* The kernel stops telling of a program that gains privileges, as if it had ended in exec. */
+    thread->account.has_escaped = process_of(tracker, thread)->has_just_loaded;
+    if (thread->account.has_escaped)
+        tracker_warn(tracker, WARNING_NOT_SAMPLED, thread->name, 1);
 }
 
-void tracker_forget_ended(struct tracker *tracker, uint64_t before_ns)
+void tracker_warn(struct tracker *tracker, uint32_t code, const char *program, uint64_t count)
 {
-    for (uint32_t i = 0; tracker->ended_threads > 0 && i < tracker->threads.count; i++) {
-        struct tracked_thread *thread = &tracker->threads.at[i];
-        if (thread->ended_ns != 0 && thread->ended_ns < before_ns)
-            forget_thread(tracker, thread, thread->ended_ns);
-    }
-}
-
-struct profile_process *tracker_built_process(struct tracker *tracker, uint32_t pid)
-{
-    struct tracked_thread *thread = find_thread(tracker, pid);
-    if (thread)
-        build_thread(tracker, thread);
-    for (uint32_t i = tracker->builder.processes.count; i-- > 0;)
-        if (tracker->builder.processes.at[i].facts.pid == pid)
-            return &tracker->builder.processes.at[i];
-    return NULL;
-}
-
-/*
- * The kernel's time comes from its own account, so that user time is never shown as the kernel's.
- * That account is of all threads together, so each gets a part by how much its samples missed.
- */
-static void charge_missed_time(struct tracker *tracker, struct cpu_time used)
-{
-    struct builder *builder = &tracker->builder;
-    uint64_t missed_ns = ticks_since(used.user_ns + used.kernel_ns,
-                                     tracker->sampled.user_ns + tracker->sampled.kernel_ns);
-    uint64_t kernel_ns =
-        smaller_of(missed_ns, ticks_since(used.kernel_ns, tracker->sampled.kernel_ns));
-    uint64_t weight = 0;
-    for (uint32_t i = 0; i < builder->threads.count; i++)
-        weight += tracker->missed_ns.at[i];
-    struct shares kernel = {kernel_ns, weight};
-    struct shares unsampled = {missed_ns - kernel_ns, weight};
-    for (uint32_t i = 0; i < builder->threads.count; i++) {
-        paths_charge_row(builder, i, 0, KERNEL_ROW, take_share(&kernel, tracker->missed_ns.at[i]));
-        paths_charge_row(builder, i, 0, UNSAMPLED_ROW,
-                         take_share(&unsampled, tracker->missed_ns.at[i]));
-    }
-}
-
-bool tracker_finish(struct tracker *tracker, struct cpu_time used, struct profile *profile,
-                    struct error *error)
-{
-    uint64_t now_ns = os_now_ns();
-    tracker_forget_ended(tracker, UINT64_MAX);
-    for (uint32_t i = 0; i < tracker->threads.count; i++) {
-        struct tracked_thread *thread = &tracker->threads.at[i];
-        if (thread->tid != 0) {
-            note_missed_time(tracker, thread);
-            note_elapsed(tracker, &tracker->processes.at[thread->process], now_ns);
+    struct profile_warning warning = {
+        count, code, NO_INDEX,
+        .file = program ? builder_text(&tracker->builder, text_of_string(program)) : NO_INDEX};
+    for (uint32_t i = 0; i < tracker->warnings.count; i++) {
+        if (tracker->warnings.at[i].code == code && tracker->warnings.at[i].file == warning.file) {
+            tracker->warnings.at[i].count += count;
+            return;
         }
     }
-    if (had_memory(tracker, true))
-        charge_missed_time(tracker, used);
-    bool succeeded = builder_finish(&tracker->builder, "the run", error);
-    tracker->builder = (struct builder){0};
-    *profile = tracker->names;
-    tracker->names = (struct profile){0};
-    return succeeded;
+    had_memory(&tracker->builder, ARRAY_APPEND(tracker->warnings, warning));
+}
+
+void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
+{
+    /* A thread's CPU time is told just after its end, so it is forgotten only later. */
+    enum { LAST_NEWS_WITHIN_NS = 200000000, MOST_LOOKS = 32 };
+    uint32_t count = tracker->tasks.threads.count;
+    uint32_t first = tracker->next_to_look_at;
+    for (uint32_t i = 0, looks = 0; i < count; i++) {
+        struct tracked_thread *thread = &tracker->tasks.threads.at[(first + i) % count];
+        if (thread->ended_ns != 0) {
+            if (ticks_since(heard_up_to_ns, thread->ended_ns) > LAST_NEWS_WITHIN_NS)
+                forget_thread(tracker, thread, heard_up_to_ns);
+        } else if (thread->tid != 0 &&
+                   ticks_since(heard_up_to_ns, thread->start_ns) > WORTH_A_LOOK_NS &&
+                   looks++ < MOST_LOOKS) {
+            look_at(tracker, thread);
+            tracker->next_to_look_at = (first + i + 1) % count;
+        }
+    }
+}
+
+/* Adds the threads that are not forgotten yet, which leaves each with a place in the builder. */
+static bool add_present_threads(struct tracker *tracker, struct accounts *accounts)
+{
+    uint64_t now_ns = os_now_ns();
+    for (uint32_t i = 0; i < tracker->tasks.threads.count; i++) {
+        struct tracked_thread *thread = &tracker->tasks.threads.at[i];
+        bool is_running = thread->ended_ns == 0;
+        if (thread->tid == 0)
+            continue;
+        if (is_running)
+            look_at(tracker, thread);
+        if (!place(tracker, thread) ||
+            !accounts_add(accounts, thread->built, &thread->account, is_running))
+            return false;
+        note_elapsed(tracker, thread, is_running ? now_ns : thread->ended_ns);
+    }
+    return true;
+}
+
+static void add_warning(struct builder *builder, struct profile_warning warning)
+{
+    if (warning.count > 0 && builder->processes.count > 0)
+        had_memory(builder, ARRAY_APPEND(builder->processes.at[0].warnings, warning));
+}
+
+static void add_states_and_warnings(const struct tracker *tracker, struct builder *copy)
+{
+    for (uint32_t i = 0; i < tracker->tasks.threads.count; i++) {
+        const struct tracked_thread *thread = &tracker->tasks.threads.at[i];
+        if (thread->tid != 0 && thread->ended_ns == 0)
+            copy->processes.at[process_of(tracker, thread)->built].state = PROCESS_RUNNING;
+    }
+    for (uint32_t i = 0; i < tracker->warnings.count; i++)
+        add_warning(copy, tracker->warnings.at[i]);
+    add_warning(copy, (struct profile_warning){tracker->samples_lost, WARNING_SAMPLES_LOST,
+                                               NO_INDEX, .file = NO_INDEX});
+    add_warning(copy, (struct profile_warning){tracker->samples_joined, WARNING_STACKS_JOINED,
+                                               NO_INDEX, .file = NO_INDEX});
+}
+
+bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profile *profile,
+                  struct error *error)
+{
+    struct accounts accounts;
+    had_memory(&tracker->builder, accounts_copy(&accounts, &tracker->accounts) &&
+                                      add_present_threads(tracker, &accounts));
+    struct builder copy = builder_copy(&tracker->builder, profile);
+    if (had_memory(&copy, true)) {
+        accounts_charge(&accounts, waited,
+                        ticks_since(accounts_stolen_ns(), tracker->stolen_at_start_ns), &copy);
+        add_states_and_warnings(tracker, &copy);
+    }
+    free(accounts.rows.at);
+    return builder_finish(&copy, "the run", error);
 }
 
 void tracker_free(struct tracker *tracker)
 {
-    for (uint32_t i = 0; i < tracker->processes.count; i++)
-        free(tracker->processes.at[i].space.at);
-    free(tracker->processes.at);
-    free(tracker->threads.at);
-    free(tracker->free_processes.at);
-    free(tracker->free_threads.at);
-    free(tracker->missed_ns.at);
+    tasks_free(&tracker->tasks);
+    pools_free(&tracker->pools);
+    free(tracker->accounts.rows.at);
+    free(tracker->warnings.at);
     free(tracker->paths.last_opened.at);
-    index_map_free(&tracker->processes_by_pid);
-    index_map_free(&tracker->threads_by_tid);
-    index_map_free(&tracker->pools_by_name);
     unwinder_free(&tracker->unwinder);
     modules_free(&tracker->modules);
     builder_free(&tracker->builder);
