@@ -1,22 +1,26 @@
 #include "import/locations.h"
 
-#include "symbols/demangle.h"
+#include "symbols/function_at.h"
+#include "symbols/inlining.h"
+#include "symbols/names.h"
 #include "symbols/whereabouts.h"
 
-#include <dwarf.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+uint32_t locations_module_text(struct locations *locations, const char *path, const char *build_id)
+{
+    char name[PATH_MAX + sizeof(struct build_id)];
+    int length = snprintf(name, sizeof name, "%.4000s%c%.128s", path, '\0', build_id);
+    return builder_text(locations->builder, (struct text){name, (size_t)length - !build_id[0]});
+}
 
 struct located_binary *locations_binary(struct locations *locations, const char *path,
                                         const char *build_id)
 {
-    char name[PATH_MAX + sizeof(struct build_id)];
     if (!path[0])
         return NULL;
-    int length = snprintf(name, sizeof name, "%.4000s%c%.128s", path, '\0', build_id);
-    uint32_t module =
-        builder_text(locations->builder, (struct text){name, (size_t)length - !build_id[0]});
+    uint32_t module = locations_module_text(locations, path, build_id);
     uint32_t *index = index_map_slot(&locations->binaries_by_module, module);
     if (!locations_have_memory(locations, index != NULL))
         return NULL;
@@ -31,6 +35,14 @@ struct located_binary *locations_binary(struct locations *locations, const char 
     *index = locations->binaries.count - 1;
     binary->module = module;
     return binary;
+}
+
+void located_binary_close(struct located_binary *binary)
+{
+    symbol_table_close(&binary->table);
+    index_map_free(&binary->functions_by_name);
+    index_map_free(&binary->zones_by_start);
+    index_map_free(&binary->zones_by_callee);
 }
 
 static struct text module_of(const struct locations *locations, const struct located_binary *binary)
@@ -70,31 +82,20 @@ static void report_fault(struct locations *locations, struct located_binary *bin
                                        (struct faulty_binary){binary->module, binary->fault}));
 }
 
-/* "memcpy@@GLIBC_2.14" is memcpy, but "memcpy@plt" is a stub on the way there. */
-static size_t length_without_version(const char *symbol)
-{
-    const char *mark = strchrnul(symbol, '@');
-    return mark == symbol || strcmp(mark, "@plt") == 0 ? strlen(symbol) : (size_t)(mark - symbol);
-}
-
 uint32_t locations_function(struct locations *locations, const struct located_binary *binary,
                             const char *symbol, struct function_names names)
 {
     names.binary = module_of(locations, binary);
     if (!symbol)
         return builder_function(locations->builder, names);
-    char *bare = strndup(symbol, smaller_of(length_without_version(symbol), REGION_TEXT_MAX));
-    char *full_name = bare ? symbol_full_name(bare) : NULL;
-    char *name = full_name ? symbol_zone_name(bare, full_name) : NULL;
+    struct symbol_names own = symbol_names_of(symbol);
     uint32_t zone = 0;
-    if (locations_have_memory(locations, name != NULL)) {
-        names.name = text_of_string(name[0] ? name : symbol);
-        names.full_name = text_of_string(full_name);
+    if (locations_have_memory(locations, own.name != NULL)) {
+        names.name = text_of_string(own.name[0] ? own.name : symbol);
+        names.full_name = text_of_string(own.full_name);
         zone = builder_function(locations->builder, names);
     }
-    free(bare);
-    free(full_name);
-    free(name);
+    symbol_names_free(&own);
     return zone;
 }
 
@@ -124,29 +125,8 @@ static uint32_t function_of_symbol(struct locations *locations, const struct loc
     return locations_function(locations, binary, strpbrk(symbol, "( ") ? NULL : symbol, names);
 }
 
-static uint32_t number_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number);
-    return (uint32_t)number;
-}
-
-static const char *string_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
-}
-
-static struct source_place place_in_unit(Dwarf_Die *unit, const char *file, uint32_t line)
-{
-    struct source_place place;
-    source_place_set(&place, unit, file ? file : "", line);
-    return place;
-}
-
-static struct located_function function_at(struct locations *locations, uint32_t zone,
-                                           const struct source_place *place)
+static struct located_function function_on_line(struct locations *locations, uint32_t zone,
+                                                const struct source_place *place)
 {
     if (!place->file[0])
         return (struct located_function){zone, NO_INDEX, 0};
@@ -154,51 +134,54 @@ static struct located_function function_at(struct locations *locations, uint32_t
         zone, builder_text(locations->builder, text_of_string(place->file)), place->line};
 }
 
-/* Moves `scope` inwards to the next inlined call that holds the address. */
-static bool enter_inlined_call(Dwarf_Die *scope, Dwarf_Addr address)
-{
-    Dwarf_Die child;
-    int status = dwarf_child(scope, &child);
-    while (status == 0) {
-        if (dwarf_haspc(&child, address) != 1) {
-            status = dwarf_siblingof(&child, &child);
-            continue;
-        }
-        *scope = child;
-        if (dwarf_tag(scope) == DW_TAG_inlined_subroutine)
-            return true;
-        status = dwarf_child(scope, &child);
-    }
-    return false;
-}
-
-static struct source_place place_of_call(Dwarf_Die *unit, Dwarf_Die *call)
-{
-    Dwarf_Files *files;
-    const char *file = dwarf_getsrcfiles(unit, &files, NULL) == 0
-                           ? dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL)
-                           : NULL;
-    return place_in_unit(unit, file, number_of(call, DW_AT_call_line));
-}
-
-static uint32_t inlined_function(struct locations *locations, const struct located_binary *binary,
+static uint32_t inlined_function(struct locations *locations, struct located_binary *binary,
                                  Dwarf_Die *unit, Dwarf_Die *call)
 {
-    const char *symbol = string_of(call, DW_AT_linkage_name);
-    symbol = symbol ? symbol : string_of(call, DW_AT_name);
-    struct source_place place =
-        place_in_unit(unit, binary_declaring_file(call), number_of(call, DW_AT_decl_line));
-    return function_of_symbol(locations, binary, symbol ? symbol : "[unknown]", &place);
+    uint32_t *zone = index_map_slot(&binary->zones_by_callee, inlining_callee_key(call));
+    if (!locations_have_memory(locations, zone != NULL))
+        return 0;
+    if (*zone == NO_INDEX) {
+        struct source_place place;
+        const char *symbol = inlining_callee(unit, call, &place);
+        *zone = function_of_symbol(locations, binary, symbol, &place);
+    }
+    return *zone;
 }
 
-/* `offset` is as a symbol's is. */
-static struct location locate(struct locations *locations, struct located_binary *binary,
-                              const struct symbol *function, const char *symbol, uint64_t offset)
+static uint32_t function_at_number(struct locations *locations, const struct located_binary *binary,
+                                   uint64_t number)
+{
+    char name[NAME_MAX + 32];
+    snprintf(name, sizeof name, "%.255s%s0x%" PRIx64,
+             binary ? basename(module_of(locations, binary).bytes) : "", binary ? "+" : "", number);
+    return locations_function(locations, binary, NULL,
+                              (struct function_names){.name = text_of_string(name)});
+}
+
+/* A piece such as f.cold gets the name and the place of its function, and so the same zone. */
+static uint32_t function_of_code(struct locations *locations, struct located_binary *binary,
+                                 const struct symbol *code)
 {
     struct symbol_table *table = &binary->table;
+    uint32_t *zone = index_map_slot(&binary->zones_by_start, code->offset);
+    if (!locations_have_memory(locations, zone != NULL))
+        return 0;
+    if (*zone != NO_INDEX)
+        return *zone;
+    if (!code->name)
+        return *zone =
+                   function_at_number(locations, binary, symbol_table_address(table, code->offset));
+    const struct symbol *whole = function_of_piece(table, code);
     struct source_place place;
-    symbol_table_place(table, function, &place);
-    uint32_t zone = function_of_symbol(locations, binary, symbol, &place);
+    symbol_table_place(table, symbol_table_entry(table, code) ? code : whole, &place);
+    return *zone = function_of_symbol(locations, binary, whole->name, &place);
+}
+
+/* `offset` is as a symbol's is, and `zone` is that of the function. */
+static struct location locate(struct locations *locations, struct located_binary *binary,
+                              const struct symbol *function, uint32_t zone, uint64_t offset)
+{
+    struct symbol_table *table = &binary->table;
     Dwarf_Die *entry = symbol_table_entry(table, function);
     Dwarf_Die unit;
     Dwarf_Addr bias;
@@ -207,58 +190,52 @@ static struct location locate(struct locations *locations, struct located_binary
         return location_of_zone(locations, zone);
 
     struct location location = {0};
+    struct source_place place;
+    place.file[0] = '\0';
     Dwarf_Addr address = table->base + offset - bias;
-    for (Dwarf_Die call = *entry; locations->keeps_inlined && enter_inlined_call(&call, address);) {
-        place = place_of_call(&unit, &call);
-        locations_extend(locations, &location, function_at(locations, zone, &place));
+    for (Dwarf_Die call = *entry;
+         locations->keeps_inlined && inlining_enter_call(&call, address);) {
+        if (locations->keeps_lines)
+            inlining_place_of_call(&unit, &call, &place);
+        locations_extend(locations, &location, function_on_line(locations, zone, &place));
         zone = inlined_function(locations, binary, &unit, &call);
     }
-    Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
-    int number = 0;
-    dwarf_lineno(line, &number);
-    place = place_in_unit(&unit, dwarf_linesrc(line, NULL, NULL), (uint32_t)number);
-    locations_extend(locations, &location, function_at(locations, zone, &place));
+    if (locations->keeps_lines) {
+        Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+        const char *file = dwarf_linesrc(line, NULL, NULL);
+        int number = 0;
+        dwarf_lineno(line, &number);
+        source_place_set(&place, &unit, file ? file : "", (uint32_t)number);
+    }
+    locations_extend(locations, &location, function_on_line(locations, zone, &place));
     return location;
 }
 
-/* From a place in the file to one in memory, as a symbol's offset is. */
-static bool find_loaded_offset(const struct symbol_table *table, uint64_t *offset)
+struct location locations_at_address(struct locations *locations, struct located_binary *binary,
+                                     uint64_t address)
 {
-    Dwarf_Addr bias;
-    Elf *elf = dwfl_module_getelf(table->module, &bias);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && *offset - segment.p_offset < segment.p_filesz) {
-            *offset += segment.p_vaddr - segment.p_offset + bias - table->base;
-            return true;
-        }
-    }
-    return false;
+    uint64_t offset = symbol_table_offset(&binary->table, address);
+    struct symbol function = function_at(&binary->table, offset);
+    return locate(locations, binary, &function, function_of_code(locations, binary, &function),
+                  offset);
 }
 
 struct location locations_at_file_offset(struct locations *locations, struct located_binary *binary,
                                          uint64_t offset)
 {
-    uint64_t loaded = offset;
-    const struct symbol *function =
-        open_binary(locations, binary) && find_loaded_offset(&binary->table, &loaded)
-            ? symbol_table_find(&binary->table, loaded)
-            : NULL;
-    if (function)
-        return locate(locations, binary, function, function->name, loaded);
-    char name[NAME_MAX + 32];
+    uint64_t address;
+    if (open_binary(locations, binary) &&
+        symbol_table_address_of_byte(&binary->table, offset, &address))
+        return locations_at_address(locations, binary, address);
     report_fault(locations, binary);
-    snprintf(name, sizeof name, "%.255s%s0x%" PRIx64,
-             binary ? basename(module_of(locations, binary).bytes) : "", binary ? "+" : "", offset);
-    const struct function_names names = {.name = text_of_string(name)};
-    return location_of_zone(locations, locations_function(locations, binary, NULL, names));
+    return location_of_zone(locations, function_at_number(locations, binary, offset));
 }
 
 /* Loading moves code by whole pages, so the place in a page tells static namesakes apart. */
 static uint64_t key_of_symbol(const char *name, uint64_t start)
 {
     enum { SMALLEST_PAGE = 4096 };
-    return hash_bytes(0, name, length_without_version(name)) + start % SMALLEST_PAGE;
+    return hash_bytes(0, name, symbol_length_without_version(name)) + start % SMALLEST_PAGE;
 }
 
 static const struct symbol *find_symbol(struct locations *locations, struct located_binary *binary,
@@ -290,12 +267,14 @@ struct location locations_in_symbol(struct locations *locations, struct located_
     if (!function)
         return location_of_zone(locations, function_of_symbol(locations, binary, symbol, NULL));
     uint64_t offset = function->offset + distance;
+    struct source_place place;
+    symbol_table_place(&binary->table, function, &place);
+    uint32_t zone = function_of_symbol(locations, binary, symbol, &place);
     /* What follows a call may belong to another line. */
     struct location location =
-        locate(locations, binary, function, symbol, offset - (is_return_address && distance > 0));
-    Dwarf_Addr bias;
-    if (!is_return_address && dwfl_module_getelf(binary->table.module, &bias))
-        location.address = binary->table.base + offset - bias;
+        locate(locations, binary, function, zone, offset - (is_return_address && distance > 0));
+    if (!is_return_address)
+        location.address = symbol_table_address(&binary->table, offset);
     return location;
 }
 
@@ -365,8 +344,7 @@ void locations_finish(struct locations *locations)
     for (uint32_t i = 0; locations->has_lines && i < common->measures.count; i++)
         common->measures.at[i].known |= KNOWN_ON_LINES;
     for (uint32_t i = 0; i < locations->binaries.count; i++) {
-        symbol_table_close(&locations->binaries.at[i]->table);
-        index_map_free(&locations->binaries.at[i]->functions_by_name);
+        located_binary_close(locations->binaries.at[i]);
         free(locations->binaries.at[i]);
     }
     free(locations->binaries.at);

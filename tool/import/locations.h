@@ -1,4 +1,4 @@
-/* Places in a program's code, and stacks of them, for importers whose samples have addresses. */
+/* Places in a program's code, and stacks of them, for the sampler and for importers. */
 #ifndef LAPSE_IMPORT_LOCATIONS_H
 #define LAPSE_IMPORT_LOCATIONS_H
 
@@ -20,7 +20,7 @@ struct location {
 
 struct located_binary {
     struct symbol_table table; /* its binary is NULL if there is a fault */
-    struct index_map functions_by_name;
+    struct index_map functions_by_name, zones_by_start, zones_by_callee;
     uint32_t module; /* a text, as in a zone */
     enum binary_fault fault;
     bool was_sought, is_reported;
@@ -45,9 +45,12 @@ static inline bool locations_have_memory(struct locations *locations, bool had_e
     return had_enough && locations->builder->failure == BUILDER_WORKS;
 }
 
-/* The build id is in hex, or empty. Returns NULL for an empty path, or without memory. */
+/* A text, as in a zone. The build id is in hex, or empty. */
+uint32_t locations_module_text(struct locations *locations, const char *path, const char *build_id);
+/* Returns NULL for an empty path, or without memory. */
 struct located_binary *locations_binary(struct locations *locations, const char *path,
                                         const char *build_id);
+void located_binary_close(struct located_binary *binary);
 /* A zone. Where `symbol` is not NULL, its names come from that. `binary` may be NULL. */
 uint32_t locations_function(struct locations *locations, const struct located_binary *binary,
                             const char *symbol, struct function_names names);
@@ -55,6 +58,9 @@ uint32_t locations_function(struct locations *locations, const struct located_bi
 void locations_extend(struct locations *locations, struct location *location,
                       struct located_function function);
 
+/* The binary's table is open, and the address is as the binary numbers it. */
+struct location locations_at_address(struct locations *locations, struct located_binary *binary,
+                                     uint64_t address);
 /* These three look in the binary, if that build of it is here. */
 struct location locations_at_file_offset(struct locations *locations, struct located_binary *binary,
                                          uint64_t offset);

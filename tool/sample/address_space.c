@@ -15,6 +15,9 @@ static uint32_t first_ending_after(const address_space *space, uint64_t address)
 
 bool address_space_map(address_space *space, struct code_mapping mapping)
 {
+    /* Generated code has no file, and goes by its address. */
+    if (mapping.module->is_generated)
+        mapping.file_offset = mapping.start;
     uint32_t first = first_ending_after(space, mapping.start);
     uint32_t end = first;
     while (end < space->count && space->at[end].start < mapping.end)

@@ -1,22 +1,115 @@
 #include "sample/modules.h"
 
-#include "symbols/demangle.h"
-#include "symbols/whereabouts.h"
+#include "os/os.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-static uint32_t name_module(struct builder *builder, const char *path, const char *build_id)
+/* Thousands of binaries may come and go, so few stay open. One that is closed can be reopened. */
+enum { MOST_HELD = 192, IDLE_TABLES_KEPT = 8 };
+#define IDLE_AFTER_NS (5 * NS_PER_SECOND)
+
+static bool begins_with_one_of(const char *path, const char *const *prefixes, size_t count)
 {
-    char name[PATH_MAX + sizeof(struct build_id)];
-    int length = snprintf(name, sizeof name, "%.*s%c%s", PATH_MAX - 1, path, '\0', build_id);
-    return builder_text(builder, (struct text){name, (size_t)length});
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
 }
 
-struct module *modules_find(struct modules *modules, const char *path, const char *build_id)
+static bool is_anonymous(const char *path)
 {
-    uint32_t name = name_module(modules->builder, path, build_id);
-    uint32_t *index = index_map_slot(&modules->by_name, name);
+    static const char *const kinds[] = {"//anon", "/dev/zero", "/SYSV", "/anon_hugepage",
+                                        "[anon",  "[heap]",    "[stack"};
+    return !path[0] || begins_with_one_of(path, kinds, COUNT_OF(kinds));
+}
+
+static struct file_stamp stamp_of(int descriptor)
+{
+    struct stat file = {0};
+    fstat(descriptor, &file);
+    return (struct file_stamp){file.st_ino, (uint64_t)file.st_size,
+                               (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND +
+                                   (uint64_t)file.st_mtim.tv_nsec};
+}
+
+static bool has_stamp(int descriptor, const struct file_stamp *stamp)
+{
+    struct file_stamp now = stamp_of(descriptor);
+    return memcmp(&now, stamp, sizeof now) == 0;
+}
+
+static void close_table(struct modules *modules, struct module *module)
+{
+    for (uint32_t i = 0; i < module->borrowing_points.count; i++) {
+        struct code_point *point = &modules->points.at[module->borrowing_points.at[i]];
+        rule_free(&point->rule);
+        point->rule = (struct rule){.kind = RULE_FRAME_POINTER};
+        point->has_lost_rule = true;
+    }
+    module->borrowing_points.count = 0;
+    located_binary_close(&module->binary);
+}
+
+static void let_go(struct modules *modules, struct module *module)
+{
+    if (module->descriptor < 0)
+        return;
+    close_table(modules, module);
+    close(module->descriptor);
+    free(module->found_path);
+    free(module->root);
+    module->descriptor = -1;
+    for (uint32_t i = 0; i < modules->held.count; i++)
+        if (modules->held.at[i] == module)
+            modules->held.at[i] = modules->held.at[--modules->held.count];
+}
+
+static int by_latest_use(const void *left, const void *right)
+{
+    return compare_numbers((*(struct module *const *)right)->used_ns,
+                           (*(struct module *const *)left)->used_ns);
+}
+
+static void sort_held(struct modules *modules)
+{
+    qsort(modules->held.at, modules->held.count, sizeof(struct module *), by_latest_use);
+}
+
+static void hold(struct modules *modules, struct module *module, int descriptor,
+                 const struct whereabouts *found)
+{
+    if (modules->held.count == MOST_HELD) {
+        sort_held(modules);
+        let_go(modules, modules->held.at[MOST_HELD - 1]);
+    }
+    module->descriptor = descriptor;
+    module->found_path = strdup(found->path);
+    module->root = strdup(found->root);
+    module->stamp = stamp_of(descriptor);
+    if (!module->found_path || !module->root || !ARRAY_APPEND(modules->held, module))
+        let_go(modules, module);
+}
+
+/* A debug file does not say where in the real file the code is. */
+static int open_code(struct whereabouts *found, const struct sought_binary *sought)
+{
+    int descriptor = whereabouts_open(found, sought);
+    if (descriptor < 0 || found->has_code)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static uint64_t identity_of(const struct sought_binary *loaded, const void *mark, size_t size)
+{
+    return hash_bytes(hash_bytes(0, loaded->path, strlen(loaded->path)), mark, size);
+}
+
+static struct module *find_or_add(struct modules *modules, uint64_t identity, const char *path,
+                                  const char *build_id)
+{
+    uint32_t *index = index_map_slot(&modules->by_identity, identity);
     if (!index || *index != NO_INDEX)
         return index ? modules->list.at[*index] : NULL;
     struct module *module = calloc(1, sizeof *module);
@@ -24,117 +117,213 @@ struct module *modules_find(struct modules *modules, const char *path, const cha
         free(module);
         return NULL;
     }
-    module->name = name;
+    module->binary.module = locations_module_text(&modules->locations, path, build_id);
+    module->binary.was_sought = true;
+    module->descriptor = -1;
+    module->nameless_point = NO_INDEX;
     *index = modules->list.count - 1;
     return module;
 }
 
-static void look_for_module(struct modules *modules, struct module *module, uint32_t pid)
+/* Without a build id, only a look at the file tells which module it is. */
+static struct module *find_module(struct modules *modules, const struct sought_binary *loaded)
+{
+    const char *id = loaded->build_id;
+    uint64_t identity = identity_of(loaded, id, strlen(id));
+    struct module *module = id[0] ? find_or_add(modules, identity, loaded->path, id) : NULL;
+    if (module && module->descriptor >= 0 && has_stamp(module->descriptor, &module->stamp))
+        return module;
+    struct whereabouts found;
+    int descriptor = open_code(&found, loaded);
+    if (!id[0] && descriptor >= 0) {
+        struct file_stamp stamp = stamp_of(descriptor);
+        id = found.build_id.text;
+        identity =
+            id[0] ? identity_of(loaded, id, strlen(id)) : identity_of(loaded, &stamp, sizeof stamp);
+    }
+    module = find_or_add(modules, identity, loaded->path, id);
+    if (module && module->descriptor >= 0 && !has_stamp(module->descriptor, &module->stamp))
+        let_go(modules, module);
+    if (module && module->descriptor < 0 && descriptor >= 0)
+        hold(modules, module, descriptor, &found);
+    else if (descriptor >= 0)
+        close(descriptor);
+    if (module)
+        module->binary.fault = found.fault;
+    return module;
+}
+
+struct module *modules_load(struct modules *modules, struct sought_binary loaded)
+{
+    char path[PATH_MAX];
+    modules->locations.builder = modules->generated.builder = modules->builder;
+    modules->locations.keeps_inlined = modules->generated_module.is_generated = true;
+    modules->generated.points = &modules->points;
+    if (is_anonymous(loaded.path))
+        return &modules->generated_module;
+    size_t length = strlen(loaded.path);
+    size_t kept = length - smaller_of(length, strlen(DELETED_MARK));
+    loaded.is_deleted = strcmp(loaded.path + kept, DELETED_MARK) == 0;
+    snprintf(path, sizeof path, "%.*s", (int)(loaded.is_deleted ? kept : length), loaded.path);
+    loaded.path = path;
+    struct module *module = find_module(modules, &loaded);
+    if (!module)
+        return NULL;
+    module->used_ns = os_now_ns();
+    module->is_lost = false;
+    /* Some JITs map a file in memory twice, once to write and once to run. */
+    bool is_of_jit = module->descriptor < 0 && !loaded.build_id[0] &&
+                     strncmp(path, "/memfd:", strlen("/memfd:")) == 0;
+    return is_of_jit ? &modules->generated_module : module;
+}
+
+struct module *modules_find(struct modules *modules, const char *path, const char *build_id)
+{
+    return modules_load(modules, (struct sought_binary){.path = path, .build_id = build_id});
+}
+
+static void find_again(struct modules *modules, struct module *module, uint32_t pid)
 {
     struct whereabouts found;
-    struct text name = modules->builder->profile->texts.at[module->name];
-    module->is_looked_for = true;
-    if (whereabouts_find(&found, name, pid, &module->table))
-        module->name =
-            name_module(modules->builder, name.bytes, symbol_table_build_id(&module->table).text);
+    struct sought_binary sought =
+        whereabouts_of_module(modules->builder->profile->texts.at[module->binary.module], pid);
+    sought.inode = module->stamp.inode;
+    int descriptor = open_code(&found, &sought);
+    if (descriptor >= 0 && (sought.build_id[0] || has_stamp(descriptor, &module->stamp)))
+        hold(modules, module, descriptor, &found);
+    else if (descriptor >= 0)
+        close(descriptor);
 }
 
-/* `bias` turns the result into libdw's address. */
-static uint64_t address_of_offset(const struct module *module, uint64_t offset, uint64_t *bias)
+static void close_idle_tables(struct modules *modules, uint64_t now_ns)
 {
-    Elf *elf = module->table.binary ? dwfl_module_getelf(module->table.module, bias) : NULL;
-    GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
-            return offset - segment.p_offset + segment.p_vaddr;
-    return offset;
+    sort_held(modules);
+    for (uint32_t i = 0, open = 0; i < modules->held.count; i++) {
+        struct module *module = modules->held.at[i];
+        if (module->binary.table.binary && ++open > IDLE_TABLES_KEPT &&
+            module->used_ns + IDLE_AFTER_NS < now_ns)
+            close_table(modules, module);
+    }
 }
 
-static struct text known_text(const char *string)
+/* Returns whether its table is open. */
+static bool open_table(struct modules *modules, struct module *module, uint32_t pid)
 {
-    return string && string[0] ? text_of_string(string) : (struct text){NULL, 0};
+    struct symbol_table *table = &module->binary.table;
+    struct error ignored;
+    if (module->is_lost)
+        return false;
+    module->used_ns = os_now_ns();
+    /* The table reads the file as it is now. */
+    if (module->descriptor >= 0 && !has_stamp(module->descriptor, &module->stamp)) {
+        let_go(modules, module);
+        module->binary.fault = BINARY_CHANGED;
+    }
+    if (module->descriptor < 0)
+        find_again(modules, module, pid);
+    if (module->descriptor >= 0 && !table->binary) {
+        close_idle_tables(modules, module->used_ns);
+        struct binary *binary =
+            binary_read(module->descriptor, module->found_path, module->root, true, &ignored);
+        if (!symbol_table_read(table, binary, &ignored))
+            symbol_table_close(table);
+    }
+    module->is_lost = !table->binary;
+    return !module->is_lost;
 }
 
-static uint32_t add_named_function(struct modules *modules, struct module *module,
-                                   const struct symbol *function)
+static void find_rule(struct modules *modules, struct module *module, uint32_t index)
 {
-    struct source_place place;
-    symbol_table_place(&module->table, function, &place);
-    char *full_name = symbol_full_name(function->name);
-    char *name = full_name ? symbol_zone_name(function->name, full_name) : NULL;
-    uint32_t zone = builder_function(
-        modules->builder,
-        (struct function_names){text_of_string(name ? name : function->name), known_text(full_name),
-                                known_text(place.file),
-                                modules->builder->profile->texts.at[module->name], place.line});
-    free(name);
-    free(full_name);
-    return zone;
+    const struct symbol_table *table = &module->binary.table;
+    struct code_point *point = &modules->points.at[index];
+    Dwarf_Addr bias = 0;
+    point->has_lost_rule = false;
+    if (!rule_find(&point->rule, dwfl_module_eh_cfi(table->module, &bias), point->address) &&
+        !table->binary->skips_debug_info) {
+        Dwarf_CFI *debug_frames = dwfl_module_dwarf_cfi(table->module, &bias);
+        rule_find(&point->rule, debug_frames, point->address + table->bias - bias);
+    }
+    if (point->rule.kind == RULE_GENERAL)
+        locations_have_memory(&modules->locations, ARRAY_APPEND(module->borrowing_points, index));
 }
 
-static uint32_t add_unnamed_function(struct modules *modules, const struct module *module,
-                                     uint64_t start)
+static uint32_t add_point(struct modules *modules, struct location location, uint64_t address)
 {
-    char name[128];
-    struct text binary = modules->builder->profile->texts.at[module->name];
-    snprintf(name, sizeof name, "%.100s+0x%" PRIx64, basename(binary.bytes), start);
-    return builder_function(
-        modules->builder, (struct function_names){.name = text_of_string(name), .binary = binary});
+    const struct located_function *functions = modules->locations.functions.at;
+    uint32_t index = location.count > 0
+                         ? code_point_of_zone(&modules->points, functions[location.first].zone)
+                         : NO_INDEX;
+    modules->locations.functions.count = 0;
+    if (index == NO_INDEX)
+        return NO_INDEX;
+    struct code_point *point = &modules->points.at[index];
+    point->address = address;
+    point->first_inlined = modules->inlined_zones.count;
+    for (uint32_t i = 1; i < location.count; i++)
+        point->inlined_count +=
+            ARRAY_APPEND(modules->inlined_zones, functions[location.first + i].zone);
+    return index;
 }
 
-/* `offset` is from the module's first mapped page. */
-static uint32_t find_zone(struct modules *modules, struct module *module, uint64_t offset)
+/* One row for all of a binary that cannot be read. */
+static uint32_t nameless_point(struct modules *modules, struct module *module)
 {
-    const struct symbol *function = symbol_table_find(&module->table, offset);
-    uint64_t start = function ? function->offset : offset;
-    uint32_t *zone = index_map_slot(&module->zones_by_start, start);
-    if (zone && *zone == NO_INDEX)
-        *zone = function ? add_named_function(modules, module, function)
-                         : add_unnamed_function(modules, module, start);
-    return zone ? *zone : NO_INDEX;
-}
-
-static struct rule find_rule(const struct module *module, uint64_t address)
-{
-    struct rule rule = {.kind = RULE_FRAME_POINTER};
-    Dwarf_Addr bias;
-    if (CPU_CAN_UNWIND && module->table.binary &&
-        !rule_find(&rule, dwfl_module_eh_cfi(module->table.module, &bias), address))
-        rule_find(&rule, dwfl_module_dwarf_cfi(module->table.module, &bias), address);
-    return rule;
+    if (module->nameless_point == NO_INDEX)
+        module->nameless_point =
+            add_point(modules, locations_unnamed(&modules->locations, &module->binary), 0);
+    return module->nameless_point;
 }
 
 uint32_t modules_point(struct modules *modules, struct module *module, uint64_t file_offset,
                        uint32_t pid)
 {
-    uint32_t *index = index_map_slot(&module->points_by_offset, file_offset);
-    if (!index || *index != NO_INDEX)
-        return index ? *index : NO_INDEX;
-    if (!module->is_looked_for)
-        look_for_module(modules, module, pid);
-    uint64_t bias = 0;
-    struct code_point point = {.address = address_of_offset(module, file_offset, &bias)};
-    point.zone = find_zone(modules, module, point.address + bias - module->table.base);
-    point.rule = find_rule(module, point.address);
-    if (point.zone != NO_INDEX && ARRAY_APPEND(modules->points, point))
-        return *index = modules->points.count - 1;
-    rule_free(&point.rule);
-    return NO_INDEX;
+    if (module->is_generated)
+        return generated_point(&modules->generated, pid, file_offset,
+                               modules->now_ns ? modules->now_ns : os_now_ns());
+    uint32_t index = index_map_get(&module->points_by_offset, file_offset);
+    if (index != NO_INDEX) {
+        if (modules->points.at[index].has_lost_rule && open_table(modules, module, pid))
+            find_rule(modules, module, index);
+        return index;
+    }
+    uint64_t address;
+    if (!open_table(modules, module, pid) ||
+        !symbol_table_address_of_byte(&module->binary.table, file_offset, &address))
+        return nameless_point(modules, module);
+    index = add_point(modules, locations_at_address(&modules->locations, &module->binary, address),
+                      address);
+    uint32_t *slot = index_map_slot(&module->points_by_offset, file_offset);
+    if (index == NO_INDEX || !slot)
+        return NO_INDEX;
+    find_rule(modules, module, index);
+    return *slot = index;
+}
+
+Elf *modules_file(struct modules *modules, struct module *module, uint32_t pid)
+{
+    return !module->is_generated && open_table(modules, module, pid) ? module->binary.table.elf
+                                                                     : NULL;
+}
+
+void modules_settle(struct modules *modules, struct builder *target)
+{
+    generated_settle(&modules->generated, target);
 }
 
 void modules_free(struct modules *modules)
 {
-    for (uint32_t i = 0; i < modules->points.count; i++)
-        rule_free(&modules->points.at[i].rule);
     for (uint32_t i = 0; i < modules->list.count; i++) {
         struct module *module = modules->list.at[i];
-        symbol_table_close(&module->table);
+        let_go(modules, module);
         index_map_free(&module->points_by_offset);
-        index_map_free(&module->zones_by_start);
+        free(module->borrowing_points.at);
         free(module);
     }
+    generated_free(&modules->generated);
+    free(modules->locations.functions.at);
     free(modules->list.at);
+    free(modules->held.at);
     free(modules->points.at);
     free(modules->inlined_zones.at);
-    index_map_free(&modules->by_name);
+    index_map_free(&modules->by_identity);
 }

@@ -2,39 +2,56 @@
 #ifndef LAPSE_SAMPLE_MODULES_H
 #define LAPSE_SAMPLE_MODULES_H
 
-#include "import/builder.h"
-#include "sample/rules.h"
-#include "symbols/symbol_table.h"
+#include "import/locations.h"
+#include "sample/generated.h"
+#include "symbols/whereabouts.h"
 
-/* One address of a module's code. */
-struct code_point {
-    struct rule rule;
-    uint64_t address; /* as the binary itself numbers it */
-    uint32_t zone;
-    /* The functions that were inlined there, the outermost first, in `inlined_zones`. */
-    uint32_t first_inlined, inlined_count;
+/* Tells one build from another, and whether a file has been written over. */
+struct file_stamp {
+    uint64_t inode, size, modified_ns;
 };
 
 struct module {
-    uint32_t name; /* a text: its path, NUL, and its build id if that is known */
-    bool is_looked_for;
-    struct symbol_table table; /* its binary is NULL if it cannot be read */
-    struct index_map points_by_offset, zones_by_start;
+    bool is_generated;            /* and then it has nothing else */
+    struct located_binary binary; /* its table is open only while it is in use */
+    /* The file is opened as soon as it is loaded, because it may be gone by its first sample. */
+    int descriptor; /* or -1 */
+    char *found_path, *root;
+    struct file_stamp stamp;
+    bool is_lost; /* until a process loads it again */
+    uint64_t used_ns;
+    uint32_t nameless_point;
+    struct index_map points_by_offset;
+    ARRAY_OF(uint32_t) borrowing_points; /* whose rules point into the table */
 };
 
 struct modules {
     struct builder *builder;
+    uint64_t now_ns; /* the time of the sample that is being read, which the caller sets */
     ARRAY_OF(struct module *) list;
-    ARRAY_OF(struct code_point) points;
+    ARRAY_OF(struct module *) held; /* those with a descriptor */
+    code_point_list points;
     ARRAY_OF(uint32_t) inlined_zones;
-    struct index_map by_name;
+    struct index_map by_identity;
+    struct locations locations;
+    struct module generated_module;
+    struct generated generated;
 };
 
-/* `build_id` may be empty. Returns NULL without memory. */
+/* A process has loaded code. The path is as the kernel gives it. Returns NULL without memory. */
+struct module *modules_load(struct modules *modules, struct sought_binary loaded);
+/* The same where only the path and the build id are known. */
 struct module *modules_find(struct modules *modules, const char *path, const char *build_id);
-/* Returns an index into `points`, or NO_INDEX without memory. `pid` has the module mapped. */
+/*
+ * Returns an index into `points`, or NO_INDEX without memory. `pid` has the module mapped. For
+ * generated code, the offset is the address.
+ */
 uint32_t modules_point(struct modules *modules, struct module *module, uint64_t file_offset,
                        uint32_t pid);
+/* The module's file, or NULL. It may be closed by the next call that names another module. */
+Elf *modules_file(struct modules *modules, struct module *module, uint32_t pid);
+/* Gives the names that came late to `target`, the builder or a copy, just before it is finished. */
+void modules_settle(struct modules *modules, struct builder *target);
 void modules_free(struct modules *modules);
 
 #endif

@@ -5,11 +5,26 @@
 #include <dwarf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Whether the standard search will find it by name, and so not go on to ask a debuginfod server. */
+static bool has_linked_file(const char *path, const char *link)
+{
+    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
+    char candidate[PATH_MAX];
+    for (size_t i = 0; path && link && i < COUNT_OF(places); i++) {
+        snprintf(candidate, sizeof candidate, "%s%.*s%s%s", places[i][0],
+                 link[0] == '/' ? 0 : (int)(basename(path) - path), path, places[i][1], link);
+        if (strcmp(candidate, path) != 0 && access(candidate, R_OK) == 0)
+            return true;
+    }
+    return false;
+}
 
 /* The standard search keeps the file that it has found, so a copy needs a second reading. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -20,8 +35,10 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     if (!is_of_dwz && binary->unpacked_debug_file >= 0)
         return fcntl(binary->unpacked_debug_file, F_DUPFD_CLOEXEC, 0);
     int descriptor =
-        dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
-    if (!is_of_dwz && descriptor >= 0 && *found)
+        (binary->is_hurried && !has_linked_file(path, link)
+             ? dwfl_build_id_find_debuginfo
+             : dwfl_standard_find_debuginfo)(module, data, name, base, path, link, checksum, found);
+    if (!is_of_dwz && descriptor >= 0 && *found && !binary->skips_debug_info)
         binary->unpacked_debug_file = zstd_sections_unpack(descriptor, *found, &binary->loss);
     return descriptor;
 }
@@ -33,7 +50,8 @@ static int find_debug_info(Dwfl_Module *module, void **data, const char *name, D
     (void)start;
     Dwarf_Addr bias;
     *data = binary;
-    dwfl_module_getdwarf(module, &bias);
+    if (!((struct binary *)binary)->skips_debug_info)
+        dwfl_module_getdwarf(module, &bias);
     return DWARF_CB_OK;
 }
 
@@ -53,36 +71,54 @@ static bool read_modules(struct binary *binary, const char *path, int descriptor
     return false;
 }
 
-struct binary *binary_open(const char *path, const char *root, struct error *error)
+static struct binary *refuse(const char *path, const char *cause, struct error *error)
 {
-    struct stat file;
-    int descriptor = -1;
-    if (stat(path, &file) != 0 ||
-        (S_ISREG(file.st_mode) && (descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)) {
-        fail(error, "cannot open %s: %s.", path, strerror(errno));
-        return NULL;
-    }
+    fail(error, "cannot read %s as a binary: %s.", path, cause);
+    advise(error, "Give a program, library or object file in ELF format.");
+    return NULL;
+}
+
+static bool is_system_library(const char *path, const char *root)
+{
+    path += strncmp(path, root, strlen(root)) == 0 ? strlen(root) : 0;
+    path += strncmp(path, "/usr/", strlen("/usr/")) == 0 ? strlen("/usr") : 0;
+    return strncmp(path, "/lib", strlen("/lib")) == 0 && strstr(basename(path), ".so");
+}
+
+struct binary *binary_read(int descriptor, const char *path, const char *root, bool is_hurried,
+                           struct error *error)
+{
     struct binary *binary = calloc(1, sizeof *binary);
     if (!binary ||
         asprintf(&binary->debug_folders, ":.debug:%s/usr/lib/debug:/usr/lib/debug", root) < 0) {
         fail_for_memory(error);
-        if (descriptor >= 0)
-            close(descriptor);
         free(binary);
         return NULL;
     }
     binary->unpacked_debug_file = -1;
-    bool is_read = descriptor >= 0 && read_modules(binary, path, descriptor) &&
-                   (binary->unpacked_debug_file < 0 || read_modules(binary, path, descriptor));
-    if (descriptor >= 0)
-        close(descriptor);
-    if (is_read)
+    binary->is_hurried = is_hurried;
+    binary->skips_debug_info = is_hurried && is_system_library(path, root);
+    if (read_modules(binary, path, descriptor) &&
+        (binary->unpacked_debug_file < 0 || read_modules(binary, path, descriptor)))
         return binary;
-    fail(error, "cannot read %s as a binary: %s.", path,
-         descriptor >= 0 ? dwfl_errmsg(-1) : "not a regular file");
-    advise(error, "Give a program, library or object file in ELF format.");
+    refuse(path, dwfl_errmsg(-1), error);
     binary_close(binary);
     return NULL;
+}
+
+struct binary *binary_open(const char *path, const char *root, struct error *error)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        return refuse(path, "not a regular file", error);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail(error, "cannot open %s: %s.", path, strerror(errno));
+        return NULL;
+    }
+    struct binary *binary = binary_read(descriptor, path, root, false, error);
+    close(descriptor);
+    return binary;
 }
 
 void binary_close(struct binary *binary)

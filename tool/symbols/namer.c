@@ -1,6 +1,6 @@
 #include "symbols/namer.h"
 
-#include "symbols/demangle.h"
+#include "symbols/names.h"
 #include "symbols/whereabouts.h"
 
 #include <stdio.h>
@@ -67,14 +67,13 @@ void namer_name_code(struct profile *profile, struct profile_zone *zone)
         note_fault(profile, (struct faulty_binary){zone->module, BINARY_ZSTD});
     struct source_place place;
     symbol_table_place(&known->table, function, &place);
-    char *full_name = symbol_full_name(function->name);
-    char *name = full_name ? symbol_zone_name(function->name, full_name) : NULL;
+    struct symbol_names names = symbol_names_of(function->name);
     zone->kind = ZONE_SYMBOL;
-    zone->name = add_string(profile, name);
-    zone->full_name =
-        name && strcmp(name, full_name) != 0 ? add_string(profile, full_name) : NO_INDEX;
+    zone->name = add_string(profile, names.name);
+    zone->full_name = names.name && strcmp(names.name, names.full_name) != 0
+                          ? add_string(profile, names.full_name)
+                          : NO_INDEX;
     zone->file = add_string(profile, place.file);
     zone->line = place.line;
-    free(name);
-    free(full_name);
+    symbol_names_free(&names);
 }

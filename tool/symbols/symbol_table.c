@@ -15,6 +15,10 @@ void symbol_table_close(struct symbol_table *table)
         free(table->made_names.at[i]);
     free(table->made_names.at);
     free(table->functions.at);
+    free(table->labels.at);
+    free(table->resolvers.at);
+    free(table->unnamed.at);
+    free(table->inferred.at);
     free(table->units.at);
     free(table->entries.at);
     index_map_free(&table->entries_by_address);
@@ -22,15 +26,64 @@ void symbol_table_close(struct symbol_table *table)
     *table = (struct symbol_table){.binary = NULL};
 }
 
-struct build_id symbol_table_build_id(const struct symbol_table *table)
+struct build_id build_id_of_bytes(const unsigned char *bytes, ptrdiff_t size)
 {
     struct build_id id = {""};
-    const unsigned char *bytes;
-    GElf_Addr unused;
-    int size = dwfl_module_build_id(table->module, &bytes, &unused);
-    for (int i = 0; i < size && 2 * (size_t)size < sizeof id.text; i++)
+    for (ptrdiff_t i = 0; i < size && 2 * (size_t)size < sizeof id.text; i++)
         snprintf(id.text + 2 * i, sizeof "ff", "%02x", bytes[i]);
     return id;
+}
+
+struct build_id symbol_table_build_id(const struct symbol_table *table)
+{
+    const unsigned char *bytes = NULL;
+    GElf_Addr unused;
+    int size = dwfl_module_build_id(table->module, &bytes, &unused);
+    return build_id_of_bytes(bytes, size);
+}
+
+bool symbol_table_address_of_byte(const struct symbol_table *table, uint64_t file_offset,
+                                  uint64_t *address)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(table->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && file_offset - segment.p_offset < segment.p_filesz) {
+            *address = file_offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+const uint8_t *symbol_table_bytes(const struct symbol_table *table, uint64_t address, size_t *size)
+{
+    size_t file_size;
+    const char *file = elf_rawfile(table->elf, &file_size);
+    GElf_Phdr segment;
+    *size = 0;
+    for (int i = 0; file && gelf_getphdr(table->elf, i, &segment); i++) {
+        uint64_t distance = address - segment.p_vaddr;
+        uint64_t at = segment.p_offset + distance;
+        if (segment.p_type == PT_LOAD && distance < segment.p_filesz && at < file_size) {
+            *size = (size_t)smaller_of(segment.p_filesz - distance, file_size - at);
+            return (const uint8_t *)file + at;
+        }
+    }
+    return NULL;
+}
+
+bool symbol_table_section(const struct symbol_table *table, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(table->elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(table->elf, section));) {
+        const char *own =
+            gelf_getshdr(section, header) ? elf_strptr(table->elf, names, header->sh_name) : NULL;
+        if (own && strcmp(own, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* How many of the items, which begin with a sorted uint64_t, are at or before `value`. */
@@ -47,12 +100,21 @@ static uint32_t count_up_to(const void *items, uint32_t count, size_t item_size,
     return low;
 }
 
+uint32_t symbols_count_up_to(const symbol_list *symbols, uint64_t offset)
+{
+    return count_up_to(symbols->at, symbols->count, sizeof *symbols->at, offset);
+}
+
+const struct symbol *symbols_find(const symbol_list *symbols, uint64_t offset)
+{
+    uint32_t before = symbols_count_up_to(symbols, offset);
+    const struct symbol *last = before > 0 ? &symbols->at[before - 1] : NULL;
+    return last && offset - last->offset < last->size ? last : NULL;
+}
+
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t offset)
 {
-    uint32_t before =
-        count_up_to(table->functions.at, table->functions.count, sizeof(struct symbol), offset);
-    const struct symbol *last = before > 0 ? &table->functions.at[before - 1] : NULL;
-    return last && offset - last->offset < last->size ? last : NULL;
+    return symbols_find(&table->functions, offset);
 }
 
 static void add_unit_ranges(struct unit *unit, void *context)
@@ -88,7 +150,7 @@ static struct unit *find_unit(struct symbol_table *table, const struct symbol *f
                               Dwarf_Addr *address)
 {
     Dwarf_Addr bias;
-    if (!dwfl_module_getdwarf(table->module, &bias))
+    if (table->binary->skips_debug_info || !dwfl_module_getdwarf(table->module, &bias))
         return NULL;
     if (!table->has_listed_units && binary_visit_units(table->binary, add_unit_ranges, table) > 0 &&
         table->units.count > 0)

@@ -1,36 +1,99 @@
 #include "symbols/whereabouts.h"
 
+#include "os/os.h"
 #include "profile/arithmetic.h"
 
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct search {
     struct whereabouts *found;
-    struct symbol_table *table;
-    const char *build_id; /* or "" */
+    const struct sought_binary *sought;
+    int descriptor;
+    bool is_through_process; /* and not by a path, which another file may have taken */
     bool saw_other_build;
 };
+
+/* Inode numbers are used again, so the time of the last change counts too. */
+static bool may_be_the_loaded_file(const struct search *search, const struct stat *file)
+{
+    const struct sought_binary *sought = search->sought;
+    uint64_t changed_ns =
+        (uint64_t)file->st_ctim.tv_sec * NS_PER_SECOND + (uint64_t)file->st_ctim.tv_nsec;
+    bool is_newer = sought->loaded_wall_ns != 0 && changed_ns > sought->loaded_wall_ns &&
+                    changed_ns <= os_wall_ns();
+    /* An overlay file system may put a mark of its own in the upper bits. */
+    return (sought->inode == 0 || (uint32_t)sought->inode == (uint32_t)file->st_ino) &&
+           (search->is_through_process || !(sought->is_deleted || is_newer));
+}
+
+static bool read_build_id(int descriptor, struct build_id *id)
+{
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    bool is_elf = elf_kind(elf) == ELF_K_ELF;
+    const void *bytes = NULL;
+    ssize_t size = is_elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+    *id = build_id_of_bytes(bytes, size);
+    elf_end(elf);
+    return is_elf;
+}
 
 PRINTF_LIKE(2, 3) static bool is_at(struct search *search, const char *format, ...)
 {
     struct whereabouts *found = search->found;
-    struct error ignored;
+    const char *build_id = search->sought->build_id;
+    struct stat file;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(found->path, sizeof found->path, format, arguments);
     va_end(arguments);
-    if (symbol_table_open_in(search->table, found->path, found->root, &ignored)) {
-        if (!search->build_id[0] ||
-            strcmp(symbol_table_build_id(search->table).text, search->build_id) == 0)
+    if (stat(found->path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        (search->descriptor = open(found->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
+        return false;
+    if (fstat(search->descriptor, &file) == 0 &&
+        read_build_id(search->descriptor, &found->build_id)) {
+        if (build_id[0] ? strcmp(found->build_id.text, build_id) == 0
+                        : may_be_the_loaded_file(search, &file))
             return true;
         search->saw_other_build = true;
     }
-    symbol_table_close(search->table);
+    close(search->descriptor);
+    search->descriptor = -1;
     return false;
+}
+
+/* The kernel gives every process the same one, so a copy of our own serves. */
+static bool is_own_vdso(struct search *search)
+{
+    static int copy = -1;
+    const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (copy < 0 && image && (copy = memfd_create("vdso", MFD_CLOEXEC)) >= 0 &&
+        write(copy, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) < 0)
+        return false;
+    return is_at(search, "/proc/%d/fd/%d", getpid(), copy);
+}
+
+/* Without a build id, only the link's text shows that the process still runs that program. */
+static bool is_program_of(struct search *search, uint32_t pid)
+{
+    const char *path = search->sought->path;
+    char link[32];
+    char target[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%u/exe", pid);
+    bool has_path = readlink(link, target, sizeof target - 1) > 0 &&
+                    strncmp(target, path, strlen(path)) == 0 &&
+                    (!target[strlen(path)] || strcmp(target + strlen(path), DELETED_MARK) == 0);
+    return (has_path || search->sought->build_id[0]) && is_at(search, "%s", link);
 }
 
 /* A library that has been deleted or covered by a mount. Only a privileged reader can open it. */
@@ -57,7 +120,7 @@ static bool is_mapped(struct search *search, uint32_t pid, const char *name)
 
 static bool is_debug_file_under(struct search *search, const char *root)
 {
-    const char *id = search->build_id;
+    const char *id = search->sought->build_id;
     return is_at(search, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id,
                  id + smaller_of(2, strlen(id)));
 }
@@ -72,26 +135,56 @@ static bool is_another_file_under(const char *root, const char *path)
            (stat(path, &ours) != 0 || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
 }
 
+static bool is_anywhere(struct search *search)
+{
+    struct whereabouts *found = search->found;
+    const struct sought_binary *sought = search->sought;
+    const char *path = sought->path;
+    uint32_t pid = sought->pid;
+    if (strcmp(path, VDSO_PATH) == 0)
+        return is_own_vdso(search);
+    /* The process's own view comes first: without a build id, little shows a wrong file. */
+    if ((is_another_file_under(found->root, path) && is_at(search, "%s%s", found->root, path)) ||
+        is_at(search, "%s", path))
+        return true;
+    found->fault = search->saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
+    search->is_through_process = true;
+    if (pid != 0 && (is_program_of(search, pid) ||
+                     is_mapped(search, pid, sought->build_id[0] ? basename(path) : path)))
+        return true;
+    found->has_code = false;
+    return sought->build_id[0] && ((pid != 0 && is_debug_file_under(search, found->root)) ||
+                                   is_debug_file_under(search, ""));
+}
+
+int whereabouts_open(struct whereabouts *found, const struct sought_binary *sought)
+{
+    struct search search = {.found = found, .sought = sought};
+    *found = (struct whereabouts){.has_code = true};
+    if (sought->pid != 0)
+        snprintf(found->root, sizeof found->root, "/proc/%u/root", sought->pid);
+    return is_anywhere(&search) ? search.descriptor : -1;
+}
+
+struct sought_binary whereabouts_of_module(struct text module, uint32_t pid)
+{
+    const char *path = module.bytes;
+    return (struct sought_binary){
+        .path = path, .build_id = path + smaller_of(strlen(path) + 1, module.length), .pid = pid};
+}
+
 bool whereabouts_find(struct whereabouts *found, struct text module, uint32_t pid,
                       struct symbol_table *table)
 {
-    const char *path = module.bytes;
-    struct search search = {found, table, path + smaller_of(strlen(path) + 1, module.length),
-                            false};
-    *found = (struct whereabouts){.has_code = true};
-    if (pid != 0)
-        snprintf(found->root, sizeof found->root, "/proc/%u/root", pid);
-    /* The process's own view comes first: without a build id, nothing shows a wrong file. */
-    if ((is_another_file_under(found->root, path) && is_at(&search, "%s%s", found->root, path)) ||
-        is_at(&search, "%s", path))
-        return true;
-    found->fault = search.saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
-    if (!search.build_id[0])
+    struct sought_binary sought = whereabouts_of_module(module, pid);
+    struct error ignored;
+    int descriptor = whereabouts_open(found, &sought);
+    *table = (struct symbol_table){.binary = NULL};
+    if (descriptor < 0)
         return false;
-    if (pid != 0 &&
-        (is_at(&search, "/proc/%u/exe", pid) || is_mapped(&search, pid, basename(path))))
-        return true;
-    found->has_code = false;
-    return (pid != 0 && is_debug_file_under(&search, found->root)) ||
-           is_debug_file_under(&search, "");
+    if (!symbol_table_read(
+            table, binary_read(descriptor, found->path, found->root, false, &ignored), &ignored))
+        symbol_table_close(table);
+    close(descriptor);
+    return table->binary != NULL;
 }
