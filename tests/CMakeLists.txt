@@ -86,6 +86,8 @@ target_sources(compiled_by_tests PRIVATE install/app/app.c)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
+add_library(compiled_as_cxx_20 OBJECT EXCLUDE_FROM_ALL programs/names.cpp)
+target_compile_features(compiled_as_cxx_20 PRIVATE cxx_std_20)
 
 add_executable(made_up_measure programs/made_up_measure.c)
 target_link_libraries(made_up_measure PRIVATE lapse_tool_parts)

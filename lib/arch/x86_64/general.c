@@ -1,5 +1,6 @@
 /* The third tier of the hooks, which may call anything, and their start. */
 #include "arch/x86_64/hooks.h"
+#include "arch/x86_64/sleds.h"
 #include "arch/x86_64/xsave.h"
 
 #include <errno.h>
