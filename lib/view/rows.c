@@ -1,6 +1,7 @@
 #include "view/rows.h"
 
 #include "profile/arithmetic.h"
+#include "view/samples.h"
 
 #include <stdlib.h>
 
@@ -89,6 +90,19 @@ static void add_zone_rows(struct row_builder *builder, struct rows *rows)
         if (zone_is_chosen(builder, zone))
             add_row(builder, rows, row_of_zone(summary, zone));
     sort_rows_from(rows, 0, heaviest_row_first);
+}
+
+/* Samples also list all the callers up to the start-up code, which would only pad a short list. */
+static void leave_out_mere_callers(const struct row_builder *builder)
+{
+    const struct row_query *query = builder->query;
+    struct rows *rows = builder->rows;
+    if (query->limit == 0 || query->chosen || rows_sort_key(query) != SORT_SELF ||
+        !profile_is_sampled(builder->summary->profile))
+        return;
+    for (; rows->list.count > 0 && rows->list.at[rows->list.count - 1].figures.self == 0;
+         rows->list.count--)
+        rows->left_out++;
 }
 
 static void add_node_row(struct row_builder *builder, struct rows *rows, uint32_t index,
@@ -246,6 +260,7 @@ bool rows_build(struct rows *rows, const struct summary *summary, const struct r
     } else {
         add_zone_rows(&builder, rows);
         keep_heaviest_from(rows, 0, query->limit);
+        leave_out_mere_callers(&builder);
     }
     return !builder.failed;
 }

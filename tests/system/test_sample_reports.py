@@ -20,6 +20,12 @@ class Notices(Case):
         self.assertRegex(warning["text"], "^99 samples are too few to rank.*more work")
         self.assertEqual(warnings(self.folded(100)), {})
 
+    def test_a_short_list_by_self_time_is_not_padded_with_callers(self):
+        self.assertEqual(len(self.folded(100)["zones"]), 2)
+        for options, names in (([], ["work"]), (["--sort", "total"], ["main", "work"])):
+            listed = self.report("stacks", "--top", 20, *options)["zones"]
+            self.assertEqual(sorted(zone["name"] for zone in listed), names)
+
     def test_a_program_that_exits_at_once_has_too_few_samples(self):
         codes = warnings(self.profile("true"))
         self.assertNotIn("no-zones", codes)
