@@ -16,7 +16,8 @@ from profilers import Costs, by_full_name, output_of
 # The shell is inside the profiler, so these times leave out the profiler's start and end.
 TIMED = 'TIMEFORMAT="%3R %3U"; { time "$@" >/dev/null; } 2>times; echo $EPOCHREALTIME >>times'
 UNPLACED = ("(kernel)", "(unsampled)")
-FIRST_FUNCTION = "__libc_start_main"
+# The dynamic loader runs before the program's first function.
+FIRST_FUNCTION = re.compile(r"\b(__libc_start_main|_dl_start\b)")
 
 
 @dataclass
@@ -65,7 +66,8 @@ def perf_samples(folder: Path, depth: int = 1000) -> list[Sample]:
     samples = []
     for stack in output_of([*script, str(depth)], folder).split("\n\n"):
         if frame := re.search(r"^\s*([0-9a-f]+) (.*) \((.*)\)$", stack, re.MULTILINE):
-            samples.append(Sample(int(frame[1], 16), frame[2], frame[3], FIRST_FUNCTION in stack))
+            is_whole = bool(FIRST_FUNCTION.search(stack))
+            samples.append(Sample(int(frame[1], 16), frame[2], frame[3], is_whole))
     return samples
 
 
@@ -120,7 +122,5 @@ def lapse_costs(report: Any) -> Costs:
 def lapse_whole_share(report: Any) -> float:
     """Of the time in samples."""
     roots = [edge for edge in report["edges"] if edge["caller_id"] == 0]
-    whole = max(
-        (zone["total"] for zone in report["zones"] if FIRST_FUNCTION in zone["name"]), default=0
-    )
+    whole = sum(zone["total"] for zone in report["zones"] if FIRST_FUNCTION.match(zone["name"]))
     return float(whole / sum(edge["total"] for edge in roots if edge["callee"] not in UNPLACED))

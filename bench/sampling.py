@@ -31,7 +31,7 @@ for _ in range(int(sys.argv[1])):
     sorted(re.findall(r"\\d+", text)), sum(item["id"] % 7 for item in json.loads(text))
 """
 DEEP = Workload("300 KB stack", (SOURCES / "deep.c",), 100, None, None)
-DENIER = Workload("", (SOURCES.parents[1] / "tests/programs/without_perf.c",), 0, None, None)
+DENIER = Workload("", (SOURCES.parents[1] / "tests/programs/deny_perf.c",), 0, None, None)
 WAYS = ("events", "signal")
 USUAL_RATE, FAST_RATE, HIGHEST_RATE = 1000, 4000, 20000
 TURNS, PERF_TURNS = 5, 2
