@@ -3,19 +3,27 @@
 #include "os/os.h"
 #include "run/zones.h"
 #include "sample/sampler.h"
+#include "sample/snapshot.h"
 
 struct sampling {
     struct run *run;
     struct sampler sampler;
+    struct snapshots snapshots;
     struct zones zones;
     bool has_given_way;
     bool has_failed;
     struct error failure;
 };
 
-static void give_way(struct sampling *sampling)
+static void stop_sampling(struct sampling *sampling)
 {
     sampler_close(&sampling->sampler);
+    snapshots_end(&sampling->snapshots, NULL);
+}
+
+static void give_way(struct sampling *sampling)
+{
+    stop_sampling(sampling);
     sampling->has_given_way = true;
     sampling->run->engine = sampling->run->zones_engine;
 }
@@ -69,6 +77,22 @@ static void give_way_if_zones_may_follow(struct sampling *sampling)
             give_way(sampling);
 }
 
+static bool read_samples(struct sampling *sampling, struct profile *profile, struct error *error)
+{
+    const struct child *child = &sampling->run->child;
+    return sampler_read(&sampling->sampler, (struct cpu_time){child->user_ns, child->kernel_ns},
+                        profile, error);
+}
+
+static void save_snapshot(struct sampling *sampling)
+{
+    struct profile profile = {0};
+    uint64_t began_ns = os_now_ns();
+    read_samples(sampling, &profile, &(struct error){0});
+    snapshots_save(&sampling->snapshots, &profile, began_ns);
+    profile_free(&profile);
+}
+
 static void catch_up(struct run_watcher *watcher)
 {
     struct sampling *sampling = watcher->context;
@@ -78,6 +102,8 @@ static void catch_up(struct run_watcher *watcher)
         return;
     }
     sampler_catch_up(&sampling->sampler);
+    if (snapshots_are_due(&sampling->snapshots))
+        save_snapshot(sampling);
     watcher->patience_ms = sampler_patience_ms(&sampling->sampler);
 }
 
@@ -85,13 +111,15 @@ static void wait_for_program(struct sampling *sampling)
 {
     struct run *run = sampling->run;
     struct run_watcher watchers[] = {{.descriptor = -1}, {.descriptor = -1}};
-    if (!sampling->has_given_way)
+    if (!sampling->has_given_way) {
+        sampling->snapshots = snapshots_start(run->folder.descriptor, (uint32_t)run->child.pid);
         watchers[0] = (struct run_watcher){sampler_descriptor(&sampling->sampler),
                                            sampler_patience_ms(&sampling->sampler),
                                            catch_up,
                                            catch_up,
                                            sampling,
                                            0};
+    }
     if (!run->is_engine_chosen)
         watchers[1] = zones_watcher(&sampling->zones);
     run_wait(run, watchers, COUNT_OF(watchers));
@@ -109,19 +137,19 @@ static void wait_for_program(struct sampling *sampling)
 static bool gather_samples(struct sampling *sampling, struct error *error)
 {
     struct run *run = sampling->run;
-    struct cpu_time waited = {run->child.user_ns, run->child.kernel_ns};
-    if (!sampler_read(&sampling->sampler, waited, &run->profile, error))
+    if (!read_samples(sampling, &run->profile, error))
         return false;
     struct profile_process *program = &run->profile.processes.at[0];
     run_note_end(run, program);
     /* Samples may have stopped before the program did. */
     program->elapsed_ticks = run->elapsed_ns;
+    snapshots_end(&sampling->snapshots, &run->profile);
     return true;
 }
 
 bool sampling_run(struct run *run, struct error *error)
 {
-    struct sampling sampling = {.run = run};
+    struct sampling sampling = {.run = run, .snapshots = {.folder = -1, .ending = -1}};
     bool succeeded = open_sampler(&sampling, error);
     if (!run->is_engine_chosen)
         zones_prepare(&sampling.zones, run);
@@ -132,7 +160,7 @@ bool sampling_run(struct run *run, struct error *error)
             sampling.has_given_way ? zones_gather(run, error) : gather_samples(&sampling, error);
     }
     if (!sampling.has_given_way)
-        sampler_close(&sampling.sampler);
+        stop_sampling(&sampling);
     if (!run->is_engine_chosen)
         zones_release(&sampling.zones, run);
     return succeeded;

@@ -52,8 +52,10 @@ bool accounts_add(struct accounts *accounts, uint32_t row, const struct thread_a
     uint64_t kernel_ns = ticks_since(account->seen.kernel_ns, account->before.kernel_ns);
     sum->sampled.user_ns += account->sampled.user_ns;
     sum->sampled.kernel_ns += account->sampled.kernel_ns;
-    sum->used_ns += larger_of(account->told_ns > 0 ? account->told_ns : seen_ns,
-                              cpu_time_sum(account->sampled));
+    uint64_t used_ns = larger_of(account->told_ns > 0 ? account->told_ns : seen_ns,
+                                 cpu_time_sum(account->sampled));
+    sum->used_ns += used_ns;
+    sum->sure_ns += larger_of(smaller_of(seen_ns, used_ns), cpu_time_sum(account->sampled));
     sum->kernel_ns += larger_of(kernel_ns, account->sampled.kernel_ns);
     sum->has_escaped |= account->has_escaped;
     if (is_running) {
@@ -72,9 +74,9 @@ bool accounts_copy(struct accounts *to, const struct accounts *from)
     return true;
 }
 
-static uint64_t missed_ns(const struct row_account *row)
+static uint64_t unsure_ns(const struct row_account *row)
 {
-    return row->used_ns - cpu_time_sum(row->sampled);
+    return row->used_ns - row->sure_ns;
 }
 
 /* The threads' clocks stop before a process has given back its memory, and when one escapes. */
@@ -98,11 +100,11 @@ static void take_out_stolen_time(struct accounts *accounts, uint64_t ns)
 {
     struct shares stolen = {0, 0};
     for (uint32_t i = 0; i < accounts->rows.count; i++)
-        stolen.weight += missed_ns(&accounts->rows.at[i]);
+        stolen.weight += unsure_ns(&accounts->rows.at[i]);
     stolen.amount = smaller_of(ns, stolen.weight);
     for (uint32_t i = 0; i < accounts->rows.count; i++) {
         struct row_account *row = &accounts->rows.at[i];
-        row->used_ns -= smaller_of(take_share(&stolen, missed_ns(row)), missed_ns(row));
+        row->used_ns -= smaller_of(take_share(&stolen, unsure_ns(row)), unsure_ns(row));
     }
 }
 

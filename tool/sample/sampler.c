@@ -23,7 +23,7 @@ bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error)
                                 [PACE_FAST] = rate ? 0 : period_for_rate(FAST_RATE)},
                  .pace = rate ? PACE_USUAL : PACE_FAST}};
     tracker_start(&sampler->tracker);
-    int cause = perf_source_open(&sampler->perf);
+    int cause = sampler->refusal = perf_source_open(&sampler->perf);
     return cause == 0 || fail(error, "cannot sample with perf_event_open: %s.", strerror(cause));
 }
 

@@ -10,6 +10,7 @@ enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
 struct sampler {
     struct tracker tracker;
     struct perf_source perf;
+    int refusal; /* the errno value with which perf_event_open failed, or 0 */
     uint64_t fast_until_ns;
     uint64_t tended_ns;
     uint64_t threads_begun; /* by then */
