@@ -9,7 +9,7 @@ from support import SOURCE
 
 LAYERS = [
     "lib/os",
-    "lib/text",
+    "lib/agent lib/text",
     "lib/region",
     "lib/clock lib/profile",
     "lib/record lib/view",

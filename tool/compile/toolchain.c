@@ -1,9 +1,9 @@
 #include "compile/toolchain.h"
 
 #include "cli/helper.h"
+#include "cli/own_files.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,28 +79,11 @@ static bool find_family(struct toolchain *toolchain, const char *compiler, const
     return has_answered;
 }
 
-/* The second folder is where the build tree has it. */
-static bool find_own_file(const char *installed, const char *built, const char *name,
-                          char found[PATH_MAX], struct error *error)
-{
-    char own[PATH_MAX];
-    char path[2 * PATH_MAX];
-    const char *folders[] = {installed, built};
-    const char *own_folder = realpath("/proc/self/exe", own) ? dirname(own) : ".";
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        snprintf(path, sizeof path, "%s/%s/%s", own_folder, folders[i], name);
-        if (realpath(path, found))
-            return true;
-    }
-    fail(error, "`lapse cc` needs %s/%s/%s, which is missing.", own_folder, installed, name);
-    return advise(error, "Install all of lapse with `cmake --install`, not the command alone.");
-}
-
 bool toolchain_find(struct toolchain *toolchain, const char *compiler, const word_list *target,
                     struct error *error)
 {
     return find_family(toolchain, compiler, target, error) &&
-           find_own_file(INSTALLED_LIB, "../lib", "liblapse_hooks.a", toolchain->hooks, error) &&
-           find_own_file(INSTALLED_LIB, "../lib", "liblapse.a", toolchain->library, error) &&
-           find_own_file(INSTALLED_INCLUDE, "../include", "", toolchain->include, error);
+           own_file_find(OWN_LIBRARY, "liblapse_hooks.a", "`lapse cc`", toolchain->hooks, error) &&
+           own_file_find(OWN_LIBRARY, "liblapse.a", "`lapse cc`", toolchain->library, error) &&
+           own_file_find(OWN_INCLUDE, "", "`lapse cc`", toolchain->include, error);
 }
