@@ -1,6 +1,6 @@
 /*
- * Charges a sample to its call path and its instructions. Recursion is folded as the library folds
- * it, so that memory follows the number of paths and not the length of the run.
+ * Charges a sample to its call path and its instructions. Recursion is folded,
+ * so that memory follows the number of paths and not the length of the run.
  */
 #ifndef LAPSE_SAMPLE_PATHS_H
 #define LAPSE_SAMPLE_PATHS_H
@@ -15,9 +15,8 @@ enum { COLUMN_CPU };
 
 struct paths {
     struct modules *modules;
-    uint64_t serial; /* of the sample that is being charged */
-    ARRAY_OF(uint64_t)
-    last_opened; /* by zone, plain and then inlined: the serial that last had it */
+    struct fold fold;
+    ARRAY_OF(uint64_t) last_opened;
 };
 
 /* Returns false without memory. */
@@ -26,5 +25,6 @@ bool paths_charge(struct paths *paths, uint32_t thread, const struct call_stack 
 /* To one of lapse's own rows, below step `from`. */
 void paths_charge_row(struct builder *builder, uint32_t thread, uint32_t from, const char *row,
                       uint64_t ns);
+void paths_free(struct paths *paths);
 
 #endif

@@ -48,16 +48,33 @@ static bool make_plain(struct rule *rule, Dwarf_Frame *frame)
     return is_plain;
 }
 
+static bool reads_near_code(const struct expression *expression)
+{
+    bool has_code_address = false;
+    for (size_t i = 0; i < expression->count; i++) {
+        has_code_address |= expression->operations[i].atom == DW_OP_breg0 + REGISTER_PC;
+        if (has_code_address && expression->operations[i].atom == DW_OP_deref)
+            return true;
+    }
+    return false;
+}
+
 bool rule_find(struct rule *rule, Dwarf_CFI *information, uint64_t address)
 {
     Dwarf_Frame *frame;
     struct expression return_address;
     if (!information || dwarf_cfi_addrframe(information, address, &frame) != 0)
         return false;
-    dwarf_frame_info(frame, NULL, NULL, &rule->is_of_signal);
-    bool has_caller =
-        expression_of_register(&return_address, frame, REGISTER_PC) && return_address.count > 0;
-    rule->kind = !has_caller ? RULE_OUTERMOST : make_plain(rule, frame) ? RULE_PLAIN : RULE_GENERAL;
+    int column = dwarf_frame_info(frame, NULL, NULL, &rule->is_of_signal);
+    bool is_known = expression_of_register(&return_address, frame, column);
+    /* That is how libdw says "undefined". Without operations at all, it is "unchanged". */
+    if (is_known && return_address.count == 0 && return_address.operations)
+        rule->kind = RULE_OUTERMOST;
+    else if (is_known && return_address.count > 0 && CPU_CAN_UNWIND)
+        rule->kind = make_plain(rule, frame) ? RULE_PLAIN : RULE_GENERAL;
+    else
+        rule->kind = RULE_FRAME_POINTER;
+    rule->is_of_stub = rule->kind == RULE_GENERAL && reads_near_code(&return_address);
     if (rule->kind == RULE_GENERAL)
         rule->general = frame;
     else
@@ -71,13 +88,15 @@ void rule_free(struct rule *rule)
         free(rule->general);
 }
 
-static enum step_result read_stack(const struct stack_bytes *stack, uint64_t address,
+enum step_result stack_read(struct stack_bytes *stack, uint64_t address,
                                    uint64_t *value)
 {
-    if (address < stack->address)
+    if (address < stack->top)
         return STEP_LOST;
-    if (stack->size < sizeof *value || address - stack->address > stack->size - sizeof *value)
+    if (stack->size < sizeof *value || address - stack->address > stack->size - sizeof *value) {
+        stack->missing = address;
         return STEP_NEEDS_MORE_STACK;
+    }
     memcpy(value, stack->bytes + (address - stack->address), sizeof *value);
     return STEP_TAKEN;
 }
@@ -100,6 +119,9 @@ static bool apply_operator(uint8_t atom, uint64_t *left, uint64_t right)
     case DW_OP_shl:
         *left <<= right % 64;
         return true;
+    case DW_OP_shr:
+        *left >>= right % 64;
+        return true;
     case DW_OP_ge:
         *left = (int64_t)*left >= (int64_t)right;
         return true;
@@ -110,7 +132,8 @@ static bool apply_operator(uint8_t atom, uint64_t *left, uint64_t right)
 
 struct evaluation {
     const struct registers *registers;
-    const struct stack_bytes *stack;
+    struct stack_bytes *stack;
+    struct process_memory *tables; /* if the rule reads those, and not the stack */
     uint64_t base;
     uint64_t values[8];
     size_t count;
@@ -149,8 +172,10 @@ static enum step_result evaluate(struct evaluation *state, const Dwarf_Op *opera
             state->count++;
         else if (state->count > 0 && at->atom == DW_OP_plus_uconst)
             *top += at->number;
+        else if (state->count > 0 && at->atom == DW_OP_deref && state->tables)
+            outcome = process_memory_constant(state->tables, *top, top) ? STEP_TAKEN : STEP_LOST;
         else if (state->count > 0 && at->atom == DW_OP_deref)
-            outcome = read_stack(state->stack, *top, top);
+            outcome = stack_read(state->stack, *top, top);
         else if (state->count > 1 && apply_operator(at->atom, top - 1, *top))
             state->count--;
         else if (at->atom != DW_OP_stack_value)
@@ -174,29 +199,27 @@ static enum step_result restore_register(struct evaluation *state, Dwarf_Frame *
     if (outcome != STEP_TAKEN)
         return outcome;
     if (last != DW_OP_stack_value && last != DW_OP_regx)
-        return read_stack(state->stack, result, value);
+        return stack_read(state->stack, result, value);
     *value = result;
     return STEP_TAKEN;
 }
 
-static enum step_result step_generally(Dwarf_Frame *frame, const struct registers *registers,
-                                       const struct stack_bytes *stack, struct registers *caller)
+static enum step_result step_generally(struct evaluation *state, Dwarf_Frame *frame, struct registers *caller)
 {
-    struct evaluation state = {.registers = registers, .stack = stack};
     Dwarf_Op *base;
     size_t count;
     enum step_result outcome = dwarf_frame_cfa(frame, &base, &count) == 0
-                                   ? evaluate(&state, base, count, &state.base)
+                                   ? evaluate(state, base, count, &state->base)
                                    : STEP_LOST;
-    caller->values[REGISTER_STACK] = state.base;
+    caller->values[REGISTER_STACK] = state->base;
     for (int number = 0; number < REGISTERS && outcome == STEP_TAKEN; number++) {
-        outcome = restore_register(&state, frame, number, &caller->values[number]);
+        outcome = restore_register(state, frame, number, &caller->values[number]);
         outcome = outcome == STEP_LOST && number != REGISTER_PC ? STEP_TAKEN : outcome;
     }
     return outcome;
 }
 
-static enum step_result step_plainly(const struct rule *rule, const struct stack_bytes *stack,
+static enum step_result step_plainly(const struct rule *rule, struct stack_bytes *stack,
                                      struct registers *caller)
 {
     uint64_t base = caller->values[rule->base_register] + (uint64_t)(int64_t)rule->base_offset;
@@ -204,37 +227,20 @@ static enum step_result step_plainly(const struct rule *rule, const struct stack
     /* An epilogue has taken back what lies below the stack pointer, so such a read may fail. */
     for (size_t i = 0; i < KEPT_REGISTERS; i++)
         if (rule->saved_at[i] != 0)
-            read_stack(stack, base + (uint64_t)(int64_t)rule->saved_at[i],
+            stack_read(stack, base + (uint64_t)(int64_t)rule->saved_at[i],
                        &caller->values[kept_registers[i]]);
-    return read_stack(stack, base + (uint64_t)(int64_t)rule->return_at,
+    return stack_read(stack, base + (uint64_t)(int64_t)rule->return_at,
                       &caller->values[REGISTER_PC]);
 }
 
-static enum step_result step_by_frame_pointer(const struct stack_bytes *stack,
-                                              struct registers *caller)
-{
-    uint64_t frame = caller->values[REGISTER_FRAME];
-    if (frame == 0)
-        return STEP_AT_OUTERMOST;
-    caller->values[REGISTER_STACK] = frame + 2 * sizeof frame;
-    read_stack(stack, frame, &caller->values[REGISTER_FRAME]);
-    return read_stack(stack, frame + sizeof frame, &caller->values[REGISTER_PC]);
-}
-
 enum step_result rule_step(const struct rule *rule, struct registers *registers,
-                           const struct stack_bytes *stack)
+                           struct stack_bytes *stack, struct process_memory *memory)
 {
-    struct registers caller = *registers;
-    enum step_result outcome =
-        rule->kind == RULE_PLAIN       ? step_plainly(rule, stack, &caller)
-        : rule->kind == RULE_GENERAL   ? step_generally(rule->general, registers, stack, &caller)
-        : rule->kind == RULE_OUTERMOST ? STEP_AT_OUTERMOST
-                                       : step_by_frame_pointer(stack, &caller);
-    /* Only a signal's frame may lead to another stack; any other must lead outward. */
-    if (outcome == STEP_TAKEN && !rule->is_of_signal &&
-        caller.values[REGISTER_STACK] < registers->values[REGISTER_STACK])
-        return STEP_LOST;
-    if (outcome == STEP_TAKEN)
-        *registers = caller;
-    return outcome;
+    if (rule->kind == RULE_PLAIN)
+        return step_plainly(rule, stack, registers);
+    if (rule->kind != RULE_GENERAL)
+        return rule->kind == RULE_OUTERMOST ? STEP_AT_OUTERMOST : STEP_LOST;
+    struct registers callee = *registers;
+    struct evaluation state = {&callee, stack, .tables = rule->is_of_stub ? memory : NULL};
+    return step_generally(&state, rule->general, registers);
 }

@@ -3,11 +3,12 @@
 #define LAPSE_SAMPLE_RULES_H
 
 #include "sample/cpu.h"
+#include "sample/process_memory.h"
 
 #include <elfutils/libdw.h>
 
 enum rule_kind {
-    RULE_FRAME_POINTER, /* there is no information, so that is the best guess */
+    RULE_FRAME_POINTER, /* there is no information, so the step has to be guessed */
     RULE_OUTERMOST,
     RULE_PLAIN,
     RULE_GENERAL
@@ -19,6 +20,7 @@ enum { KEPT_REGISTERS = sizeof((int[]){CPU_KEPT_REGISTERS}) / sizeof(int) };
 struct rule {
     uint8_t kind;
     bool is_of_signal; /* the frame above was interrupted, and made no call */
+    bool is_of_stub;   /* it stands in for a return address, which it keeps in a table */
     uint8_t base_register;
     union {
         struct {
@@ -35,15 +37,19 @@ struct stack_bytes {
     uint64_t address;
     const uint8_t *bytes;
     size_t size;
+    uint64_t top;     /* the stack pointer, below which nothing is kept */
+    uint64_t missing; /* the last word that was needed and is not among the bytes */
 };
 
 enum step_result { STEP_TAKEN, STEP_AT_OUTERMOST, STEP_NEEDS_MORE_STACK, STEP_LOST };
 
+enum step_result stack_read(struct stack_bytes *stack, uint64_t address, uint64_t *value);
+
 /* Returns false if the information does not cover the address. */
 bool rule_find(struct rule *rule, Dwarf_CFI *information, uint64_t address);
 void rule_free(struct rule *rule);
-/* Turns the registers into the caller's. They change only if the step is taken. */
+/* Turns the registers into the caller's. They mean nothing unless the step is taken. */
 enum step_result rule_step(const struct rule *rule, struct registers *registers,
-                           const struct stack_bytes *stack);
+                           struct stack_bytes *stack, struct process_memory *memory);
 
 #endif

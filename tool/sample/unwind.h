@@ -1,20 +1,29 @@
-/* Finds the calls that were open when a sample was taken. */
+/*
+ * Finds the calls that were open when a sample was taken. A sample holds only the inner end of a
+ * deep stack. The rest is read from the running process, a moment later, and shared among samples.
+ */
 #ifndef LAPSE_SAMPLE_UNWIND_H
 #define LAPSE_SAMPLE_UNWIND_H
 
-#include "sample/address_space.h"
+#include "sample/call_check.h"
+#include "sample/outer_stacks.h"
 #include "sample/sample.h"
 
 struct call_stack {
     ARRAY_OF(uint32_t) points; /* indexes of code points, the innermost first */
     bool is_whole;             /* it reaches its thread's first function */
-    bool is_joined;            /* its outer part was read from the process later */
+    bool is_joined;            /* its outer part was seen at another moment */
 };
 
 struct unwinder {
     struct modules *modules;
     struct call_stack stack; /* of the last sample */
-    ARRAY_OF(uint8_t) outer_bytes;
+    struct walker walker;
+    struct call_check calls;
+    struct outer_stacks known;
+    struct stack_part sampled, read;
+    ARRAY_OF(uint8_t) read_bytes;
+    uint64_t rests_until_ns; /* so that reading takes a small part of the time */
 };
 
 void unwind(struct unwinder *unwinder, const struct sample *sample, const address_space *space);

@@ -1,0 +1,119 @@
+#include "sample/walk.h"
+
+#include "sample/machine_code.h"
+
+#include <stdlib.h>
+
+/* Go's runtime changes stacks, and its rules do not say so. */
+static enum role role_by_name(struct text name)
+{
+    static const struct {
+        const char *name;
+        enum role role;
+    } known[] = {{"runtime.mcall", ROLE_FIRST},
+                 {"runtime.morestack", ROLE_FIRST},
+                 {"runtime.systemstack", ROLE_FIRST},
+                 {"runtime.asmcgocall", ROLE_FIRST},
+                 {"runtime.mstart", ROLE_FIRST},
+                 {"runtime.rt0_go", ROLE_FIRST},
+                 {"runtime.nanotime1", ROLE_ON_BORROWED_STACK},
+                 {"runtime.walltime", ROLE_ON_BORROWED_STACK},
+                 {"time.now", ROLE_ON_BORROWED_STACK}};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        size_t length = strlen(known[i].name);
+        if (name.length >= length && memcmp(name.bytes, known[i].name, length) == 0 &&
+            (name.length == length || name.bytes[length] == '.'))
+            return known[i].role;
+    }
+    return ROLE_ORDINARY;
+}
+
+static enum role find_role(struct walker *walker, uint32_t point, uint64_t return_address)
+{
+    if (!ARRAY_FILL(walker->roles, point + 1))
+        return ROLE_ORDINARY;
+    if (walker->roles.at[point] == ROLE_UNKNOWN) {
+        const struct modules *modules = walker->code.modules;
+        enum landing landing = machine_landing(&walker->code, return_address);
+        uint32_t zone = modules->points.at[point].zone;
+        walker->roles.at[point] =
+            (uint8_t)(landing == LANDING_FIRST_FUNCTION ? ROLE_FIRST
+                      : landing == LANDING_AFTER_SIGNAL
+                          ? ROLE_AFTER_SIGNAL
+                          : role_by_name(profile_zone_name(modules->builder->profile, zone)));
+    }
+    return walker->roles.at[point];
+}
+
+static bool find_point(struct walker *walker, struct stack_frame *frame)
+{
+    uint64_t next = frame->registers.values[REGISTER_PC];
+    frame->point = code_point_at(&walker->code, frame_address(frame));
+    if (frame->point == NO_INDEX)
+        return false;
+    frame->role = (uint8_t)(frame->has_called ? find_role(walker, frame->point, next) : ROLE_ORDINARY);
+    if (frame->role != ROLE_ORDINARY && machine_landing(&walker->code, next) != LANDING_ORDINARY)
+        frame->point = code_point_at(&walker->code, next);
+    return frame->point != NO_INDEX;
+}
+
+bool walk_start(struct walker *walker, struct stack_frame *frame, const struct registers *registers)
+{
+    *frame = (struct stack_frame){.registers = *registers};
+    return find_point(walker, frame);
+}
+
+static const struct rule *rule_of(const struct walker *walker, const struct stack_frame *frame)
+{
+    return &walker->code.modules->points.at[frame->point].rule;
+}
+
+/* Leaves the frame unfit for use unless the step is taken. */
+static enum step_result step_out(struct walker *walker, struct stack_frame *frame,
+                                 struct stack_bytes *stack)
+{
+    const struct rule *rule = rule_of(walker, frame);
+    uint64_t address = frame_address(frame);
+    uint64_t top = stack->top = frame_top(frame);
+    bool had_called = frame->has_called;
+    enum step_result outcome;
+    frame->has_called = frame->role != ROLE_AFTER_SIGNAL && !rule->is_of_signal;
+    if (frame->role == ROLE_AFTER_SIGNAL) {
+        outcome = machine_step_from_signal(&frame->registers, stack);
+    } else if (frame->role != ROLE_ORDINARY) {
+        return frame->role == ROLE_FIRST ? STEP_AT_OUTERMOST : STEP_LOST;
+    } else if (rule->kind == RULE_FRAME_POINTER) {
+        frame->follows_guess = true;
+        outcome = machine_guess_step(&walker->code, address, &frame->registers, stack);
+    } else {
+        outcome = rule_step(rule, &frame->registers, stack, &walker->code.memory);
+    }
+    if (outcome != STEP_TAKEN)
+        return outcome;
+    /* Those who make stacks for fibers mark their end so. */
+    if (frame->registers.values[REGISTER_PC] == 0)
+        return had_called && !frame->follows_guess ? STEP_AT_OUTERMOST : STEP_LOST;
+    /* Only a signal's frame may lead to another stack; any other must lead outward. */
+    if (frame->has_called && frame_top(frame) < top)
+        return STEP_LOST;
+    return find_point(walker, frame) ? STEP_TAKEN : STEP_LOST;
+}
+
+enum step_result walk_step(struct walker *walker, struct stack_frame *frame, struct stack_bytes *stack)
+{
+    struct stack_frame caller = *frame;
+    enum step_result outcome = step_out(walker, &caller, stack);
+    if (outcome == STEP_TAKEN && rule_of(walker, &caller)->is_of_stub)
+        outcome = step_out(walker, &caller, stack);
+    if (outcome != STEP_TAKEN)
+        return outcome;
+    if (frame->has_called && frame_top(&caller) == frame_top(frame))
+        return STEP_LOST;
+    *frame = caller;
+    return STEP_TAKEN;
+}
+
+void walker_free(struct walker *walker)
+{
+    free(walker->roles.at);
+}

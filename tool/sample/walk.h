@@ -1,0 +1,46 @@
+/* Goes from frame to frame, as far as some bytes of a stack reach. */
+#ifndef LAPSE_SAMPLE_WALK_H
+#define LAPSE_SAMPLE_WALK_H
+
+#include "sample/code_reader.h"
+
+enum role {
+    ROLE_UNKNOWN,
+    ROLE_ORDINARY,
+    ROLE_FIRST,
+    ROLE_AFTER_SIGNAL,
+    ROLE_ON_BORROWED_STACK /* its rule is wrong, since its caller is on another stack */
+};
+
+/* Where a walk is. A copy of it can go on with other bytes. */
+struct stack_frame {
+    struct registers registers;
+    uint32_t point;
+    bool has_called; /* and so is not the innermost, nor interrupted by a signal */
+    bool follows_guess;
+    uint8_t role;
+};
+
+struct walker {
+    struct code_reader code;
+    ARRAY_OF(uint8_t) roles;   /* by point, for frames that have called */
+};
+
+/* Returns false if the registers point to no code. */
+bool walk_start(struct walker *walker, struct stack_frame *frame, const struct registers *registers);
+/* The frame changes only if the step is taken. */
+enum step_result walk_step(struct walker *walker, struct stack_frame *frame, struct stack_bytes *stack);
+void walker_free(struct walker *walker);
+
+static inline uint64_t frame_top(const struct stack_frame *frame)
+{
+    return frame->registers.values[REGISTER_STACK];
+}
+
+/* A return address may lie in the next function, so the byte before it stands for the call. */
+static inline uint64_t frame_address(const struct stack_frame *frame)
+{
+    return frame->registers.values[REGISTER_PC] - frame->has_called;
+}
+
+#endif
