@@ -4,6 +4,8 @@
 
 #include "os/compiler.h"
 
+#include <stdlib.h>
+
 #define NO_INDEX UINT32_MAX
 
 #define ARRAY_OF(type)                                                                             \
@@ -27,6 +29,15 @@
 /* Adds zeroed items until there are `wanted`, and evaluates to whether it could. */
 #define ARRAY_FILL(array, wanted)                                                                  \
     ((array).count >= (wanted) || ARRAY_GROW(array, (wanted) - (array).count))
+
+/* `slot` is from index_map_slot. If its key is new, the item is added and gets that key. Evaluates
+ * to whether `*slot` is now an index. */
+#define ARRAY_APPEND_IF_NEW(array, slot, ...)                                                      \
+    ((slot) && (*(slot) != NO_INDEX ||                                                             \
+                (ARRAY_APPEND(array, __VA_ARGS__) && (*(slot) = (array).count - 1, true))))
+
+#define ARRAY_SORT(array, order)                                                                   \
+    ((array).count > 0 ? qsort((array).at, (array).count, sizeof *(array).at, order) : (void)0)
 
 #define ARRAY_REVERSE(array, type)                                                                 \
     for (uint32_t low = 0; low < (array).count / 2; low++) {                                       \

@@ -44,9 +44,7 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
     bool goes_by_module = zone.kind == ZONE_SYMBOL && zone.file == NO_INDEX;
     for (uint64_t hash = hash_bytes(0, (const char *)&zone, identity_size);; hash++) {
         uint32_t *index = index_map_slot(&profile->zones_by_identity, hash);
-        if (index && *index == NO_INDEX && ARRAY_APPEND(profile->zones, zone))
-            *index = profile->zones.count - 1;
-        if (!index || *index == NO_INDEX)
+        if (!ARRAY_APPEND_IF_NEW(profile->zones, index, zone))
             return NO_INDEX;
         struct profile_zone *known = &profile->zones.at[*index];
         if (memcmp(known, &zone, identity_size) != 0 ||

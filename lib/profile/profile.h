@@ -123,7 +123,8 @@ struct profile_process {
     ARRAY_OF(struct measure) measures;
     uint32_t usual_column; /* of the measure that is shown unless another is asked for */
     bool usually_shows_inlined;
-    uint64_t samples; /* 0 if it was not sampled */
+    uint64_t samples;            /* 0 if it was not sampled */
+    struct text unread_measures; /* names of more in its file, each after a space; or zero */
     struct region_ticker ticker;
     struct launch launch;
     uint64_t elapsed_ticks;
@@ -218,6 +219,12 @@ static inline struct text profile_zone_full_name(const struct profile *profile, 
 static inline bool process_is_recorded(const struct profile_process *process)
 {
     return process->facts.clock != CLOCK_KIND_NONE;
+}
+
+/* It left no profile, and `lapse run` noted only its time and its end. */
+static inline bool process_is_bare(const struct region_facts *facts)
+{
+    return facts->clock != CLOCK_KIND_NONE && facts->memory_limit == 0;
 }
 
 static inline const char *process_clock_name(const struct profile_process *process)

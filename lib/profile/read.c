@@ -157,7 +157,6 @@ static void read_process(struct reader *reader, const struct reading *reading)
     process->pid_here = reader->is_running ? reading->pid_here : 0;
     process->ticker = region_ticker_copy(&header->ticker);
     /* Frames first, so that every step and counter in them is among those read next. */
-    reader->skips_frames = reading->skips_frames;
     read_process_warnings(reader, process, read_history(reader, &process->history));
     read_launch(reader, process);
     read_counters(reader, process);
@@ -201,8 +200,7 @@ static enum read_result read_region(struct profile *profile, const char *base, u
                                 .budget = size,
                                 .version = READ_FIELD(REGION_AT(region_header, base, 0), version),
                                 .is_saved = is_saved,
-                                .name_code = reading->name_code,
-                                .thread_cpu_ns = reading->thread_cpu_ns};
+                                .reading = *reading};
         if (!is_saved)
             reader.control = control_read(live);
         read_process(&reader, reading);

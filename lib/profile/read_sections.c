@@ -151,7 +151,7 @@ uint64_t read_history(struct reader *reader, struct history *history)
         READ_FIELD(record, closed_recorded) - reader->control.state.cleared_recorded;
     uint64_t wanted = larger_of(larger_of(first, history->next_number),
                                 end - smaller_of(end, REGION_FRAMES_KEPT));
-    if (wanted < end && !reader->skips_frames)
+    if (wanted < end && !reader->reading.skips_frames)
         read_frames_from(reader, record, wanted, end, history);
     history->next_number = end;
     history->count = end - smaller_of(first, end);

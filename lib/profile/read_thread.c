@@ -15,13 +15,13 @@ struct thread_reader {
     struct index_map tallies;
 };
 
-static bool add_bucket(struct thread_reader *in, struct profile_tally *tally, uint32_t bucket,
+static void add_bucket(struct thread_reader *in, struct profile_tally *tally, uint32_t bucket,
                        uint64_t count)
 {
-    if (count > 0 && !ARRAY_APPEND(in->thread->buckets, (struct profile_bucket){count, bucket}))
-        return reader_fail(in->reader, READ_NO_MEMORY);
-    tally->bucket_count += count > 0;
-    return true;
+    if (count > 0 &&
+        reader_has_memory(
+            in->reader, ARRAY_APPEND(in->thread->buckets, (struct profile_bucket){count, bucket})))
+        tally->bucket_count++;
 }
 
 static bool read_packed_histogram(struct thread_reader *in, uint32_t offset,
@@ -39,10 +39,9 @@ static bool read_packed_histogram(struct thread_reader *in, uint32_t offset,
         if (!numbers.at || distance >= HISTOGRAM_BUCKETS - next)
             return reader_fail(in->reader, READ_DAMAGED);
         next += (uint32_t)distance;
-        if (!add_bucket(in, tally, next, count))
-            return false;
+        add_bucket(in, tally, next, count);
     }
-    return true;
+    return in->reader->result == READ_OK;
 }
 
 static bool read_histogram(struct thread_reader *in, uint32_t offset, struct profile_tally *tally)
@@ -62,8 +61,7 @@ static bool read_histogram(struct thread_reader *in, uint32_t offset, struct pro
         for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
             uint64_t count =
                 load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
-            if (!add_bucket(in, tally, first + i, count))
-                return false;
+            add_bucket(in, tally, first + i, count);
         }
     }
     return reader->result == READ_OK;
@@ -258,8 +256,9 @@ static struct thread_time read_thread_time(const struct reader *reader,
                                    goes_on ? &reader->recorded_now : NULL);
     struct thread_time time = control_thread_time(&reader->control, record, NULL);
     goes_on &= reader->is_running && !time.is_cleared && control_is_recording(&reader->control);
-    uint64_t used_ns =
-        goes_on && process->pid_here ? reader->thread_cpu_ns(process->pid_here, thread->tid) : 0;
+    uint64_t used_ns = goes_on && process->pid_here
+                           ? reader->reading.thread_cpu_ns(process->pid_here, thread->tid)
+                           : 0;
     return used_ns ? control_thread_time(&reader->control, record, &used_ns) : time;
 }
 

@@ -10,11 +10,6 @@ bool reader_fail(struct reader *reader, enum read_result result)
     return false;
 }
 
-bool reader_has_memory(struct reader *reader, bool had_enough)
-{
-    return had_enough || reader_fail(reader, READ_NO_MEMORY);
-}
-
 const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size)
 {
     if (offset < REGION_LEAST_HEADER_SIZE || offset % 8 != 0 || offset + size > reader->size)
@@ -86,8 +81,8 @@ static uint32_t add_code_zone(const struct reader *reader, struct profile_zone z
         index_map_slot(&profile->zones_by_code, (uint64_t)zone.module << 32 | zone.offset);
     if (!index || *index != NO_INDEX)
         return index ? *index : NO_INDEX;
-    if (reader->name_code)
-        reader->name_code(profile, &zone);
+    if (reader->reading.name_code)
+        reader->reading.name_code(profile, &zone);
     if (zone.name != NO_INDEX && profile->texts.at[zone.name].length == 0)
         zone.name = name_by_offset(profile, &zone);
     return zone.name == NO_INDEX ? NO_INDEX : (*index = profile_add_zone(profile, zone));

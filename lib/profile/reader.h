@@ -2,8 +2,7 @@
 #ifndef LAPSE_PROFILE_READER_H
 #define LAPSE_PROFILE_READER_H
 
-#include "profile/profile.h"
-#include "profile/read_result.h"
+#include "profile/reading.h"
 #include "region/control.h"
 
 struct timeline_copy {
@@ -24,14 +23,12 @@ struct reader {
     uint64_t budget; /* bytes that may still be visited: records that overlap use it up */
     enum read_result result;
     struct index_map known; /* zones, texts and the roots of threads, by offset */
-    uint64_t (*thread_cpu_ns)(uint32_t pid_here, uint32_t tid);
-    void (*name_code)(struct profile *profile, struct profile_zone *zone);
+    struct reading reading;
 
     struct list_walk sections;
     uint32_t next_section;
     struct frame_decoder tables;
     uint32_t version;
-    bool skips_frames;
     bool is_saved;
     bool is_running;
     struct control control;
@@ -49,7 +46,12 @@ static inline uint64_t key_of_step(uint32_t offset)
 /* Keeps the first error. Always returns false. */
 INTERNAL bool reader_fail(struct reader *reader, enum read_result result);
 /* Fails unless there was enough, and returns whether there was. */
-INTERNAL bool reader_has_memory(struct reader *reader, bool had_enough);
+static inline bool reader_has_memory(struct reader *reader, bool had_enough)
+{
+    if (!had_enough)
+        reader_fail(reader, READ_NO_MEMORY);
+    return had_enough;
+}
 /* Returns NULL, and fails, unless the record lies in the region. */
 INTERNAL const void *reader_peek(struct reader *reader, uint32_t offset, uint64_t size);
 /* The same, and spends the budget. */

@@ -14,6 +14,7 @@ struct writer {
     size_t region_start;
     uint32_t timelines_written; /* of this region */
     struct index_map written;   /* offsets of this region's texts, zones, steps and counters */
+    ARRAY_OF(uint8_t) numbers;  /* encoded, for the record that is written next */
     int error;
 };
 
@@ -41,7 +42,7 @@ static uint32_t reserve_record(struct writer *writer, size_t size)
 
 static void fill_record(struct writer *writer, size_t offset, const void *record, size_t size)
 {
-    if (writer->error == 0)
+    if (writer->error == 0 && size > 0)
         memcpy((char *)writer->words.at + writer->region_start + offset, record, size);
 }
 
@@ -66,16 +67,34 @@ static uint32_t remember_offset(struct writer *writer, uint64_t key, uint32_t of
     return writer_has_memory(writer, slot) ? (*slot = offset) : offset;
 }
 
+static void encode_numbers(struct writer *writer, const uint64_t *numbers, uint32_t count)
+{
+    enum { LONGEST_NUMBER = 10 };
+    uint32_t used = writer->numbers.count;
+    if (!writer_has_memory(writer, ARRAY_GROW(writer->numbers, count * LONGEST_NUMBER)))
+        return;
+    uint8_t *out = writer->numbers.at + used;
+    for (size_t i = 0; i < count; i++)
+        out = encode_number(out, numbers[i]);
+    writer->numbers.count = (uint32_t)(out - writer->numbers.at);
+}
+
+static uint32_t write_bytes(struct writer *writer, const void *bytes, uint32_t length)
+{
+    struct region_text record = {length};
+    uint32_t offset = reserve_record(writer, sizeof record + length);
+    fill_record(writer, offset, &record, sizeof record);
+    fill_record(writer, offset + sizeof record, bytes, length);
+    return offset;
+}
+
 static uint32_t write_text(struct writer *writer, uint32_t index)
 {
     uint32_t offset = index == NO_INDEX ? 0 : index_map_get(&writer->written, index);
     if (offset != NO_INDEX)
         return offset;
     struct text text = writer->profile->texts.at[index];
-    struct region_text record = {(uint32_t)smaller_of(text.length, REGION_TEXT_MAX)};
-    offset = reserve_record(writer, sizeof record + record.length);
-    fill_record(writer, offset, &record, sizeof record);
-    fill_record(writer, offset + sizeof record, text.bytes, record.length);
+    offset = write_bytes(writer, text.bytes, (uint32_t)smaller_of(text.length, REGION_TEXT_MAX));
     return remember_offset(writer, index, offset);
 }
 
@@ -103,24 +122,12 @@ static uint32_t write_zone(struct writer *writer, uint32_t index)
 static uint32_t write_buckets(struct writer *writer, const struct profile_bucket *buckets,
                               uint32_t count)
 {
-    enum { LONGEST_PAIR = 12 };
-    struct region_text text = {0};
-    uint32_t offset = reserve_record(writer, sizeof text + (size_t)count * LONGEST_PAIR);
+    writer->numbers.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint8_t pair[LONGEST_PAIR];
         uint32_t distance = buckets[i].bucket - (i > 0 ? buckets[i - 1].bucket + 1 : 0);
-        size_t size =
-            (size_t)(encode_number(encode_number(pair, distance), buckets[i].count) - pair);
-        fill_record(writer, offset + sizeof text + text.length, pair, size);
-        text.length += (uint32_t)size;
+        encode_numbers(writer, (const uint64_t[]){distance, buckets[i].count}, 2);
     }
-    fill_record(writer, offset, &text, sizeof text);
-    /* Gives back the room that was not needed. */
-    if (writer->error == 0)
-        writer->words.count =
-            (uint32_t)(round_up_to(writer->region_start + offset + sizeof text + text.length, 8) /
-                       8);
-    return offset | TALLY_PACKED;
+    return write_bytes(writer, writer->numbers.at, writer->numbers.count) | TALLY_PACKED;
 }
 
 static uint32_t write_tally(struct writer *writer, const struct profile_thread *thread,
@@ -327,53 +334,37 @@ static void write_history(struct writer *writer, const struct history *history,
     header->first_section = write_record(writer, &record, sizeof record);
 }
 
-typedef ARRAY_OF(uint8_t) encoded_numbers;
-
-static void encode_numbers(struct writer *writer, encoded_numbers *bytes, const uint64_t *numbers,
-                           uint32_t count)
+static void encode_tables(struct writer *writer, const struct profile_thread *thread)
 {
-    enum { LONGEST_NUMBER = 10 };
-    uint32_t used = bytes->count;
-    if (!writer_has_memory(writer, ARRAY_GROW(*bytes, count * LONGEST_NUMBER)))
-        return;
-    uint8_t *out = bytes->at + used;
-    for (size_t i = 0; i < count; i++)
-        out = encode_number(out, numbers[i]);
-    bytes->count = (uint32_t)(out - bytes->at);
-}
-
-static void encode_tables(struct writer *writer, const struct profile_thread *thread,
-                          encoded_numbers *bytes)
-{
-    encode_numbers(writer, bytes, step_figures(thread, 0), thread->width);
-    encode_numbers(writer, bytes, &(uint64_t){thread->steps.count - 1}, 1);
+    encode_numbers(writer, step_figures(thread, 0), thread->width);
+    encode_numbers(writer, &(uint64_t){thread->steps.count - 1}, 1);
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         const uint64_t place[] = {(uint64_t)(i - step->from) * STEP_FLAG_VALUES + step->flags,
                                   write_zone(writer, step->zone)};
-        encode_numbers(writer, bytes, place, COUNT_OF(place));
-        encode_numbers(writer, bytes, step_figures(thread, i), thread->width);
+        encode_numbers(writer, place, COUNT_OF(place));
+        encode_numbers(writer, step_figures(thread, i), thread->width);
     }
-    encode_numbers(writer, bytes, &(uint64_t){thread->spots.count}, 1);
+    encode_numbers(writer, &(uint64_t){thread->spots.count}, 1);
     for (uint32_t i = 0; i < thread->spots.count; i++) {
         const struct profile_spot *spot = &thread->spots.at[i];
         uint32_t zone = write_zone(writer, spot->zone);
         uint32_t caller = write_zone(writer, spot->caller);
         const uint64_t place[] = {spot->kind, zone,         caller, write_text(writer, spot->file),
                                   spot->line, spot->address};
-        encode_numbers(writer, bytes, place, COUNT_OF(place));
-        encode_numbers(writer, bytes, spot_figures(thread, i), thread->width);
+        encode_numbers(writer, place, COUNT_OF(place));
+        encode_numbers(writer, spot_figures(thread, i), thread->width);
     }
 }
 
 static void write_tables(struct writer *writer, const struct profile_process *process,
                          struct region_header *header)
 {
-    encoded_numbers bytes = {NULL, 0, 0};
+    writer->numbers.count = 0;
     for (uint32_t i = 0; i < process->thread_count; i++)
-        encode_tables(writer, &writer->profile->threads.at[process->first_thread + i], &bytes);
+        encode_tables(writer, &writer->profile->threads.at[process->first_thread + i]);
     size_t list_size = process->measures.count * sizeof(struct measure);
-    size_t size = sizeof(struct region_tables) + list_size + bytes.count;
+    size_t size = sizeof(struct region_tables) + list_size + writer->numbers.count;
     struct region_tables record = {{header->first_section, SECTION_TABLES, (uint32_t)size, 0},
                                    .samples = process->samples,
                                    .measure_count = process->measures.count,
@@ -383,9 +374,8 @@ static void write_tables(struct writer *writer, const struct profile_process *pr
     uint32_t offset = header->first_section = reserve_record(writer, size);
     fill_record(writer, offset, &record, sizeof record);
     fill_record(writer, offset + sizeof record, process->measures.at, list_size);
-    if (bytes.count > 0)
-        fill_record(writer, offset + sizeof record + list_size, bytes.at, bytes.count);
-    free(bytes.at);
+    fill_record(writer, offset + sizeof record + list_size, writer->numbers.at,
+                writer->numbers.count);
 }
 
 static void write_process(struct writer *writer, uint32_t index, uint32_t regions_after)
@@ -437,6 +427,7 @@ int profile_encode(const struct profile *profile, uint32_t first, uint32_t count
     struct writer writer = {.profile = profile};
     for (uint32_t i = 0; i < count && writer.error == 0; i++)
         write_process(&writer, first + i, count - 1 - i);
+    free(writer.numbers.at);
     *bytes = writer.words.at;
     *size = (size_t)writer.words.count * 8;
     return writer.error;

@@ -1,5 +1,6 @@
 #include "text/safe_text.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,4 +117,14 @@ void safe_text_command_into(char *buffer, size_t size, struct text command)
 struct text text_of_string(const char *string)
 {
     return (struct text){string, strlen(string)};
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : text;
 }

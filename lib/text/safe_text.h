@@ -23,5 +23,7 @@ INTERNAL void safe_text_print(FILE *to, struct text text);
 /* A process's arguments with spaces between them, or the start of them. */
 INTERNAL void safe_text_command_into(char *buffer, size_t size, struct text command);
 INTERNAL struct text text_of_string(const char *string);
+/* As printf. Returns a string to free, or NULL if memory runs out. */
+INTERNAL char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

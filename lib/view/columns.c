@@ -1,6 +1,5 @@
 #include "view/columns.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,7 +122,7 @@ static struct cell max_depth_of(const struct summary *summary, const struct row 
 static struct cell bytes_of(const struct summary *summary, const struct row *row)
 {
     uint64_t bytes = row->figures.bytes;
-    return summary_has_calls_in_detail(summary) ? whole_value(bytes, bytes == 0) : no_value;
+    return summary->has_bytes && !summary->is_of_frames ? whole_value(bytes, bytes == 0) : no_value;
 }
 
 static struct cell bandwidth_of(const struct summary *summary, const struct row *row)
@@ -257,27 +256,15 @@ struct table_layout columns_lay_out(const struct summary *summary, const struct 
     return layout;
 }
 
-static char *label_of_row(const struct summary *summary, const struct row *row, const char *binary)
-{
-    const char *before = row->role == ROW_CALLER ? "from " : row->role == ROW_CALLEE ? "to " : "";
-    char *label = zone_label(summary->labels, summary->zones.at[row->zone].id);
-    char *text;
-    if (!label || (!before[0] && !row->is_reentry && !binary[0]))
-        return label;
-    int length =
-        asprintf(&text, "%s%s%s%s", before, label, row->is_reentry ? " (again)" : "", binary);
-    free(label);
-    return length < 0 ? NULL : text;
-}
-
-char *columns_label(const struct summary *summary, const struct row *row)
-{
-    return label_of_row(summary, row, "");
-}
-
 char *columns_label_in_table(const struct summary *summary, const struct row *row)
 {
+    const char *before = row->role == ROW_CALLER ? "from " : row->role == ROW_CALLEE ? "to " : "";
     char binary[128];
     zone_label_binary(binary, sizeof binary, summary->labels, summary->zones.at[row->zone].id);
-    return label_of_row(summary, row, binary);
+    char *label = summary_zone_label(summary, row->zone);
+    if (!label || (!before[0] && !row->is_reentry && !binary[0]))
+        return label;
+    char *text = text_format("%s%s%s%s", before, label, row->is_reentry ? " (again)" : "", binary);
+    free(label);
+    return text;
 }

@@ -57,8 +57,7 @@ INTERNAL struct table_layout columns_lay_out(const struct summary *summary,
 /* The value as people read it. */
 INTERNAL struct quantity column_text(const struct column *column, const struct summary *summary,
                                      const struct row *row);
-/* Both return a string to free, or NULL. The second adds a binary that is not the program. */
-INTERNAL char *columns_label(const struct summary *summary, const struct row *row);
+/* With the row's role, and a binary that is not the program. Returns a string to free, or NULL. */
 INTERNAL char *columns_label_in_table(const struct summary *summary, const struct row *row);
 
 #endif

@@ -16,9 +16,7 @@ bool counters_of_profile(counter_list *counters, const struct profile *profile)
         for (uint32_t i = 0; succeeded && i < process->counters.count; i++) {
             struct profile_counter own = process->counters.at[i];
             uint32_t *index = index_map_slot(&by_name, own.name);
-            if (index && *index == NO_INDEX && ARRAY_APPEND(*counters, own))
-                *index = counters->count - 1;
-            succeeded = index && *index != NO_INDEX;
+            succeeded = ARRAY_APPEND_IF_NEW(*counters, index, own);
             if (!succeeded)
                 break;
             counters->at[*index].values.last = own.values.last;

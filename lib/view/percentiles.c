@@ -1,6 +1,5 @@
 #include "view/percentiles.h"
 
-#include "profile/arithmetic.h"
 #include "region/histogram.h"
 
 #include <stdlib.h>
@@ -93,8 +92,7 @@ bool percentiles_gather(call_groups *groups, const struct summary *summary, uint
                 gather_tally(groups, &profile->processes.at[thread->process], thread, tally, zone);
         }
     }
-    if (succeeded && groups->count > 0)
-        qsort(groups->at, groups->count, sizeof *groups->at, by_zone_and_duration);
+    ARRAY_SORT(*groups, by_zone_and_duration);
     return succeeded;
 }
 

@@ -1,8 +1,5 @@
 #include "view/report.h"
 
-#include "profile/arithmetic.h"
-#include "text/quantity.h"
-#include "text/safe_text.h"
 #include "view/thread_frames.h"
 
 #include <stdlib.h>
@@ -144,9 +141,7 @@ static bool list_slow_calls(struct report *report)
                 return false;
         }
     }
-    if (report->slow_calls.count > 0)
-        qsort(report->slow_calls.at, report->slow_calls.count, sizeof(struct slow_call),
-              slowest_call_first);
+    ARRAY_SORT(report->slow_calls, slowest_call_first);
     return true;
 }
 
@@ -272,16 +267,16 @@ void report_print_other_measures(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
     const struct profile_process *process = report->profile->processes.at;
-    /* Calls have a column beside any other measure, and bytes beside the clock's. */
+    /* Calls have a column beside any other measure, and bytes beside a time. */
     bool shows_calls = summary->has_calls && strcmp(summary->measure.name, CALLS_NAME) != 0;
-    bool shows_bytes = summary->measure.known & KNOWN_ON_TRACKS;
-    if (process->measures.count <= 1u + shows_calls + shows_bytes)
+    if (process->measures.count <= 1u + shows_calls + summary->has_bytes &&
+        !process->unread_measures.bytes)
         return;
     fputs("\nother measures, which --event NAME shows:", to);
     for (uint32_t i = 0; i < process->measures.count; i++)
         if (strcmp(process->measures.at[i].name, summary->measure.name) != 0)
             fprintf(to, " %s", process->measures.at[i].name);
-    fputc('\n', to);
+    fprintf(to, "%s\n", process->unread_measures.bytes ? process->unread_measures.bytes : "");
 }
 
 void report_print_notice(FILE *to, const struct notice *notice)

@@ -1,29 +1,32 @@
 #include "view/summary.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+static uint32_t note_lack_of_memory(struct summary *summary, uint32_t stand_in)
+{
+    summary->is_out_of_memory = true;
+    return stand_in;
+}
 
 uint32_t summary_zone_for(struct summary *summary, uint32_t id)
 {
     uint32_t *index = index_map_slot(&summary->zones_by_id, id);
     struct summary_zone zone = {.id = id,
                                 .single = {NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE}};
-    if (index && *index == NO_INDEX && ARRAY_APPEND(summary->zones, zone))
-        *index = summary->zones.count - 1;
-    return index ? *index : NO_INDEX;
+    return ARRAY_APPEND_IF_NEW(summary->zones, index, zone) ? *index
+                                                            : note_lack_of_memory(summary, 0);
 }
 
 uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t callee)
 {
     uint32_t *index = index_map_slot(&summary->edges_by_ends, (uint64_t)caller << 32 | callee);
     struct summary_edge edge = {.caller = caller, .callee = callee};
-    if (index && *index == NO_INDEX && ARRAY_APPEND(summary->edges, edge))
-        *index = summary->edges.count - 1;
-    return index ? *index : NO_INDEX;
+    return ARRAY_APPEND_IF_NEW(summary->edges, index, edge)
+               ? *index
+               : note_lack_of_memory(summary, NO_INDEX);
 }
 
-/* Direct recursion stays in its node. Returns NO_INDEX if memory runs out. */
+/* Direct recursion stays in its node. */
 static uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint32_t zone)
 {
     if (summary->nodes.at[parent].zone == zone)
@@ -33,10 +36,10 @@ static uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint
         .zone = zone, .parent = parent, .next_sibling = summary->nodes.at[parent].first_child};
     if (index && *index == NO_INDEX && ARRAY_APPEND(summary->nodes, node))
         *index = summary->nodes.at[parent].first_child = summary->nodes.count - 1;
-    return index ? *index : NO_INDEX;
+    return index && *index != NO_INDEX ? *index : note_lack_of_memory(summary, 0);
 }
 
-static bool place_step(struct summary *summary, const struct profile_thread *thread, uint32_t index,
+static void place_step(struct summary *summary, const struct profile_thread *thread, uint32_t index,
                        struct step_place *places, uint32_t calls_column, bool hides_inlined)
 {
     const struct profile_step *step = &thread->steps.at[index];
@@ -44,11 +47,9 @@ static bool place_step(struct summary *summary, const struct profile_thread *thr
     struct step_place *place = &places[index];
     if ((step->flags & STEP_INLINED) && hides_inlined && from.node != 0) {
         *place = (struct step_place){from.node, from.path, NO_INDEX};
-        return true;
+        return;
     }
     uint32_t zone = summary_zone_for(summary, step->zone);
-    if (zone == NO_INDEX)
-        return false;
     uint32_t *max_depth = &summary->zones.at[zone].max_depth;
     if (step->tally != NO_INDEX)
         *max_depth = (uint32_t)larger_of(
@@ -59,7 +60,6 @@ static bool place_step(struct summary *summary, const struct profile_thread *thr
     place->path = reenters ? from.path : place->node;
     place->edge =
         has_calls ? summary_edge_for(summary, summary->nodes.at[from.node].zone, zone) : NO_INDEX;
-    return place->node != NO_INDEX && (!has_calls || place->edge != NO_INDEX);
 }
 
 struct step_place *summary_place_steps(struct summary *summary, const struct profile_thread *thread)
@@ -69,13 +69,10 @@ struct step_place *summary_place_steps(struct summary *summary, const struct pro
     summary->thread_count += thread->is_fiber ? 0 : thread->thread_count;
     bool hides_inlined = !summary->profile->shows_inlined && !process->usually_shows_inlined;
     struct step_place *places = calloc(thread->steps.count, sizeof *places);
-    for (uint32_t i = 1; places && i < thread->steps.count; i++) {
-        if (thread->steps.at[i].is_used &&
-            !place_step(summary, thread, i, places, calls_column, hides_inlined)) {
-            free(places);
-            return NULL;
-        }
-    }
+    for (uint32_t i = 1; places && i < thread->steps.count; i++)
+        if (thread->steps.at[i].is_used)
+            place_step(summary, thread, i, places, calls_column, hides_inlined);
+    summary->is_out_of_memory |= !places;
     return places;
 }
 
@@ -84,15 +81,14 @@ bool summary_link(struct summary *summary)
 {
     struct summary_node *nodes = summary->nodes.at;
     uint32_t *outermost = calloc(summary->zones.count, sizeof *outermost);
-    bool succeeded = outermost != NULL;
-    for (uint32_t at = nodes[0].first_child; succeeded && at != 0;) {
+    summary->is_out_of_memory |= !outermost;
+    for (uint32_t at = nodes[0].first_child; outermost && at != 0;) {
         struct summary_node *node = &nodes[at];
         summary->zones.at[nodes[node->parent].zone].has_children = true;
         node->is_outermost = outermost[node->zone] == 0;
         if (node->is_outermost) {
             outermost[node->zone] = at;
             node->edge = summary_edge_for(summary, nodes[node->parent].zone, node->zone);
-            succeeded = node->edge != NO_INDEX;
         } else {
             node->edge = nodes[outermost[node->zone]].edge;
         }
@@ -105,7 +101,7 @@ bool summary_link(struct summary *summary)
         at = next;
     }
     free(outermost);
-    return succeeded;
+    return !summary->is_out_of_memory;
 }
 
 static void add_node_figures(const struct measure *measure, struct figures *sum,
@@ -148,7 +144,12 @@ bool summary_start(struct summary *summary, const struct profile *profile)
                                 .parts = 1,
                                 .measure = *profile_measure(profile),
                                 .has_calls = summary_profile_has_calls(profile)};
-    return summary_zone_for(summary, NO_INDEX) != NO_INDEX && ARRAY_FILL(summary->nodes, 1);
+    /* Bytes stand beside a time, of which they make a bandwidth, or whatever a clock counts. */
+    summary->has_bytes = profile->processes.count > 0 &&
+                         measure_column(profile->processes.at, BYTES_NAME) != NO_INDEX &&
+                         (!summary->measure.unit[0] || (summary->measure.known & KNOWN_ON_TRACKS));
+    summary_zone_for(summary, NO_INDEX);
+    return !summary->is_out_of_memory && ARRAY_FILL(summary->nodes, 1);
 }
 
 void summary_free(struct summary *summary)

@@ -55,6 +55,8 @@ struct summary {
     uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
     bool has_calls;
+    bool has_bytes;
+    bool is_out_of_memory;
     uint32_t thread_count;
     struct measure measure;
     uint64_t
@@ -97,6 +99,12 @@ static inline bool process_has_clock(const struct profile_process *process)
     return process->measures.count > 0 && (process->measures.at[0].known & KNOWN_ON_TRACKS);
 }
 
+/* Returns a string to free, or NULL. */
+static inline char *summary_zone_label(const struct summary *summary, uint32_t zone)
+{
+    return zone_label(summary->labels, summary->zones.at[zone].id);
+}
+
 static inline double summary_value(const struct summary *summary, uint64_t figure)
 {
     return (double)figure / (double)summary->parts;
@@ -112,7 +120,7 @@ static inline struct quantity summary_share(const struct summary *summary, uint6
     return quantity_share((double)figure, (double)summary->whole);
 }
 
-/* Bytes, depths and single calls go with the clock that timed the calls. */
+/* Depths and single calls go with the clock that timed the calls. */
 static inline bool summary_has_calls_in_detail(const struct summary *summary)
 {
     return !summary->is_of_frames && (summary->measure.known & KNOWN_ON_TRACKS);
@@ -134,13 +142,13 @@ struct step_place {
 };
 
 INTERNAL bool summary_start(struct summary *summary, const struct profile *profile);
-/* These two find or add one, and return NO_INDEX if memory runs out. */
+/* These two find or add one. If memory runs out, they note it and give the root or NO_INDEX. */
 INTERNAL uint32_t summary_zone_for(struct summary *summary, uint32_t id);
 INTERNAL uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t callee);
 /* Adds what the tree lacks. Returns a place for each step, to be freed, or NULL without memory. */
 INTERNAL struct step_place *summary_place_steps(struct summary *summary,
                                                 const struct profile_thread *thread);
-/* After placing steps. */
+/* After placing steps. Returns false if memory has run out, now or before. */
 INTERNAL bool summary_link(struct summary *summary);
 INTERNAL void summary_zero(struct summary *summary);
 /* After adding the steps' calls, self time and bytes. */

@@ -28,17 +28,14 @@ static void add_own_cost(struct summary *summary, const struct profile_thread *t
         summary->own_cost += calls / 1000 * cost_ps + calls % 1000 * cost_ps / 1000;
 }
 
-static bool add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
+static void add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
 {
     const struct profile_process *process = &summary->profile->processes.at[thread->process];
     uint32_t shown = measure_column(process, summary->measure.name);
     uint32_t calls = measure_column(process, CALLS_NAME);
-    uint32_t bytes =
-        summary_has_calls_in_detail(summary) ? measure_column(process, BYTES_NAME) : NO_INDEX;
+    uint32_t bytes = summary->has_bytes ? measure_column(process, BYTES_NAME) : NO_INDEX;
     struct step_place *places = summary_place_steps(summary, thread);
-    if (!places)
-        return false;
-    for (uint32_t i = 0; i < thread->steps.count; i++) {
+    for (uint32_t i = 0; places && i < thread->steps.count; i++) {
         struct figures gain = {
             .calls = figure_in_column(thread, i, calls),
             .self = process_figure(process, shown, figure_in_column(thread, i, shown)),
@@ -50,11 +47,11 @@ static bool add_thread_to_summary(struct summary *summary, const struct profile_
             summary_add(summary, places[i], gain);
     }
     free(places);
-    add_own_cost(summary, thread);
-    return true;
+    if (!summary->is_out_of_memory)
+        add_own_cost(summary, thread);
 }
 
-static bool add_known_edges(struct summary *summary, const struct profile_thread *thread)
+static void add_known_edges(struct summary *summary, const struct profile_thread *thread)
 {
     const struct profile_process *process = &summary->profile->processes.at[thread->process];
     uint32_t shown = measure_column(process, summary->measure.name);
@@ -65,11 +62,9 @@ static bool add_known_edges(struct summary *summary, const struct profile_thread
             continue;
         uint32_t caller = summary_zone_for(summary, spot->caller);
         uint32_t callee = summary_zone_for(summary, spot->zone);
-        uint32_t edge = caller == NO_INDEX || callee == NO_INDEX
-                            ? NO_INDEX
-                            : summary_edge_for(summary, caller, callee);
+        uint32_t edge = summary_edge_for(summary, caller, callee);
         if (edge == NO_INDEX)
-            return false;
+            return;
         summary->zones.at[caller].has_children = true;
         struct figures *sums[] = {&summary->edges.at[edge].figures,
                                   &summary->zones.at[callee].figures};
@@ -78,39 +73,38 @@ static bool add_known_edges(struct summary *summary, const struct profile_thread
             measure_combine(&summary->measure, &sums[sum]->total, spot_figures(thread, i)[shown]);
         }
     }
-    return true;
 }
 
 /* Only the self figures of an estimated tree are exact. The rest is known from the edges. */
-static bool take_figures_from_edges(struct summary *summary, uint32_t first, uint32_t count)
+static void take_figures_from_edges(struct summary *summary, uint32_t first, uint32_t count)
 {
     for (uint32_t i = 0; i < summary->zones.count; i++)
         summary->zones.at[i].figures = (struct figures){.self = summary->zones.at[i].figures.self};
     summary->edges.count = 0;
     index_map_free(&summary->edges_by_ends);
     for (uint32_t at = first; at < first + count; at++)
-        if (!add_known_edges(summary, &summary->profile->threads.at[at]))
-            return false;
-    return true;
+        add_known_edges(summary, &summary->profile->threads.at[at]);
 }
 
 bool summary_build_part(struct summary *summary, const struct profile *profile, uint32_t first,
                         uint32_t count, uint64_t elapsed)
 {
-    bool succeeded = summary_start(summary, profile);
+    if (!summary_start(summary, profile))
+        return false;
     summary->elapsed = elapsed;
-    for (uint32_t i = first; succeeded && i < first + count; i++)
-        succeeded = add_thread_to_summary(summary, &profile->threads.at[i]);
-    succeeded = succeeded && summary_link(summary) &&
-                (!summary_has_calls_in_detail(summary) || percentiles_fill(summary, first, count));
-    if (succeeded)
-        summary_add_up(summary);
+    for (uint32_t i = first; i < first + count; i++)
+        add_thread_to_summary(summary, &profile->threads.at[i]);
+    if (!summary_link(summary) ||
+        (summary_has_calls_in_detail(summary) && !percentiles_fill(summary, first, count)))
+        return false;
+    summary_add_up(summary);
     /* Several threads can have more time than has elapsed, and one on a CPU has less. */
     if (summary->thread_count <= 1 &&
         (summary_has_calls_in_detail(summary) || summary->measure.unit[0]))
         summary->whole = larger_of(elapsed, summary->whole);
-    return succeeded &&
-           (summary_knows_paths(summary) || take_figures_from_edges(summary, first, count));
+    if (!summary_knows_paths(summary))
+        take_figures_from_edges(summary, first, count);
+    return !summary->is_out_of_memory;
 }
 
 uint64_t summary_find_elapsed(const struct profile *profile)

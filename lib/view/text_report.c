@@ -1,7 +1,6 @@
 #include "view/text_report.h"
 
 #include "os/os.h"
-#include "text/safe_text.h"
 #include "view/columns.h"
 #include "view/notes.h"
 
@@ -13,9 +12,9 @@
 #define STYLE_YELLOW "\033[33m"
 #define STYLE_PLAIN "\033[0m"
 
-static void set_style(FILE *to, const struct report *report, const char *style)
+static void set_style(FILE *to, bool has_colour, const char *style)
 {
-    if (report->options.colour)
+    if (has_colour)
         fputs(style, to);
 }
 
@@ -24,11 +23,11 @@ static bool print_table(struct sheet sheet, const struct report *report,
 {
     const struct rows *rows = &table->rows;
     struct table_layout layout = columns_lay_out(&table->summary, rows);
-    set_style(sheet.markup, report, STYLE_DIM);
+    set_style(sheet.markup, report->options.colour, STYLE_DIM);
     for (size_t at = 0; at < layout.count; at++)
         sheet_cell(sheet, layout.columns[at]->header, layout.widths[at]);
     sheet_end_header(sheet, layout.count, "zone");
-    set_style(sheet.markup, report, STYLE_PLAIN);
+    set_style(sheet.markup, report->options.colour, STYLE_PLAIN);
     for (uint32_t i = 0; i < rows->list.count; i++) {
         const struct row *row = &rows->list.at[i];
         bool is_centre = report->options.query.view == VIEW_GRAPH && row->role == ROW_ZONE;
@@ -38,12 +37,12 @@ static bool print_table(struct sheet sheet, const struct report *report,
         if (i > 0 && row->role == ROW_CALLER && row[-1].role != ROW_CALLER &&
             !sheet_is_markdown(sheet))
             fputc('\n', sheet.markup);
-        set_style(sheet.markup, report, is_centre ? STYLE_BOLD : "");
+        set_style(sheet.markup, report->options.colour, is_centre ? STYLE_BOLD : "");
         for (size_t at = 0; at < layout.count; at++)
             sheet_cell(sheet, column_text(layout.columns[at], &table->summary, row).text,
                        layout.widths[at]);
         sheet_name(sheet, row->indent, label);
-        set_style(sheet.markup, report, is_centre ? STYLE_PLAIN : "");
+        set_style(sheet.markup, report->options.colour, is_centre ? STYLE_PLAIN : "");
         free(label);
     }
     if (rows->left_out > 0)
@@ -240,9 +239,9 @@ bool text_report_write_tables(struct sheet sheet, const struct report *report)
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
     fputs(is_markdown ? "### " : "", sheet.markup);
-    set_style(sheet.markup, report, STYLE_BOLD);
+    set_style(sheet.markup, report->options.colour, STYLE_BOLD);
     report_print_title(sheet.words, report);
-    set_style(sheet.markup, report, STYLE_PLAIN);
+    set_style(sheet.markup, report->options.colour, STYLE_PLAIN);
     fputc('\n', sheet.markup);
     for (uint32_t i = 0; i < count; i++) {
         if (tables[i].rows.list.count == 0)
@@ -258,18 +257,23 @@ bool text_report_write_tables(struct sheet sheet, const struct report *report)
     return true;
 }
 
+void text_report_write_notices(struct sheet sheet, const notice_list *notices, bool has_colour)
+{
+    for (uint32_t i = 0; i < notices->count; i++) {
+        fputs(i == 0 || sheet_is_markdown(sheet) ? "\n" : "", sheet.markup);
+        set_style(sheet.markup, has_colour, STYLE_YELLOW);
+        fputs(notice_heading(&notices->at[i], sheet_is_markdown(sheet)), sheet.markup);
+        set_style(sheet.markup, has_colour, STYLE_PLAIN);
+        report_print_notice(sheet.words, &notices->at[i]);
+        fputc('\n', sheet.markup);
+    }
+}
+
 void text_report_write_rest(struct sheet sheet, const struct report *report)
 {
     print_counters(sheet, report);
     print_state(sheet.words, report);
-    for (uint32_t i = 0; i < report->notices.count; i++) {
-        fputs(i == 0 || sheet_is_markdown(sheet) ? "\n" : "", sheet.markup);
-        set_style(sheet.markup, report, STYLE_YELLOW);
-        fputs(notice_heading(&report->notices.at[i], sheet_is_markdown(sheet)), sheet.markup);
-        set_style(sheet.markup, report, STYLE_PLAIN);
-        report_print_notice(sheet.words, &report->notices.at[i]);
-        fputc('\n', sheet.markup);
-    }
+    text_report_write_notices(sheet, &report->notices, report->options.colour);
 }
 
 bool text_report_write(FILE *to, const struct report *report)

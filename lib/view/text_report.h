@@ -10,5 +10,7 @@ INTERNAL bool text_report_write(FILE *to, const struct report *report);
 /* Its two halves, for a caller that has more to say between them. */
 INTERNAL bool text_report_write_tables(struct sheet sheet, const struct report *report);
 INTERNAL void text_report_write_rest(struct sheet sheet, const struct report *report);
+INTERNAL void text_report_write_notices(struct sheet sheet, const notice_list *notices,
+                                        bool has_colour);
 
 #endif

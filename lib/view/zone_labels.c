@@ -1,7 +1,5 @@
 #include "view/zone_labels.h"
 
-#include "profile/arithmetic.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +71,6 @@ static bool mark_shared_names(struct zone_labels *labels, const bool *counts)
 static void show_folders_that_differ(struct zone_labels *labels, struct namesake *list,
                                      uint32_t count)
 {
-    qsort(list, count, sizeof *list, in_order_of_numbers);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         bool differ = false;
         for (; end < count && compare_shown_parts(&list[first], &list[end]) == 0; end++)
@@ -98,10 +95,9 @@ static bool number_namesakes(struct zone_labels *labels)
                 list, (struct namesake){zone, file_in_label(labels, i), path_of_zone(profile, zone),
                                         profile_zone_full_name(profile, i).bytes, i});
     }
-    if (list.count > 0) {
-        show_folders_that_differ(labels, list.at, list.count);
-        qsort(list.at, list.count, sizeof *list.at, in_order_of_numbers);
-    }
+    ARRAY_SORT(list, in_order_of_numbers);
+    show_folders_that_differ(labels, list.at, list.count);
+    ARRAY_SORT(list, in_order_of_numbers);
     for (uint32_t i = 1; i < list.count; i++) {
         if (compare_shown_parts(&list.at[i - 1], &list.at[i]) != 0)
             continue;
@@ -196,10 +192,7 @@ char *zone_label(const struct zone_labels *labels, uint32_t zone)
     char *safe = safe_text(name.length ? name : text_of_string("(unnamed)"), KEEP_NO_CONTROLS);
     if (!safe || !distinction[0])
         return safe;
-    size_t size = strlen(safe) + strlen(distinction) + 1;
-    char *label = malloc(size);
-    if (label)
-        snprintf(label, size, "%s%s", safe, distinction);
+    char *label = text_format("%s%s", safe, distinction);
     free(safe);
     return label;
 }

@@ -2,7 +2,21 @@
 
 #include <stdlib.h>
 
-bool measure_sums_build(measure_sums *sums, const struct report_table *table)
+/* Most programs count no bytes, and a sum of nothing would take as long as any other. */
+static bool has_any(const struct profile *profile, uint32_t first, uint32_t count,
+                    const struct measure *measure)
+{
+    for (uint32_t i = first; i < first + count; i++) {
+        const struct profile_thread *thread = &profile->threads.at[i];
+        uint32_t column = measure_column(&profile->processes.at[thread->process], measure->name);
+        if (column != NO_INDEX &&
+            (thread->spots.count > 0 || profile_thread_sum(thread, column) > 0))
+            return true;
+    }
+    return false;
+}
+
+bool measure_sums_build(measure_sums *sums, const struct report_table *table, bool wants_calls)
 {
     const struct profile *profile = table->summary.profile;
     uint32_t first = table->thread ? (uint32_t)(table->thread - profile->threads.at) : 0;
@@ -11,11 +25,14 @@ bool measure_sums_build(measure_sums *sums, const struct report_table *table)
     bool succeeded = ARRAY_APPEND(*sums, table->summary);
     for (uint32_t i = 0; succeeded && i < profile->processes.at[0].measures.count; i++) {
         const struct measure *measure = &profile->processes.at[0].measures.at[i];
-        if (measure->is_maximum || strcmp(measure->name, table->summary.measure.name) == 0)
+        if (measure->is_maximum || strcmp(measure->name, table->summary.measure.name) == 0 ||
+            (!wants_calls && strcmp(measure->name, CALLS_NAME) == 0))
             continue;
         const struct profile showing = profile_showing(profile, measure->name);
         struct summary *summary = ARRAY_ADD(*sums);
-        succeeded = summary && summary_build_part(summary, &showing, first, count, 0);
+        succeeded =
+            summary && summary_build_part(summary, &showing, first,
+                                          has_any(profile, first, count, measure) ? count : 0, 0);
         if (summary)
             summary->profile = profile;
     }

@@ -4,11 +4,13 @@
 
 #include "view/report.h"
 
-/* The shown measure comes first. A node has the same index in each summary. */
+/* The shown measure comes first. A node has the same index in each summary, except that a measure
+ * of which there is nothing has only the root. */
 typedef ARRAY_OF(struct summary) measure_sums;
 
-/* Returns false if memory runs out. They must be freed either way. */
-bool measure_sums_build(measure_sums *sums, const struct report_table *table);
+/* Calls that are not shown may be left out. Returns false if memory runs out. They must be freed
+ * either way. */
+bool measure_sums_build(measure_sums *sums, const struct report_table *table, bool wants_calls);
 void measure_sums_free(measure_sums *sums);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "analysis/shares.h"
 #include "os/os.h"
-#include "profile/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,13 +43,10 @@ static int by_time_of_call(const void *first, const void *second)
 }
 
 /* A quarter of the thread's calls are of zones whose mean self time is at most this. */
-static bool find_cheap_call(const struct profile_thread *thread, const uint64_t *calls_made,
-                            double *ticks)
+static double find_cheap_call(const struct profile_thread *thread, const uint64_t *calls_made,
+                              struct zone_load *loads)
 {
-    struct zone_load *loads = calloc(thread->tallies.count + 1, sizeof *loads);
     double calls_to_pass = 0;
-    if (!loads)
-        return false;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         double calls = own_part(1, step_figures(thread, i)[COLUMN_CALLS], calls_made[i]);
@@ -59,30 +55,25 @@ static bool find_cheap_call(const struct profile_thread *thread, const uint64_t 
         calls_to_pass += calls / 4;
     }
     qsort(loads, thread->tallies.count, sizeof *loads, by_time_of_call);
-    *ticks = 0;
     for (uint32_t i = 0; i < thread->tallies.count && calls_to_pass > 0; i++) {
         calls_to_pass -= loads[i].calls;
         if (calls_to_pass <= 0)
-            *ticks = time_of_call(&loads[i]);
+            return time_of_call(&loads[i]);
     }
-    free(loads);
-    return true;
+    return 0;
 }
 
-static bool find_cost(const struct profile_thread *thread, const struct region_facts *facts,
-                      const uint64_t *calls_made, double *ticks)
+static double find_cost(const struct profile_thread *thread, const struct region_facts *facts,
+                        const uint64_t *calls_made, struct zone_load *loads)
 {
     double ticks_per_ns = facts->unit[0] || facts->ticks_per_second == 0
                               ? 1
                               : (double)facts->ticks_per_second / (double)NS_PER_SECOND;
-    double cheap_call;
-    *ticks = facts->zone_cost_ps / 1000.0 * ticks_per_ns;
+    double trial = facts->zone_cost_ps / 1000.0 * ticks_per_ns;
     if (facts->clock != CLOCK_KIND_TICK)
-        return true;
-    if (!find_cheap_call(thread, calls_made, &cheap_call))
-        return false;
-    *ticks = fmin(MOST_TIMES_THE_TRIAL * *ticks, PART_OF_CHEAP_CALL * cheap_call);
-    return true;
+        return trial;
+    return fmin(MOST_TIMES_THE_TRIAL * trial,
+                PART_OF_CHEAP_CALL * find_cheap_call(thread, calls_made, loads));
 }
 
 static uint64_t take_from_step(struct profile_thread *thread, uint32_t index, uint64_t wanted)
@@ -128,13 +119,15 @@ static bool correct_thread(struct profile_thread *thread, const struct region_fa
 {
     uint64_t *calls_made = calls_made_by_steps(thread);
     struct shares *owed = calloc(thread->tallies.count + 1, sizeof *owed);
-    double cost_ticks = 0;
-    bool succeeded = calls_made && owed && find_cost(thread, facts, calls_made, &cost_ticks);
+    struct zone_load *loads = calloc(thread->tallies.count + 1, sizeof *loads);
+    bool succeeded = calls_made && owed && loads;
+    double cost_ticks = succeeded ? find_cost(thread, facts, calls_made, loads) : 0;
     uint64_t taken = succeeded ? take_from_steps(thread, cost_ticks, calls_made, owed) : 0;
     struct profile_step own = {.zone = own_zone, .tally = thread->tallies.count, .is_used = true};
     struct profile_tally tally = {.min_ticks = UINT64_MAX, .zone = own_zone};
     free(calls_made);
     free(owed);
+    free(loads);
     if (taken == 0)
         return succeeded;
     uint64_t *figures = ARRAY_APPEND(thread->tallies, tally) ? profile_add_step(thread, own) : NULL;
@@ -155,7 +148,8 @@ bool own_cost_take_out(struct profile *profile, struct error *error)
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         struct profile_thread *thread = &profile->threads.at[i];
         const struct region_facts *facts = &profile->processes.at[thread->process].facts;
-        if (facts->zone_cost_ps == 0 || facts->clock == CLOCK_KIND_NONE) {
+        if (facts->zone_cost_ps == 0 ||
+            !process_has_clock(&profile->processes.at[thread->process])) {
             fail(error,
                  "lapse's own cost is not known with the %s clock, so it cannot be taken out.",
                  process_clock_name(&profile->processes.at[thread->process]));

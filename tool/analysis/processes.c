@@ -1,6 +1,5 @@
 #include "analysis/processes.h"
 
-#include "profile/arithmetic.h"
 #include "text/quantity.h"
 
 #include <stdlib.h>
@@ -57,56 +56,52 @@ uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count)
     return kept;
 }
 
-/* Puts the processes, and their threads, in the order given. */
-static bool reorder(struct profile *profile, const uint32_t *order)
+/* Leaves zeros behind, in which there is nothing to free. */
+static void move_process(struct profile *to, struct profile *from, uint64_t index)
 {
-    struct profile_process *processes = calloc(profile->processes.capacity, sizeof *processes);
-    struct profile_thread *threads = calloc(profile->threads.capacity + 1, sizeof *threads);
-    if (!processes || !threads) {
-        free(processes);
-        free(threads);
-        return false;
+    struct profile_process *process = &to->processes.at[to->processes.count++];
+    *process = from->processes.at[index];
+    from->processes.at[index] = (struct profile_process){0};
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        to->threads.at[to->threads.count + i] = from->threads.at[process->first_thread + i];
+        to->threads.at[to->threads.count + i].process = to->processes.count - 1;
+        from->threads.at[process->first_thread + i] = (struct profile_thread){0};
     }
-    for (uint32_t i = 0, next = 0; i < profile->processes.count; i++) {
-        const struct profile_process *old = &profile->processes.at[order[i]];
-        processes[i] = *old;
-        processes[i].first_thread = next;
-        for (uint32_t at = 0; at < old->thread_count; at++, next++) {
-            threads[next] = profile->threads.at[old->first_thread + at];
-            threads[next].process = i;
-        }
-    }
-    free(profile->processes.at);
-    free(profile->threads.at);
-    profile->processes.at = processes;
-    profile->threads.at = threads;
-    return true;
+    process->first_thread = to->threads.count;
+    to->threads.count += process->thread_count;
 }
 
 bool processes_count_once(struct profile *profile)
 {
     uint32_t count = profile->processes.count;
     struct snapshot *snapshots = calloc(count, sizeof *snapshots);
-    uint32_t *order = calloc(count, sizeof *order);
-    bool *is_kept = calloc(count, sizeof *is_kept);
-    bool succeeded = snapshots && order && is_kept;
+    struct profile old = {0};
+    bool succeeded = snapshots && ARRAY_FILL(old.processes, count) &&
+                     ARRAY_FILL(old.threads, profile->threads.count + 1);
     if (succeeded) {
         for (uint32_t i = 0; i < count; i++)
             snapshots[i] = processes_snapshot(profile, i);
-        uint32_t kept = processes_keep_latest(snapshots, count);
-        for (uint32_t i = 0; i < kept; i++)
-            is_kept[order[i] = (uint32_t)snapshots[i].place] = true;
-        for (uint32_t i = 0, next = kept; i < count; i++)
-            if (!is_kept[i])
-                order[next++] = i;
-        succeeded = reorder(profile, order);
-        if (succeeded)
-            profile_keep_processes(profile, kept);
+        memcpy(old.processes.at, profile->processes.at, count * sizeof *old.processes.at);
+        for (uint32_t i = 0; i < profile->threads.count; i++)
+            old.threads.at[i] = profile->threads.at[i];
+        profile->processes.count = profile->threads.count = 0;
+        for (uint32_t i = 0, kept = processes_keep_latest(snapshots, count); i < kept; i++)
+            move_process(profile, &old, snapshots[i].place);
     }
     free(snapshots);
-    free(order);
-    free(is_kept);
+    profile_free(&old);
     return succeeded;
+}
+
+/* Names beyond the room for them share the last sum, which is then only too cautious. */
+static uint64_t *sum_so_far(struct process_kind *kind, const char *name)
+{
+    uint64_t hash = hash_bytes(0, name, strlen(name)) | 1;
+    uint32_t at = 0;
+    while (at < MOST_MEASURES - 1 && kind->sums[at].name_hash && kind->sums[at].name_hash != hash)
+        at++;
+    kind->sums[at].name_hash = hash;
+    return &kind->sums[at].sum;
 }
 
 bool processes_check_addable(struct process_kind *first, const struct profile *profile,
@@ -115,27 +110,28 @@ bool processes_check_addable(struct process_kind *first, const struct profile *p
     const struct profile_process *process = &profile->processes.at[index];
     if (process_is_bare(&process->facts))
         return true;
-    if (!first->engine[0]) {
+    if (!first->measure.name[0]) {
         memcpy(first->engine, process->engine, sizeof first->engine);
         first->measure = *profile_measure(profile);
     }
-    if (strcmp(process->engine, first->engine) != 0)
+    uint32_t column = measure_column(process, first->measure.name);
+    const struct measure *own =
+        &process->measures.at[column == NO_INDEX ? process->usual_column : column];
+    /* Estimated paths would pass for true ones, or a part's frames and calls for the whole's. */
+    if ((own->known ^ first->measure.known) & (KNOWN_ON_PATHS | KNOWN_ON_TRACKS))
         return fail(error, "%s mixes profiles from %s with profiles from %s.", whole, first->engine,
                     process->engine);
-    uint32_t column = measure_column(process, first->measure.name);
-    const char *unit =
-        process->measures.at[column == NO_INDEX ? process->usual_column : column].unit;
-    if (strcmp(unit, first->measure.unit) != 0)
+    if (strcmp(own->unit, first->measure.unit) != 0)
         return fail(error, "%s mixes units: %s and %s.", whole,
-                    quantity_unit_name(first->measure.unit), quantity_unit_name(unit));
+                    quantity_unit_name(first->measure.unit), quantity_unit_name(own->unit));
     if (column == NO_INDEX)
         return fail(error, "%s mixes profiles with and without the event '%s'.", whole,
                     first->measure.name);
     for (uint32_t i = 0; i < process->measures.count; i++) {
         const struct measure *measure = &process->measures.at[i];
+        uint64_t *sum = sum_so_far(first, measure->name);
         if (!measure->is_maximum &&
-            __builtin_add_overflow(first->sums[i], measure_of_process(profile, process, measure),
-                                   &first->sums[i]))
+            __builtin_add_overflow(*sum, measure_of_process(profile, process, measure), sum))
             return fail(error, "%s takes the sum of '%s' past 2^64 - 1.", whole, measure->name);
     }
     return true;

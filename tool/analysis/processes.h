@@ -23,20 +23,16 @@ bool processes_count_once(struct profile *profile);
 
 /* What processes must share for their figures to be added. It starts as zero. */
 struct process_kind {
-    char engine[sizeof((struct profile_process *)NULL)->engine];
+    char engine[sizeof((struct profile_process *)NULL)->engine]; /* for messages */
     struct measure measure;
-    uint64_t sums[MOST_MEASURES]; /* of each column so far */
+    struct {
+        uint64_t name_hash, sum;
+    } sums[MOST_MEASURES]; /* of each measure so far */
 };
 
 /* By the measure that the profile shows. `whole` names the processes in the error. */
 bool processes_check_addable(struct process_kind *first, const struct profile *profile,
                              uint32_t process, const char *whole, struct error *error);
-
-/* It left no profile, and `lapse run` noted only its time and its end. */
-static inline bool process_is_bare(const struct region_facts *facts)
-{
-    return facts->clock != CLOCK_KIND_NONE && facts->memory_limit == 0;
-}
 
 /* Gives the profile a warning, which is saved with it. It must have a process. */
 bool processes_note_skipped_file(struct profile *profile, const char *path);

@@ -1,7 +1,5 @@
 #include "analysis/ranks.h"
 
-#include "profile/arithmetic.h"
-
 #include <stdlib.h>
 
 struct ranked_process {
@@ -21,17 +19,19 @@ static int lowest_rank_first(const void *left, const void *right)
                            ((const struct ranked_process *)right)->rank);
 }
 
-static bool add_thread(struct rank_sums *sums, const struct summary *whole, uint32_t thread)
+static bool add_process(struct rank_sums *sums, const struct summary *whole, uint32_t index)
 {
+    const struct profile_process *process = &whole->profile->processes.at[index];
     struct summary part;
-    bool succeeded = summary_build_part(&part, whole->profile, thread, 1, 0);
+    bool succeeded =
+        summary_build_part(&part, whole->profile, process->first_thread, process->thread_count, 0);
     for (uint32_t i = 1; succeeded && i < part.zones.count; i++) {
         const struct figures *gain = &part.zones.at[i].figures;
         uint32_t zone = index_map_get(&whole->zones_by_id, part.zones.at[i].id);
         if (sums->zones[zone].calls++ == 0)
             succeeded = ARRAY_APPEND(sums->touched, zone);
-        sums->zones[zone].self += gain->self;
-        sums->zones[zone].total += gain->total;
+        measure_combine(&whole->measure, &sums->zones[zone].self, gain->self);
+        measure_combine(&whole->measure, &sums->zones[zone].total, gain->total);
     }
     summary_free(&part);
     return succeeded;
@@ -64,9 +64,7 @@ static bool spread_over_ranks(struct ranks *ranks, const struct summary *whole,
     ranks->zones = calloc(whole->zones.count, sizeof *ranks->zones);
     bool succeeded = sums.zones && ranks->zones;
     for (uint32_t at = 0; succeeded && at < count; at++) {
-        const struct profile_process *process = &whole->profile->processes.at[list[at].process];
-        for (uint32_t i = 0; succeeded && i < process->thread_count; i++)
-            succeeded = add_thread(&sums, whole, process->first_thread + i);
+        succeeded = add_process(&sums, whole, list[at].process);
         if (at + 1 == count || list[at + 1].rank != list[at].rank)
             finish_rank(ranks, &sums, list[at].rank);
     }
@@ -88,11 +86,9 @@ bool ranks_build(struct ranks *ranks, const struct summary *whole)
         if (profile->processes.at[i].launch.has_rank)
             succeeded = ARRAY_APPEND(
                 list, (struct ranked_process){profile->processes.at[i].launch.rank, i});
-    if (succeeded && list.count > 1) {
-        qsort(list.at, list.count, sizeof *list.at, lowest_rank_first);
-        succeeded = list.at[0].rank == list.at[list.count - 1].rank ||
-                    spread_over_ranks(ranks, whole, list.at, list.count);
-    }
+    ARRAY_SORT(list, lowest_rank_first);
+    if (succeeded && list.count > 1 && list.at[0].rank != list.at[list.count - 1].rank)
+        succeeded = spread_over_ranks(ranks, whole, list.at, list.count);
     free(list.at);
     return succeeded;
 }

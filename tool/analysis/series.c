@@ -1,6 +1,5 @@
 #include "analysis/series.h"
 
-#include "profile/arithmetic.h"
 #include "view/percentiles.h"
 
 #include <inttypes.h>
@@ -118,8 +117,8 @@ static bool list_zones(struct series_process *listed, const struct zone_labels *
         for (; next < groups.count && groups.at[next].zone == zone; next++)
             count_finished_calls(item, &groups.at[next]);
     }
-    if (succeeded && zones->count > 0)
-        qsort(zones->at, zones->count, sizeof *zones->at, most_self_time_first);
+    if (succeeded)
+        ARRAY_SORT(*zones, most_self_time_first);
     free(groups.at);
     index_map_free(&by_labels);
     summary_free(&summary);
@@ -221,8 +220,7 @@ static void free_process(struct series_process *listed)
 static void fit_under_cap(struct series_choice *choice, uint64_t room)
 {
     struct series_process *processes = choice->processes.at;
-    if (choice->processes.count > 0)
-        qsort(processes, choice->processes.count, sizeof *processes, fewest_series_first);
+    ARRAY_SORT(choice->processes, fewest_series_first);
     while (choice->processes.count > room / SERIES_OF_A_PROCESS) {
         choice->left_out += series_of_process(&processes[--choice->processes.count]);
         free_process(&processes[choice->processes.count]);

@@ -1,7 +1,5 @@
 #include "analysis/timeline.h"
 
-#include "profile/arithmetic.h"
-
 #include <stdlib.h>
 
 /* A call, in the order of the ends. Those inside it are the `size - 1` before it. */
@@ -14,10 +12,11 @@ struct nested_call {
 struct nester {
     ARRAY_OF(struct nested_call) calls;
     ARRAY_OF(uint32_t) outermost; /* the calls that no call holds so far */
+    bool failed;
 };
 
 /* A zone that outlived the function that began it comes in pieces, which must not overlap. */
-static bool nest_call(struct nester *nester, struct span span, bool is_open)
+static void nest_call(struct nester *nester, struct span span, bool is_open)
 {
     struct nested_call call = {span, 1, is_open};
     uint64_t end = span.start_ticks + span.ticks;
@@ -33,11 +32,11 @@ static bool nest_call(struct nester *nester, struct span span, bool is_open)
         call.size += before->size;
     }
     call.span.ticks = end - call.span.start_ticks;
-    return ARRAY_APPEND(nester->outermost, nester->calls.count) &&
-           ARRAY_APPEND(nester->calls, call);
+    nester->failed |= !ARRAY_APPEND(nester->calls, call) ||
+                      !ARRAY_APPEND(nester->outermost, nester->calls.count - 1);
 }
 
-static bool nest_open_zones(struct nester *nester, const struct profile_thread *thread,
+static void nest_open_zones(struct nester *nester, const struct profile_thread *thread,
                             const struct span *last)
 {
     for (uint32_t depth = thread->open.count; depth-- > 0;) {
@@ -47,22 +46,15 @@ static bool nest_open_zones(struct nester *nester, const struct profile_thread *
         /* A call is added to the ring just before it leaves the stack. */
         bool has_ended = last && last->ticks > 0 && last->depth == depth &&
                          last->step == span.step && last->start_ticks == span.start_ticks;
-        if (!has_ended && !nest_call(nester, span, true))
-            return false;
+        if (!has_ended)
+            nest_call(nester, span, true);
     }
-    return true;
-}
-
-static uint64_t start_of_process(uint64_t first_start, const struct profile_process *process)
-{
-    return process->facts.clock == CLOCK_KIND_SUPPLIED || process->facts.unit[0]
-               ? 0
-               : process->facts.start_wall_ns - first_start;
 }
 
 uint64_t timeline_time(uint64_t first_start, const struct profile_process *process, uint64_t ticks)
 {
-    return saturating_sum(start_of_process(first_start, process),
+    bool keeps_wall_time = process->facts.clock != CLOCK_KIND_SUPPLIED && !process->facts.unit[0];
+    return saturating_sum(keeps_wall_time ? process->facts.start_wall_ns - first_start : 0,
                           profile_ticks_to_ns(process, ticks));
 }
 
@@ -91,14 +83,13 @@ static bool add_track(timeline_tracks *tracks, const struct profile_process *pro
                       uint64_t first_start, const struct profile_thread *thread,
                       const struct profile_timeline *timeline)
 {
-    struct nester nester = {{NULL, 0, 0}, {NULL, 0, 0}};
+    struct nester nester = {0};
     uint32_t count = timeline->spans.count;
-    bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < count; i++)
-        succeeded = nest_call(&nester, timeline->spans.at[i], false);
-    if (succeeded && !timeline->is_slow_call && process->has_timeline)
-        succeeded =
-            nest_open_zones(&nester, thread, count > 0 ? &timeline->spans.at[count - 1] : NULL);
+    for (uint32_t i = 0; i < count; i++)
+        nest_call(&nester, timeline->spans.at[i], false);
+    if (!timeline->is_slow_call && process->has_timeline)
+        nest_open_zones(&nester, thread, count > 0 ? &timeline->spans.at[count - 1] : NULL);
+    bool succeeded = !nester.failed;
     if (succeeded && nester.calls.count > 0) {
         struct timeline_track *track = ARRAY_ADD(*tracks);
         if (track)
@@ -150,8 +141,7 @@ bool timeline_build(timeline_tracks *tracks, const struct profile *profile)
     for (uint32_t i = 0; i < profile->processes.count; i++)
         if (!add_tracks_of_process(tracks, profile, &profile->processes.at[i], first_start))
             return false;
-    if (tracks->count > 0)
-        qsort(tracks->at, tracks->count, sizeof *tracks->at, timeline_order);
+    ARRAY_SORT(*tracks, timeline_order);
     return true;
 }
 

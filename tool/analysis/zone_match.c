@@ -1,7 +1,5 @@
 #include "analysis/zone_match.h"
 
-#include "profile/arithmetic.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -156,10 +154,8 @@ bool zone_match_across_folders(struct zone_match *match, const struct profile *p
                 ARRAY_APPEND(lone, (struct lone_zone){file, name_that_matters(profile, zone), i,
                                                       sides, has_file && zone->line > 0});
     }
-    if (succeeded && lone.count > 0) {
-        qsort(lone.at, lone.count, sizeof *lone.at, by_name_and_end_of_file);
-        pair_by_name(match, lone.at, pair_neighbours(match, lone.at, lone.count));
-    }
+    ARRAY_SORT(lone, by_name_and_end_of_file);
+    pair_by_name(match, lone.at, pair_neighbours(match, lone.at, lone.count));
     free(lone.at);
     return succeeded;
 }

@@ -7,7 +7,6 @@
 #include "analysis/measure_sums.h"
 #include "formats/export.h"
 #include "lapse.h"
-#include "profile/arithmetic.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -28,6 +27,7 @@ struct callgrind_writer {
     const struct labels *labels;
     bool *is_function_named; /* by the summary's zone */
     bool *is_place_named;    /* by id and kind */
+    bool failed;
 };
 
 /* Readers trim a name. */
@@ -58,7 +58,7 @@ static struct place place_of(const struct summary *summary, uint32_t index)
 
 /* Every name has an id, so that one such as "(1) first" is not taken for an id. Only what differs
  * from `known` is written. */
-static bool write_place(struct callgrind_writer *writer, const char *const keys[PLACE_KINDS],
+static void write_place(struct callgrind_writer *writer, const char *const keys[PLACE_KINDS],
                         struct place place, struct place known)
 {
     for (int kind = 0; kind < PLACE_KINDS; kind++) {
@@ -73,15 +73,13 @@ static bool write_place(struct callgrind_writer *writer, const char *const keys[
             const char *path =
                 text == NO_INDEX ? "???" : writer->summary->profile->texts.at[text].bytes;
             char *name = label_of_text(text_of_string(path), callgrind_print_label);
-            if (!name)
-                return false;
-            fprintf(writer->to, " %s", name);
+            writer->failed |= !name;
+            fprintf(writer->to, " %s", name ? name : "");
             free(name);
         }
         *is_named = true;
         fputc('\n', writer->to);
     }
-    return true;
 }
 
 static void write_function_line(struct callgrind_writer *writer, const char *key, uint32_t zone)
@@ -91,12 +89,6 @@ static void write_function_line(struct callgrind_writer *writer, const char *key
         fprintf(writer->to, " %s", labels_get(writer->labels, writer->summary->zones.at[zone].id));
     writer->is_function_named[zone] = true;
     fputc('\n', writer->to);
-}
-
-/* Calls have lines of their own, so they are an event only if they are what is shown. */
-static bool is_event(const measure_sums *sums, uint32_t index)
-{
-    return index == 0 || strcmp(sums->at[index].measure.name, CALLS_NAME) != 0;
 }
 
 /* Of a zone's self, or with a caller of the edge's total. Zones are those of the shown measure. */
@@ -116,28 +108,26 @@ static void write_costs(const struct callgrind_writer *writer, uint32_t line, ui
 {
     fprintf(writer->to, "%u", line);
     for (uint32_t i = 0; i < writer->sums.count; i++)
-        if (is_event(&writer->sums, i))
-            fprintf(writer->to, " %" PRIu64,
-                    cost_in(&writer->sums.at[i], writer->summary, caller, zone));
+        fprintf(writer->to, " %" PRIu64,
+                cost_in(&writer->sums.at[i], writer->summary, caller, zone));
     fputc('\n', writer->to);
 }
 
-static bool write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
+static void write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
 {
     bool has_figures = edge->figures.calls > 0;
     for (uint32_t i = 0; !has_figures && i < writer->sums.count; i++)
         has_figures = cost_in(&writer->sums.at[i], writer->summary, edge->caller, edge->callee) > 0;
     if (!has_figures)
-        return true;
+        return;
     struct place caller = place_of(writer->summary, edge->caller);
     struct place callee = place_of(writer->summary, edge->callee);
-    bool succeeded = write_place(writer, (const char *[]){"cob", "cfi"}, callee, caller);
+    write_place(writer, (const char *[]){"cob", "cfi"}, callee, caller);
     write_function_line(writer, "cfn", edge->callee);
     /* A zone that was open at a clear has time but no calls. After calls=0, callgrind_annotate
      * would add that time to the caller's own. */
     fprintf(writer->to, "calls=%" PRIu64 " %u\n", larger_of(edge->figures.calls, 1), callee.line);
     write_costs(writer, caller.line, edge->caller, edge->callee);
-    return succeeded;
 }
 
 static int by_caller(const void *left, const void *right)
@@ -152,29 +142,28 @@ static bool write_functions(struct callgrind_writer *writer)
 {
     const struct summary *summary = writer->summary;
     struct summary_edge *edges = calloc((size_t)summary->edges.count + 1, sizeof *edges);
-    bool succeeded = edges != NULL;
+    if (!edges)
+        return false;
     struct place before = {{NO_INDEX, 0}, 0}; /* so that the root has a line for its file */
-    for (uint32_t i = 0; succeeded && i < summary->edges.count; i++)
+    for (uint32_t i = 0; i < summary->edges.count; i++)
         edges[i] = summary->edges.at[i];
-    if (succeeded)
-        qsort(edges, summary->edges.count, sizeof *edges, by_caller);
-    for (uint32_t zone = 0, next = 0; succeeded && zone < summary->zones.count; zone++) {
+    qsort(edges, summary->edges.count, sizeof *edges, by_caller);
+    for (uint32_t zone = 0, next = 0; zone < summary->zones.count; zone++) {
         struct place place = place_of(summary, zone);
         fputc('\n', writer->to);
-        succeeded = write_place(writer, (const char *[]){"ob", "fl"}, place, before);
+        write_place(writer, (const char *[]){"ob", "fl"}, place, before);
         before = place;
         write_function_line(writer, "fn", zone);
         write_costs(writer, place.line, NO_INDEX, zone);
-        for (; succeeded && next < summary->edges.count && edges[next].caller == zone; next++)
-            succeeded = write_call(writer, &edges[next]);
+        for (; next < summary->edges.count && edges[next].caller == zone; next++)
+            write_call(writer, &edges[next]);
     }
     fputs("\ntotals:", writer->to);
     for (uint32_t i = 0; i < writer->sums.count; i++)
-        if (is_event(&writer->sums, i))
-            fprintf(writer->to, " %" PRIu64, writer->sums.at[i].nodes.at[0].figures.total);
+        fprintf(writer->to, " %" PRIu64, writer->sums.at[i].nodes.at[0].figures.total);
     fputc('\n', writer->to);
     free(edges);
-    return succeeded;
+    return !writer->failed;
 }
 
 typedef char event_id[MEASURE_NAME_SIZE + 16];
@@ -205,15 +194,13 @@ static bool write_events(FILE *to, const measure_sums *sums)
     event_id *ids = calloc(sums->count, sizeof *ids);
     for (uint32_t i = 0; ids && i < sums->count; i++) {
         const struct measure *measure = &sums->at[i].measure;
-        if (!is_event(sums, i))
-            continue;
         make_event_id(ids, i, measure);
         fprintf(to, "event: %s : %s (%s)\n", ids[i], measure->name,
                 measure->unit[0] ? measure->unit : "nanoseconds");
     }
     fputs("events:", to);
     for (uint32_t i = 0; ids && i < sums->count; i++)
-        fprintf(to, "%s%s", ids[i][0] ? " " : "", ids[i]);
+        fprintf(to, " %s", ids[i]);
     fputc('\n', to);
     free(ids);
     return ids != NULL;
@@ -251,7 +238,8 @@ bool callgrind_export(FILE *to, const struct export_request *request, struct err
         .is_place_named =
             calloc((size_t)summary->profile->texts.count + 2, sizeof(bool[PLACE_KINDS]))};
     write_callgrind_header(to, request->report);
-    bool succeeded = measure_sums_build(&writer.sums, &request->report->whole) &&
+    /* Calls have lines of their own, so they are an event only if they are what is shown. */
+    bool succeeded = measure_sums_build(&writer.sums, &request->report->whole, false) &&
                      writer.is_function_named && writer.is_place_named &&
                      write_events(to, &writer.sums) && write_functions(&writer);
     measure_sums_free(&writer.sums);

@@ -3,7 +3,6 @@
 #include "formats/json.h"
 #include "formats/tracks.h"
 #include "lapse.h"
-#include "profile/arithmetic.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -93,10 +92,11 @@ static void close_event(struct trace *trace)
     json_close_object(&trace->json);
 }
 
-static void write_name(struct trace *trace, const char *kind, const char *name)
+/* Takes the name over. */
+static void write_name(struct trace *trace, const char *kind, char *name)
 {
     open_event(trace, "M", "__metadata", kind, 0, NULL);
-    json_string(&trace->json, "name", name);
+    json_take_string(&trace->json, "name", name);
     close_event(trace);
 }
 
@@ -114,49 +114,25 @@ static double duration_within(uint64_t start, uint64_t end, double parent_end_us
     return duration_us;
 }
 
-static bool write_calls(struct trace *trace, const struct timeline_track *track, uint32_t top)
+static void write_calls(struct trace *trace, const struct timeline_track *track, uint32_t top)
 {
-    ARRAY_OF(double) ends_us = {NULL, 0, 0}; /* of the calls around this one, as Chrome sees them */
-    bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < track->calls.count; i++) {
+    /* Of the calls around this one, as Chrome sees them. */
+    double ends_us[LEVELS_IN_A_TRACK + 1] = {INFINITY};
+    for (uint32_t i = 0; i < track->calls.count; i++) {
         const struct timeline_call *call = &track->calls.at[i];
         if (call->depth < top || call->depth - top >= LEVELS_IN_A_TRACK)
             continue;
-        while (ends_us.count > call->depth - top)
-            ends_us.count--;
-        double duration_us = duration_within(
-            call->start, call->end, ends_us.count > 0 ? ends_us.at[ends_us.count - 1] : INFINITY);
-        succeeded = ARRAY_APPEND(ends_us, in_us(call->start) + duration_us);
+        double duration_us = duration_within(call->start, call->end, ends_us[call->depth - top]);
+        ends_us[call->depth - top + 1] = in_us(call->start) + duration_us;
         open_event(trace, "X", "zone", labels_get(trace->labels, call->zone), call->start,
                    &duration_us);
         if (call->is_open)
             json_boolean(&trace->json, "open", true);
         close_event(trace);
     }
-    free(ends_us.at);
-    return succeeded;
 }
 
-static bool write_deep_calls(struct trace *trace, const struct timeline_track *track,
-                             const char *title)
-{
-    uint64_t deepest = 0;
-    bool succeeded = true;
-    for (uint32_t i = 0; i < track->calls.count; i++)
-        deepest = larger_of(deepest, track->calls.at[i].depth);
-    for (uint32_t top = LEVELS_IN_A_TRACK; succeeded && top <= deepest; top += LEVELS_IN_A_TRACK) {
-        char *name;
-        if (asprintf(&name, "%s (below depth %u)", title, top) < 0)
-            return false;
-        trace->tid = take_id(&trace->tids, 0);
-        write_name(trace, "thread_name", name);
-        free(name);
-        succeeded = write_calls(trace, track, top);
-    }
-    return succeeded;
-}
-
-static bool write_track(struct trace *trace, const struct timeline_track *track)
+static void write_track(struct trace *trace, const struct timeline_track *track)
 {
     const struct profile_thread *thread = track->thread;
     struct text name = trace->profile->texts.at[thread->name];
@@ -164,41 +140,45 @@ static bool write_track(struct trace *trace, const struct timeline_track *track)
     char *label = is_one_thread && name.length > 0 ? safe_text(name, KEEP_NO_CONTROLS)
                                                    : label_of_thread(trace->profile, thread);
     char *title = label ? tracks_title(track, label, trace->labels) : NULL;
-    trace->tid = take_id(&trace->tids, is_one_thread && !track->is_slow_call ? thread->tid : 0);
-    write_name(trace, "thread_name", title);
-    bool succeeded = title && write_calls(trace, track, 0) && write_deep_calls(trace, track, title);
+    uint64_t deepest = 0;
+    for (uint32_t i = 0; i < track->calls.count; i++)
+        deepest = larger_of(deepest, track->calls.at[i].depth);
+    trace->json.failed |= !title;
+    for (uint32_t top = 0; title && top <= deepest; top += LEVELS_IN_A_TRACK) {
+        bool keeps_id = top == 0 && is_one_thread && !track->is_slow_call;
+        trace->tid = take_id(&trace->tids, keeps_id ? thread->tid : 0);
+        write_name(trace, "thread_name",
+                   top == 0 ? strdup(title) : text_format("%s (below depth %u)", title, top));
+        write_calls(trace, track, top);
+    }
     free(title);
     free(label);
-    return succeeded;
 }
 
-static bool write_counter(struct trace *trace, const struct profile_counter *counter, uint64_t at)
+static void write_counter(struct trace *trace, const struct profile_counter *counter, uint64_t at)
 {
     /* JSON has no other numbers. */
     if (!isfinite(counter->values.last))
-        return true;
+        return;
     char *name = label_of_text(trace->profile->texts.at[counter->name], chrome_print_label);
-    if (!name)
-        return false;
+    trace->json.failed |= !name;
     open_event(trace, "C", "counter", name, at, NULL);
     json_real(&trace->json, "value", counter->values.last);
     close_event(trace);
     free(name);
-    return true;
 }
 
 /* A counter's value is drawn from its time onward, so a frame's goes at the frame's start. */
-static bool write_frames(struct trace *trace, const struct profile_process *process)
+static void write_frames(struct trace *trace, const struct profile_process *process)
 {
     const struct history *history = &process->history;
     counter_list counters = {NULL, 0, 0};
     uint64_t ticks_left = 0;
-    bool succeeded = true;
     bool knows_all = true;
     for (uint32_t i = 0; i < history->frames.count; i++)
         ticks_left += history->frames.at[i].ticks;
-    write_name(trace, "thread_name", "(frames)");
-    for (uint32_t ago = history->frames.count; succeeded && ago-- > 0;) {
+    write_name(trace, "thread_name", strdup("(frames)"));
+    for (uint32_t ago = history->frames.count; ago-- > 0;) {
         const struct frame *frame = history_frame_ago(history, ago);
         uint64_t start =
             timeline_time(trace->first_start, process, ticks_since(history->end_ticks, ticks_left));
@@ -209,38 +189,35 @@ static bool write_frames(struct trace *trace, const struct profile_process *proc
         open_event(trace, "X", "frame", "(frame)", start, &duration_us);
         json_number(&trace->json, "frames ago", ago);
         close_event(trace);
-        succeeded = counters_of_frame(&counters, process, frame, &knows_all);
-        for (uint32_t i = 0; succeeded && i < counters.count; i++)
-            succeeded = write_counter(trace, &counters.at[i], start);
+        trace->json.failed |= !counters_of_frame(&counters, process, frame, &knows_all);
+        for (uint32_t i = 0; i < counters.count; i++)
+            write_counter(trace, &counters.at[i], start);
     }
     free(counters.at);
-    return succeeded;
 }
 
-static bool write_process(struct trace *trace, uint32_t index, const timeline_tracks *tracks)
+static void write_process(struct trace *trace, uint32_t index, const timeline_tracks *tracks)
 {
     const struct profile_process *process = &trace->profile->processes.at[index];
     char command[256];
     uint64_t end = timeline_time(trace->first_start, process, process->history.end_ticks);
-    bool succeeded = true;
     safe_text_command_into(command, sizeof command, trace->profile->texts.at[process->command]);
     trace->pid = take_id(&trace->pids, process->facts.pid);
     trace->tid = 0;
-    write_name(trace, "process_name", command);
-    for (; succeeded && trace->tracks_written < tracks->count; trace->tracks_written++) {
+    write_name(trace, "process_name", strdup(command));
+    for (; trace->tracks_written < tracks->count; trace->tracks_written++) {
         const struct timeline_track *track = &tracks->at[trace->tracks_written];
         if (track->thread->process != index)
             break;
-        succeeded = write_track(trace, track);
+        write_track(trace, track);
         end = larger_of(end, tracks_end(track));
     }
     if (process->history.frames.count > 0) {
         trace->tid = take_id(&trace->tids, 0);
-        succeeded = succeeded && write_frames(trace, process);
+        write_frames(trace, process);
     }
-    for (uint32_t i = 0; succeeded && i < process->counters.count; i++)
-        succeeded = write_counter(trace, &process->counters.at[i], end);
-    return succeeded;
+    for (uint32_t i = 0; i < process->counters.count; i++)
+        write_counter(trace, &process->counters.at[i], end);
 }
 
 static int by_process(const void *left, const void *right)
@@ -251,22 +228,20 @@ static int by_process(const void *left, const void *right)
     return order ? order : timeline_order(a, b);
 }
 
-static bool write_trace(struct trace *trace, timeline_tracks *tracks)
+static void write_trace(struct trace *trace, timeline_tracks *tracks)
 {
     struct json *json = &trace->json;
-    bool succeeded = true;
-    qsort(tracks->at, tracks->count, sizeof *tracks->at, by_process);
+    ARRAY_SORT(*tracks, by_process);
     json_open_object(json, NULL);
     json_open_array(json, "traceEvents");
-    for (uint32_t i = 0; succeeded && i < trace->profile->processes.count; i++)
-        succeeded = write_process(trace, i, tracks);
+    for (uint32_t i = 0; i < trace->profile->processes.count; i++)
+        write_process(trace, i, tracks);
     json_close_array(json);
     json_string(json, "displayTimeUnit", "ns");
     json_open_object(json, "otherData");
     json_string(json, "version", "lapse " LAPSE_VERSION);
     json_close_object(json);
     json_close_object(json);
-    return succeeded;
 }
 
 static bool check_unit_is_time(const struct profile *profile, struct error *error)
@@ -287,8 +262,9 @@ bool chrome_export(FILE *to, const struct export_request *request, struct error 
     bool succeeded =
         tracks_build(&tracks, trace.profile, error) && check_unit_is_time(trace.profile, error);
     if (succeeded) {
-        succeeded = json_start_compact(&trace.json, to) && write_trace(&trace, &tracks);
-        succeeded = (json_finish(&trace.json) && succeeded) || fail_for_memory(error);
+        if (json_start_compact(&trace.json, to))
+            write_trace(&trace, &tracks);
+        succeeded = json_finish(&trace.json) || fail_for_memory(error);
     }
     index_map_free(&trace.pids.taken);
     index_map_free(&trace.tids.taken);

@@ -1,6 +1,6 @@
 /* A report's rows as CSV (RFC 4180), with raw figures. Warnings go to the error stream. */
 #include "analysis/ranks.h"
-#include "formats/data_reports.h"
+#include "formats/report_parts.h"
 #include "view/columns.h"
 #include "view/notes.h"
 
@@ -149,6 +149,15 @@ static void write_header(FILE *to, const struct report_options *options,
     fputc('\n', to);
 }
 
+void report_warn_of_notices(const struct report *report)
+{
+    for (uint32_t i = 0; i < report->notices.count; i++) {
+        fprintf(stderr, "lapse: %s", notice_heading(&report->notices.at[i], false));
+        report_print_notice(stderr, &report->notices.at[i]);
+        fputc('\n', stderr);
+    }
+}
+
 bool csv_report_write(FILE *to, const struct report *report)
 {
     uint32_t count;
@@ -163,10 +172,6 @@ bool csv_report_write(FILE *to, const struct report *report)
             succeeded =
                 write_row(to, report, &tables[at], &tables[at].rows.list.at[i], groups, &ranks);
     free(ranks.zones);
-    for (uint32_t i = 0; i < report->notices.count; i++) {
-        fprintf(stderr, "lapse: %s", notice_heading(&report->notices.at[i], false));
-        report_print_notice(stderr, &report->notices.at[i]);
-        fputc('\n', stderr);
-    }
+    report_warn_of_notices(report);
     return succeeded;
 }

@@ -56,18 +56,14 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     json_number(json, "failures", diff->failures);
     json_boolean(json, "total_fails", diff->whole_fails_gate);
     json_number(json, "doubts", diff->doubts);
-    json_open_array(json, "warnings");
-    for (uint32_t i = 0; i < report->notices->count; i++) {
+    for (uint32_t i = 0; json_next_value(json, "warnings", i, report->notices->count); i++) {
         json_open_notice(json, &report->notices->at[i]);
         json_close_object(json);
     }
-    json_close_array(json);
     write_change(json, "total", &diff->whole);
-    json_open_array(json, "zones");
-    for (uint32_t i = 0; i < diff->rows.count; i++)
+    for (uint32_t i = 0; json_next_value(json, "zones", i, diff->rows.count); i++)
         if (diff_report_shows(report, i))
             write_row(json, &diff->profile, &diff->rows.at[i]);
-    json_close_array(json);
     json_close_object(json);
     return json_finish(json);
 }

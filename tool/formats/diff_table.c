@@ -1,8 +1,8 @@
 /* A comparison for people: aligned text, or Markdown for a pull request. */
 #include "formats/diff_report.h"
-#include "formats/formats.h"
 #include "formats/grid.h"
-#include "view/notes.h"
+#include "formats/markdown.h"
+#include "view/text_report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,14 +54,11 @@ static void add_row(struct grid *grid, const struct diff *diff, const struct dif
         change.margin = measure <= COMPARED_TOTAL ? change.margin : 0;
         grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
     }
-    char *label = zone_label(&diff->labels, row->zone);
     grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_names[row->verdict]);
-    grid_add(grid, "%s", label ? label : "");
-    grid->failed |= !label;
-    free(label);
+    grid_take(grid, zone_label(&diff->labels, row->zone));
 }
 
-static bool write_rows(FILE *to, const struct diff_report *report, bool as_markdown)
+static bool write_rows(struct sheet sheet, const struct diff_report *report)
 {
     const struct diff *diff = report->diff;
     struct grid grid = {0};
@@ -87,9 +84,10 @@ static bool write_rows(FILE *to, const struct diff_report *report, bool as_markd
         else
             left_out++;
     }
-    bool succeeded = grid_finish(&grid, to, as_markdown);
+    bool succeeded = grid_finish(&grid, sheet);
     if (left_out > 0)
-        fprintf(to, "%s… and %s more\n", as_markdown ? "\n" : "  ", quantity_count(left_out).text);
+        fprintf(sheet.markup, "%s… and %s more\n", sheet_is_markdown(sheet) ? "\n" : "  ",
+                quantity_count(left_out).text);
     return succeeded;
 }
 
@@ -140,10 +138,8 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
     char *label = zone_label(&diff->labels, row->zone);
     if (!label)
         return false;
-    fprintf(to, "%s'", prefix);
-    safe_text_print(to, text_of_string(label));
+    fprintf(to, "%s'%s' ", prefix, label);
     free(label);
-    fputs("' ", to);
     if (row->verdict == VERDICT_NEW)
         fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
@@ -181,18 +177,18 @@ static void write_pass(FILE *to, const struct diff *diff)
 bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown)
 {
     const struct diff *diff = report->diff;
-    FILE *words = as_markdown ? markdown_open_escaped(to) : to;
-    if (!words)
+    struct sheet sheet;
+    if (!markdown_open_sheet(&sheet, to, as_markdown))
         return false;
     bool succeeded = true;
     fputs(as_markdown ? "### " : "", to);
-    write_title(words, report);
+    write_title(sheet.words, report);
     fputs("\n\n", to);
     if (as_markdown && diff->failures > 0) {
-        succeeded = diff_write_failures(words, diff, "Fails: ");
+        succeeded = diff_write_failures(sheet.words, diff, "Fails: ");
         fputc('\n', to);
     }
-    succeeded &= write_rows(to, report, as_markdown);
+    succeeded &= write_rows(sheet, report);
     if (diff->certainty == CERTAINTY_INTERVAL)
         fprintf(
             to,
@@ -201,13 +197,7 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
     else if (diff->is_sampled)
         fputs("\n± is the noise of sampling alone, in points. The machine adds its own.\n", to);
     write_pass(to, diff);
-    for (uint32_t i = 0; i < report->notices->count; i++) {
-        fputs(as_markdown || i == 0 ? "\n" : "", to);
-        fputs(notice_heading(&report->notices->at[i], as_markdown), to);
-        report_print_notice(words, &report->notices->at[i]);
-        fputc('\n', to);
-    }
-    if (as_markdown)
-        fclose(words);
+    text_report_write_notices(sheet, report->notices, false);
+    markdown_close_sheet(sheet);
     return succeeded;
 }

@@ -1,29 +1,29 @@
 #include "formats/formats.h"
 
 #include "cli/output.h"
-#include "formats/hooks_advice.h"
-#include "formats/ranks_report.h"
-#include "view/text_report.h"
+#include "formats/markdown.h"
 
-static bool write_for_people(struct sheet sheet, const struct report *report)
+static bool write_for_people(FILE *to, bool as_markdown, const struct report *report)
 {
+    struct sheet sheet;
+    if (!markdown_open_sheet(&sheet, to, as_markdown))
+        return false;
     bool succeeded = text_report_write_tables(sheet, report) && ranks_write_table(sheet, report);
     text_report_write_rest(sheet, report);
     succeeded = succeeded && hooks_advice_write(sheet.words, report);
     report_print_other_measures(sheet.words, report);
+    markdown_close_sheet(sheet);
     return succeeded;
 }
 
 bool formats_write_text(FILE *to, const struct report *report)
 {
-    return write_for_people((struct sheet){to, to}, report);
+    return write_for_people(to, false, report);
 }
 
 bool markdown_report_write(FILE *to, const struct report *report)
 {
-    FILE *escaped = markdown_open_escaped(to);
-    bool succeeded = escaped && write_for_people((struct sheet){to, escaped}, report);
-    return escaped && fclose(escaped) == 0 && succeeded;
+    return write_for_people(to, true, report);
 }
 
 static bool (*const report_writers[])(FILE *to, const struct report *report) = {

@@ -3,8 +3,7 @@
 #define LAPSE_FORMATS_FORMATS_H
 
 #include "cli/error.h"
-#include "formats/data_reports.h"
-#include "formats/markdown.h"
+#include "formats/report_parts.h"
 
 #define REPORT_FORMATS "text|json|csv|markdown"
 enum { REPORT_FORMAT_TEXT, REPORT_FORMAT_JSON, REPORT_FORMAT_CSV, REPORT_FORMAT_MARKDOWN };

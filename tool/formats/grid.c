@@ -1,12 +1,18 @@
 #include "formats/grid.h"
 
-#include "formats/markdown.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"
-#include "view/sheet.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
+
+void grid_take(struct grid *grid, char *cell)
+{
+    if (!cell || !ARRAY_APPEND(grid->cells, cell)) {
+        grid->failed = true;
+        free(cell);
+    }
+}
 
 void grid_add(struct grid *grid, const char *format, ...)
 {
@@ -15,13 +21,9 @@ void grid_add(struct grid *grid, const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&raw, format, arguments);
     va_end(arguments);
-    char *cell = length < 0 ? NULL : safe_text(text_of_string(raw), KEEP_NO_CONTROLS);
+    grid_take(grid, length < 0 ? NULL : safe_text(text_of_string(raw), KEEP_NO_CONTROLS));
     if (length >= 0)
         free(raw);
-    if (!cell || !ARRAY_APPEND(grid->cells, cell)) {
-        grid->failed = true;
-        free(cell);
-    }
 }
 
 void grid_end_header(struct grid *grid)
@@ -44,15 +46,12 @@ static void write_cells(const struct grid *grid, struct sheet sheet, int *widths
     }
 }
 
-bool grid_finish(struct grid *grid, FILE *to, bool as_markdown)
+bool grid_finish(struct grid *grid, struct sheet sheet)
 {
-    struct sheet sheet = {to, as_markdown ? markdown_open_escaped(to) : to};
     int *widths = calloc(grid->columns, sizeof *widths);
-    bool succeeded = !grid->failed && sheet.words && widths;
+    bool succeeded = !grid->failed && widths;
     if (succeeded)
         write_cells(grid, sheet, widths);
-    if (as_markdown && sheet.words)
-        fclose(sheet.words);
     free(widths);
     for (uint32_t i = 0; i < grid->cells.count; i++)
         free(grid->cells.at[i]);

@@ -3,8 +3,7 @@
 #define LAPSE_FORMATS_GRID_H
 
 #include "profile/containers.h"
-
-#include <stdio.h>
+#include "view/sheet.h"
 
 /* Zero is an empty one. The first row is the header. */
 struct grid {
@@ -14,9 +13,11 @@ struct grid {
 };
 
 void grid_add(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Takes over text that is safe already. NULL stands for one that there was no memory for. */
+void grid_take(struct grid *grid, char *cell);
 /* Makes the cells so far the header. */
 void grid_end_header(struct grid *grid);
 /* Writes and frees it. Returns false if memory ran out. */
-bool grid_finish(struct grid *grid, FILE *to, bool as_markdown);
+bool grid_finish(struct grid *grid, struct sheet sheet);
 
 #endif

@@ -1,6 +1,7 @@
-#include "formats/hooks_advice.h"
-
+/* The part of a report that names the functions whose hooks cost more than their bodies. */
 #include "analysis/own_cost.h"
+#include "formats/json.h"
+#include "formats/report_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +44,8 @@ void hooks_advice_write_json(struct json *json, const struct report *report)
 {
     struct costly_hooks costly;
     json->failed |= !own_cost_find_costly_hooks(&costly, &report->whole.summary);
-    json_open_array(json, "costly_hooks");
-    for (uint32_t i = 0; i < costly.count; i++) {
-        json_open_object(json, NULL);
+    for (uint32_t i = 0; json_next_object(json, "costly_hooks", i, costly.count); i++) {
         json_number(json, "id", costly.zones[i]);
         json_text(json, "name", summary_zone_name(&report->whole.summary, costly.zones[i]));
-        json_close_object(json);
     }
-    json_close_array(json);
 }

@@ -1,6 +1,5 @@
 #include "formats/json.h"
 
-#include "text/safe_text.h"
 #include "view/summary.h"
 
 #include <math.h>
@@ -33,9 +32,10 @@ static void print_piece(void *context, const char *piece, size_t length)
 bool json_start(struct json *json, FILE *to)
 {
     *json = (struct json){.generator = yajl_gen_alloc(NULL), .to = to};
-    return json->generator && yajl_gen_config(json->generator, yajl_gen_beautify, 1) &&
-           yajl_gen_config(json->generator, yajl_gen_indent_string, "  ") &&
-           yajl_gen_config(json->generator, yajl_gen_print_callback, print_piece, json);
+    json->failed = !json->generator || !yajl_gen_config(json->generator, yajl_gen_beautify, 1) ||
+                   !yajl_gen_config(json->generator, yajl_gen_indent_string, "  ") ||
+                   !yajl_gen_config(json->generator, yajl_gen_print_callback, print_piece, json);
+    return !json->failed;
 }
 
 bool json_start_compact(struct json *json, FILE *to)
@@ -46,7 +46,8 @@ bool json_start_compact(struct json *json, FILE *to)
 bool json_finish(struct json *json)
 {
     flush_pieces(json);
-    yajl_gen_free(json->generator);
+    if (json->generator)
+        yajl_gen_free(json->generator);
     return !json->failed;
 }
 
@@ -75,6 +76,24 @@ void json_open_array(struct json *json, const char *key)
 void json_close_array(struct json *json)
 {
     yajl_gen_array_close(json->generator);
+}
+
+bool json_next_value(struct json *json, const char *key, uint32_t index, uint32_t count)
+{
+    if (index == 0)
+        json_open_array(json, key);
+    if (index == count)
+        json_close_array(json);
+    return index < count;
+}
+
+bool json_next_object(struct json *json, const char *key, uint32_t index, uint32_t count)
+{
+    if (index > 0)
+        json_close_object(json);
+    if (json_next_value(json, key, index, count))
+        json_open_object(json, NULL);
+    return index < count;
 }
 
 void json_null(struct json *json, const char *key)
@@ -134,6 +153,13 @@ void json_text(struct json *json, const char *key, struct text text)
 void json_string(struct json *json, const char *key, const char *string)
 {
     json_text(json, key, string ? text_of_string(string) : (struct text){NULL, 0});
+}
+
+void json_take_string(struct json *json, const char *key, char *string)
+{
+    json->failed |= !string;
+    json_string(json, key, string);
+    free(string);
 }
 
 void json_open_notice(struct json *json, const struct notice *notice)

@@ -26,6 +26,10 @@ void json_open_object(struct json *json, const char *key);
 void json_close_object(struct json *json);
 void json_open_array(struct json *json, const char *key);
 void json_close_array(struct json *json);
+/* These two are the condition of a loop over `count` items, whose `index` goes up from 0. They open
+ * and close an array around it, and the second also an object around each turn. */
+bool json_next_value(struct json *json, const char *key, uint32_t index, uint32_t count);
+bool json_next_object(struct json *json, const char *key, uint32_t index, uint32_t count);
 void json_null(struct json *json, const char *key);
 void json_boolean(struct json *json, const char *key, bool value);
 void json_number(struct json *json, const char *key, uint64_t value);
@@ -38,6 +42,8 @@ void json_real(struct json *json, const char *key, double value);
 /* null for a NULL text. Bytes that are not UTF-8 become \xNN. */
 void json_text(struct json *json, const char *key, struct text text);
 void json_string(struct json *json, const char *key, const char *string);
+/* Frees the string. NULL stands for one that there was no memory for. */
+void json_take_string(struct json *json, const char *key, char *string);
 /* Leaves its object open. */
 void json_open_notice(struct json *json, const struct notice *notice);
 

@@ -1,8 +1,6 @@
 /* A report as JSON. Its fields are kept for ever; docs/reference.md lists them. */
-#include "formats/data_reports.h"
-#include "formats/hooks_advice.h"
 #include "formats/json.h"
-#include "formats/ranks_report.h"
+#include "formats/report_parts.h"
 #include "view/columns.h"
 
 #include <inttypes.h>
@@ -81,10 +79,8 @@ static void write_edge(struct json *json, const struct report *report,
 static void write_rows(struct json *json, const struct report *report, const char *key,
                        const struct report_table *table)
 {
-    json_open_array(json, key);
-    for (uint32_t i = 0; i < table->rows.list.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, key, i, table->rows.list.count); i++) {
         const struct row *row = &table->rows.list.at[i];
-        json_open_object(json, NULL);
         if (row->role == ROW_PATH) {
             json_number(json, "depth", row->indent);
             json_boolean(json, "again", row->is_reentry);
@@ -94,9 +90,7 @@ static void write_rows(struct json *json, const struct report *report, const cha
         json_number(json, "id", zone_id(report, &table->summary, row->zone));
         json_text(json, "name", summary_zone_name(&table->summary, row->zone));
         write_columns(json, IN_JSON_ROWS, &table->summary, row);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 /* The zones that the view's rows name, the edges into them, and the rows of a tree or graph. */
@@ -128,21 +122,18 @@ static void write_table(struct json *json, const struct report *report,
 
 static void write_warnings(struct json *json, const struct report *report)
 {
-    json_open_array(json, "warnings");
-    for (uint32_t i = 0; i < report->notices.count; i++) {
+    for (uint32_t i = 0; json_next_value(json, "warnings", i, report->notices.count); i++) {
         const struct notice *notice = &report->notices.at[i];
         json_open_notice(json, notice);
         write_place(json, report->profile, notice->file, notice->line);
         json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static void write_process(struct json *json, const struct profile *profile,
                           const struct profile_process *process)
 {
     struct text command = profile->texts.at[process->command];
-    json_open_object(json, NULL);
     json_number(json, "pid", process->facts.pid);
     json_open_array(json, "command");
     for (size_t at = 0; at < command.length; at += text_of_string(command.bytes + at).length + 1)
@@ -159,7 +150,6 @@ static void write_process(struct json *json, const struct profile *profile,
                     ? profile_ticks_to_ns(process, process->elapsed_ticks)
                     : measure_of_process(profile, process, profile_measure(profile)));
     json_boolean(json, "recording", !process->is_paused);
-    json_close_object(json);
 }
 
 static void write_thread(struct json *json, const struct report *report, uint32_t index)
@@ -167,25 +157,19 @@ static void write_thread(struct json *json, const struct report *report, uint32_
     const struct profile *profile = report->profile;
     const struct profile_thread *thread = &profile->threads.at[index];
     const struct profile_process *process = &profile->processes.at[thread->process];
-    json_open_object(json, NULL);
     json_number(json, "pid", process->facts.pid);
     json_number(json, "tid", thread->tid);
     json_text(json, "name", profile->texts.at[thread->name]);
     json_boolean(json, "fiber", thread->is_fiber);
     json_number(json, "count", thread->thread_count);
-    json_open_array(json, "open");
-    for (uint32_t i = 0; i < thread->open.count; i++)
+    for (uint32_t i = 0; json_next_value(json, "open", i, thread->open.count); i++)
         json_text(
             json, NULL,
             profile_zone_name(profile, profile_zone_of_step(thread, thread->open.at[i].step)));
-    json_close_array(json);
-    json_open_array(json, "open_for");
-    for (uint32_t i = 0; i < thread->open.count; i++)
+    for (uint32_t i = 0; json_next_value(json, "open_for", i, thread->open.count); i++)
         json_number(json, NULL, profile_ticks_to_ns(process, thread->open.at[i].open_ticks));
-    json_close_array(json);
     if (report->options.by_thread)
         write_table(json, report, &report->threads.at[index]);
-    json_close_object(json);
 }
 
 static void write_frames(struct json *json, const struct frame_overview *frames)
@@ -203,46 +187,34 @@ static void write_frames(struct json *json, const struct frame_overview *frames)
 
 static void write_slow_calls(struct json *json, const struct report *report)
 {
-    json_open_array(json, "slow_calls");
-    for (uint32_t i = 0; i < report->slow_calls.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "slow_calls", i, report->slow_calls.count); i++) {
         const struct slow_call *call = &report->slow_calls.at[i];
-        json_open_object(json, NULL);
         json_text(json, "name", profile_zone_name(report->profile, call->zone));
         json_number(json, "start", call->start_ns);
         json_number(json, "duration", call->ns);
         json_number(json, "pid", report->profile->processes.at[call->thread->process].facts.pid);
         json_number(json, "tid", call->thread->tid);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static void write_counters(struct json *json, const struct report *report)
 {
-    json_open_array(json, "counters");
-    for (uint32_t i = 0; i < report->counters.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "counters", i, report->counters.count); i++) {
         const struct profile_counter *counter = &report->counters.at[i];
-        json_open_object(json, NULL);
         json_text(json, "name", report->profile->texts.at[counter->name]);
         json_real(json, "last", counter->values.last);
         json_real(json, "min", counter->values.min);
         json_real(json, "max", counter->values.max);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static void write_measures(struct json *json, const struct profile_process *process)
 {
-    json_open_array(json, "measures");
-    for (uint32_t i = 0; i < process->measures.count; i++) {
-        json_open_object(json, NULL);
+    for (uint32_t i = 0; json_next_object(json, "measures", i, process->measures.count); i++) {
         json_string(json, "name", process->measures.at[i].name);
         json_string(json, "unit", quantity_unit_name(process->measures.at[i].unit));
         json_string(json, "quality", measure_quality_name(&process->measures.at[i]));
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 bool json_report_write(FILE *to, const struct report *report)
@@ -270,19 +242,15 @@ bool json_report_write(FILE *to, const struct report *report)
     json_boolean(json, "corrected", profile->is_corrected);
     hooks_advice_write_json(json, report);
     write_warnings(json, report);
-    json_open_array(json, "processes");
-    for (uint32_t i = 0; i < profile->processes.count; i++)
+    for (uint32_t i = 0; json_next_object(json, "processes", i, profile->processes.count); i++)
         write_process(json, profile, &profile->processes.at[i]);
-    json_close_array(json);
     write_frames(json, &report->frames);
     write_counters(json, report);
     write_slow_calls(json, report);
     write_table(json, report, &report->whole);
     ranks_write_json(json, report);
-    json_open_array(json, "threads");
-    for (uint32_t i = 0; i < profile->threads.count; i++)
+    for (uint32_t i = 0; json_next_object(json, "threads", i, profile->threads.count); i++)
         write_thread(json, report, i);
-    json_close_array(json);
     json_close_object(json);
     return json_finish(json);
 }

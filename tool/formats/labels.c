@@ -3,12 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct labeller {
-    struct labels *labels;
-    label_printer *print;
-    struct index_map uses; /* the last number given to each label, by its hash */
-};
-
 struct printout {
     FILE *to;
     char *text;
@@ -31,17 +25,15 @@ static char *close_printout(struct printout *printout)
 }
 
 /* Takes the label over. Names that look like escapes or labels can still clash. */
-static char *make_unique(struct labeller *labeller, char *label)
+static char *make_unique(struct index_map *last_numbers, char *label)
 {
     while (label) {
-        uint32_t *uses = index_map_slot(&labeller->uses, hash_bytes(0, label, strlen(label)));
-        char *numbered = NULL;
+        uint32_t *uses = index_map_slot(last_numbers, hash_bytes(0, label, strlen(label)));
         if (uses && *uses == NO_INDEX) {
             *uses = 1;
             break;
         }
-        if (uses && asprintf(&numbered, "%s #%u", label, ++*uses) < 0)
-            numbered = NULL;
+        char *numbered = uses ? text_format("%s #%u", label, ++*uses) : NULL;
         free(label);
         label = numbered;
     }
@@ -53,36 +45,27 @@ static char *fit_to_format(char *name, label_printer *print)
 {
     struct printout printout;
     char *label = NULL;
-    if (name && open_printout(&printout)) {
-        const char *shown = name[0] ? name : "(unnamed)";
-        if (print)
-            print(printout.to, shown);
-        else
-            fputs(shown, printout.to);
+    if (name && print && open_printout(&printout)) {
+        print(printout.to, name[0] ? name : "(unnamed)");
         label = close_printout(&printout);
+    } else if (name && !print) {
+        label = strdup(name[0] ? name : "(unnamed)");
     }
     free(name);
     return label;
 }
 
-static bool set_label(struct labeller *labeller, uint32_t index, char *name)
-{
-    char *label = make_unique(labeller, fit_to_format(name, labeller->print));
-    labeller->labels->of_zones.at[index] = label;
-    return label != NULL;
-}
-
 bool labels_build(struct labels *labels, const struct summary *summary, label_printer *print)
 {
-    const struct profile *profile = summary->profile;
-    struct labeller labeller = {labels, print, {NULL, 0, 0}};
+    struct index_map last_numbers = {NULL, 0, 0};
     *labels = (struct labels){{NULL, 0, 0}};
-    bool succeeded = ARRAY_FILL(labels->of_zones, profile->zones.count + 1);
-    succeeded = succeeded &&
-                set_label(&labeller, profile->zones.count, zone_label(summary->labels, NO_INDEX));
-    for (uint32_t i = 0; succeeded && i < profile->zones.count; i++)
-        succeeded = set_label(&labeller, i, zone_label(summary->labels, i));
-    index_map_free(&labeller.uses);
+    bool succeeded = ARRAY_FILL(labels->of_zones, summary->profile->zones.count + 1);
+    for (uint32_t i = 0; succeeded && i < labels->of_zones.count; i++) {
+        char *label = fit_to_format(zone_label(summary->labels, i == 0 ? NO_INDEX : i - 1), print);
+        labels->of_zones.at[i] = make_unique(&last_numbers, label);
+        succeeded = labels->of_zones.at[i] != NULL;
+    }
+    index_map_free(&last_numbers);
     return succeeded;
 }
 

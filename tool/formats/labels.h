@@ -5,7 +5,7 @@
 #include "view/report.h"
 
 struct labels {
-    ARRAY_OF(char *) of_zones; /* by the profile's index, and then the root's */
+    ARRAY_OF(char *) of_zones; /* the root's, and then by the profile's index */
 };
 
 /* Prints a label in the way that a format needs. It is UTF-8 without controls, and not empty. */
@@ -19,7 +19,7 @@ void labels_free(struct labels *labels);
 /* NO_INDEX is the root. */
 static inline const char *labels_get(const struct labels *labels, uint32_t zone)
 {
-    return labels->of_zones.at[zone == NO_INDEX ? labels->of_zones.count - 1 : zone];
+    return labels->of_zones.at[zone == NO_INDEX ? 0 : zone + 1];
 }
 
 /* A clock that counts something other than time is named after its unit. */

@@ -1,7 +1,6 @@
 #include "formats/markdown.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,16 +62,25 @@ static int close_escaper(void *escaper)
     return 0;
 }
 
-FILE *markdown_open_escaped(FILE *to)
+bool markdown_open_sheet(struct sheet *sheet, FILE *to, bool as_markdown)
 {
     const cookie_io_functions_t functions = {.write = write_escaped, .close = close_escaper};
+    *sheet = (struct sheet){to, to};
+    if (!as_markdown)
+        return true;
     struct escaper *escaper = malloc(sizeof *escaper);
-    FILE *escaped = escaper ? fopencookie(escaper, "w", functions) : NULL;
-    if (!escaped) {
+    sheet->words = escaper ? fopencookie(escaper, "w", functions) : NULL;
+    if (!sheet->words) {
         free(escaper);
-        return NULL;
+        return false;
     }
     *escaper = (struct escaper){to, false};
-    setvbuf(escaped, NULL, _IONBF, 0);
-    return escaped;
+    setvbuf(sheet->words, NULL, _IONBF, 0);
+    return true;
+}
+
+void markdown_close_sheet(struct sheet sheet)
+{
+    if (sheet_is_markdown(sheet))
+        fclose(sheet.words);
 }

@@ -2,9 +2,11 @@
 #ifndef LAPSE_FORMATS_MARKDOWN_H
 #define LAPSE_FORMATS_MARKDOWN_H
 
-#include <stdio.h>
+#include "view/sheet.h"
 
-/* What is written to the new stream reaches `to` as plain text. Returns NULL if memory runs out. */
-FILE *markdown_open_escaped(FILE *to);
+/* Or a sheet of plain text. Returns false if memory runs out, and then there is nothing to close.
+ */
+bool markdown_open_sheet(struct sheet *sheet, FILE *to, bool as_markdown);
+void markdown_close_sheet(struct sheet sheet);
 
 #endif

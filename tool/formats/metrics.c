@@ -56,10 +56,10 @@ static double never_falling(struct scrape *scrape, const char *series, double va
 static void write_sample(struct scrape *scrape, const char *suffix, const struct series_item *item,
                          const char *limit, double value)
 {
-    char *series;
-    if (asprintf(&series, "%s%s{%s%s%s%s%s%s}", scrape->family->name, suffix,
-                 scrape->listed->labels, item ? "," : "", item ? item->labels : "",
-                 limit ? ",le=\"" : "", limit ? limit : "", limit ? "\"" : "") < 0) {
+    char *series = text_format("%s%s{%s%s%s%s%s%s}", scrape->family->name, suffix,
+                               scrape->listed->labels, item ? "," : "", item ? item->labels : "",
+                               limit ? ",le=\"" : "", limit ? limit : "", limit ? "\"" : "");
+    if (!series) {
         scrape->failed = true;
         return;
     }

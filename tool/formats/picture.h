@@ -2,6 +2,7 @@
 #ifndef LAPSE_FORMATS_PICTURE_H
 #define LAPSE_FORMATS_PICTURE_H
 
+#include "analysis/call_graph.h"
 #include "cli/error.h"
 #include "view/report.h"
 
@@ -16,6 +17,8 @@ struct picture_options {
     double least_percent;
 };
 
+/* In Graphviz's language. Returns false if memory runs out. */
+bool dot_write(FILE *to, const struct report *report, const struct call_graph *graph);
 bool picture_save(const struct report *report, struct picture_options options, const char *path,
                   struct error *error);
 

@@ -131,7 +131,7 @@ static void write_samples(struct pprof_writer *writer, const struct report_table
     ARRAY_OF(uint64_t) ids = {NULL, 0, 0};
     Pprof__Tag tag = PPROF__TAG__INIT;
     Pprof__Tag *tags[] = {&tag};
-    writer->is_out_of_memory |= !measure_sums_build(&sums, table);
+    writer->is_out_of_memory |= !measure_sums_build(&sums, table, true);
     for (uint32_t i = 0; is_first && i < sums.count; i++)
         write_measure(writer, &sample_type(&sums, i)->measure, i + 1 == sums.count);
     if (table->thread) {
@@ -141,7 +141,8 @@ static void write_samples(struct pprof_writer *writer, const struct report_table
     }
     while (stacks_next(&stacks)) {
         for (uint32_t i = 0; !writer->is_out_of_memory && i < sums.count; i++)
-            values[i] = as_value(sample_type(&sums, i)->nodes.at[stacks.node].figures.self);
+            if (stacks.node < sample_type(&sums, i)->nodes.count)
+                values[i] = as_value(sample_type(&sums, i)->nodes.at[stacks.node].figures.self);
         ids.count = 0;
         for (uint32_t i = stacks.zones.count; i-- > 0;)
             writer->is_out_of_memory |= !ARRAY_APPEND(ids, (uint64_t)stacks.zones.at[i] + 1);

@@ -1,8 +1,8 @@
-#include "formats/ranks_report.h"
-
+/* The part of a report that compares ranks. With under two ranks, there is none. */
 #include "analysis/ranks.h"
 #include "formats/grid.h"
-#include "view/columns.h"
+#include "formats/json.h"
+#include "formats/report_parts.h"
 
 #include <stdlib.h>
 
@@ -52,13 +52,10 @@ bool ranks_write_table(struct sheet sheet, const struct report *report)
         grid_end_header(&grid);
         for (const uint32_t *zone = zones; zones && *zone != 0; zone++) {
             const struct zone_spread *spreads = &ranks.zones[*zone];
-            char *label = columns_label(summary, &(struct row){.role = ROW_ZONE, .zone = *zone});
             add_spread(&grid, summary, &ranks, by_total ? &spreads->total : &spreads->self);
-            grid_add(&grid, "%s", label ? label : "");
-            grid.failed |= !label;
-            free(label);
+            grid_take(&grid, summary_zone_label(summary, *zone));
         }
-        succeeded = grid_finish(&grid, to, sheet_is_markdown(sheet));
+        succeeded = grid_finish(&grid, sheet);
         free(zones);
     }
     free(ranks.zones);

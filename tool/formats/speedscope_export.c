@@ -8,72 +8,59 @@
 
 #include <stdlib.h>
 
-struct speedscope {
-    struct json json;
-    const struct report *report;
-    const struct labels *labels;
-};
-
 /* A frame's index is its zone's. */
-static void write_shared_frames(struct speedscope *writer)
+static void write_shared_frames(struct json *json, const struct export_request *request)
 {
-    const struct profile *profile = writer->report->profile;
-    struct json *json = &writer->json;
+    const struct profile *profile = request->report->profile;
     json_open_object(json, "shared");
-    json_open_array(json, "frames");
-    for (uint32_t i = 0; i < profile->zones.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "frames", i, profile->zones.count); i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
-        json_open_object(json, NULL);
-        json_string(json, "name", labels_get(writer->labels, i));
+        json_string(json, "name", labels_get(&request->labels, i));
         if (zone->file != NO_INDEX)
             json_text(json, "file", profile->texts.at[zone->file]);
         if (zone->line > 0)
             json_number(json, "line", zone->line);
-        json_close_object(json);
     }
-    json_close_array(json);
     json_close_object(json);
 }
 
-/* Speedscope knows only time and bytes, so another unit is a number that the name explains. */
-static bool open_speedscope_profile(struct json *json, const char *type, const char *title,
+/*
+ * Speedscope knows only time and bytes, so another unit is a number that the name explains. It
+ * takes the title over.
+ */
+static void open_speedscope_profile(struct json *json, const char *type, char *title,
                                     const struct measure *measure, uint64_t start, uint64_t end)
 {
     const char *unit = measure->unit;
     bool is_named = !(measure->known & KNOWN_ON_TRACKS) && strcmp(measure->name, unit) != 0;
-    char *name;
-    if (!title || asprintf(&name, "%s%s%s%s%s%s", title, is_named ? ": " : "",
-                           is_named ? measure->name : "", unit[0] ? ", in " : "", unit,
-                           measure->known & KNOWN_ON_PATHS ? "" : " (estimated paths)") < 0)
-        return false;
+    const char *doubt = measure->known & KNOWN_ON_PATHS ? "" : " (estimated paths)";
     json_open_object(json, NULL);
     json_string(json, "type", type);
-    json_string(json, "name", name);
+    json_take_string(json, "name",
+                     title ? text_format("%s%s%s%s%s%s", title, is_named ? ": " : "",
+                                         is_named ? measure->name : "", unit[0] ? ", in " : "",
+                                         unit, doubt)
+                           : NULL);
     json_string(json, "unit",
                 !unit[0]                     ? "nanoseconds"
                 : strcmp(unit, "bytes") == 0 ? unit
                                              : "none");
     json_number(json, "startValue", start);
     json_number(json, "endValue", end);
-    free(name);
-    return true;
+    free(title);
 }
 
-static bool write_sampled_profile(struct json *json, const char *title,
-                                  const struct summary *summary)
+static void write_sampled_profile(struct json *json, char *title, const struct summary *summary)
 {
     struct stacks stacks = {.summary = summary};
-    if (!open_speedscope_profile(json, "sampled", title, &summary->measure, 0,
-                                 summary->nodes.at[0].figures.total))
-        return false;
+    open_speedscope_profile(json, "sampled", title, &summary->measure, 0,
+                            summary->nodes.at[0].figures.total);
     json_open_array(json, "samples");
     while (stacks_next(&stacks)) {
         if (summary->nodes.at[stacks.node].figures.self == 0)
             continue;
-        json_open_array(json, NULL);
-        for (uint32_t i = 0; i < stacks.zones.count; i++)
+        for (uint32_t i = 0; json_next_value(json, NULL, i, stacks.zones.count); i++)
             json_number(json, NULL, stacks.zones.at[i]);
-        json_close_array(json);
     }
     json_close_array(json);
     json_open_array(json, "weights");
@@ -82,22 +69,22 @@ static bool write_sampled_profile(struct json *json, const char *title,
             json_number(json, NULL, summary->nodes.at[i].figures.self);
     json_close_array(json);
     json_close_object(json);
-    return !stacks.is_out_of_memory;
+    json->failed |= stacks.is_out_of_memory;
 }
 
 /* The report's title has the shown measure's sum, so it does not suit the others. */
-static bool write_other_measures(struct json *json, const struct report_table *table)
+static void write_other_measures(struct json *json, const struct report_table *table)
 {
     measure_sums sums;
-    char *title = table->thread ? label_of_thread(table->summary.profile, table->thread)
-                                : strdup("all threads");
-    bool succeeded = measure_sums_build(&sums, table);
-    for (uint32_t i = 1; succeeded && i < sums.count; i++)
+    json->failed |= !measure_sums_build(&sums, table, true);
+    for (uint32_t i = 1; !json->failed && i < sums.count; i++)
         if (sums.at[i].nodes.at[0].figures.total > 0)
-            succeeded = write_sampled_profile(json, title, &sums.at[i]);
+            write_sampled_profile(json,
+                                  table->thread
+                                      ? label_of_thread(table->summary.profile, table->thread)
+                                      : strdup("all threads"),
+                                  &sums.at[i]);
     measure_sums_free(&sums);
-    free(title);
-    return succeeded;
 }
 
 static void write_speedscope_event(struct json *json, const char *type, uint32_t zone, uint64_t at)
@@ -109,11 +96,10 @@ static void write_speedscope_event(struct json *json, const char *type, uint32_t
     json_close_object(json);
 }
 
-static bool write_events_of_track(struct json *json, const struct timeline_track *track)
+static void write_events_of_track(struct json *json, const struct timeline_track *track)
 {
     ARRAY_OF(struct timeline_call) open = {NULL, 0, 0};
-    bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i <= track->calls.count; i++) {
+    for (uint32_t i = 0; i <= track->calls.count; i++) {
         const struct timeline_call *call = i < track->calls.count ? &track->calls.at[i] : NULL;
         while (open.count > (call ? call->depth : 0)) {
             const struct timeline_call *ended = &open.at[--open.count];
@@ -121,70 +107,64 @@ static bool write_events_of_track(struct json *json, const struct timeline_track
         }
         if (call) {
             write_speedscope_event(json, "O", call->zone, call->start);
-            succeeded = ARRAY_APPEND(open, *call);
+            json->failed |= !ARRAY_APPEND(open, *call);
         }
     }
     free(open.at);
-    return succeeded;
 }
 
-static bool write_evented_profile(struct speedscope *writer, const struct timeline_track *track)
+static void write_evented_profile(struct json *json, const struct export_request *request,
+                                  const struct timeline_track *track)
 {
-    const struct profile *profile = writer->report->profile;
+    const struct profile *profile = request->report->profile;
     char *thread = label_of_thread(profile, track->thread);
-    char *title = thread ? tracks_title(track, thread, writer->labels) : NULL;
-    bool succeeded = open_speedscope_profile(
-        &writer->json, "evented", title,
+    open_speedscope_profile(
+        json, "evented", thread ? tracks_title(track, thread, &request->labels) : NULL,
         &profile->processes.at[track->thread->process].measures.at[COLUMN_TICKS],
         track->calls.at[0].start, tracks_end(track));
-    free(title);
     free(thread);
-    json_open_array(&writer->json, "events");
-    succeeded = succeeded && write_events_of_track(&writer->json, track);
-    json_close_array(&writer->json);
-    json_close_object(&writer->json);
-    return succeeded;
+    json_open_array(json, "events");
+    write_events_of_track(json, track);
+    json_close_array(json);
+    json_close_object(json);
 }
 
 /* Without tracks, it has the sums. */
-static bool write_speedscope_file(struct speedscope *writer, const timeline_tracks *tracks)
+static void write_speedscope_file(struct json *json, const struct export_request *request,
+                                  const timeline_tracks *tracks)
 {
-    struct json *json = &writer->json;
+    const struct report *report = request->report;
     uint32_t table_count;
-    const struct report_table *tables = report_tables(writer->report, &table_count);
-    char *title = label_of_report(writer->report);
-    bool succeeded = title != NULL;
+    const struct report_table *tables = report_tables(report, &table_count);
     json_open_object(json, NULL);
     json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_string(json, "exporter", "lapse@" LAPSE_VERSION);
-    json_string(json, "name", title);
-    write_shared_frames(writer);
+    json_take_string(json, "name", label_of_report(report));
+    write_shared_frames(json, request);
     json_open_array(json, "profiles");
-    for (uint32_t i = 0; succeeded && i < tracks->count; i++)
-        succeeded = write_evented_profile(writer, &tracks->at[i]);
-    for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++) {
+    for (uint32_t i = 0; i < tracks->count; i++)
+        write_evented_profile(json, request, &tracks->at[i]);
+    for (uint32_t i = 0; tracks->count == 0 && i < table_count; i++) {
         const struct profile_thread *thread = tables[i].thread;
-        char *name = thread ? label_of_thread(writer->report->profile, thread) : NULL;
-        succeeded = write_sampled_profile(json, thread ? name : title, &tables[i].summary);
-        free(name);
+        char *title = thread ? label_of_thread(report->profile, thread) : label_of_report(report);
+        write_sampled_profile(json, title, &tables[i].summary);
     }
-    for (uint32_t i = 0; succeeded && tracks->count == 0 && i < table_count; i++)
-        succeeded = write_other_measures(json, &tables[i]);
-    free(title);
+    for (uint32_t i = 0; tracks->count == 0 && i < table_count; i++)
+        write_other_measures(json, &tables[i]);
     json_close_array(json);
     json_close_object(json);
-    return succeeded;
 }
 
 bool speedscope_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct speedscope writer = {.report = request->report, .labels = &request->labels};
+    struct json json;
     timeline_tracks tracks = {NULL, 0, 0};
     bool succeeded =
-        !request->wants_timeline || tracks_build(&tracks, writer.report->profile, error);
+        !request->wants_timeline || tracks_build(&tracks, request->report->profile, error);
     if (succeeded) {
-        succeeded = json_start_compact(&writer.json, to) && write_speedscope_file(&writer, &tracks);
-        succeeded = (json_finish(&writer.json) && succeeded) || fail_for_memory(error);
+        if (json_start_compact(&json, to))
+            write_speedscope_file(&json, request, &tracks);
+        succeeded = json_finish(&json) || fail_for_memory(error);
     }
     timeline_free(&tracks);
     return succeeded;

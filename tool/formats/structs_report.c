@@ -3,10 +3,9 @@
 #include "formats/formats.h"
 #include "formats/grid.h"
 #include "formats/json.h"
-#include "text/quantity.h"
+#include "formats/markdown.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -51,7 +50,7 @@ static void add_change(struct grid *grid, const struct found_struct *first,
 }
 
 /* Padding and cache lines are those of the last binary that has the type. */
-static bool write_overview(FILE *to, const struct struct_table *table, bool as_markdown)
+static bool write_overview(struct sheet sheet, const struct struct_table *table)
 {
     struct grid grid = {0};
     bool compares = table->binary_count > 1;
@@ -77,7 +76,7 @@ static bool write_overview(FILE *to, const struct struct_table *table, bool as_m
         else
             grid_add(&grid, "%s", row->newest->name);
     }
-    return grid_finish(&grid, to, as_markdown);
+    return grid_finish(&grid, sheet);
 }
 
 /* An offset of "4:3" is bit 3 of byte 4. */
@@ -111,8 +110,8 @@ static void add_hole(struct grid *grid, uint64_t from_bits, uint64_t to_bits)
     }
 }
 
-static bool write_members(FILE *to, const struct struct_table *table,
-                          const struct found_struct *type, bool as_markdown)
+static bool write_members(struct sheet sheet, const struct struct_table *table,
+                          const struct found_struct *type)
 {
     const struct layout *layout = &type->layout;
     struct grid grid = {0};
@@ -132,33 +131,33 @@ static bool write_members(FILE *to, const struct struct_table *table,
         end_bits = larger_of(end_bits, member->offset_bits + member->size_bits);
     }
     add_hole(&grid, end_bits, layout->size * 8);
-    fputc('\n', to);
-    return grid_finish(&grid, to, as_markdown);
+    fputc('\n', sheet.markup);
+    return grid_finish(&grid, sheet);
 }
 
 static bool write_tables(FILE *to, const struct struct_table *table, bool as_markdown)
 {
-    bool succeeded = write_overview(to, table, as_markdown);
+    struct sheet sheet;
+    if (!markdown_open_sheet(&sheet, to, as_markdown))
+        return false;
+    bool succeeded = write_overview(sheet, table);
     for (uint32_t at = 0; table->shows_members && at < table->rows.count; at++)
         for (uint32_t i = 0; succeeded && i < table->binary_count; i++)
-            succeeded = !table->rows.at[at].in[i] ||
-                        write_members(to, table, table->rows.at[at].in[i], as_markdown);
+            succeeded =
+                !table->rows.at[at].in[i] || write_members(sheet, table, table->rows.at[at].in[i]);
+    markdown_close_sheet(sheet);
     return succeeded;
 }
 
 static void write_json_members(struct json *json, const struct layout *layout)
 {
-    json_open_array(json, "members");
-    for (uint32_t i = 0; i < layout->members.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "members", i, layout->members.count); i++) {
         const struct member *member = &layout->members.at[i];
-        json_open_object(json, NULL);
         json_string(json, "name", member->name);
         json_string(json, "base", member->base);
         json_figure(json, "offset_bits", member->is_virtual ? NO_FIGURE : member->offset_bits);
         json_figure(json, "size_bits", member->is_estimated ? NO_FIGURE : member->size_bits);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static bool write_json(FILE *to, const struct struct_table *table)
@@ -167,24 +166,19 @@ static bool write_json(FILE *to, const struct struct_table *table)
     if (!json_start(&json, to))
         return false;
     json_open_object(&json, NULL);
-    json_open_array(&json, "structs");
-    for (uint32_t at = 0; at < table->rows.count; at++) {
+    for (uint32_t at = 0; json_next_object(&json, "structs", at, table->rows.count); at++) {
         const struct struct_row *row = &table->rows.at[at];
-        json_open_object(&json, NULL);
         json_string(&json, "name", row->newest->name);
         json_string(&json, "file", row->newest->file);
         json_number(&json, "line", row->newest->line);
         for (size_t figure = 0; figure < COUNT_OF(struct_figures); figure++) {
-            json_open_array(&json, struct_figures[figure].list);
-            for (uint32_t i = 0; i < table->binary_count; i++)
+            for (uint32_t i = 0;
+                 json_next_value(&json, struct_figures[figure].list, i, table->binary_count); i++)
                 json_figure(&json, NULL, struct_figures[figure].of(row->in[i]));
-            json_close_array(&json);
         }
         if (table->shows_members)
             write_json_members(&json, &row->newest->layout);
-        json_close_object(&json);
     }
-    json_close_array(&json);
     json_close_object(&json);
     return json_finish(&json);
 }

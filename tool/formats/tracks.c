@@ -64,8 +64,7 @@ static bool refuse_for_no_timeline(const struct profile *profile, struct error *
         }
     }
     fail(error, "this profile has no timeline%s.",
-         profile->processes.at[0].measures.at[0].known & KNOWN_ON_TRACKS ? ""
-                                                                         : ": it has only sums");
+         process_has_clock(profile->processes.at) ? "" : ": it has only sums");
     return advise(error, "Record one with `lapse run --timeline`, LAPSE_TIMELINE=1 or `lapse ctl "
                          "PID timeline`, or export the sums with --format speedscope or pprof.");
 }
@@ -90,9 +89,7 @@ char *tracks_title(const struct timeline_track *track, const char *thread,
 {
     const struct timeline_call *first = track->calls.at;
     const char *cut = track->is_cut ? " (earliest calls missing)" : "";
-    char *title;
-    int length = track->is_slow_call ? asprintf(&title, "%s: slow call of %s%s", thread,
-                                                labels_get(labels, first->zone), cut)
-                                     : asprintf(&title, "%s%s", thread, cut);
-    return length < 0 ? NULL : title;
+    return track->is_slow_call
+               ? text_format("%s: slow call of %s%s", thread, labels_get(labels, first->zone), cut)
+               : text_format("%s%s", thread, cut);
 }
