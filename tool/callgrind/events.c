@@ -140,6 +140,25 @@ void events_end_part(struct parser *parser)
     parser->part_lacks_totals = false;
 }
 
+bool events_name_unread(struct parser *parser)
+{
+    struct builder *builder = &parser->costs.builder;
+    struct text list = parser->profile->texts.at[parser->event_list];
+    char names[1024] = "";
+    for (struct scanner rest = {list.bytes, list.bytes + list.length}; !scan_is_done(&rest);) {
+        struct text word = scan_word(&rest);
+        uint32_t id = profile_add_text(parser->profile, word.bytes, word.length);
+        struct measure measure = measure_of_event(parser, word, id);
+        if (measure_column(&builder->common, measure.name) == NO_INDEX &&
+            strlen(names) + 1 + strlen(measure.name) < sizeof names)
+            stpcpy(stpcpy(names + strlen(names), " "), measure.name);
+    }
+    uint32_t text = profile_add_text(parser->profile, names, strlen(names));
+    if (text != NO_INDEX && names[0])
+        builder->processes.at->unread_measures = parser->profile->texts.at[text];
+    return text != NO_INDEX;
+}
+
 bool parse_costs(struct parser *parser, struct scanner costs)
 {
     if (parser->events.count == 0)

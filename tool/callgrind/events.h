@@ -14,5 +14,7 @@ bool parse_costs(struct parser *parser, struct scanner costs);
 /* Gives the process the events of the current part. Returns false without memory. */
 bool events_list_part(struct parser *parser);
 void events_end_part(struct parser *parser);
+/* Tells the process the names of the events that it lacks. Returns false without memory. */
+bool events_name_unread(struct parser *parser);
 
 #endif

@@ -91,7 +91,7 @@ bool end_process(struct parser *parser)
         /* A process without the event would seem to have cost nothing. */
         if (builder->common.usual_column == NO_INDEX)
             return refuse_missing_event(parser);
-        if (!fill_process(parser, calls_column))
+        if (!fill_process(parser, calls_column) || !events_name_unread(parser))
             return fail_for_memory(parser->error);
     }
     bool succeeded = builder_finish(builder, parser->import->label, parser->error);
