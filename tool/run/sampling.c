@@ -50,7 +50,7 @@ static bool open_sampler(struct sampling *sampling, struct error *error)
 {
     raise_file_limit(sampling->run);
     return sampler_open(&sampling->sampler, sampling->run->rate, error) ||
-           go_on_without_samples(sampling, error);
+           sampler_open_agent(&sampling->sampler, error) || go_on_without_samples(sampling, error);
 }
 
 static bool follow_child(uint32_t pid, void *context, struct error *error)
@@ -153,6 +153,9 @@ bool sampling_run(struct run *run, struct error *error)
     bool succeeded = open_sampler(&sampling, error);
     if (!run->is_engine_chosen)
         zones_prepare(&sampling.zones, run);
+    if (succeeded && !sampling.has_given_way && sampling.sampler.agent.channel)
+        succeeded = agent_source_prepare(&sampling.sampler.agent, run->command[0], error) ||
+                    go_on_without_samples(&sampling, error);
     succeeded = succeeded && run_start(run, (struct child_gate){follow_child, &sampling}, error);
     if (succeeded) {
         wait_for_program(&sampling);

@@ -1,5 +1,7 @@
 #include "sample/perf_records.h"
 
+#include "os/os.h"
+
 #include <time.h>
 
 struct task_record {
@@ -17,7 +19,14 @@ struct map_record {
     struct perf_event_header header;
     uint32_t pid, tid;
     uint64_t start, size, file_offset;
-    uint8_t build_id_size, reserved[3], build_id[20];
+    union {
+        struct {
+            uint8_t build_id_size, reserved[3], build_id[20];
+        };
+        struct {
+            uint64_t device, inode; /* of a file whose build id is not given */
+        };
+    };
     uint32_t protection, flags;
     char path[];
 };
@@ -110,15 +119,19 @@ static void deliver_sample(const struct sample_record *record, struct tracker *t
     tracker_sample(tracker, &sample);
 }
 
-static void deliver_map(const struct map_record *record, struct tracker *tracker)
+static void deliver_map(const struct map_record *record, uint64_t time_ns, struct tracker *tracker)
 {
-    struct build_id id = {""};
-    size_t size = record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID ? record->build_id_size : 0;
-    for (size_t i = 0; i < size && i < sizeof record->build_id; i++)
-        snprintf(id.text + 2 * i, sizeof "ff", "%02x", record->build_id[i]);
+    bool has_id = record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
+    struct build_id id = build_id_of_bytes(record->build_id, has_id ? record->build_id_size : 0);
+    struct sought_binary loaded = {record->path,
+                                   id.text,
+                                   record->pid,
+                                   has_id ? 0 : record->inode,
+                                   time_ns + os_wall_ns() - os_now_ns(),
+                                   false};
     struct code_mapping mapping = {record->start, record->start + record->size, record->file_offset,
                                    NULL};
-    tracker_map(tracker, record->pid, mapping, record->path, id.text);
+    tracker_load(tracker, mapping, loaded);
 }
 
 void perf_record_deliver(const struct perf_event_header *record, struct tracker *tracker)
@@ -130,7 +143,7 @@ void perf_record_deliver(const struct perf_event_header *record, struct tracker 
     if (record->type == PERF_RECORD_SAMPLE)
         deliver_sample((const void *)record, tracker);
     else if (record->type == PERF_RECORD_MMAP2)
-        deliver_map((const void *)record, tracker);
+        deliver_map((const void *)record, time_ns, tracker);
     else if (record->type == PERF_RECORD_FORK)
         tracker_begin(tracker, task->pid, task->tid, task->parent_tid, time_ns);
     else if (record->type == PERF_RECORD_EXIT)

@@ -27,12 +27,21 @@ bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error)
     return cause == 0 || fail(error, "cannot sample with perf_event_open: %s.", strerror(cause));
 }
 
+bool sampler_open_agent(struct sampler *sampler, struct error *error)
+{
+    return agent_source_open(&sampler->agent, sampler->perf.periods_ns[PACE_USUAL], error);
+}
+
 bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text command,
                           struct error *error)
 {
     tracker_begin(&sampler->tracker, pid, pid, 0, os_now_ns());
     tracker_set_title(&sampler->tracker, pid, command);
     tracker_count_from_now(&sampler->tracker, pid);
+    if (sampler->agent.channel) {
+        agent_source_follow(&sampler->agent, &sampler->tracker, pid);
+        return true;
+    }
     perf_source_time_threads(&sampler->perf, pid);
     int cause = perf_source_follow(&sampler->perf, pid, true);
     return cause == 0 || fail(error, "cannot sample process %u: %s.", pid, strerror(cause));
@@ -40,7 +49,7 @@ bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text com
 
 int sampler_descriptor(const struct sampler *sampler)
 {
-    return sampler->perf.rings.readable;
+    return sampler->agent.channel ? -1 : sampler->perf.rings.readable;
 }
 
 /* The outer part of a deep stack is read from the process, and the sooner the truer. */
@@ -61,14 +70,23 @@ static void choose_pace(struct sampler *sampler, uint64_t now_ns)
                              now_ns < sampler->fast_until_ns ? PACE_FAST : PACE_USUAL);
 }
 
+static void drain(struct sampler *sampler)
+{
+    if (sampler->agent.channel)
+        agent_source_drain(&sampler->agent, &sampler->tracker);
+    else
+        perf_source_drain(&sampler->perf, &sampler->tracker);
+}
+
 void sampler_catch_up(struct sampler *sampler)
 {
     enum { TEND_EVERY_NS = 50000000 };
     uint64_t now_ns = os_now_ns();
-    perf_source_drain(&sampler->perf, &sampler->tracker);
+    drain(sampler);
     if (now_ns - sampler->tended_ns < TEND_EVERY_NS)
         return;
-    choose_pace(sampler, now_ns);
+    if (!sampler->agent.channel)
+        choose_pace(sampler, now_ns);
     tracker_tend(&sampler->tracker, now_ns);
     sampler->tended_ns = now_ns;
 }
@@ -76,12 +94,13 @@ void sampler_catch_up(struct sampler *sampler)
 bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,
                   struct error *error)
 {
-    perf_source_drain(&sampler->perf, &sampler->tracker);
+    drain(sampler);
     return tracker_read(&sampler->tracker, waited, profile, error);
 }
 
 void sampler_close(struct sampler *sampler)
 {
     perf_source_close(&sampler->perf);
+    agent_source_close(&sampler->agent);
     tracker_free(&sampler->tracker);
 }

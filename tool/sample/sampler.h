@@ -2,6 +2,7 @@
 #ifndef LAPSE_SAMPLE_SAMPLER_H
 #define LAPSE_SAMPLE_SAMPLER_H
 
+#include "sample/agent_source.h"
 #include "sample/perf_source.h"
 
 enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
@@ -10,7 +11,8 @@ enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
 struct sampler {
     struct tracker tracker;
     struct perf_source perf;
-    int refusal; /* the errno value with which perf_event_open failed, or 0 */
+    struct agent_source agent; /* in its place, if this has a channel */
+    int refusal;               /* the errno value with which perf_event_open failed, or 0 */
     uint64_t fast_until_ns;
     uint64_t tended_ns;
     uint64_t threads_begun; /* by then */
@@ -18,6 +20,8 @@ struct sampler {
 
 /* `rate` is in samples for each second of CPU time, and 0 is the usual. Close it either way. */
 bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error);
+/* After that has failed. Then call agent_source_prepare before the child is forked. */
+bool sampler_open_agent(struct sampler *sampler, struct error *error);
 /* A child of lapse's, from the exec that it has yet to call. Each word ends in NUL. */
 bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text command,
                           struct error *error);

@@ -190,15 +190,21 @@ void tracker_exec(struct tracker *tracker, uint32_t pid, const char *name, uint6
         tracker->builder.processes.at[process->built].command = process->command;
 }
 
-void tracker_map(struct tracker *tracker, uint32_t pid, struct code_mapping mapping,
-                 const char *path, const char *build_id)
+void tracker_load(struct tracker *tracker, struct code_mapping mapping, struct sought_binary loaded)
 {
-    struct tracked_process *process = tasks_find_process(&tracker->tasks, pid);
+    struct tracked_process *process = tasks_find_process(&tracker->tasks, loaded.pid);
     if (!process || mapping.start >= mapping.end)
         return;
     process->has_just_loaded = false;
-    mapping.module = modules_find(&tracker->modules, path, build_id);
+    mapping.module = modules_load(&tracker->modules, loaded);
     had_memory(&tracker->builder, mapping.module && address_space_map(&process->space, mapping));
+}
+
+void tracker_map(struct tracker *tracker, uint32_t pid, struct code_mapping mapping,
+                 const char *path, const char *build_id)
+{
+    tracker_load(tracker, mapping,
+                 (struct sought_binary){.path = path, .build_id = build_id, .pid = pid});
 }
 
 void tracker_sample(struct tracker *tracker, const struct sample *sample)
@@ -210,6 +216,7 @@ void tracker_sample(struct tracker *tracker, const struct sample *sample)
     if (!thread || !place(tracker, thread))
         return;
     const struct tracked_process *process = process_of(tracker, thread);
+    tracker->modules.now_ns = sample->time_ns;
     unwind(&tracker->unwinder, sample, &process->space);
     had_memory(&tracker->builder,
                paths_charge(&tracker->paths, thread->built, &tracker->unwinder.stack, sample));
@@ -327,6 +334,7 @@ bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profil
         add_states_and_warnings(tracker, &copy);
     }
     free(accounts.rows.at);
+    modules_settle(&tracker->modules, &copy);
     return builder_finish(&copy, "the run", error);
 }
 
@@ -336,7 +344,7 @@ void tracker_free(struct tracker *tracker)
     pools_free(&tracker->pools);
     free(tracker->accounts.rows.at);
     free(tracker->warnings.at);
-    free(tracker->paths.last_opened.at);
+    paths_free(&tracker->paths);
     unwinder_free(&tracker->unwinder);
     modules_free(&tracker->modules);
     builder_free(&tracker->builder);

@@ -41,6 +41,9 @@ void tracker_rename(struct tracker *tracker, uint32_t tid, const char *name);
 /* Its `module` is filled in. `build_id` may be empty. */
 void tracker_map(struct tracker *tracker, uint32_t pid, struct code_mapping mapping,
                  const char *path, const char *build_id);
+/* The same where more is known of the file. */
+void tracker_load(struct tracker *tracker, struct code_mapping mapping,
+                  struct sought_binary loaded);
 void tracker_sample(struct tracker *tracker, const struct sample *sample);
 /* At a thread's end: more of the CPU time that it has used in all, sampled or not. */
 void tracker_add_used(struct tracker *tracker, uint32_t tid, uint64_t ns);
