@@ -24,19 +24,23 @@ static bool is_anonymous(const char *path)
     return !path[0] || begins_with_one_of(path, kinds, COUNT_OF(kinds));
 }
 
+static struct file_stamp stamp_from(const struct stat *file)
+{
+    return (struct file_stamp){file->st_ino, (uint64_t)file->st_size,
+                               (uint64_t)file->st_mtim.tv_sec * NS_PER_SECOND +
+                                   (uint64_t)file->st_mtim.tv_nsec};
+}
+
 static struct file_stamp stamp_of(int descriptor)
 {
     struct stat file = {0};
     fstat(descriptor, &file);
-    return (struct file_stamp){file.st_ino, (uint64_t)file.st_size,
-                               (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND +
-                                   (uint64_t)file.st_mtim.tv_nsec};
+    return stamp_from(&file);
 }
 
-static bool has_stamp(int descriptor, const struct file_stamp *stamp)
+static bool has_stamp(const struct module *module, struct file_stamp stamp)
 {
-    struct file_stamp now = stamp_of(descriptor);
-    return memcmp(&now, stamp, sizeof now) == 0;
+    return memcmp(&module->stamp, &stamp, sizeof stamp) == 0;
 }
 
 static void close_table(struct modules *modules, struct module *module)
@@ -125,31 +129,47 @@ static struct module *find_or_add(struct modules *modules, uint64_t identity, co
     return module;
 }
 
-/* Without a build id, only a look at the file tells which module it is. */
+/* Spares a search for the libraries that every process loads. */
+static bool is_not_replaced(const struct module *module, const char *path)
+{
+    struct stat file;
+    return module->descriptor >= 0 &&
+           has_stamp(module,
+                     stat(path, &file) == 0 ? stamp_from(&file) : stamp_of(module->descriptor));
+}
+
+/*
+ * A module is one state of one file, because two builds that differ only in their names can have
+ * the same build id. The id leads to the latest of them, for when the file is gone.
+ */
 static struct module *find_module(struct modules *modules, const struct sought_binary *loaded)
 {
     const char *id = loaded->build_id;
-    uint64_t identity = identity_of(loaded, id, strlen(id));
-    struct module *module = id[0] ? find_or_add(modules, identity, loaded->path, id) : NULL;
-    if (module && module->descriptor >= 0 && has_stamp(module->descriptor, &module->stamp))
-        return module;
+    uint64_t of_build = identity_of(loaded, id, strlen(id));
+    uint32_t latest = index_map_get(&modules->by_identity, of_build);
+    if (latest != NO_INDEX && (strcmp(loaded->path, VDSO_PATH) == 0 ||
+                               (id[0] && is_not_replaced(modules->list.at[latest], loaded->path))))
+        return modules->list.at[latest];
     struct whereabouts found;
     int descriptor = open_code(&found, loaded);
-    if (!id[0] && descriptor >= 0) {
-        struct file_stamp stamp = stamp_of(descriptor);
-        id = found.build_id.text;
-        identity =
-            id[0] ? identity_of(loaded, id, strlen(id)) : identity_of(loaded, &stamp, sizeof stamp);
+    if (descriptor < 0) {
+        struct module *module = find_or_add(modules, of_build, loaded->path, id);
+        if (module)
+            module->binary.fault = found.fault;
+        return module;
     }
-    module = find_or_add(modules, identity, loaded->path, id);
-    if (module && module->descriptor >= 0 && !has_stamp(module->descriptor, &module->stamp))
-        let_go(modules, module);
-    if (module && module->descriptor < 0 && descriptor >= 0)
+    struct file_stamp stamp = stamp_of(descriptor);
+    uint64_t of_file = identity_of(loaded, &stamp, sizeof stamp);
+    struct module *module = find_or_add(modules, of_file, loaded->path, found.build_id.text);
+    if (module && module->descriptor < 0)
         hold(modules, module, descriptor, &found);
-    else if (descriptor >= 0)
+    else
         close(descriptor);
-    if (module)
-        module->binary.fault = found.fault;
+    uint32_t *slot = id[0] || strcmp(loaded->path, VDSO_PATH) == 0
+                         ? index_map_slot(&modules->by_identity, of_build)
+                         : NULL;
+    if (slot)
+        *slot = index_map_get(&modules->by_identity, of_file);
     return module;
 }
 
@@ -189,7 +209,7 @@ static void find_again(struct modules *modules, struct module *module, uint32_t 
         whereabouts_of_module(modules->builder->profile->texts.at[module->binary.module], pid);
     sought.inode = module->stamp.inode;
     int descriptor = open_code(&found, &sought);
-    if (descriptor >= 0 && (sought.build_id[0] || has_stamp(descriptor, &module->stamp)))
+    if (descriptor >= 0 && (sought.build_id[0] || has_stamp(module, stamp_of(descriptor))))
         hold(modules, module, descriptor, &found);
     else if (descriptor >= 0)
         close(descriptor);
@@ -215,7 +235,7 @@ static bool open_table(struct modules *modules, struct module *module, uint32_t 
         return false;
     module->used_ns = os_now_ns();
     /* The table reads the file as it is now. */
-    if (module->descriptor >= 0 && !has_stamp(module->descriptor, &module->stamp)) {
+    if (module->descriptor >= 0 && !has_stamp(module, stamp_of(module->descriptor))) {
         let_go(modules, module);
         module->binary.fault = BINARY_CHANGED;
     }

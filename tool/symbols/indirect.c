@@ -17,13 +17,19 @@ static uint64_t target_of(const uint8_t *code, uint64_t address, size_t at)
     return address + at + DISTANCE_SIZE + (uint64_t)(int64_t)(int32_t)distance;
 }
 
-/* A name that the programmer gave to the body stays, but not one like __memcpy_avx_unaligned. */
+/* As __memcpy_avx_unaligned is of memcpy. Any other name of a body stays. */
+static bool is_variant_of(const char *body, const char *function)
+{
+    return strncmp(body, "__", 2) == 0 &&
+           memmem(body, strlen(body), function, strcspn(function, "@")) != NULL;
+}
+
 static void lend_name(struct symbol_table *table, const struct symbol *lender, uint64_t address)
 {
     uint64_t offset = symbol_table_offset(table, address);
     const struct symbol *named = symbol_table_find(table, offset);
     const struct symbol *body = named ? named : symbols_find(&table->unnamed, offset);
-    if (!body || body->offset != offset || (named && strncmp(named->name, "__", 2) != 0))
+    if (!body || body->offset != offset || (named && !is_variant_of(named->name, lender->name)))
         return;
     struct symbol renamed = *lender;
     renamed.offset = offset;

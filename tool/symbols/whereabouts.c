@@ -2,6 +2,7 @@
 
 #include "os/os.h"
 #include "profile/arithmetic.h"
+#include "symbols/memory_image.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -20,6 +21,7 @@ struct search {
     const struct sought_binary *sought;
     int descriptor;
     bool is_through_process; /* and not by a path, which another file may have taken */
+    bool accepts_memory, is_copy;
     bool saw_other_build;
 };
 
@@ -32,8 +34,9 @@ static bool may_be_the_loaded_file(const struct search *search, const struct sta
     bool is_newer = sought->loaded_wall_ns != 0 && changed_ns > sought->loaded_wall_ns &&
                     changed_ns <= os_wall_ns();
     /* An overlay file system may put a mark of its own in the upper bits. */
-    return (sought->inode == 0 || (uint32_t)sought->inode == (uint32_t)file->st_ino) &&
-           (search->is_through_process || !(sought->is_deleted || is_newer));
+    return search->is_copy ||
+           ((sought->inode == 0 || (uint32_t)sought->inode == (uint32_t)file->st_ino) &&
+            (search->is_through_process || !(sought->is_deleted || is_newer)));
 }
 
 static bool read_build_id(int descriptor, struct build_id *id)
@@ -72,6 +75,14 @@ PRINTF_LIKE(2, 3) static bool is_at(struct search *search, const char *format, .
     return false;
 }
 
+static bool is_in_copy(struct search *search, int copy)
+{
+    search->is_copy = true;
+    bool is_found = is_at(search, "/proc/%d/fd/%d", getpid(), copy);
+    search->is_copy = false;
+    return is_found;
+}
+
 /* The kernel gives every process the same one, so a copy of our own serves. */
 static bool is_own_vdso(struct search *search)
 {
@@ -80,7 +91,14 @@ static bool is_own_vdso(struct search *search)
     if (copy < 0 && image && (copy = memfd_create("vdso", MFD_CLOEXEC)) >= 0 &&
         write(copy, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) < 0)
         return false;
-    return is_at(search, "/proc/%d/fd/%d", getpid(), copy);
+    return is_in_copy(search, copy);
+}
+
+static bool has_path(const char *shown, const char *path)
+{
+    size_t length = strlen(path);
+    return strncmp(shown, path, length) == 0 &&
+           (!shown[length] || strcmp(shown + length, DELETED_MARK) == 0);
 }
 
 /* Without a build id, only the link's text shows that the process still runs that program. */
@@ -90,28 +108,67 @@ static bool is_program_of(struct search *search, uint32_t pid)
     char link[32];
     char target[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/%u/exe", pid);
-    bool has_path = readlink(link, target, sizeof target - 1) > 0 &&
-                    strncmp(target, path, strlen(path)) == 0 &&
-                    (!target[strlen(path)] || strcmp(target + strlen(path), DELETED_MARK) == 0);
-    return (has_path || search->sought->build_id[0]) && is_at(search, "%s", link);
+    bool is_same = readlink(link, target, sizeof target - 1) > 0 && has_path(target, path);
+    return (is_same || search->sought->build_id[0]) && is_at(search, "%s", link);
 }
 
-/* A library that has been deleted or covered by a mount. Only a privileged reader can open it. */
-static bool is_mapped(struct search *search, uint32_t pid, const char *name)
+struct mapping {
+    unsigned long long start, end, offset, inode;
+    char protection[5];
+    const char *path;
+};
+
+static struct mapping read_mapping(char *line)
 {
+    struct mapping mapping = {.start = strtoull(line, &line, 16)};
+    mapping.end = strtoull(line + 1, &line, 16);
+    snprintf(mapping.protection, sizeof mapping.protection, "%s", line + 1);
+    mapping.offset = strtoull(line + strlen(" r-xp"), &line, 16);
+    mapping.inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
+    line[strcspn(line, "\n")] = '\0';
+    mapping.path = line + strspn(line, " ");
+    return mapping;
+}
+
+/* Only a privileged reader can open the file itself. */
+static bool is_in_file_of(struct search *search, const struct mapping *mapping)
+{
+    return mapping->protection[2] == 'x' &&
+           is_at(search, "/proc/%u/map_files/%llx-%llx", search->sought->pid, mapping->start,
+                 mapping->end);
+}
+
+static bool is_in_memory_of(struct search *search, const struct mapping *mapping)
+{
+    const struct sought_binary *sought = search->sought;
+    bool may_be_it = sought->inode == 0 || sought->inode == mapping->inode;
+    int copy =
+        may_be_it && mapping->offset == 0 ? memory_image_copy(sought->pid, mapping->start) : -1;
+    if (copy < 0)
+        return false;
+    bool is_found = is_in_copy(search, copy);
+    close(copy);
+    /* Its path here is of no use once the copy is closed. */
+    snprintf(search->found->path, sizeof search->found->path, "%s", sought->path);
+    return is_found;
+}
+
+/* A library that has been deleted or covered by a mount. */
+static bool is_mapped(struct search *search, bool (*is_in)(struct search *, const struct mapping *))
+{
+    const struct sought_binary *sought = search->sought;
     char path[32];
-    snprintf(path, sizeof path, "/proc/%u/maps", pid);
+    snprintf(path, sizeof path, "/proc/%u/maps", sought->pid);
     FILE *maps = fopen(path, "re");
     if (!maps)
         return false;
     char *line = NULL;
     bool is_found = false;
     for (size_t room = 0; !is_found && getline(&line, &room, maps) >= 0;) {
-        char *rest;
-        unsigned long long start = strtoull(line, &rest, 16);
-        unsigned long long end = strtoull(rest + 1, &rest, 16);
-        is_found = strncmp(rest, " r-x", strlen(" r-x")) == 0 && strstr(rest, name) &&
-                   is_at(search, "/proc/%u/map_files/%llx-%llx", pid, start, end);
+        struct mapping mapping = read_mapping(line);
+        is_found = (sought->build_id[0] ? strstr(mapping.path, basename(sought->path)) != NULL
+                                        : has_path(mapping.path, sought->path)) &&
+                   is_in(search, &mapping);
     }
     free(line);
     fclose(maps);
@@ -149,21 +206,27 @@ static bool is_anywhere(struct search *search)
         return true;
     found->fault = search->saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
     search->is_through_process = true;
-    if (pid != 0 && (is_program_of(search, pid) ||
-                     is_mapped(search, pid, sought->build_id[0] ? basename(path) : path)))
+    if (pid != 0 && (is_program_of(search, pid) || is_mapped(search, is_in_file_of) ||
+                     (search->accepts_memory && is_mapped(search, is_in_memory_of))))
         return true;
     found->has_code = false;
     return sought->build_id[0] && ((pid != 0 && is_debug_file_under(search, found->root)) ||
                                    is_debug_file_under(search, ""));
 }
 
-int whereabouts_open(struct whereabouts *found, const struct sought_binary *sought)
+static int search_for(struct whereabouts *found, const struct sought_binary *sought,
+                      bool accepts_memory)
 {
-    struct search search = {.found = found, .sought = sought};
+    struct search search = {.found = found, .sought = sought, .accepts_memory = accepts_memory};
     *found = (struct whereabouts){.has_code = true};
     if (sought->pid != 0)
         snprintf(found->root, sizeof found->root, "/proc/%u/root", sought->pid);
     return is_anywhere(&search) ? search.descriptor : -1;
+}
+
+int whereabouts_open(struct whereabouts *found, const struct sought_binary *sought)
+{
+    return search_for(found, sought, true);
 }
 
 struct sought_binary whereabouts_of_module(struct text module, uint32_t pid)
@@ -178,7 +241,7 @@ bool whereabouts_find(struct whereabouts *found, struct text module, uint32_t pi
 {
     struct sought_binary sought = whereabouts_of_module(module, pid);
     struct error ignored;
-    int descriptor = whereabouts_open(found, &sought);
+    int descriptor = search_for(found, &sought, false);
     *table = (struct symbol_table){.binary = NULL};
     if (descriptor < 0)
         return false;

@@ -26,7 +26,7 @@ struct sought_binary {
     bool is_deleted;
 };
 
-/* Returns a descriptor of the ELF file, or -1. */
+/* Returns a descriptor of the ELF file, which may be a copy from the process's memory; or -1. */
 int whereabouts_open(struct whereabouts *found, const struct sought_binary *sought);
 /* From a path and a build id, as a profile has them. */
 struct sought_binary whereabouts_of_module(struct text module, uint32_t pid);
