@@ -113,7 +113,15 @@ static struct location location_of_zone(struct locations *locations, uint32_t zo
     return location;
 }
 
-/* Go and JIT compilers have names like "main.(*T).Run", which are no C++ signatures. */
+/* Go has names like "main.work", and JITs like "f (a.js)". They are no C or C++ symbols. */
+static bool is_foreign(const struct located_binary *binary, const char *symbol)
+{
+    GElf_Shdr section;
+    return strpbrk(symbol, "( ") ||
+           (binary && binary->table.binary && strchr(symbol, '.') &&
+            symbol_table_section(&binary->table, ".go.buildinfo", &section));
+}
+
 static uint32_t function_of_symbol(struct locations *locations, const struct located_binary *binary,
                                    const char *symbol, const struct source_place *place)
 {
@@ -122,7 +130,7 @@ static uint32_t function_of_symbol(struct locations *locations, const struct loc
         names.file = text_of_string(place->file);
         names.line = place->line;
     }
-    return locations_function(locations, binary, strpbrk(symbol, "( ") ? NULL : symbol, names);
+    return locations_function(locations, binary, is_foreign(binary, symbol) ? NULL : symbol, names);
 }
 
 static struct located_function function_on_line(struct locations *locations, uint32_t zone,

@@ -197,11 +197,6 @@ struct module *modules_load(struct modules *modules, struct sought_binary loaded
     return is_of_jit ? &modules->generated_module : module;
 }
 
-struct module *modules_find(struct modules *modules, const char *path, const char *build_id)
-{
-    return modules_load(modules, (struct sought_binary){.path = path, .build_id = build_id});
-}
-
 static void find_again(struct modules *modules, struct module *module, uint32_t pid)
 {
     struct whereabouts found;

@@ -40,8 +40,6 @@ struct modules {
 
 /* A process has loaded code. The path is as the kernel gives it. Returns NULL without memory. */
 struct module *modules_load(struct modules *modules, struct sought_binary loaded);
-/* The same where only the path and the build id are known. */
-struct module *modules_find(struct modules *modules, const char *path, const char *build_id);
 /*
  * Returns an index into `points`, or NO_INDEX without memory. `pid` has the module mapped. For
  * generated code, the offset is the address.
