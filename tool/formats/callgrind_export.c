@@ -91,33 +91,41 @@ static void write_function_line(struct callgrind_writer *writer, const char *key
     fputc('\n', writer->to);
 }
 
-/* Of a zone's self, or with a caller of the edge's total. Zones are those of the shown measure. */
-static uint64_t cost_in(const struct summary *summary, const struct summary *shown, uint32_t caller,
-                        uint32_t zone)
+/* Of the edge's total or, without an edge, of the zone's self. Both are the shown measure's. */
+static uint64_t cost_in(const struct callgrind_writer *writer, uint32_t measure,
+                        const struct summary_edge *edge, uint32_t zone)
 {
-    zone = index_map_get(&summary->zones_by_id, shown->zones.at[zone].id);
-    if (caller == NO_INDEX)
+    const struct summary_zone *shown = writer->summary->zones.at;
+    const struct summary *summary = &writer->sums.at[measure];
+    if (measure == 0)
+        return edge ? edge->figures.total : shown[zone].figures.self;
+    zone = index_map_get(&summary->zones_by_id, shown[zone].id);
+    if (!edge || zone == NO_INDEX)
         return zone == NO_INDEX ? 0 : summary->zones.at[zone].figures.self;
-    caller = index_map_get(&summary->zones_by_id, shown->zones.at[caller].id);
-    uint32_t edge = index_map_get(&summary->edges_by_ends, (uint64_t)caller << 32 | zone);
-    return edge == NO_INDEX ? 0 : summary->edges.at[edge].figures.total;
+    uint32_t caller = index_map_get(&summary->zones_by_id, shown[edge->caller].id);
+    uint32_t own = index_map_get(&summary->edges_by_ends, (uint64_t)caller << 32 | zone);
+    return own == NO_INDEX ? 0 : summary->edges.at[own].figures.total;
 }
 
-static void write_costs(const struct callgrind_writer *writer, uint32_t line, uint32_t caller,
-                        uint32_t zone)
+/* printf would take most of the export's time. */
+static void write_costs(const struct callgrind_writer *writer, uint32_t line,
+                        const struct summary_edge *edge, uint32_t zone)
 {
-    fprintf(writer->to, "%u", line);
-    for (uint32_t i = 0; i < writer->sums.count; i++)
-        fprintf(writer->to, " %" PRIu64,
-                cost_in(&writer->sums.at[i], writer->summary, caller, zone));
-    fputc('\n', writer->to);
+    char text[(MOST_MEASURES + 1) * (QUANTITY_MOST_DIGITS + 1)];
+    char *end = quantity_put_digits(text, line, 1);
+    for (uint32_t i = 0; i < writer->sums.count; i++) {
+        *end++ = ' ';
+        end = quantity_put_digits(end, cost_in(writer, i, edge, zone), 1);
+    }
+    *end++ = '\n';
+    fwrite(text, 1, (size_t)(end - text), writer->to);
 }
 
 static void write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
 {
     bool has_figures = edge->figures.calls > 0;
     for (uint32_t i = 0; !has_figures && i < writer->sums.count; i++)
-        has_figures = cost_in(&writer->sums.at[i], writer->summary, edge->caller, edge->callee) > 0;
+        has_figures = cost_in(writer, i, edge, edge->callee) > 0;
     if (!has_figures)
         return;
     struct place caller = place_of(writer->summary, edge->caller);
@@ -127,7 +135,7 @@ static void write_call(struct callgrind_writer *writer, const struct summary_edg
     /* A zone that was open at a clear has time but no calls. After calls=0, callgrind_annotate
      * would add that time to the caller's own. */
     fprintf(writer->to, "calls=%" PRIu64 " %u\n", larger_of(edge->figures.calls, 1), callee.line);
-    write_costs(writer, caller.line, edge->caller, edge->callee);
+    write_costs(writer, caller.line, edge, edge->callee);
 }
 
 static int by_caller(const void *left, const void *right)
@@ -154,7 +162,7 @@ static bool write_functions(struct callgrind_writer *writer)
         write_place(writer, (const char *[]){"ob", "fl"}, place, before);
         before = place;
         write_function_line(writer, "fn", zone);
-        write_costs(writer, place.line, NO_INDEX, zone);
+        write_costs(writer, place.line, NULL, zone);
         for (; next < summary->edges.count && edges[next].caller == zone; next++)
             write_call(writer, &edges[next]);
     }
