@@ -16,6 +16,25 @@ static bool has_any(const struct profile *profile, uint32_t first, uint32_t coun
     return false;
 }
 
+/* Every summary has the calls of its paths already. */
+static bool copy_calls(struct summary *calls, const struct summary *shown,
+                       const struct measure *measure)
+{
+    *calls = (struct summary){.measure = *measure, .parts = 1};
+    if (!ARRAY_FILL(calls->zones, shown->zones.count) ||
+        !ARRAY_FILL(calls->nodes, shown->nodes.count))
+        return false;
+    for (uint32_t i = 0; i < shown->zones.count; i++)
+        calls->zones.at[i].id = shown->zones.at[i].id;
+    for (uint32_t i = 0; i < shown->nodes.count; i++) {
+        struct summary_node *node = &calls->nodes.at[i];
+        *node = shown->nodes.at[i];
+        node->figures = (struct figures){.self = node->figures.calls};
+        measure_combine(measure, &calls->nodes.at[0].figures.total, node->figures.self);
+    }
+    return true;
+}
+
 bool measure_sums_build(measure_sums *sums, const struct report_table *table, bool wants_calls)
 {
     const struct profile *profile = table->summary.profile;
@@ -25,14 +44,15 @@ bool measure_sums_build(measure_sums *sums, const struct report_table *table, bo
     bool succeeded = ARRAY_APPEND(*sums, table->summary);
     for (uint32_t i = 0; succeeded && i < profile->processes.at[0].measures.count; i++) {
         const struct measure *measure = &profile->processes.at[0].measures.at[i];
+        bool is_calls = strcmp(measure->name, CALLS_NAME) == 0;
         if (measure->is_maximum || strcmp(measure->name, table->summary.measure.name) == 0 ||
-            (!wants_calls && strcmp(measure->name, CALLS_NAME) == 0))
+            (is_calls && !wants_calls))
             continue;
         const struct profile showing = profile_showing(profile, measure->name);
         struct summary *summary = ARRAY_ADD(*sums);
-        succeeded =
-            summary && summary_build_part(summary, &showing, first,
-                                          has_any(profile, first, count, measure) ? count : 0, 0);
+        uint32_t summed = has_any(profile, first, count, measure) ? count : 0;
+        succeeded = summary && (is_calls ? copy_calls(summary, &table->summary, measure)
+                                         : summary_build_part(summary, &showing, first, summed, 0));
         if (summary)
             summary->profile = profile;
     }
