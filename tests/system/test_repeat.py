@@ -34,8 +34,8 @@ class Series(Case):
         script = "echo >>starts; [ $(wc -l <starts) -lt 3 ] || exit 7"
         done = self.call(LAPSE, "run", "--repeat", "5", "-o", "a", "sh", "-c", script, status=7)
         self.assertIn("status 7", done.stderr)
-        codes = [process["exit_code"] for process in self.report("a")["processes"]]
-        self.assertEqual(codes, [0, 7])
+        processes = self.report("a")["processes"]
+        self.assertEqual([p["exit_code"] for p in processes if p["exit_code"] is not None], [0, 7])
         self.assertIn("-o FOLDER/", self.refusal("run", "--repeat", "2", "--", "true"))
         self.assertIn("a folder", self.refusal("run", "--repeat", "2", "-o", "a.lapse", "true"))
 

@@ -286,8 +286,9 @@ class Requests(Sampled):
         for report in runs:
             self.assert_near(whole(report), 100 * MS, 0.2)
 
-    def test_the_users_folder_gets_the_samples_and_nothing_else(self):
+    def test_the_folder_for_zones_gets_samples_only_if_they_were_asked_for(self):
         (self.folder / "kept").mkdir()
-        self.call(LAPSE, "run", self.program, "takes_turns", LAPSE_DIR="kept")
-        self.assertEqual([path.suffix for path in (self.folder / "kept").iterdir()], [".lapse"])
+        self.call(LAPSE, "run", "true", LAPSE_DIR="kept")
+        self.assertEqual(list((self.folder / "kept").iterdir()), [])
+        self.call(LAPSE, "run", "--engine=sample", self.program, "takes_turns", LAPSE_DIR="kept")
         self.assert_near(own(self.report("kept"), "compute"), 100 * MS, 0.2)

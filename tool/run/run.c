@@ -193,7 +193,8 @@ bool run_save(struct run *run, const char *path, struct error *error)
 bool run_save_in_users_folder(const struct run *run, struct error *error)
 {
     char path[PATH_MAX];
-    if (!run->users_folder[0])
+    /* Programs record their zones there, and a folder with samples among those cannot be read. */
+    if (!run->users_folder[0] || (run->engine->has_rate && !run->is_engine_chosen))
         return true;
     /* The unrecorded will have files of their own there. */
     struct profile recorded = run->profile;

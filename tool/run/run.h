@@ -77,7 +77,7 @@ bool run_program(struct run *run, struct error *error);
 bool run_choose_measure(struct run *run, struct error *error);
 /* If that fails, the run's own files are kept, and the error says where. */
 bool run_save(struct run *run, const char *path, struct error *error);
-/* Does nothing unless LAPSE_DIR is set. */
+/* Does nothing unless LAPSE_DIR is set, nor with samples that were not asked for. */
 bool run_save_in_users_folder(const struct run *run, struct error *error);
 /* Adds to the error where the run's own files are kept, if it has any. Always returns false. */
 bool run_keep_files(struct run *run, struct error *error);
