@@ -141,6 +141,15 @@ static enum read_result end_second(struct follower *follower)
     return follower_restart(follower);
 }
 
+enum read_result follower_take_reading(struct follower *follower)
+{
+    notices_free(&follower->notices);
+    return notices_collect(&follower->notices, &follower->profile) &&
+                   playback_learn_steps(&follower->playback)
+               ? end_second(follower)
+               : READ_NO_MEMORY;
+}
+
 enum read_result follower_catch_up(struct follower *follower, bool reads_all)
 {
     if (!follower->region.bytes)

@@ -33,6 +33,11 @@ struct follower {
 INTERNAL enum read_result follower_start(struct follower *follower);
 /* Takes in new frames. Unless asked to, it reads the rest only once a second, or when it must. */
 INTERNAL enum read_result follower_catch_up(struct follower *follower, bool reads_all);
+/*
+ * For a caller that has put a newer reading into `profile`: what it has gained becomes a second.
+ * Its steps must have kept their offsets.
+ */
+INTERNAL enum read_result follower_take_reading(struct follower *follower);
 /* Starts the averages anew from the history, after a change to `smoothing`, `thread` or the
  * profile's `event`. */
 INTERNAL enum read_result follower_restart(struct follower *follower);

@@ -12,7 +12,7 @@ static struct step_so_far *find_step_so_far(struct seconds *seconds, uint32_t of
 
 /* Returns NULL if memory runs out. */
 static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profile_thread *thread,
-                                    uint32_t *previous, uint8_t *out)
+                                    bool has_calls, uint32_t *previous, uint8_t *out)
 {
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
@@ -20,7 +20,7 @@ static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profil
         if (!so_far)
             return NULL;
         struct step_so_far gain = {
-            ticks_since(step_figures(thread, i)[COLUMN_CALLS], so_far->calls),
+            has_calls ? ticks_since(step_figures(thread, i)[COLUMN_CALLS], so_far->calls) : 0,
             ticks_since(step_figures(thread, i)[seconds->column], so_far->self_ticks)};
         so_far->calls += gain.calls;
         so_far->self_ticks += gain.self_ticks;
@@ -45,7 +45,8 @@ bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
     uint8_t *bytes = malloc(entries * FRAME_ENTRY_MAX_SIZE);
     uint8_t *out = bytes;
     for (uint32_t i = 0; out && i < process->thread_count; i++)
-        out = encode_thread_gains(seconds, &profile->threads.at[i], &previous, out);
+        out = encode_thread_gains(seconds, &profile->threads.at[i], process_is_recorded(process),
+                                  &previous, out);
     for (uint32_t i = process->counters.count; out && i > 0; i--)
         out = encode_counter(out, &previous, process->counters.at[i - 1].offset,
                              process->counters.at[i - 1].values);

@@ -176,10 +176,9 @@ class Refusals(Case):
             ["save", other.pid, "-o", "x"],
             ["top", other.pid],
         )
-        for command in commands:
-            self.assertRegex(self.refusal(*command), r"\(sleep\) has no profile.*\n.*lapse ps")
+        self.assertRegex(self.refusal(*commands[1]), r"\(sleep\) has no profile.*\n.*lapse ps")
         other.kill()
-        wait_until(lambda: "has ended" in self.refusal("report", other.pid))
+        wait_until(lambda: "has ended" in self.refusal(*commands[1]))
         other.wait()
         for command in commands:
             self.assertIn("is not running", self.refusal(*command))

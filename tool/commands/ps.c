@@ -11,7 +11,9 @@ static bool list_processes(struct invocation *invocation, struct error *error)
     bool succeeded = process_find_all(&processes, error);
     if (succeeded && processes.count == 0)
         fputs("No process that you may read has a profile. One appears when a program that is "
-              "linked\nwith lapse enters its first zone.\n",
+              "linked\nwith lapse enters its first zone, or when `lapse run` samples one. `lapse "
+              "top PID`\n"
+              "samples any other process.\n",
               stderr);
     for (uint32_t i = 0; succeeded && i < processes.count; i++)
         printf("%s%s\n", i == 0 ? PROCESS_LIST_HEADER "\n" : "", processes.at[i].line);

@@ -8,6 +8,20 @@ struct source_options reading_options(const struct invocation *invocation, unsig
                                    .keeps_all_measures = needs & NEEDS_ALL_MEASURES};
 }
 
+bool reading_parse_watching(const struct invocation *invocation, struct source_options *options,
+                            struct error *error)
+{
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < invocation->command->option_count; i++) {
+        const char *name = invocation->command->options[i].name;
+        if (strcmp(name, "for") == 0)
+            succeeded = option_duration(invocation, i, &options->stretch_ns, error);
+        else if (strcmp(name, "rate") == 0)
+            succeeded = option_number(invocation, i, 1, &options->rate, error);
+    }
+    return succeeded;
+}
+
 bool reading_correct(const struct invocation *invocation, struct profile *profile,
                      struct error *error)
 {
@@ -17,7 +31,9 @@ bool reading_correct(const struct invocation *invocation, struct profile *profil
 bool reading_show(const struct invocation *invocation, const char *source, unsigned needs,
                   struct profile *profile, struct error *error)
 {
-    return source_read(source, reading_options(invocation, needs), profile, error) &&
+    struct source_options options = reading_options(invocation, needs);
+    return reading_parse_watching(invocation, &options, error) &&
+           source_read(source, options, profile, error) &&
            reading_correct(invocation, profile, error);
 }
 

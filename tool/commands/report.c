@@ -15,6 +15,7 @@ enum {
     OPTION_FRAME,
     OPTION_SMOOTH,
     OPTION_FOR,
+    OPTION_RATE,
     OPTION_EVENT,
     OPTION_INLINED,
     OPTION_CORRECTED,
@@ -33,8 +34,8 @@ static const struct command_option options[] = {
     [OPTION_FRAME] = {"frame", 0, "N", "one finished frame, N frames ago; 0 is the newest"},
     [OPTION_SMOOTH] = {"smooth", 0, "none|fast|slow",
                        "the moving average of a frame, with each zone's heat"},
-    [OPTION_FOR] = {"for", 0, "DURATION",
-                    "watch a running process this long, such as 10s, and report only that"},
+    [OPTION_FOR] = STRETCH_OPTION,
+    [OPTION_RATE] = ATTACH_RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_INLINED] = INLINED_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
@@ -42,7 +43,7 @@ static const struct command_option options[] = {
 };
 
 static bool parse_span(const struct invocation *invocation, struct report_options *report,
-                       uint64_t *stretch_ns, struct error *error)
+                       struct error *error)
 {
     const char *const *values = invocation->values;
     uint32_t smoothing = SMOOTHING_NONE;
@@ -57,8 +58,7 @@ static bool parse_span(const struct invocation *invocation, struct report_option
         return advise(error, "Leave it out.");
     }
     bool succeeded = option_number(invocation, OPTION_FRAME, 0, &report->frames_ago, error) &&
-                     option_choice(invocation, OPTION_SMOOTH, &smoothing, error) &&
-                     option_duration(invocation, OPTION_FOR, stretch_ns, error);
+                     option_choice(invocation, OPTION_SMOOTH, &smoothing, error);
     report->span = values[OPTION_FRAME]    ? SPAN_ONE_FRAME
                    : values[OPTION_SMOOTH] ? SPAN_AVERAGE_FRAME
                                            : SPAN_WHOLE_RUN;
@@ -88,13 +88,12 @@ static bool run_report(struct invocation *invocation, struct error *error)
     struct report_options report = {.by_thread = invocation->values[OPTION_THREADS] != NULL};
     uint32_t view = zone ? VIEW_GRAPH : VIEW_FLAT;
     uint32_t sort = 0;
-    uint64_t stretch_ns = 0;
     uint32_t format = REPORT_FORMAT_TEXT;
     if (!option_choice(invocation, OPTION_VIEW, &view, error) ||
         !option_choice(invocation, OPTION_SORT, &sort, error) ||
         !option_choice(invocation, OPTION_FORMAT, &format, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
-        !parse_span(invocation, &report, &stretch_ns, error))
+        !parse_span(invocation, &report, error))
         return false;
     report.query.view = (enum view_kind)view;
     report.query.sort =
@@ -104,12 +103,9 @@ static bool run_report(struct invocation *invocation, struct error *error)
     bool *chosen = NULL;
     const char *source = invocation->operands[0];
     /* JSON lists every measure. */
-    const struct source_options wanted = reading_options(
-        invocation, format == REPORT_FORMAT_JSON ? NEEDS_ALL_MEASURES : NEEDS_SHOWN_MEASURE);
-    bool succeeded = (stretch_ns ? source_watch(source, stretch_ns, wanted, &profile, error)
-                                 : source_read(source, wanted, &profile, error)) &&
-                     check_frames(&profile, &report, error) &&
-                     reading_correct(invocation, &profile, error);
+    unsigned needs = format == REPORT_FORMAT_JSON ? NEEDS_ALL_MEASURES : NEEDS_SHOWN_MEASURE;
+    bool succeeded = reading_show(invocation, source, needs, &profile, error) &&
+                     check_frames(&profile, &report, error);
     if (succeeded && zone) {
         report.query.chosen = chosen = zones_choose(&profile, zone, error);
         succeeded = chosen != NULL;

@@ -3,10 +3,12 @@
 #include "commands/commands.h"
 #include "commands/reading.h"
 
-enum { OPTION_OUTPUT, OPTION_EVENT };
+enum { OPTION_OUTPUT, OPTION_FOR, OPTION_RATE, OPTION_EVENT };
 
 static const struct command_option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "where to save it; - is standard output"},
+    [OPTION_FOR] = STRETCH_OPTION,
+    [OPTION_RATE] = ATTACH_RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
 };
 

@@ -15,6 +15,7 @@ enum {
     OPTION_LISTEN,
     OPTION_TOKEN_FILE,
     OPTION_MAX_SERIES,
+    OPTION_RATE,
     OPTION_EVENT,
     OPTION_INLINED
 };
@@ -28,6 +29,7 @@ static const struct command_option options[] = {
     [OPTION_TOKEN_FILE] = {"token-file", 0, "FILE",
                            "take the token from this file, or save a new one there"},
     [OPTION_MAX_SERIES] = {"max-series", 0, "N", "the cap on /metrics; 10000 by default"},
+    [OPTION_RATE] = ATTACH_RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_INLINED] = INLINED_OPTION,
 };
@@ -43,9 +45,12 @@ static bool check_options(const struct invocation *invocation, uint32_t port, st
         fail(error, "--all serves every process, and '%s' is one source.", source);
         return advise(error, "Give only one of them.");
     }
-    if (!source && (invocation->values[OPTION_EVENT] || invocation->values[OPTION_BEFORE])) {
-        fail(error, "--%s needs a SOURCE.", invocation->values[OPTION_EVENT] ? "event" : "before");
-        return advise(error, "Name the profile to show.");
+    static const size_t need_source[] = {OPTION_EVENT, OPTION_BEFORE, OPTION_RATE};
+    for (size_t i = 0; !source && i < COUNT_OF(need_source); i++) {
+        if (invocation->values[need_source[i]]) {
+            fail(error, "--%s needs a SOURCE.", options[need_source[i]].name);
+            return advise(error, "Name the profile to show.");
+        }
     }
     return true;
 }
@@ -71,14 +76,10 @@ static bool listen_and_answer(const struct invocation *invocation, struct site *
 static bool open_comparison(struct served *served, struct baseline *baseline, const char *earlier,
                             struct error *error)
 {
-    if (!source_open_if_live(served->source, &served->mapped, error))
+    if (!served_open_if_running(served, error))
         return false;
-    served->changes = served->mapped.bytes != NULL;
     const char *const sources[SIDES] = {earlier, served->changes ? NULL : served->source};
     bool succeeded =
-        (!served->changes ||
-         (mapped_read(&served->mapped, &served->first, error) &&
-          source_choose_measure(served->source, served->options, &served->first, error))) &&
         baseline_read_sides(baseline, sources, served->options.event, &served->first, error);
     served->first.shows_inlined = baseline->before.shows_inlined = served->options.shows_inlined;
     return succeeded;
@@ -97,6 +98,7 @@ static bool serve(struct invocation *invocation, struct error *error)
     bool succeeded = option_number(invocation, OPTION_PORT, 0, &port, error) &&
                      option_number(invocation, OPTION_MAX_SERIES, FEWEST_SERIES,
                                    &site.metrics.most_series, error) &&
+                     reading_parse_watching(invocation, &site.served.options, error) &&
                      check_options(invocation, port, error) &&
                      (earlier ? open_comparison(&site.served, &baseline, earlier, error)
                               : served_open(&site.served, error)) &&

@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-enum { OPTION_EVENT };
+enum { OPTION_RATE, OPTION_EVENT };
 
 static const struct command_option options[] = {
+    [OPTION_RATE] = ATTACH_RATE_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
 };
 
@@ -19,7 +20,8 @@ static bool watch(struct invocation *invocation, struct error *error)
     struct top top = {.event = invocation->values[OPTION_EVENT]};
     char picked[16];
     /* A wrong source is explained before the screen is taken over. */
-    bool succeeded = !source || top_open(&top, source, error);
+    bool succeeded = option_number(invocation, OPTION_RATE, 1, &top.rate, error) &&
+                     (!source || top_open(&top, source, error));
     /* The profile has been copied by now, and the keys must come from the terminal. */
     if (succeeded && source && strcmp(source, "-") == 0 && !freopen("/dev/tty", "r", stdin))
         succeeded = fail(error, "`lapse top` needs a terminal.");

@@ -9,7 +9,7 @@
 static bool read_all_processes(struct profile *profile, bool only_of_time, struct error *error)
 {
     struct process_walk walk;
-    if (!process_walk_start(&walk, error))
+    if (!process_walk_start(&walk, PROCESSES_WITH_ZONES, error))
         return false;
     while (process_walk_next(&walk, profile)) {
         uint32_t newest = profile->processes.count - 1;
@@ -18,6 +18,13 @@ static bool read_all_processes(struct profile *profile, bool only_of_time, struc
         else if (profile->processes.at[newest].facts.unit[0])
             profile_keep_processes(profile, newest);
     }
+    /* Nor can a page add the time of zones to that of samples. */
+    if (only_of_time && profile->processes.count > 0)
+        return true;
+    if (!process_walk_start(&walk, PROCESSES_OF_SAMPLED_RUNS, error))
+        return false;
+    while (process_walk_next(&walk, profile))
+        continue;
     return true;
 }
 
@@ -27,6 +34,10 @@ static bool read_anew(struct served *served, struct profile *profile, bool is_fo
 {
     if (!served->source)
         return read_all_processes(profile, is_for_page, error);
+    if (served->sampled.pid != 0)
+        return sampled_update(&served->sampled, error) &&
+               sampled_read(&served->sampled, profile, error) &&
+               source_choose_measure(served->source, served->options, profile, error);
     /* A scrape must not fail because a folder is empty, or holds another unit or a bad file. */
     bool is_lenient = !is_for_page && process_is_recorded(served->first.processes.at);
     if (!served->mapped.bytes && !is_lenient)
@@ -37,15 +48,24 @@ static bool read_anew(struct served *served, struct profile *profile, bool is_fo
            source_choose_measure(served->source, served->options, profile, error);
 }
 
+bool served_open_if_running(struct served *served, struct error *error)
+{
+    if (!source_open_if_sampled(served->source, served->options.rate, &served->sampled, error) ||
+        (served->sampled.pid == 0 && !source_open_if_live(served->source, &served->mapped, error)))
+        return false;
+    served->changes = served->sampled.pid != 0 || served->mapped.bytes;
+    return !served->changes || read_anew(served, &served->first, true, error);
+}
+
 bool served_open(struct served *served, struct error *error)
 {
     served->changes = true;
     if (!served->source)
         return true;
-    if (!source_open_if_live(served->source, &served->mapped, error) ||
-        !read_anew(served, &served->first, true, error))
+    if (!served_open_if_running(served, error) ||
+        (!served->changes && !read_anew(served, &served->first, true, error)))
         return false;
-    served->changes = served->mapped.bytes || source_is_folder(served->source);
+    served->changes |= source_is_folder(served->source);
     return true;
 }
 
@@ -54,6 +74,7 @@ void served_close(struct served *served)
     for (size_t i = 0; i < MOST_VIEWERS; i++)
         profile_free(&served->readings[i].profile);
     profile_free(&served->first);
+    sampled_close(&served->sampled);
     if (served->mapped.bytes)
         mapped_close(&served->mapped);
 }

@@ -16,7 +16,8 @@ struct viewer_reading {
 struct served {
     const char *source; /* NULL for all processes */
     struct source_options options;
-    struct mapped mapped; /* if it was a running process at the start */
+    struct mapped mapped;   /* if it was a running process at the start */
+    struct sampled sampled; /* in its place, if that process has no profile */
     bool changes;
     uint32_t unread;      /* files of a folder that the last scrape had to leave out */
     struct profile first; /* the only reading of a source that does not change */
@@ -26,6 +27,8 @@ struct served {
 
 /* Set `source` and `options`, and leave the rest zero. It must be closed either way. */
 bool served_open(struct served *served, struct error *error);
+/* The same, but it takes up only a running process, and then sets `changes`. */
+bool served_open_if_running(struct served *served, struct error *error);
 void served_close(struct served *served);
 /* The source as it is now. `scratch` may be used for it, and must be freed. NULL on failure. */
 const struct profile *served_read(struct served *served, struct profile *scratch,

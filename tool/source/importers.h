@@ -10,6 +10,8 @@ struct source_options {
     bool shows_inlined;
     bool keeps_lines;        /* the figures of each line and instruction */
     bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
+    uint64_t stretch_ns;     /* how long to watch a running process; 0 for its figures so far */
+    uint32_t rate;           /* at which to sample one that has no profile; 0 is the usual */
 };
 
 /* NULL if there is none. */

@@ -2,6 +2,7 @@
 
 #include "os/linux/proc.h"
 #include "os/os.h"
+#include "source/sampled_run.h"
 #include "text/quantity.h"
 
 #include <dirent.h>
@@ -129,23 +130,40 @@ static bool explain_absence(uint32_t pid, const char *label, int cause, struct e
              label);
         return advise(error, "Run lapse as that user, or as root.");
     }
-    fail(error, "you have no permission to look into %s, perhaps because it has changed its user.",
+    fail(error,
+         "you have no permission to look into %s, perhaps because it has changed its user or "
+         "made itself not dumpable.",
          label);
     return advise(error,
                   "Run lapse as root, or start the program with LAPSE_DIR and name that folder.");
+}
+
+struct process_label process_label(uint32_t pid)
+{
+    struct process_label label;
+    char name[32];
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%u/comm", pid);
+    size_t length = read_system_file(path, name, sizeof name);
+    snprintf(label.text, sizeof label.text, "process %u%s%.*s%s", pid, length ? " (" : "",
+             (int)length - (length > 0), name, length ? ")" : "");
+    return label;
+}
+
+bool process_lacks_profile(uint32_t pid)
+{
+    struct mapping mapping;
+    char task[64];
+    return find_mapping_in_process(pid, task, &mapping) == ENODATA;
 }
 
 bool process_open(struct mapped *mapped, uint32_t pid, struct error *error)
 {
     struct mapping mapping;
     char task[64];
-    char name[32];
-    char label[64];
     char path[OS_PATH_MAX + 128];
-    snprintf(path, sizeof path, "/proc/%u/comm", pid);
-    size_t length = read_system_file(path, name, sizeof name);
-    snprintf(label, sizeof label, "process %u%s%.*s%s", pid, length ? " (" : "",
-             (int)length - (length > 0), name, length ? ")" : "");
+    const struct process_label named = process_label(pid);
+    const char *label = named.text;
     int cause = find_mapping_in_process(pid, task, &mapping);
     if (cause != 0)
         return explain_absence(pid, label, cause, error);
@@ -176,7 +194,10 @@ static void describe_process(const struct profile *profile, struct found_process
     uint32_t threads = 0;
     uint32_t zones = 0;
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        threads += !profile->threads.at[i].has_ended;
+        threads +=
+            process_is_recorded(process)
+                ? !profile->threads.at[i].has_ended
+                : profile->processes.at[profile->threads.at[i].process].state == PROCESS_RUNNING;
     for (uint32_t i = 0; i < profile->zones.count; i++)
         zones += profile->zones.at[i].kind != ZONE_BUILT_IN;
     char command[256];
@@ -188,23 +209,45 @@ static void describe_process(const struct profile *profile, struct found_process
              process->is_paused ? "off" : "on", command);
 }
 
-bool process_walk_start(struct process_walk *walk, struct error *error)
+bool process_walk_start(struct process_walk *walk, unsigned sorts, struct error *error)
 {
+    walk->sorts = sorts;
     walk->listing = opendir("/proc");
     return walk->listing || fail(error, "cannot list the processes in /proc: %s.", strerror(errno));
+}
+
+static bool add_process_with_zones(uint32_t pid, struct profile *profile)
+{
+    struct mapped mapped;
+    struct error ignored;
+    if (!process_open(&mapped, pid, &ignored))
+        return false;
+    bool is_read = mapped_read(&mapped, profile, &ignored);
+    mapped_close(&mapped);
+    return is_read;
+}
+
+static bool add_sampled_run(uint32_t pid, struct profile *profile)
+{
+    struct sampled_run run;
+    struct encoded_profile snapshot = {0};
+    if (!sampled_run_find_by_program(&run, pid))
+        return false;
+    bool is_read =
+        sampled_run_fetch(&run, &snapshot) &&
+        profile_read(profile, snapshot.bytes, snapshot.size, &(struct reading){0}) == READ_OK;
+    free(snapshot.bytes);
+    sampled_run_close(&run);
+    return is_read;
 }
 
 bool process_walk_next(struct process_walk *walk, struct profile *profile)
 {
     for (const struct dirent *item; (item = readdir(walk->listing));) {
-        struct mapped mapped;
-        struct error ignored;
-        if (!process_parse_id(item->d_name, &walk->pid) ||
-            !process_open(&mapped, walk->pid, &ignored))
+        if (!process_parse_id(item->d_name, &walk->pid))
             continue;
-        bool is_read = mapped_read(&mapped, profile, &ignored);
-        mapped_close(&mapped);
-        if (is_read)
+        if (((walk->sorts & PROCESSES_WITH_ZONES) && add_process_with_zones(walk->pid, profile)) ||
+            ((walk->sorts & PROCESSES_OF_SAMPLED_RUNS) && add_sampled_run(walk->pid, profile)))
             return true;
         /* Its zones would count as the next one's. */
         if (profile->processes.count == 0)
@@ -219,7 +262,7 @@ bool process_find_all(process_list *processes, struct error *error)
     struct process_walk walk;
     struct profile profile = {0};
     bool succeeded = true;
-    if (!process_walk_start(&walk, error))
+    if (!process_walk_start(&walk, PROCESSES_WITH_ZONES | PROCESSES_OF_SAMPLED_RUNS, error))
         return false;
     processes->count = 0;
     while (process_walk_next(&walk, &profile)) {

@@ -11,14 +11,26 @@ bool process_parse_id(const char *text, uint32_t *pid);
 /* For commands that take nothing but a process id. */
 bool process_open_named(struct mapped *mapped, const char *text, struct error *error);
 bool process_open(struct mapped *mapped, uint32_t pid, struct error *error);
+/* Whether it runs and may be looked into, but has entered no zone. */
+bool process_lacks_profile(uint32_t pid);
+
+struct process_label {
+    char text[64];
+};
+
+/* How messages name it. */
+struct process_label process_label(uint32_t pid);
+
+enum process_sorts { PROCESSES_WITH_ZONES = 1, PROCESSES_OF_SAMPLED_RUNS = 2 };
 
 struct process_walk {
+    unsigned sorts;
     DIR *listing;
     uint32_t pid;
 };
 
-bool process_walk_start(struct process_walk *walk, struct error *error);
-/* Adds the next process that can be read just now. After the last, it frees what it holds. */
+bool process_walk_start(struct process_walk *walk, unsigned sorts, struct error *error);
+/* Adds the next process or run that can be read now. After the last, it frees what it holds. */
 bool process_walk_next(struct process_walk *walk, struct profile *profile);
 
 struct found_process {
@@ -31,7 +43,7 @@ struct found_process {
 
 typedef ARRAY_OF(struct found_process) process_list;
 
-/* Replaces the list with every process whose profile this user can read. */
+/* Replaces the list with every process whose profile this user can read, and every sampled run. */
 bool process_find_all(process_list *processes, struct error *error);
 
 #endif

@@ -142,8 +142,69 @@ bool source_read_folder(const char *folder, struct profile *profile, uint32_t *u
     return succeeded;
 }
 
-bool source_read(const char *source, struct source_options options, struct profile *profile,
-                 struct error *error)
+bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
+{
+    uint32_t pid;
+    mapped->bytes = NULL;
+    if (is_process(source, &pid) && !process_open(mapped, pid, error))
+        return false;
+    /* Only a plain file can be live. What is wrong with one is told when it is read. */
+    if (!mapped->bytes && plain_file_is_at(source))
+        mapped_open(mapped, source, source, &(struct error){0});
+    if (mapped->bytes && !mapped_observe(mapped).is_running)
+        mapped_close(mapped);
+    return true;
+}
+
+bool source_open_if_sampled(const char *source, uint32_t rate, struct sampled *sampled,
+                            struct error *error)
+{
+    uint32_t pid;
+    *sampled = (struct sampled){0};
+    if (is_process(source, &pid) && process_lacks_profile(pid))
+        return sampled_open(sampled, pid, rate, error);
+    if (rate == 0)
+        return true;
+    /* What keeps it from being read matters more. */
+    struct mapped mapped;
+    if (!source_open_if_live(source, &mapped, error))
+        return false;
+    if (mapped.bytes)
+        mapped_close(&mapped);
+    fail(error, "--rate is for a running process that has no profile, and %s is not one.", source);
+    return advise(error, "Leave it out.");
+}
+
+/* Watches a live profile for the stretch, or until its process ends. */
+static bool watch_zones(const char *source, struct source_options options, struct profile *profile,
+                        struct error *error)
+{
+    enum { LOOK_EVERY_NS = 50000000 };
+    struct mapped mapped;
+    struct profile earlier = {0};
+    if (!source_open_if_live(source, &mapped, error))
+        return false;
+    if (!mapped.bytes) {
+        fail(error, "--for watches one running process, and %s is not one.", source);
+        return advise(error, "Give a process id from `lapse ps`, or leave out --for.");
+    }
+    bool succeeded = mapped_read(&mapped, &earlier, error) &&
+                     source_choose_measure(source, options, &earlier, error);
+    uint64_t end_ns = os_now_ns() + options.stretch_ns;
+    for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 &&
+                        os_shared_is_in_use(mapped.descriptor);)
+        os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
+    succeeded = succeeded && mapped_read(&mapped, profile, error) &&
+                source_choose_measure(source, options, profile, error);
+    if (succeeded)
+        profile_subtract(profile, &earlier);
+    profile_free(&earlier);
+    mapped_close(&mapped);
+    return succeeded;
+}
+
+static bool read_as_it_is(const char *source, struct source_options options,
+                          struct profile *profile, struct error *error)
 {
     struct source_members files = {0};
     struct process_kind first = {0};
@@ -164,43 +225,33 @@ bool source_read(const char *source, struct source_options options, struct profi
     return succeeded;
 }
 
-bool source_open_if_live(const char *source, struct mapped *mapped, struct error *error)
+static bool read_samples(struct sampled *sampled, uint64_t stretch_ns, struct profile *profile,
+                         struct error *error)
 {
-    uint32_t pid;
-    mapped->bytes = NULL;
-    if (is_process(source, &pid) && !process_open(mapped, pid, error))
-        return false;
-    /* Only a plain file can be live. What is wrong with one is told when it is read. */
-    if (!mapped->bytes && plain_file_is_at(source))
-        mapped_open(mapped, source, source, &(struct error){0});
-    if (mapped->bytes && !mapped_observe(mapped).is_running)
-        mapped_close(mapped);
-    return true;
+    enum { USUAL_STRETCH_S = 2 };
+    if (stretch_ns == 0 && sampled->is_of_run)
+        return sampled_read(sampled, profile, error);
+    if (stretch_ns == 0) {
+        struct error note;
+        fail(&note, "%s has no profile, so it is sampled for %d s.",
+             process_label(sampled->pid).text, USUAL_STRETCH_S);
+        advise(&note, "`lapse report` and `lapse save` take --for to say how long.");
+        error_print(&note);
+        stretch_ns = USUAL_STRETCH_S * NS_PER_SECOND;
+    }
+    return sampled_watch(sampled, stretch_ns, profile, error);
 }
 
-bool source_watch(const char *source, uint64_t ns, struct source_options options,
-                  struct profile *profile, struct error *error)
+bool source_read(const char *source, struct source_options options, struct profile *profile,
+                 struct error *error)
 {
-    enum { LOOK_EVERY_NS = 50000000 };
-    struct mapped mapped;
-    struct profile earlier = {0};
-    if (!source_open_if_live(source, &mapped, error))
-        return false;
-    if (!mapped.bytes) {
-        fail(error, "--for watches one running process, and %s is not one.", source);
-        return advise(error, "Give a process id from `lapse ps`, or leave out --for.");
-    }
-    bool succeeded = mapped_read(&mapped, &earlier, error) &&
-                     source_choose_measure(source, options, &earlier, error);
-    uint64_t end_ns = os_now_ns() + ns;
-    for (uint64_t left; succeeded && (left = ticks_since(end_ns, os_now_ns())) > 0 &&
-                        os_shared_is_in_use(mapped.descriptor);)
-        os_sleep_ns(smaller_of(left, LOOK_EVERY_NS));
-    succeeded = succeeded && mapped_read(&mapped, profile, error) &&
+    struct sampled sampled;
+    bool succeeded = source_open_if_sampled(source, options.rate, &sampled, error);
+    if (succeeded && sampled.pid == 0)
+        return (options.stretch_ns ? watch_zones : read_as_it_is)(source, options, profile, error);
+    succeeded = succeeded && read_samples(&sampled, options.stretch_ns, profile, error) &&
                 source_choose_measure(source, options, profile, error);
-    if (succeeded)
-        profile_subtract(profile, &earlier);
-    profile_free(&earlier);
-    mapped_close(&mapped);
+    spare_sources_and_binaries(profile);
+    sampled_close(&sampled);
     return succeeded;
 }

@@ -2,15 +2,20 @@
 #ifndef LAPSE_TUI_STATE_H
 #define LAPSE_TUI_STATE_H
 
-#include "source/mapped.h"
+#include "analysis/readings.h"
+#include "source/source.h"
 #include "view/viewer.h"
 
 /* Zero is one that is not open. */
 struct top {
     const char *event; /* the measure to begin with, or NULL */
     bool shows_inlined;
+    uint32_t rate; /* for a process that must be sampled; 0 is the usual */
     const char *source;
-    struct mapped mapped; /* only while it has a live region */
+    struct mapped mapped;   /* only while it has a live region */
+    struct sampled sampled; /* in its place, for a process that has no profile */
+    struct path_numbers paths;
+    uint64_t readings_shown;
     struct viewer viewer;
     bool is_running;
     uint64_t frame_count;

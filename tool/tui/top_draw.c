@@ -19,9 +19,9 @@ static void draw_process_bar(const struct top *top)
     screen_fill_row(0, bar);
     int column = screen_print(0, 1, bar | A_BOLD, "%u", process->facts.pid);
     column = screen_print(0, column, bar, "  %s",
-                          top->is_running     ? "running"
-                          : top->mapped.bytes ? "the process has ended"
-                                              : "saved");
+                          top->is_running                              ? "running"
+                          : top->mapped.bytes || top->sampled.pid != 0 ? "the process has ended"
+                                                                       : "saved");
     if (top->is_running && top->frame_count > 0 && frameless_ns > 2 * NS_PER_SECOND)
         column = screen_print(0, column, bar | A_BOLD, ", no frame for %u s",
                               (unsigned)(frameless_ns / NS_PER_SECOND));

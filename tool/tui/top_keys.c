@@ -88,7 +88,9 @@ static void toggle_recording(struct top *top, int unused)
 {
     (void)unused;
     struct error error;
-    if (!top->is_running)
+    if (top->sampled.pid != 0)
+        show_outcome(top, "Only a process with zones can be switched.");
+    else if (!top->is_running)
         show_outcome(top, "Only a running process can be switched.");
     else if (!steer(&top->mapped, mapped_is_recording(&top->mapped) ? CONTROL_OFF : CONTROL_ON,
                     &error))
@@ -114,7 +116,9 @@ static void save_profile(struct top *top, int unused)
     uint32_t pid = follower_process(&top->viewer.follower)->facts.pid;
     snprintf(path, sizeof path, "lapse-%u-%s.lapse", pid, moment);
     bool succeeded = top->mapped.bytes ? mapped_read(&top->mapped, &profile, &error)
-                                       : source_read(top->source, everything, &profile, &error);
+                     : top->sampled.pid != 0
+                         ? sampled_read(&top->sampled, &profile, &error)
+                         : source_read(top->source, everything, &profile, &error);
     /* A paused view may hold the very frame that the user wants, which the process has forgotten.
      */
     struct history *frames = &top->viewer.follower.frames;
