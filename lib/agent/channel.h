@@ -33,7 +33,7 @@ enum record_kind {
     RECORD_MODULE,      /* comes before any sample that needs it */
     RECORD_UNREACHABLE, /* the process is about to run `path`, which cannot take the agent */
     RECORD_EXEC_FAILED, /* so it does not run `path` after all */
-    RECORD_GIVEN_UP,    /* the process is not sampled from here on */
+    RECORD_GIVEN_UP,    /* the thread is not sampled from here on */
     RECORD_SAMPLE,
 };
 
@@ -70,7 +70,8 @@ struct channel {
     uint64_t next_serial;
     uint64_t records_lost;
     uint32_t sample_slots;
-    uint32_t is_closed; /* nobody reads any more */
+    uint32_t spares_linked; /* a program that is linked with lapse is not to be sampled */
+    uint32_t is_closed;     /* nobody reads any more */
     uint32_t states[NEWS_SLOTS + MOST_SAMPLE_SLOTS];
 };
 

@@ -128,9 +128,9 @@ WRAPPER int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 WRAPPER int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
     struct thread *thread = prepare_thread((void *(*)(void *))(void (*)(void))routine, argument);
-    int result = NEXT(thrd_create)(handle,
-                                   thread ? (thrd_start_t)(void (*)(void))begin_thread : routine,
-                                   thread ? thread : argument);
+    int result =
+        NEXT(thrd_create)(handle, thread ? (thrd_start_t)(void (*)(void))begin_thread : routine,
+                          thread ? thread : argument);
     if (thread && result != thrd_success)
         SYSTEM_CALL(SYS_munmap, thread, sizeof *thread);
     return result;
@@ -203,8 +203,9 @@ bool threads_follow(uintptr_t stack_top)
 void threads_give_up(void)
 {
     struct thread *thread = own_thread();
-    if (thread) {
+    if (thread)
         timer_stop(&thread->timer);
+    /* A child of vfork would give up for its parent. */
+    if (thread || !own)
         records_give_up();
-    }
 }

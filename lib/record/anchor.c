@@ -14,6 +14,15 @@ struct private_block {
 
 static struct anchor *this_anchor;
 
+#if defined(__linux__) && defined(__x86_64__)
+/* The sampler's agent looks for this note, and leaves a program that has it to its zones. */
+__asm__(".pushsection .note.lapse, \"a\", @note\n"
+        "    .balign 4\n"
+        "    .long 12, 0, 1\n"
+        "    .asciz \"lapse zones\"\n"
+        ".popsection");
+#endif
+
 void anchor_mark_start(struct anchor *anchor)
 {
     /* The clock is not chosen yet, but the OS's time and the counter's cover every built-in one. */

@@ -43,8 +43,8 @@ def uses_among(files, folder):
         for path in map(PurePosixPath, (INCLUDE if name in code else IMPORT).findall(text)):
             if path.parent.name in ("", folder):
                 uses[unit].setdefault(path.stem, f"includes {path.name}")
-        # A prototype is no call.
-        bodies = re.sub(r"(?m)^\w[^;{}=]*\);", "", code.get(name, ""))
+        # Neither a prototype nor a header's name is a call.
+        bodies = re.sub(r"(?m)^\w[^;{}=]*\);|^#\s*include.*", "", code.get(name, ""))
         for function in sorted(set(NAME.findall(bodies)) - own[unit]):
             for home in homes.get(function, ()):
                 uses[unit].setdefault(home, f"calls {function}")

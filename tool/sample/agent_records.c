@@ -102,6 +102,16 @@ static void deliver_sample(const struct sample_slot *slot, struct tracker *track
     tracker_sample(tracker, &sample);
 }
 
+/* Modules are told only before a sample, so that none follows does not mean an escape. */
+static void note_exec(struct tracker *tracker, uint32_t pid, const char *name, uint64_t time_ns)
+{
+    tracker_exec(tracker, pid, name, time_ns);
+    struct tracked_process *process = tasks_find_process(&tracker->tasks, pid);
+    struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, pid);
+    if (process && thread)
+        process->has_just_loaded = thread->account.has_escaped = false;
+}
+
 static void note_escape(struct tracker *tracker, uint32_t tid, const char *program)
 {
     struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
@@ -116,7 +126,7 @@ void agent_records_tell_unreachable(struct tracker *tracker, uint32_t pid, const
 {
     char name[TASK_NAME_SIZE];
     snprintf(name, sizeof name, "%s", basename(program));
-    tracker_exec(tracker, pid, name, time_ns);
+    note_exec(tracker, pid, name, time_ns);
     note_escape(tracker, pid, basename(program));
 }
 
@@ -137,7 +147,7 @@ static void deliver_news(const struct news_record *news, const char *name, struc
     if (head->kind == RECORD_EXEC_FAILED)
         take_back_escape(tracker, head->pid, path);
     if (head->kind == RECORD_PROGRAM || head->kind == RECORD_EXEC_FAILED)
-        tracker_exec(tracker, head->pid, name, head->time_ns);
+        note_exec(tracker, head->pid, name, head->time_ns);
     else if (head->kind == RECORD_MODULE)
         deliver_module(news, path, tracker);
     else if (head->kind == RECORD_UNREACHABLE)

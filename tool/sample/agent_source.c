@@ -85,6 +85,7 @@ bool agent_source_prepare(struct agent_source *source, const char *program, stru
     char **room = calloc(preload_room(&preload, environ), sizeof *room);
     if (!room)
         return fail_for_memory(error);
+    source->channel->spares_linked = source->spares_linked;
     enum reach reach = preload_reach(program, true);
     source->unreachable = reach == REACH_YES ? NULL : program;
     source->own_environment = environ;

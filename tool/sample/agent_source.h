@@ -14,6 +14,7 @@ struct ready_slot {
 /* Zero is a closed one. */
 struct agent_source {
     struct channel *channel; /* NULL unless it is open */
+    bool spares_linked; /* set it to leave programs that are linked with lapse to their zones */
     uint32_t slots;
     int memory, agent_file; /* descriptors */
     char agent_path[PATH_MAX];
