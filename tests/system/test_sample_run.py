@@ -215,6 +215,19 @@ class Hosts(Sampled):
         self.assert_near(report["samples"] + warnings(report)["samples-lost"], 4000, 0.25)
         self.assert_near(whole(report), 400 * MS)
 
+    def test_a_loss_at_the_very_end_is_counted_too(self):
+        run, pid = self.start_taking_turns("--rate=10000")
+        run.send_signal(signal.SIGSTOP)
+        wait_until(lambda: state_of(run.pid) == "T")
+        self.take_turn(run)
+        print("end", file=run.stdin, flush=True)
+        wait_until(lambda: state_of(pid) == "Z")
+        run.send_signal(signal.SIGCONT)
+        self.assertEqual(run.wait(), 0)
+        report = self.report()
+        self.assert_near(report["samples"] + warnings(report)["samples-lost"], 2000, 0.25)
+        self.assert_near(whole(report), 200 * MS)
+
     @needs_root
     def test_a_set_user_id_program_keeps_its_rights_and_is_named(self):
         if os.statvfs(self.folder).f_flag & os.ST_NOSUID:
@@ -254,6 +267,19 @@ class Requests(Sampled):
     def test_the_title_is_the_users_command(self):
         command = ["env", "A=1", "true", "two words"]
         self.assertEqual([p["command"] for p in self.sample(*command)["processes"]], [command])
+
+    def test_a_static_program_runs_once(self):
+        (self.folder / "once.c").write_text('int main() { return mkdir("made", 0700); }')
+        self.call("gcc", "-static", "-include", "sys/stat.h", "once.c", "-o", "once")
+        self.sample("./once")
+
+    def test_the_program_inherits_that_children_are_ignored(self):
+        def ignore():
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+        command = ["grep", "SigIgn", "/proc/self/status"]
+        self.sample(*command, before=ignore)
+        self.assertEqual(self.ran.stdout, self.call(*command, before=ignore).stdout)
 
     def test_the_rate_has_a_range(self):
         for rate in 0, 20001, 10**12, "fast":

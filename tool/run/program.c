@@ -1,14 +1,17 @@
 #include "run/program.h"
 
 #include "cli/command.h"
-#include "cli/helper.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gelf.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define WRAPPERS                                                                                   \
@@ -61,16 +64,57 @@ static bool visit_file(const char *path, struct binary_visitor visitor)
     return has_it;
 }
 
+/* Finds the dynamic loader that a program names. A script or a static program has none. */
+static bool find_loader(const char *path, char loader[PATH_MAX])
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    ssize_t length = 0;
+    GElf_Phdr part;
+    for (int i = 0; length <= 0 && gelf_getphdr(elf, i, &part); i++)
+        if (part.p_type == PT_INTERP && part.p_filesz < PATH_MAX)
+            length = pread(descriptor, loader, part.p_filesz, (off_t)part.p_offset);
+    loader[length > 0 ? length : 0] = '\0';
+    elf_end(elf);
+    close(descriptor);
+    return length > 0;
+}
+
+/*
+ * Asks lapse's own loader, as ldd does but without its shell. That loader would run a static
+ * program in place of listing it. Returns NULL if there is no list.
+ */
+static FILE *list_libraries(const char *path, pid_t *lister)
+{
+    char loader[PATH_MAX];
+    int ends[2];
+    if (!find_loader(path, loader) || !find_loader("/proc/self/exe", loader) ||
+        pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&streams, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    int cause = posix_spawn(lister, loader, &streams, NULL,
+                            (char *[]){loader, "--list", (char *)path, NULL}, environ);
+    posix_spawn_file_actions_destroy(&streams);
+    close(ends[1]);
+    FILE *list = cause == 0 ? fdopen(ends[0], "r") : NULL;
+    if (!list)
+        close(ends[0]);
+    return list;
+}
+
 static bool visit_libraries(const char *path, struct binary_visitor visitor)
 {
-    static const char list_quietly[] = "ldd -- \"$0\" 2>/dev/null; true";
-    struct error ignored;
     char line[2 * PATH_MAX];
-    FILE *list = tmpfile();
+    pid_t lister;
+    FILE *list = list_libraries(path, &lister);
     bool has_it = false;
-    bool is_listed = list && helper_run((const char *[]){"sh", "-c", list_quietly, path, NULL},
-                                        "dash", list, list, &ignored);
-    while (is_listed && fgets(line, sizeof line, list)) {
+    if (!list)
+        return false;
+    while (fgets(line, sizeof line, list)) {
         char *arrow = strstr(line, " => ");
         char *address = strrchr(line, '(');
         if (address && address > line) {
@@ -79,8 +123,8 @@ static bool visit_libraries(const char *path, struct binary_visitor visitor)
                 visit_file(arrow ? arrow + strlen(" => ") : line + strspn(line, "\t"), visitor);
         }
     }
-    if (list)
-        fclose(list);
+    fclose(list);
+    waitpid(lister, NULL, 0);
     return has_it;
 }
 
@@ -102,7 +146,8 @@ bool program_visit_profiled_parts(char **command, struct binary_visitor visitor)
     for (char **word = command + 1; *word && !has_it; word++) {
         char first[PATH_MAX];
         snprintf(first, sizeof first, "%.*s", (int)strcspn(*word, " ;"), *word);
-        has_it = visit_program(*word, visitor) || visit_program(first, visitor);
+        has_it = visit_program(*word, visitor) ||
+                 (strcmp(first, *word) != 0 && visit_program(first, visitor));
     }
     return has_it;
 }

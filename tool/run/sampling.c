@@ -153,6 +153,7 @@ bool sampling_run(struct run *run, struct error *error)
     bool succeeded = open_sampler(&sampling, error);
     if (!run->is_engine_chosen)
         zones_prepare(&sampling.zones, run);
+    sampling.sampler.agent.spares_linked = !run->is_engine_chosen;
     if (succeeded && !sampling.has_given_way && sampling.sampler.agent.channel)
         succeeded = agent_source_prepare(&sampling.sampler.agent, run->command[0], error) ||
                     go_on_without_samples(&sampling, error);

@@ -3,6 +3,8 @@
 #include "os/linux/proc.h"
 #include "os/os.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 
 /* /proc cannot tell user time from the kernel's in a thread that is younger. */
@@ -242,9 +244,10 @@ void tracker_end(struct tracker *tracker, uint32_t tid, uint64_t time_ns)
     if (ticks_since(time_ns, thread->start_ns) > WORTH_A_LOOK_NS)
         look_at(tracker, thread);
     /* The kernel stops telling of a program that gains privileges, as if it had ended in exec. */
-    thread->account.has_escaped = process_of(tracker, thread)->has_just_loaded;
-    if (thread->account.has_escaped)
+    if (process_of(tracker, thread)->has_just_loaded) {
+        thread->account.has_escaped = true;
         tracker_warn(tracker, WARNING_NOT_SAMPLED, thread->name, 1);
+    }
 }
 
 void tracker_warn(struct tracker *tracker, uint32_t code, const char *program, uint64_t count)
@@ -261,6 +264,16 @@ void tracker_warn(struct tracker *tracker, uint32_t code, const char *program, u
     had_memory(&tracker->builder, ARRAY_APPEND(tracker->warnings, warning));
 }
 
+/* The news of its end may have been lost. */
+static void check_on(struct tracker *tracker, struct tracked_thread *thread)
+{
+    pid_t pid = (pid_t)process_of(tracker, thread)->pid;
+    if (tracker->samples_lost > 0 && tgkill(pid, (pid_t)thread->tid, 0) != 0 && errno == ESRCH)
+        thread->ended_ns = os_now_ns();
+    else
+        look_at(tracker, thread);
+}
+
 void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
 {
     /* A thread's CPU time is told just after its end, so it is forgotten only later. */
@@ -275,7 +288,7 @@ void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
         } else if (thread->tid != 0 &&
                    ticks_since(heard_up_to_ns, thread->start_ns) > WORTH_A_LOOK_NS &&
                    looks++ < MOST_LOOKS) {
-            look_at(tracker, thread);
+            check_on(tracker, thread);
             tracker->next_to_look_at = (first + i + 1) % count;
         }
     }
@@ -287,11 +300,11 @@ static bool add_present_threads(struct tracker *tracker, struct accounts *accoun
     uint64_t now_ns = os_now_ns();
     for (uint32_t i = 0; i < tracker->tasks.threads.count; i++) {
         struct tracked_thread *thread = &tracker->tasks.threads.at[i];
-        bool is_running = thread->ended_ns == 0;
         if (thread->tid == 0)
             continue;
-        if (is_running)
-            look_at(tracker, thread);
+        if (thread->ended_ns == 0)
+            check_on(tracker, thread);
+        bool is_running = thread->ended_ns == 0;
         if (!place(tracker, thread) ||
             !accounts_add(accounts, thread->built, &thread->account, is_running))
             return false;
