@@ -12,6 +12,7 @@
 enum {
     REGISTER_FRAME = 6,
     REGISTER_STACK = 7,
+    REGISTER_GO_STACK = 12, /* where Go keeps its stack pointer while it calls the vDSO */
     REGISTER_PC = 16, /* in a rule, the return address */
     REGISTERS
 };
@@ -27,7 +28,7 @@ enum {
 
 /* The kernel follows the frame pointers, and no register is read. */
 #define CPU_CAN_UNWIND 0
-enum { REGISTER_FRAME, REGISTER_STACK, REGISTER_PC, REGISTERS };
+enum { REGISTER_FRAME, REGISTER_STACK, REGISTER_GO_STACK, REGISTER_PC, REGISTERS };
 #define CPU_KEPT_REGISTERS REGISTER_FRAME
 #define CPU_PERF_REGISTER_MASK 0u
 #define CPU_PERF_REGISTERS REGISTER_PC

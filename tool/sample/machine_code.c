@@ -165,7 +165,7 @@ static bool has_made_frame(struct code_reader *code, uint64_t address)
 {
     uint8_t bytes[1 << 14];
     if (!code_copy(code, address, -(int64_t)sizeof bytes, bytes, sizeof bytes))
-        return true;
+        return !code_is_in_file(code, address);
     /* Where the function's start is not known, its neighbours show what their compiler does. */
     uint32_t zone = code_zone_at(code, address);
     bool has_bounds = code_is_in_file(code, address) && (code_zone_at(code, address - 1) == zone ||
@@ -249,6 +249,8 @@ enum step_result machine_guess_step(struct code_reader *code, uint64_t address,
 }
 
 #else
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum landing machine_landing(struct code_reader *code, uint64_t return_address)
 {

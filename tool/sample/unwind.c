@@ -80,7 +80,7 @@ static enum step_result climb_sample(struct climb *climb)
             outcome == STEP_TAKEN
                 ? is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD)
                 : outcome == STEP_NEEDS_MORE_STACK &&
-                      (is_seam(frame_top(&callee), climb->bytes.missing) || !callee.has_called ||
+                      (is_seam(frame_top(&callee), climb->bytes.missing) || !callee.has_called || frame_top(&callee) - climb->bytes.address > climb->bytes.size ||
                        climb->part->seams.count == 0);
         if (is_at_seam && !add_seam(climb, &callee))
             return STEP_LOST;

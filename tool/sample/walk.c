@@ -52,8 +52,10 @@ static bool find_point(struct walker *walker, struct stack_frame *frame)
     if (frame->point == NO_INDEX)
         return false;
     frame->role = (uint8_t)(frame->has_called ? find_role(walker, frame->point, next) : ROLE_ORDINARY);
-    if (frame->role != ROLE_ORDINARY && machine_landing(&walker->code, next) != LANDING_ORDINARY)
+    if (frame->role == ROLE_AFTER_SIGNAL || (frame->role == ROLE_FIRST && machine_landing(&walker->code, next) != LANDING_ORDINARY))
         frame->point = code_point_at(&walker->code, next);
+    if (frame->role == ROLE_ON_BORROWED_STACK)
+        frame->registers.values[REGISTER_STACK] = frame->registers.values[REGISTER_GO_STACK];
     return frame->point != NO_INDEX;
 }
 
@@ -80,8 +82,8 @@ static enum step_result step_out(struct walker *walker, struct stack_frame *fram
     frame->has_called = frame->role != ROLE_AFTER_SIGNAL && !rule->is_of_signal;
     if (frame->role == ROLE_AFTER_SIGNAL) {
         outcome = machine_step_from_signal(&frame->registers, stack);
-    } else if (frame->role != ROLE_ORDINARY) {
-        return frame->role == ROLE_FIRST ? STEP_AT_OUTERMOST : STEP_LOST;
+    } else if (frame->role == ROLE_FIRST) {
+        return STEP_AT_OUTERMOST;
     } else if (rule->kind == RULE_FRAME_POINTER) {
         frame->follows_guess = true;
         outcome = machine_guess_step(&walker->code, address, &frame->registers, stack);

@@ -9,7 +9,7 @@ enum role {
     ROLE_ORDINARY,
     ROLE_FIRST,
     ROLE_AFTER_SIGNAL,
-    ROLE_ON_BORROWED_STACK /* its rule is wrong, since its caller is on another stack */
+    ROLE_ON_BORROWED_STACK /* it has left its own stack to make the call */
 };
 
 /* Where a walk is. A copy of it can go on with other bytes. */
