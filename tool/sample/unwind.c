@@ -9,6 +9,9 @@ enum {
     MOST_FRAMES = 1 << 22,
     /* A frame is a seam if it crosses a multiple of this, so all walks of a stack agree on them. */
     SEAM_SPACING = 512,
+    /* Far from the sample few others will join, so fewer seams are kept there. */
+    FAR_FROM_SAMPLE = 64 << 10,
+    FAR_SEAM_SPACING = 32 * SEAM_SPACING,
     SEAM_CONTENTS_SIZE = 128
 };
 
@@ -23,9 +26,9 @@ struct climb {
     uint64_t bytes_read;
 };
 
-static bool is_seam(uint64_t top, uint64_t return_slot)
+static bool is_seam(uint64_t top, uint64_t return_slot, uint64_t spacing)
 {
-    return (top - WORD) / SEAM_SPACING != return_slot / SEAM_SPACING;
+    return ((top - WORD) ^ return_slot) >= spacing;
 }
 
 static uint32_t zone_of(const struct unwinder *unwinder, uint32_t point)
@@ -78,9 +81,9 @@ static enum step_result climb_sample(struct climb *climb)
             call_check_learn(&climb->unwinder->calls, &climb->unwinder->walker.code, &callee, &climb->frame, climb->time_ns);
         bool is_at_seam =
             outcome == STEP_TAKEN
-                ? is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD)
+                ? is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD, SEAM_SPACING)
                 : outcome == STEP_NEEDS_MORE_STACK &&
-                      (is_seam(frame_top(&callee), climb->bytes.missing) || !callee.has_called || frame_top(&callee) - climb->bytes.address > climb->bytes.size ||
+                      (is_seam(frame_top(&callee), climb->bytes.missing, SEAM_SPACING) || !callee.has_called || frame_top(&callee) - climb->bytes.address > climb->bytes.size ||
                        climb->part->seams.count == 0);
         if (is_at_seam && !add_seam(climb, &callee))
             return STEP_LOST;
@@ -139,6 +142,7 @@ static bool is_seam_in_process(struct climb *climb, struct stack_bytes sampled)
 static bool climb_process(struct climb *climb, uint64_t since_ns, struct outer_stack *outside)
 {
     struct unwinder *unwinder = climb->unwinder;
+    uint64_t start = frame_top(&climb->frame);
     if (!add_point(climb) || !add_seam(climb, &climb->frame))
         return false;
     for (struct outer_stack met;;) {
@@ -149,7 +153,7 @@ static bool climb_process(struct climb *climb, uint64_t since_ns, struct outer_s
         if (!call_check_passes(&unwinder->calls, &unwinder->walker.code, &callee, &climb->frame, climb->time_ns))
             return false;
         if (climb->part->points.count > 1 &&
-            is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD)) {
+            is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD, frame_top(&callee) - start < FAR_FROM_SAMPLE ? SEAM_SPACING : FAR_SEAM_SPACING)) {
             if (!add_seam(climb, &callee))
                 return false;
             if (outer_stacks_recall(&unwinder->known, last_seam(climb->part), since_ns, &met) &&

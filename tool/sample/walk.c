@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Go's runtime changes stacks, and its rules do not say so. */
-static enum role role_by_name(struct text name)
+static enum role role_by_name(const struct walker *walker, uint32_t point)
 {
     static const struct {
         const char *name;
@@ -19,6 +19,8 @@ static enum role role_by_name(struct text name)
                  {"runtime.nanotime1", ROLE_ON_BORROWED_STACK},
                  {"runtime.walltime", ROLE_ON_BORROWED_STACK},
                  {"time.now", ROLE_ON_BORROWED_STACK}};
+    const struct modules *modules = walker->code.modules;
+    struct text name = profile_zone_name(modules->builder->profile, modules->points.at[point].zone);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         size_t length = strlen(known[i].name);
         if (name.length >= length && memcmp(name.bytes, known[i].name, length) == 0 &&
@@ -33,14 +35,12 @@ static enum role find_role(struct walker *walker, uint32_t point, uint64_t retur
     if (!ARRAY_FILL(walker->roles, point + 1))
         return ROLE_ORDINARY;
     if (walker->roles.at[point] == ROLE_UNKNOWN) {
-        const struct modules *modules = walker->code.modules;
         enum landing landing = machine_landing(&walker->code, return_address);
-        uint32_t zone = modules->points.at[point].zone;
         walker->roles.at[point] =
             (uint8_t)(landing == LANDING_FIRST_FUNCTION ? ROLE_FIRST
                       : landing == LANDING_AFTER_SIGNAL
                           ? ROLE_AFTER_SIGNAL
-                          : role_by_name(profile_zone_name(modules->builder->profile, zone)));
+                          : role_by_name(walker, point));
     }
     return walker->roles.at[point];
 }
@@ -62,7 +62,16 @@ static bool find_point(struct walker *walker, struct stack_frame *frame)
 bool walk_start(struct walker *walker, struct stack_frame *frame, const struct registers *registers)
 {
     *frame = (struct stack_frame){.registers = *registers};
-    return find_point(walker, frame);
+    if (!find_point(walker, frame))
+        return false;
+    /* The frame pointer shows on which of the two stacks the function's own frame is. */
+    enum { SMALL_FRAME = 256 };
+    uint64_t *values = frame->registers.values;
+    if (values[REGISTER_FRAME] - values[REGISTER_GO_STACK] < SMALL_FRAME &&
+        values[REGISTER_FRAME] - values[REGISTER_STACK] >= SMALL_FRAME &&
+        role_by_name(walker, frame->point) == ROLE_ON_BORROWED_STACK)
+        values[REGISTER_STACK] = values[REGISTER_GO_STACK];
+    return true;
 }
 
 static const struct rule *rule_of(const struct walker *walker, const struct stack_frame *frame)
