@@ -16,7 +16,6 @@ enum { COLUMN_CPU };
 struct paths {
     struct modules *modules;
     struct fold fold;
-    ARRAY_OF(uint64_t) last_opened;
 };
 
 /* Returns false without memory. */
