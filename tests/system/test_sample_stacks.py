@@ -36,7 +36,9 @@ class Stacks(Case):
         subprocess.run([os.environ["CC"], *flags, *cls.sources, "-o", cls.shapes], check=True)
 
     def sample(self, *command, lapse=(LAPSE,), **variables):
-        self.call(*lapse, "run", "--engine", "sample", "-o", "run.lapse", "--", *command, **variables)
+        self.call(
+            *lapse, "run", "--engine", "sample", "-o", "run.lapse", "--", *command, **variables
+        )
         if any(w["code"] == "SAMPLED_BY_SIGNAL" for w in self.report()["warnings"]):
             self.skipTest("perf_event_open is denied")
         self.read_stacks()
@@ -111,8 +113,12 @@ class Stacks(Case):
         self.assertLess(self.share(TRUNCATED), 0.005)
 
     def test_the_loader_and_lazy_binding_have_whole_stacks(self):
-        self.sample("sh", "-c", f"for i in $(seq 60); do {self.shapes}; done; {self.shapes} library",
-                    LD_BIND_NOT=1)
+        self.sample(
+            "sh",
+            "-c",
+            f"for i in $(seq 60); do {self.shapes}; done; {self.shapes} library",
+            LD_BIND_NOT=1,
+        )
         self.assertLess(self.share(TRUNCATED), 0.02, self.stacks.most_common(20))
         self.assert_mostly("main", "library", "call_libc", least=0.3)
 

@@ -30,10 +30,14 @@ static void inner(void)
 
 static int map_program(struct dl_phdr_info *program, size_t size, void *module)
 {
-    for (const ElfW(Phdr) *at = program->dlpi_phdr; at < program->dlpi_phdr + program->dlpi_phnum; at++) {
+    for (const ElfW(Phdr) *at = program->dlpi_phdr; at < program->dlpi_phdr + program->dlpi_phnum;
+         at++) {
         uint64_t start = program->dlpi_addr + at->p_vaddr;
         if (at->p_type == PT_LOAD && (at->p_flags & PF_X))
-            address_space_map(&space, (struct code_mapping){.start = start, .end = start + at->p_memsz, .file_offset = at->p_offset, .module = module});
+            address_space_map(&space, (struct code_mapping){.start = start,
+                                                            .end = start + at->p_memsz,
+                                                            .file_offset = at->p_offset,
+                                                            .module = module});
     }
     return 1;
 }
@@ -42,12 +46,16 @@ static int set_up(void **state)
 {
     char path[PATH_MAX];
     builder = builder_start(&profile, "sample");
-    builder_add_measure(&builder, text_of_string("cpu"), "", (struct measure){.known = KNOWN_ON_PATHS | KNOWN_ON_LINES});
-    builder_add_thread(&builder, builder_add_process(&builder, 1, text_of_string("")), 1, text_of_string(""));
-    return !realpath("/proc/self/exe", path) || !dl_iterate_phdr(map_program, modules_find(&modules, path, ""));
+    builder_add_measure(&builder, text_of_string("cpu"), "",
+                        (struct measure){.known = KNOWN_ON_PATHS | KNOWN_ON_LINES});
+    builder_add_thread(&builder, builder_add_process(&builder, 1, text_of_string("")), 1,
+                       text_of_string(""));
+    return !realpath("/proc/self/exe", path) ||
+           !dl_iterate_phdr(map_program, modules_find(&modules, path, ""));
 }
 
-static void assert_path(const char *expected, const uint64_t *chain, size_t length, bool is_in_kernel)
+static void assert_path(const char *expected, const uint64_t *chain, size_t length,
+                        bool is_in_kernel)
 {
     static uint64_t ns = 1;
     ns *= 2; /* which tells this sample's step from the others' */
@@ -61,12 +69,14 @@ static void assert_path(const char *expected, const uint64_t *chain, size_t leng
         step--;
     char path[256] = "";
     for (size_t used = 0; step != 0; step = thread->steps.at[step].from)
-        used += (size_t)snprintf(path + used, sizeof path - used, "%s%s", used ? " " : "", profile_zone_name(&profile, thread->steps.at[step].zone).bytes);
+        used += (size_t)snprintf(path + used, sizeof path - used, "%s%s", used ? " " : "",
+                                 profile_zone_name(&profile, thread->steps.at[step].zone).bytes);
     assert_string_equal(path, expected);
 }
 
 /* Both are written from the innermost function outward. */
-#define ASSERT_PATH(expected, ...) assert_path(expected, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), false)
+#define ASSERT_PATH(expected, ...)                                                                 \
+    assert_path(expected, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), false)
 #define AT(function) ((uintptr_t)(function))
 #define AFTER_CALL_IN(function) (AT(function) + 1)
 #define IN_START (getauxval(AT_ENTRY) + 16)

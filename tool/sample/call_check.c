@@ -39,10 +39,11 @@ bool call_check_passes(struct call_check *check, struct code_reader *code,
         return false;
     /* Generated code is changed while it runs, so it proves nothing. */
     if (!(*known & WAS_JUDGED))
-        *known |= WAS_JUDGED | (code_is_in_file(code, frame_address(caller))
-                                    ? machine_judge_call(code, caller->registers.values[REGISTER_PC],
-                                                         frame_address(callee))
-                                    : CALL_POSSIBLE);
+        *known |=
+            WAS_JUDGED | (code_is_in_file(code, frame_address(caller))
+                              ? machine_judge_call(code, caller->registers.values[REGISTER_PC],
+                                                   frame_address(callee))
+                              : CALL_POSSIBLE);
     enum call_verdict verdict = *known % WAS_JUDGED;
     check->is_called_directly.at[zone] |= verdict == CALL_CERTAIN;
     if (verdict == CALL_CERTAIN || (*known & WAS_SAMPLED))

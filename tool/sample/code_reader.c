@@ -1,6 +1,7 @@
 #include "sample/code_reader.h"
 
-void code_reader_start(struct code_reader *code, const address_space *space, uint32_t pid, uint32_t tid)
+void code_reader_start(struct code_reader *code, const address_space *space, uint32_t pid,
+                       uint32_t tid)
 {
     code->space = space;
     code->memory.pid = pid;
@@ -75,5 +76,6 @@ uint64_t code_entry_near(struct code_reader *code, uint64_t address)
     if (!gelf_getehdr(file_at(code, address), &header) || header.e_entry == 0)
         return 0;
     uint32_t point = code_point_at(code, address);
-    return point == NO_INDEX ? 0 : address - code->modules->points.at[point].address + header.e_entry;
+    return point == NO_INDEX ? 0
+                             : address - code->modules->points.at[point].address + header.e_entry;
 }

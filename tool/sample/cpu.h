@@ -13,7 +13,7 @@ enum {
     REGISTER_FRAME = 6,
     REGISTER_STACK = 7,
     REGISTER_GO_STACK = 12, /* where Go keeps its stack pointer while it calls the vDSO */
-    REGISTER_PC = 16, /* in a rule, the return address */
+    REGISTER_PC = 16,       /* in a rule, the return address */
     REGISTERS
 };
 

@@ -88,8 +88,7 @@ void rule_free(struct rule *rule)
         free(rule->general);
 }
 
-enum step_result stack_read(struct stack_bytes *stack, uint64_t address,
-                                   uint64_t *value)
+enum step_result stack_read(struct stack_bytes *stack, uint64_t address, uint64_t *value)
 {
     if (address < stack->top)
         return STEP_LOST;
@@ -204,7 +203,8 @@ static enum step_result restore_register(struct evaluation *state, Dwarf_Frame *
     return STEP_TAKEN;
 }
 
-static enum step_result step_generally(struct evaluation *state, Dwarf_Frame *frame, struct registers *caller)
+static enum step_result step_generally(struct evaluation *state, Dwarf_Frame *frame,
+                                       struct registers *caller)
 {
     Dwarf_Op *base;
     size_t count;

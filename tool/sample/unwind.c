@@ -78,12 +78,15 @@ static enum step_result climb_sample(struct climb *climb)
         struct stack_frame callee = climb->frame;
         outcome = walk_step(&climb->unwinder->walker, &climb->frame, &climb->bytes);
         if (outcome == STEP_TAKEN)
-            call_check_learn(&climb->unwinder->calls, &climb->unwinder->walker.code, &callee, &climb->frame, climb->time_ns);
+            call_check_learn(&climb->unwinder->calls, &climb->unwinder->walker.code, &callee,
+                             &climb->frame, climb->time_ns);
         bool is_at_seam =
             outcome == STEP_TAKEN
                 ? is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD, SEAM_SPACING)
                 : outcome == STEP_NEEDS_MORE_STACK &&
-                      (is_seam(frame_top(&callee), climb->bytes.missing, SEAM_SPACING) || !callee.has_called || frame_top(&callee) - climb->bytes.address > climb->bytes.size ||
+                      (is_seam(frame_top(&callee), climb->bytes.missing, SEAM_SPACING) ||
+                       !callee.has_called ||
+                       frame_top(&callee) - climb->bytes.address > climb->bytes.size ||
                        climb->part->seams.count == 0);
         if (is_at_seam && !add_seam(climb, &callee))
             return STEP_LOST;
@@ -97,8 +100,8 @@ static bool read_piece(struct climb *climb, uint64_t address)
     enum { FIRST_PIECE = 4 << 10, LARGEST_PIECE = 128 << 10 };
     struct unwinder *unwinder = climb->unwinder;
     uint64_t top = frame_top(&climb->frame);
-    uint64_t from = address - top < FIRST_PIECE / 2 ? top - SEAM_CONTENTS_SIZE
-                                                    : address - FIRST_PIECE / 2;
+    uint64_t from =
+        address - top < FIRST_PIECE / 2 ? top - SEAM_CONTENTS_SIZE : address - FIRST_PIECE / 2;
     size_t size = smaller_of(FIRST_PIECE + 4 * climb->bytes_read, LARGEST_PIECE);
     if (!ARRAY_FILL(unwinder->read_bytes, LARGEST_PIECE))
         return false;
@@ -150,10 +153,13 @@ static bool climb_process(struct climb *climb, uint64_t since_ns, struct outer_s
         enum step_result outcome = step_in_process(climb);
         if (outcome != STEP_TAKEN)
             return outcome == STEP_AT_OUTERMOST;
-        if (!call_check_passes(&unwinder->calls, &unwinder->walker.code, &callee, &climb->frame, climb->time_ns))
+        if (!call_check_passes(&unwinder->calls, &unwinder->walker.code, &callee, &climb->frame,
+                               climb->time_ns))
             return false;
         if (climb->part->points.count > 1 &&
-            is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD, frame_top(&callee) - start < FAR_FROM_SAMPLE ? SEAM_SPACING : FAR_SEAM_SPACING)) {
+            is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD,
+                    frame_top(&callee) - start < FAR_FROM_SAMPLE ? SEAM_SPACING
+                                                                 : FAR_SEAM_SPACING)) {
             if (!add_seam(climb, &callee))
                 return false;
             if (outer_stacks_recall(&unwinder->known, last_seam(climb->part), since_ns, &met) &&
@@ -182,7 +188,8 @@ static void read_process(const struct climb *sampled, uint64_t time_ns, bool is_
     bool is_resting = unwinder->rests_until_ns > now_ns;
     if (is_resting && (is_known || unwinder->rests_until_ns - now_ns > MOST_OWED_NS))
         return;
-    struct climb climb = {unwinder, &unwinder->read, .frame = sampled->last_seam, .time_ns = time_ns};
+    struct climb climb = {unwinder, &unwinder->read, .frame = sampled->last_seam,
+                          .time_ns = time_ns};
     struct outer_stack outside = {now_ns, NO_INDEX, false};
     /* Memory that has been cleared since must not pass for the end of a fiber's stack. */
     climb.frame.follows_guess = true;
@@ -223,7 +230,8 @@ static bool join(const struct climb *sampled, uint64_t time_ns, struct outer_sta
     struct unwinder *unwinder = sampled->unwinder;
     bool is_known = recall(unwinder, time_ns, outside);
     /* Of a look before the sample and one now, the nearer is the likelier to be right. */
-    if (!is_known || (outside->seen_ns < time_ns && time_ns - outside->seen_ns > ticks_since(os_now_ns(), time_ns))) {
+    if (!is_known || (outside->seen_ns < time_ns &&
+                      time_ns - outside->seen_ns > ticks_since(os_now_ns(), time_ns))) {
         read_process(sampled, time_ns, is_known);
         is_known = recall(unwinder, time_ns, outside);
     }
@@ -238,10 +246,10 @@ static void follow_registers(struct unwinder *unwinder, const struct sample *sam
 {
     struct call_stack *stack = &unwinder->stack;
     struct stack_part *part = &unwinder->sampled;
-    struct climb climb = {
-        unwinder, part,
-        .bytes = {sample->registers.values[REGISTER_STACK], sample->stack, sample->stack_size},
-        .time_ns = sample->time_ns};
+    struct climb climb = {unwinder, part,
+                          .bytes = {sample->registers.values[REGISTER_STACK], sample->stack,
+                                    sample->stack_size, 0, 0},
+                          .time_ns = sample->time_ns};
     struct outer_stack outside = {sample->time_ns, NO_INDEX, false};
     part->points.count = part->seams.count = 0;
     outer_stacks_limit(&unwinder->known);

@@ -38,9 +38,8 @@ static enum role find_role(struct walker *walker, uint32_t point, uint64_t retur
         enum landing landing = machine_landing(&walker->code, return_address);
         walker->roles.at[point] =
             (uint8_t)(landing == LANDING_FIRST_FUNCTION ? ROLE_FIRST
-                      : landing == LANDING_AFTER_SIGNAL
-                          ? ROLE_AFTER_SIGNAL
-                          : role_by_name(walker, point));
+                      : landing == LANDING_AFTER_SIGNAL ? ROLE_AFTER_SIGNAL
+                                                        : role_by_name(walker, point));
     }
     return walker->roles.at[point];
 }
@@ -51,8 +50,10 @@ static bool find_point(struct walker *walker, struct stack_frame *frame)
     frame->point = code_point_at(&walker->code, frame_address(frame));
     if (frame->point == NO_INDEX)
         return false;
-    frame->role = (uint8_t)(frame->has_called ? find_role(walker, frame->point, next) : ROLE_ORDINARY);
-    if (frame->role == ROLE_AFTER_SIGNAL || (frame->role == ROLE_FIRST && machine_landing(&walker->code, next) != LANDING_ORDINARY))
+    frame->role =
+        (uint8_t)(frame->has_called ? find_role(walker, frame->point, next) : ROLE_ORDINARY);
+    if (frame->role == ROLE_AFTER_SIGNAL ||
+        (frame->role == ROLE_FIRST && machine_landing(&walker->code, next) != LANDING_ORDINARY))
         frame->point = code_point_at(&walker->code, next);
     if (frame->role == ROLE_ON_BORROWED_STACK)
         frame->registers.values[REGISTER_STACK] = frame->registers.values[REGISTER_GO_STACK];
@@ -110,7 +111,8 @@ static enum step_result step_out(struct walker *walker, struct stack_frame *fram
     return find_point(walker, frame) ? STEP_TAKEN : STEP_LOST;
 }
 
-enum step_result walk_step(struct walker *walker, struct stack_frame *frame, struct stack_bytes *stack)
+enum step_result walk_step(struct walker *walker, struct stack_frame *frame,
+                           struct stack_bytes *stack)
 {
     struct stack_frame caller = *frame;
     enum step_result outcome = step_out(walker, &caller, stack);

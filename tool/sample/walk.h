@@ -23,13 +23,15 @@ struct stack_frame {
 
 struct walker {
     struct code_reader code;
-    ARRAY_OF(uint8_t) roles;   /* by point, for frames that have called */
+    ARRAY_OF(uint8_t) roles; /* by point, for frames that have called */
 };
 
 /* Returns false if the registers point to no code. */
-bool walk_start(struct walker *walker, struct stack_frame *frame, const struct registers *registers);
+bool walk_start(struct walker *walker, struct stack_frame *frame,
+                const struct registers *registers);
 /* The frame changes only if the step is taken. */
-enum step_result walk_step(struct walker *walker, struct stack_frame *frame, struct stack_bytes *stack);
+enum step_result walk_step(struct walker *walker, struct stack_frame *frame,
+                           struct stack_bytes *stack);
 void walker_free(struct walker *walker);
 
 static inline uint64_t frame_top(const struct stack_frame *frame)
