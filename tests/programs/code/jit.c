@@ -15,12 +15,13 @@ int main(int count, char **words)
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     puts(path);
-    char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
-                      -1, 0);
+    char *code =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     /* "map FILE" puts the code in a private copy of that file. */
     if (count > 2 && strcmp(words[1], "map") == 0)
         code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE,
-                    open(words[2], O_RDONLY), 0) + 512;
+                    open(words[2], O_RDONLY), 0) +
+               512;
     memcpy(code, loop, sizeof loop);
     for (int i = 1; i < count; i++) {
         if (strcmp(words[i], "run") == 0) {
