@@ -121,10 +121,10 @@ static void replace_zone(const struct index_map *replacements, uint32_t *zone)
 
 void generated_settle(struct generated *generated, struct builder *target)
 {
-    const struct profile *names = generated->builder->profile;
     struct index_map replacements = {0};
     if (generated->stand_ins.count == 0 || generated->builder->failure != BUILDER_WORKS)
         return;
+    const struct profile *names = generated->builder->profile;
     for (uint32_t i = 0; i < generated->jits.count; i++)
         name_stand_ins(generated, i, false);
     for (uint32_t i = 0; i < generated->stand_ins.count; i++) {
