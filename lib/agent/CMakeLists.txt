@@ -10,7 +10,7 @@ if(TARGET lapse_hooks AND LAPSE_HAS_GLIBC)
     target_include_directories(lapse_agent PRIVATE ..)
     target_compile_definitions(lapse_agent PRIVATE _GNU_SOURCE)
     # It is loaded into any program, and its signal handler may call nothing: see system.h.
-    target_compile_options(lapse_agent PRIVATE ${LAPSE_WARNINGS} -O2 -ffreestanding -fno-sanitize=all
+    target_compile_options(lapse_agent PRIVATE ${LAPSE_WARNINGS} -O2 -fno-builtin -fno-sanitize=all
                            -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables)
     target_link_options(lapse_agent PRIVATE -fno-sanitize=all LINKER:-z,now)
     target_link_libraries(lapse_agent PRIVATE pthread ${CMAKE_DL_LIBS})

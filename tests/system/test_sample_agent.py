@@ -151,7 +151,7 @@ class Agent(Case):
         self.call("go", "build", "-o", "gopher", "main.go")
         self.sample("./gopher")
         self.assertEqual(self.ran.stdout, "<nil>\n")
-        self.assertTrue([name for name in zones(self.found) if name.startswith("main")])
+        self.assertIn("main.depth", zones(self.found))
 
     @not_sanitized
     def test_a_program_that_is_linked_with_lapse_is_sampled_only_on_request(self):
