@@ -221,5 +221,5 @@ def memory(bench: Bench) -> Iterator[Row]:
             kilobytes.append(most_private_kilobytes(run, Path(name)))
             samples = last_report(bench, "events", Path(name))["samples"]
             details.append(f"{kilobytes[-1] / 1024:.1f} MB at {samples:,}")
-    what = f"memory for an hour's samples, against 6 minutes', {program.name}"
+    what = f"memory, an hour's samples to 6 minutes', {program.name}"
     yield ratio_row(what, kilobytes[1] / kilobytes[0], "×", 1.5, "; ".join(details))
