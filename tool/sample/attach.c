@@ -85,21 +85,38 @@ static int follow_threads(struct attachment *attachment)
     return cause == 0 && followed == 0 ? ESRCH : cause;
 }
 
-bool attach_start(struct attachment *attachment, uint32_t pid, uint32_t rate, const char *label,
-                  struct error *error)
+static uint64_t raise_file_limit(void)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur;
+}
+
+/* It takes one more event for each thread and CPU, and each change of pace goes through them all. */
+static bool has_room_for_fast_pace(uint32_t pid, uint64_t most_files)
+{
+    enum { MOST_EVENTS = 4096 };
+    task_ids threads = {0};
+    running_list_threads(pid, &threads);
+    free(threads.at);
+    uint64_t events = (uint64_t)threads.count * (uint64_t)sysconf(_SC_NPROCESSORS_CONF) * (1 + PACES);
+    return events <= smaller_of(MOST_EVENTS, most_files / 2);
+}
+
+bool attach_start(struct attachment *attachment, uint32_t pid, uint32_t rate, const char *label,
+                  struct error *error)
+{
+    uint64_t most_files = raise_file_limit();
     attachment->pid = pid;
     if (rate > HIGHEST_RATE) {
         fail(error, "lapse cannot take %u samples a second.", rate);
         return advise(error, "Give --rate a number up to %d.", HIGHEST_RATE);
     }
-    /* One pace throughout, as a second would take as many descriptors again. */
-    if (!sampler_open(&attachment->sampler, rate ? rate : USUAL_RATE, error) ||
-        attachment->sampler.refusal != 0)
+    if (rate == 0 && !has_room_for_fast_pace(pid, most_files))
+        rate = USUAL_RATE;
+    if (!sampler_open(&attachment->sampler, rate, error))
         return explain_refusal(label, attachment->sampler.refusal, error);
     int cause =
         running_list_children(pid, &attachment->old_children) ? follow_threads(attachment) : ENOMEM;
