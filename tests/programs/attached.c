@@ -64,6 +64,8 @@ static void *start_waiters(void *pause_us)
     return NULL;
 }
 
+static void *take_orders(void *unused);
+
 static void obey(const char *order, long number)
 {
     static pthread_t starter;
@@ -90,21 +92,30 @@ static void obey(const char *order, long number)
         pthread_rwlock_unlock(&gate);
         while (waiter_count > 0)
             pthread_join(waiters[--waiter_count], NULL);
+    } else if (strcmp(order, "hand-over") == 0) {
+        pthread_create(&thread, NULL, take_orders, NULL);
+        puts("done");
+        pthread_exit(NULL);
     } else if (strcmp(order, "dumpable") == 0) {
         prctl(PR_SET_DUMPABLE, number);
     }
 }
 
-int main(void)
+static void *take_orders(void *unused)
 {
     char line[64];
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("%d\n", getpid());
     while (fgets(line, sizeof line, stdin)) {
         char *space = line + strcspn(line, " ");
         *space = '\0';
         obey(line, strtol(space + 1, NULL, 10));
         puts("done");
     }
-    return 0;
+    return unused;
+}
+
+int main(void)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("%d\n", getpid());
+    return take_orders(NULL) != NULL;
 }

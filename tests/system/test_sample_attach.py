@@ -161,6 +161,10 @@ class Attaching(AttachingCase):
         )
         (pid,) = children(self.host.pid)
         self.assert_ms(self.sample(pid, "first 100", "child 100"), first=100, in_child=100)
+        # Its first thread ends, and with it most of what /proc/PID shows.
+        self.tell("hand-over 0")
+        wait_until(lambda: not Path(f"/proc/{pid}/maps").read_text())
+        self.assert_ms(self.sample(pid, "second 100"), second=100)
 
     def test_where_perf_event_open_is_denied(self):
         command = [TOOLS / "deny_perf", LAPSE, "report", self.start_host(), "--for", "1s"]

@@ -94,14 +94,16 @@ static uint64_t raise_file_limit(void)
     return files.rlim_cur;
 }
 
-/* It takes one more event for each thread and CPU, and each change of pace goes through them all. */
+/* It takes one more event for each thread and CPU, and each change of pace goes through them all.
+ */
 static bool has_room_for_fast_pace(uint32_t pid, uint64_t most_files)
 {
     enum { MOST_EVENTS = 4096 };
     task_ids threads = {0};
     running_list_threads(pid, &threads);
     free(threads.at);
-    uint64_t events = (uint64_t)threads.count * (uint64_t)sysconf(_SC_NPROCESSORS_CONF) * (1 + PACES);
+    uint64_t events =
+        (uint64_t)threads.count * (uint64_t)sysconf(_SC_NPROCESSORS_CONF) * (1 + PACES);
     return events <= smaller_of(MOST_EVENTS, most_files / 2);
 }
 

@@ -112,7 +112,8 @@ void running_tell_thread(struct tracker *tracker, uint32_t pid, uint32_t tid)
 }
 
 /* A line reads "START-END r-xp OFFSET DEVICE INODE   NAME". */
-static void tell_mapping(struct tracker *tracker, uint32_t pid, char *line)
+static void tell_mapping(struct tracker *tracker, struct tracked_process *process, uint32_t tid,
+                         char *line)
 {
     struct code_mapping mapping = {.start = strtoull(line, &line, 16)};
     mapping.end = strtoull(line + 1, &line, 16);
@@ -122,19 +123,24 @@ static void tell_mapping(struct tracker *tracker, uint32_t pid, char *line)
     uint64_t inode = strtoull(line + 1 + strcspn(line + 1, " "), &line, 10);
     char *name = line + strspn(line, " ");
     name[strcspn(name, "\n")] = '\0';
-    tracker_load(tracker, mapping,
-                 (struct sought_binary){.path = name, .build_id = "", .pid = pid, .inode = inode});
+    /* The file is sought through this thread, as the first one may have ended. */
+    mapping.module = modules_load(
+        &tracker->modules,
+        (struct sought_binary){.path = name, .build_id = "", .pid = tid, .inode = inode});
+    if (!mapping.module || !address_space_map(&process->space, mapping))
+        tracker->builder.failure = BUILDER_NO_MEMORY;
 }
 
 bool running_tell_mappings(struct tracker *tracker, uint32_t pid, uint32_t tid)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%u/task/%u/maps", pid, tid);
-    FILE *maps = fopen(path, "re");
+    struct tracked_process *process = tasks_find_process(&tracker->tasks, pid);
+    FILE *maps = process ? fopen(path, "re") : NULL;
     char *line = NULL;
     bool has_any = false;
     for (size_t room = 0; maps && getline(&line, &room, maps) > 0; has_any = true)
-        tell_mapping(tracker, pid, line);
+        tell_mapping(tracker, process, tid, line);
     free(line);
     if (maps)
         fclose(maps);
