@@ -59,7 +59,8 @@ def line_costs(listing):
 
 
 def instruction_costs(listing):
-    return [count(n) for n in re.findall(r"^[> ] +([\d,]+) +[\d.]+% +[\da-f]+  ", listing, re.M)]
+    body = listing.split("\n\n", 2)[-1]
+    return [count(n) for n in re.findall(r"^[> ] +([\d,]+) +[\d.]+% +[\da-f]+  ", body, re.M)]
 
 
 class AnnotateCase(Case):

@@ -59,6 +59,7 @@ static unsigned answer_document(struct site *site, struct exchange *exchange, co
     struct web_subject subject = web_subject_of(profile, site->baseline);
     subject.is_live = is_running || !served->source;
     subject.can_steer = is_running && served->mapped.bytes;
+    subject.may_read_code = !exchange->is_beyond_loopback;
     exchange->type = "application/octet-stream";
     enum web_result result = web_write_document(exchange->body, &subject, key);
     if (result == WEB_WRITTEN)

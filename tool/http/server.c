@@ -92,6 +92,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
                                 .type = TEXT_TYPE};
     if (!exchange.body)
         return MHD_NO;
+    exchange.is_beyond_loopback = !((const struct server *)server)->listener.is_loopback;
     unsigned status = judge_and_answer(server, connection, &exchange);
     bool is_whole = !ferror(exchange.body);
     if (fclose(exchange.body) != 0 || !is_whole) {

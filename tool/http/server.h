@@ -12,8 +12,9 @@
 struct exchange {
     const char *method; /* HEAD is given as GET */
     const char *path;
-    const char *viewer; /* what a page calls itself, or "" */
-    FILE *body;         /* of the answer */
+    const char *viewer;      /* what a page calls itself, or "" */
+    bool is_beyond_loopback; /* the server listens there */
+    FILE *body;              /* of the answer */
     const char *type;
     struct error error; /* the answer in place of the body, if the status is not 200 */
 };

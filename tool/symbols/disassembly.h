@@ -10,6 +10,9 @@ struct code_cost {
     uint64_t called; /* in what is called from there */
 };
 
+/* Where inlined functions are zones, an instruction belongs to only one of them. */
+enum instruction_owner { OWNED_BY_LISTED, OWNED_BY_CALLEE, OWNED_BY_OTHER };
+
 struct instruction {
     uint64_t address;
     char *text;
@@ -17,11 +20,13 @@ struct instruction {
     struct place place;     /* the line that it is listed under */
     struct place innermost; /* the line that the compiler and callgrind give it */
     const char *inlined;    /* the function called at `place` that it is a part of, or NULL */
+    enum instruction_owner owner;
 };
 
 struct disassembly {
     struct code_piece piece;
     struct place unit; /* the start of the file that was compiled */
+    bool is_host;      /* of another function, into which the listed one was inlined */
     ARRAY_OF(struct instruction) instructions;
 };
 

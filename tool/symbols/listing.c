@@ -1,7 +1,5 @@
 #include "symbols/listing.h"
 
-#include "symbols/places.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,12 +26,12 @@ bool listing_add_function(struct listing *listing, uint32_t function, struct err
     return true;
 }
 
-void listing_find_places(struct listing *listing)
+void listing_find_places(struct listing *listing, const struct declaration *alone)
 {
     bool has_places = false;
     for (uint32_t i = 0; i < listing->parts.count; i++)
         has_places |= places_find(&listing->parts.at[i], &listing->code,
-                                  listing->options.wants_system_lines, &listing->files);
+                                  listing->options.wants_system_lines, alone, &listing->files);
     listing->definition =
         place_of_piece(&listing->code, &listing->parts.at[0].piece, &listing->files);
     if (has_places)
@@ -55,12 +53,12 @@ static void read_file_of(struct listing *listing, struct place place)
     const char *folder = listing->options.source_folder ? listing->options.source_folder
                          : listing->code.root[0]        ? listing->code.root
                                                         : NULL;
-    source_file_read(file, folder);
+    source_file_read(file, folder, listing->options.is_for_others);
     for (uint32_t i = 0; file->fault && i < listing->parts.count; i++) {
         struct place unit = listing->parts.at[i].unit;
         if (unit.line == 0)
             continue;
-        source_file_read(&listing->files.at[unit.file], folder);
+        source_file_read(&listing->files.at[unit.file], folder, listing->options.is_for_others);
         source_file_take_from(file, &listing->files.at[unit.file]);
     }
 }
@@ -80,10 +78,14 @@ void listing_read_sources(struct listing *listing)
         missing = file->fault ? file : missing;
         newer = built && file->modified > built ? file : newer;
     }
-    if (missing) {
+    if (missing && missing->fault == FAULT_NOT_SOURCE_CODE) {
+        fail(listing_new_note(listing),
+             "%s is not named as source code is, so only `lapse annotate` shows its text.",
+             missing->path);
+    } else if (missing) {
         struct error *note = listing_new_note(listing);
         fail(note, "cannot read the source file %s: %s.", missing->path, strerror(missing->fault));
-        advise(note, "If the source is elsewhere, add --source-dir FOLDER.");
+        advise(note, "If the source is elsewhere, give `lapse annotate` --source-dir FOLDER.");
     }
     if (newer)
         fail(listing_new_note(listing), "%s is newer than the code, so its lines may not match.",
@@ -95,7 +97,7 @@ bool listing_of_function(struct listing *listing, uint32_t function, struct erro
     listing->full_name = listing->code.pieces.at[function].full_name;
     if (!listing_add_function(listing, function, error))
         return false;
-    listing_find_places(listing);
+    listing_find_places(listing, NULL);
     listing_read_sources(listing);
     return true;
 }

@@ -3,7 +3,7 @@
 #define LAPSE_SYMBOLS_LISTING_H
 
 #include "profile/profile.h"
-#include "symbols/disassembly.h"
+#include "symbols/places.h"
 
 enum { LISTING_NOTES_MAX = 6 };
 
@@ -11,7 +11,10 @@ struct listing_options {
     const char *binary;        /* in place of the one that a profile names, or NULL */
     const char *source_folder; /* or NULL */
     bool wants_system_lines;
-    time_t recorded; /* when the profile's file was written, or 0 */
+    time_t recorded;                     /* when the profile's file was written, or 0 */
+    uint32_t first_thread, thread_count; /* whose costs it has; a count of 0 is all */
+    /* Others may see it, so it holds only files that are named as source code is. */
+    bool is_for_others;
 };
 
 struct listed_line {
@@ -27,9 +30,10 @@ struct listing {
     struct place definition;
     ARRAY_OF(struct disassembly) parts; /* none if there is only source text to show */
     source_file_list files;
-    ARRAY_OF(struct listed_line) lines; /* those with a cost, by file and line */
+    ARRAY_OF(struct listed_line) lines; /* those with code or a cost, by file and line */
     uint64_t self_cost;
     bool has_instruction_costs;
+    bool has_hosts; /* some parts are of other functions, into which it was inlined */
     struct error notes[LISTING_NOTES_MAX]; /* what is missing, and why */
     uint32_t note_count;
 };
@@ -45,8 +49,8 @@ void listing_free(struct listing *listing);
 bool listing_add_function(struct listing *listing, uint32_t function, struct error *error);
 bool listing_add_piece(struct listing *listing, const struct code_piece *piece,
                        struct error *error);
-/* There must be a part by now. */
-void listing_find_places(struct listing *listing);
+/* There must be a part by now. `alone` is as for places_find. */
+void listing_find_places(struct listing *listing, const struct declaration *alone);
 void listing_read_sources(struct listing *listing);
 
 /* One to fill in, as an error is. */

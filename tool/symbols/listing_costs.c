@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zone)
+bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zone,
+                   const struct listing_options *options)
 {
-    for (uint32_t at = 0; at < profile->threads.count; at++) {
+    const uint32_t count = options->thread_count ? options->thread_count : profile->threads.count;
+    for (uint32_t at = options->first_thread; at - options->first_thread < count; at++) {
         const struct profile_thread *thread = &profile->threads.at[at];
         uint32_t column =
             measure_column(&profile->processes.at[thread->process], profile_measure(profile)->name);
@@ -21,13 +23,39 @@ bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zon
     return true;
 }
 
-static struct instruction *instruction_at(const struct listing *listing, uint64_t address)
+bool costs_of_hosts(cost_list *costs, const struct profile *profile, uint32_t zone,
+                    const struct listing_options *options)
 {
-    for (uint32_t i = 0; address != 0 && i < listing->parts.count; i++) {
+    bool *is_known = calloc(profile->zones.count, sizeof *is_known);
+    bool succeeded = is_known != NULL;
+    for (uint32_t at = 0; succeeded && at < profile->threads.count; at++) {
+        const struct profile_step *steps = profile->threads.at[at].steps.at;
+        for (uint32_t i = 1; succeeded && i < profile->threads.at[at].steps.count; i++) {
+            const struct profile_step *host = &steps[i];
+            while (steps[i].zone == zone && (host->flags & STEP_INLINED) && host->from != 0)
+                host = &steps[host->from];
+            if (host == &steps[i] || host->zone == zone || is_known[host->zone])
+                continue;
+            is_known[host->zone] = true;
+            succeeded = costs_of_zone(costs, profile, host->zone, options);
+        }
+    }
+    free(is_known);
+    return succeeded;
+}
+
+/* A sampled call is known by its last byte, which comes just before the return address. */
+static struct instruction *instruction_of(const struct listing *listing,
+                                          const struct profile_spot *spot)
+{
+    for (uint32_t i = 0; spot->address != 0 && i < listing->parts.count; i++) {
         const struct disassembly *part = &listing->parts.at[i];
-        uint32_t at = disassembly_find(part, address);
-        if (at < part->instructions.count && part->instructions.at[at].address == address)
-            return &part->instructions.at[at];
+        uint32_t after = spot->address - part->piece.address < part->piece.size
+                             ? disassembly_find(part, spot->address + 1)
+                             : 0;
+        if (after > 0 && (spot->kind == SPOT_CALLS_FROM_LINE ||
+                          part->instructions.at[after - 1].address == spot->address))
+            return &part->instructions.at[after - 1];
     }
     return NULL;
 }
@@ -38,8 +66,7 @@ bool costs_fit_listing(const cost_list *costs, const struct listing *listing)
     enum { COSTS_FOR_EACH_MISS = 20 };
     uint64_t misses = 0;
     for (uint32_t i = 0; i < costs->count; i++)
-        misses +=
-            costs->at[i].spot.address != 0 && !instruction_at(listing, costs->at[i].spot.address);
+        misses += costs->at[i].spot.address != 0 && !instruction_of(listing, &costs->at[i].spot);
     return misses * COSTS_FOR_EACH_MISS <= costs->count;
 }
 
@@ -98,6 +125,19 @@ static void join_equal_lines(struct listing *listing)
     listing->lines.count = last + 1;
 }
 
+static bool add_lines_of_code(struct listing *listing)
+{
+    for (uint32_t i = 0; i < listing->parts.count; i++) {
+        for (uint32_t at = 0; at < listing->parts.at[i].instructions.count; at++) {
+            const struct instruction *instruction = &listing->parts.at[i].instructions.at[at];
+            if (instruction->place.line > 0 && instruction->owner != OWNED_BY_OTHER &&
+                !ARRAY_APPEND(listing->lines, (struct listed_line){.place = instruction->place}))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool listing_add_costs(struct listing *listing, const cost_list *costs,
                        const struct profile *profile)
 {
@@ -105,10 +145,14 @@ bool listing_add_costs(struct listing *listing, const cost_list *costs,
         const struct profile_spot *cost = &costs->at[i].spot;
         uint64_t figure = costs->at[i].figure;
         const char *path = cost->file == NO_INDEX ? NULL : profile->texts.at[cost->file].bytes;
-        struct instruction *instruction = instruction_at(listing, cost->address);
-        struct listed_line line = {
-            instruction ? instruction->place : listed_place(listing, path, cost->line),
-            {cost->kind == SPOT_LINE ? figure : 0, cost->kind == SPOT_LINE ? 0 : figure}};
+        struct instruction *instruction = instruction_of(listing, cost);
+        enum instruction_owner owner = instruction ? instruction->owner : OWNED_BY_LISTED;
+        if (owner == OWNED_BY_OTHER || (!instruction && listing->has_hosts))
+            continue;
+        bool is_self = cost->kind == SPOT_LINE && owner == OWNED_BY_LISTED;
+        struct listed_line line = {instruction ? instruction->place
+                                               : listed_place(listing, path, cost->line),
+                                   {is_self ? figure : 0, is_self ? 0 : figure}};
         if (instruction)
             add_cost(&instruction->cost, line.cost);
         listing->has_instruction_costs |= instruction != NULL;
@@ -116,6 +160,8 @@ bool listing_add_costs(struct listing *listing, const cost_list *costs,
         if (line.place.line > 0 && !ARRAY_APPEND(listing->lines, line))
             return false;
     }
+    if (!add_lines_of_code(listing))
+        return false;
     join_equal_lines(listing);
     return true;
 }

@@ -2,9 +2,9 @@
 #include "symbols/demangle.h"
 #include "symbols/listing.h"
 #include "symbols/listing_costs.h"
-#include "symbols/places.h"
 #include "symbols/whereabouts.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,13 +13,15 @@ struct clues {
     const struct profile *profile;
     const struct profile_zone *zone;
     cost_list costs;
-    uint64_t address; /* or 0 */
-    uint32_t module;  /* or NO_INDEX */
+    uint32_t own_cost_count; /* the rest are of the functions that it was inlined into */
+    bool splits_inlined;     /* the debug info must say which costs are of inlined functions */
+    uint64_t address;        /* or 0 */
+    uint32_t module;         /* or NO_INDEX */
 };
 
 static bool has_run(const struct code_piece *piece, const struct clues *clues)
 {
-    for (uint32_t i = 0; i < clues->costs.count; i++)
+    for (uint32_t i = 0; i < clues->own_cost_count; i++)
         if (clues->costs.at[i].spot.address != 0 &&
             clues->costs.at[i].spot.address - piece->address < piece->size)
             return true;
@@ -115,6 +117,64 @@ static bool add_code_of_zone(struct listing *listing, const struct clues *clues,
     return advise(error, "Give the build that ran, with its symbols, as --binary FILE.");
 }
 
+static bool is_listed(const struct listing *listing, uint64_t address)
+{
+    for (uint32_t i = 0; i < listing->parts.count; i++)
+        if (address - listing->parts.at[i].piece.address < listing->parts.at[i].piece.size)
+            return true;
+    return false;
+}
+
+static bool add_function_at(struct listing *listing, uint64_t address, struct error *error)
+{
+    const struct code *code = &listing->code;
+    const struct code_piece *found = NULL;
+    for (uint32_t i = 0; i < code->pieces.count; i++)
+        if (address - code->pieces.at[i].address < code->pieces.at[i].size &&
+            (!found || strcmp(code->pieces.at[i].full_name, listing->full_name) == 0))
+            found = &code->pieces.at[i];
+    if (found)
+        return listing_add_function(listing, found->function, error);
+    return true;
+}
+
+/* In the build that ran, addresses say more than a name, which the code may lack or share. */
+static bool add_code_that_ran(struct listing *listing, const struct clues *clues,
+                              struct error *error)
+{
+    for (uint32_t i = 0; i < clues->costs.count; i++) {
+        const uint64_t address = clues->costs.at[i].spot.address;
+        const uint32_t known = listing->parts.count;
+        if (address != 0 && !is_listed(listing, address) &&
+            !add_function_at(listing, address, error))
+            return false;
+        for (uint32_t at = known; i >= clues->own_cost_count && at < listing->parts.count; at++)
+            listing->has_hosts = listing->parts.at[at].is_host = true;
+    }
+    return true;
+}
+
+static void keep_own_instructions(struct listing *listing)
+{
+    uint32_t parts_kept = 0;
+    for (uint32_t i = 0; i < listing->parts.count; i++) {
+        struct disassembly part = listing->parts.at[i];
+        uint32_t kept = 0;
+        for (uint32_t at = 0; at < part.instructions.count; at++) {
+            if (part.instructions.at[at].owner == OWNED_BY_OTHER)
+                free(part.instructions.at[at].text);
+            else
+                part.instructions.at[kept++] = part.instructions.at[at];
+        }
+        part.instructions.count = kept;
+        if (kept > 0)
+            listing->parts.at[parts_kept++] = part;
+        else
+            disassembly_free(&part);
+    }
+    listing->parts.count = parts_kept;
+}
+
 static void note_new_build(struct listing *listing, const char *certainty)
 {
     struct error *note = listing_new_note(listing);
@@ -132,21 +192,40 @@ static bool list_from_binary(struct listing *listing, struct clues *clues, struc
         !*build_id || strcmp(symbol_table_build_id(&listing->code.table).text, build_id) == 0;
     if (is_same_build && clues->zone->offset != 0)
         clues->address = listing->code.table.base - listing->code.bias + clues->zone->offset;
-    if (!add_code_of_zone(listing, clues, error))
+    const bool trusts_addresses =
+        is_same_build && (*build_id || clues->costs.count > clues->own_cost_count);
+    const struct clues names_alone = {.profile = clues->profile, .zone = clues->zone};
+    if (trusts_addresses && !add_code_that_ran(listing, clues, error))
         return false;
-    listing_find_places(listing);
+    if (listing->parts.count == 0 &&
+        !add_code_of_zone(listing, is_same_build ? clues : &names_alone, error)) {
+        if (!is_same_build) {
+            fail(error, "%s has changed since the run, and has no function '%.400s'.",
+                 listing->code.path, listing->full_name);
+            advise(error, "Profile it again, or give the build that ran as --binary FILE.");
+        }
+        return false;
+    }
+    const struct declaration declaration = {listing->full_name, clues->zone->line};
+    listing_find_places(listing, clues->splits_inlined ? &declaration : NULL);
+    if (listing->has_hosts && clues->zone->file != NO_INDEX)
+        listing->definition = source_files_place(&listing->files, NULL,
+                                                 clues->profile->texts.at[clues->zone->file].bytes,
+                                                 clues->zone->line);
     if (!is_same_build || !costs_fit_listing(&clues->costs, listing)) {
         note_new_build(listing, "has changed");
         return true;
     }
     if (!listing_add_costs(listing, &clues->costs, clues->profile))
         return fail_for_memory(error);
-    if (listing->has_instruction_costs || clues->costs.count == 0)
-        return true;
-    struct error *note = listing_new_note(listing);
-    fail(note, "the callgrind file has no costs of single instructions.");
-    advise(note, "For those, give valgrind --dump-instr=yes.");
-    if (listing->options.recorded && listing->code.modified > listing->options.recorded)
+    keep_own_instructions(listing);
+    if (!listing->has_instruction_costs && clues->costs.count > 0) {
+        struct error *note = listing_new_note(listing);
+        fail(note, "the profile has no costs of single instructions.");
+        advise(note, "For those, use `lapse run`, or give valgrind --dump-instr=yes.");
+    }
+    if (!*build_id && !listing->options.binary && listing->options.recorded &&
+        listing->code.modified > listing->options.recorded)
         note_new_build(listing, "seems to have changed");
     return true;
 }
@@ -191,6 +270,13 @@ static bool open_module_of_marked_function(struct listing *listing, struct clues
     return clues->module != NO_INDEX;
 }
 
+/* As the kernel names memory that is no file's, and perf the symbols of a JIT. */
+static bool is_generated(const char *module)
+{
+    return fnmatch("@(//anon*|/memfd:*|/dev/zero*|\\[@(anon|heap|jit)*|*/perf-+([0-9]).map)",
+                   module, FNM_EXTMATCH) == 0;
+}
+
 static bool open_binary_of_zone(struct listing *listing, struct clues *clues, struct error *error)
 {
     const struct profile_zone *zone = clues->zone;
@@ -210,7 +296,13 @@ static bool open_binary_of_zone(struct listing *listing, struct clues *clues, st
              listing->full_name);
         return advise(error, "Use `lapse annotate BINARY FUNCTION`, or build with `lapse cc`.");
     }
-    if (zone->module == NO_INDEX)
+    const char *path = zone->module == NO_INDEX ? "" : clues->profile->texts.at[zone->module].bytes;
+    if (is_generated(path))
+        return fail(error, "'%.400s' was generated while the program ran, so no file has its code.",
+                    listing->full_name);
+    if (!path[0] && listing->full_name[0] == '(')
+        return fail(error, "'%.400s' is no function, so it has no code.", listing->full_name);
+    if (!path[0])
         fail(error, "the profile names no binary for '%s'.", listing->full_name);
     else if (open_module(&listing->code, clues->profile, clues->profile->texts.at[zone->module],
                          error))
@@ -218,17 +310,32 @@ static bool open_binary_of_zone(struct listing *listing, struct clues *clues, st
     return advise(error, "Say where the binary is with --binary FILE.");
 }
 
-/* A callgrind file can do without the binary: it has the cost of each line. */
+/* A profile that has the cost of each line can do without the code. */
 static bool list_lines_alone(struct listing *listing, const struct clues *clues,
                              struct error *error)
 {
-    code_close(&listing->code);
-    if (listing->options.binary)
+    if (listing->parts.count > 0 || (listing->options.binary && !listing->code.path))
         return false;
+    code_close(&listing->code);
     if (!listing_add_costs(listing, &clues->costs, clues->profile))
         return fail_for_memory(error);
     *listing_new_note(listing) = *error;
     return listing->lines.count > 0;
+}
+
+/* Costs that know their lines are on the inlined functions already. */
+static bool gather_costs(struct clues *clues, uint32_t zone, const struct listing_options *options)
+{
+    const struct profile *profile = clues->profile;
+    if (!costs_of_zone(&clues->costs, profile, zone, options))
+        return false;
+    clues->own_cost_count = clues->costs.count;
+    clues->splits_inlined =
+        profile->shows_inlined ||
+        (profile->processes.count > 0 && profile->processes.at[0].usually_shows_inlined);
+    for (uint32_t i = 0; i < clues->costs.count; i++)
+        clues->splits_inlined &= clues->costs.at[i].spot.line == 0;
+    return !clues->splits_inlined || costs_of_hosts(&clues->costs, profile, zone, options);
 }
 
 bool listing_of_zone(struct listing *listing, const struct profile *profile, uint32_t zone,
@@ -237,10 +344,10 @@ bool listing_of_zone(struct listing *listing, const struct profile *profile, uin
     struct clues clues = {.profile = profile, .zone = &profile->zones.at[zone]};
     clues.module = zone_kind_has_code(clues.zone->kind) ? clues.zone->module : NO_INDEX;
     listing->full_name = profile_zone_full_name(profile, zone).bytes;
-    bool succeeded =
-        (costs_of_zone(&clues.costs, profile, zone) || fail_for_memory(error)) &&
-        (open_binary_of_zone(listing, &clues, error) ? list_from_binary(listing, &clues, error)
-                                                     : list_lines_alone(listing, &clues, error));
+    bool succeeded = (gather_costs(&clues, zone, &listing->options) || fail_for_memory(error)) &&
+                     ((open_binary_of_zone(listing, &clues, error) &&
+                       list_from_binary(listing, &clues, error)) ||
+                      list_lines_alone(listing, &clues, error));
     free(clues.costs.at);
     if (succeeded)
         listing_read_sources(listing);

@@ -1,8 +1,10 @@
 #include "symbols/places.h"
 
 #include "symbols/definition.h"
+#include "symbols/demangle.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEEPEST_INLINING = 256 };
@@ -21,6 +23,7 @@ struct placer {
     source_file_list *files;
     const char *home; /* the function's own file */
     bool wants_system_lines;
+    const struct declaration *alone; /* or NULL */
 };
 
 /* The linker moves the functions that it drops to address 0. */
@@ -99,13 +102,28 @@ static struct place place_of_call(struct placer *placer, Dwarf_Die *call)
                               dwarf_filesrc(files, file, NULL, NULL), (uint32_t)line);
 }
 
+static bool is_call_of(Dwarf_Die *call, const struct declaration *function)
+{
+    Dwarf_Attribute attribute;
+    int line = 0;
+    dwarf_decl_line(call, &line);
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
+    symbol = symbol ? symbol : dwarf_diename(call);
+    char *name = symbol && (uint32_t)line == function->line ? symbol_full_name(symbol) : NULL;
+    bool is_same = name && strcmp(name, function->full_name) == 0;
+    free(name);
+    return is_same;
+}
+
 static void place_at_call(struct placer *placer, Dwarf_Die *call)
 {
     struct disassembly *disassembly = placer->disassembly;
     const uint64_t shift = placer->description.address - disassembly->piece.address;
     struct place place = place_of_call(placer, call);
-    if (!is_own_place(placer, place))
+    if (!placer->alone && !is_own_place(placer, place))
         return;
+    const bool is_listed = placer->alone && is_call_of(call, placer->alone);
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
@@ -114,8 +132,14 @@ static void place_at_call(struct placer *placer, Dwarf_Die *call)
              i < disassembly->instructions.count &&
              disassembly->instructions.at[i].address + shift < end;
              i++) {
-            disassembly->instructions.at[i].place = place;
-            disassembly->instructions.at[i].inlined = dwarf_diename(call);
+            struct instruction *instruction = &disassembly->instructions.at[i];
+            if (is_listed) {
+                instruction->owner = OWNED_BY_LISTED;
+            } else if (instruction->owner == OWNED_BY_LISTED) {
+                instruction->owner = placer->alone ? OWNED_BY_CALLEE : OWNED_BY_LISTED;
+                instruction->place = place;
+                instruction->inlined = dwarf_diename(call);
+            }
         }
     }
 }
@@ -152,10 +176,12 @@ static struct place innermost_place(struct placer *placer, uint64_t address)
 }
 
 bool places_find(struct disassembly *disassembly, const struct code *code, bool wants_system_lines,
-                 source_file_list *files)
+                 const struct declaration *alone, source_file_list *files)
 {
     struct placer placer = {describe(code, &disassembly->piece), disassembly, files, "",
-                            wants_system_lines};
+                            wants_system_lines || alone,         alone};
+    for (uint32_t i = 0; disassembly->is_host && i < disassembly->instructions.count; i++)
+        disassembly->instructions.at[i].owner = OWNED_BY_OTHER;
     if (!placer.description.unit.addr)
         return false;
     disassembly->unit = source_files_place(files, placer.description.folder,
@@ -168,7 +194,8 @@ bool places_find(struct disassembly *disassembly, const struct code *code, bool 
     for (uint32_t i = 0; i < disassembly->instructions.count; i++) {
         struct instruction *instruction = &disassembly->instructions.at[i];
         instruction->innermost = innermost_place(&placer, instruction->address);
-        if (is_own_place(&placer, instruction->innermost)) {
+        if (instruction->owner != OWNED_BY_CALLEE &&
+            is_own_place(&placer, instruction->innermost)) {
             instruction->place = instruction->innermost;
             instruction->inlined = NULL;
         } else if (instruction->place.line == 0) {

@@ -1,10 +1,15 @@
 #include "symbols/source_files.h"
 
+#include "symbols/binary.h"
+
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A relative folder can be at the front of a path already. */
 static bool is_under(const char *path, const char *folder)
@@ -31,8 +36,21 @@ struct place source_files_place(source_file_list *files, const char *folder, con
     return file < files->count ? (struct place){file, line} : (struct place){0};
 }
 
-/* A profile can name any path, so a pipe or a device is never opened. Returns an errno, or 0. */
-static int read_lines(struct source_file *file, const char *path)
+/* By the name of the file that was opened, which a link cannot disguise. */
+static bool is_source_code(FILE *opened)
+{
+    static const char pattern[] = "*.@(c|h|cc|hh|[chit]pp|[cht]xx|[ch]++|tcc|inl|inc|def|cppm|ixx|"
+                                  "cu|cuh|m|mm|s|asm|y|yy|l|ll|rs|go|zig|d|swift|f|f[0-9][0-9])";
+    char link[32];
+    char path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fileno(opened));
+    return readlink(link, path, sizeof path - 1) > 0 &&
+           (fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
+            binary_is_system_header(path));
+}
+
+/* A profile can name any path, so a pipe or a device is never opened. Returns a fault, or 0. */
+static int read_lines(struct source_file *file, const char *path, bool only_source_code)
 {
     struct stat entry;
     if (stat(path, &entry) != 0)
@@ -42,6 +60,10 @@ static int read_lines(struct source_file *file, const char *path)
     FILE *text = fopen(path, "re");
     if (!text)
         return errno;
+    if (only_source_code && !is_source_code(text)) {
+        fclose(text);
+        return FAULT_NOT_SOURCE_CODE;
+    }
     file->modified = entry.st_mtime;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, text) >= 0 && ARRAY_APPEND(file->lines, line);
@@ -56,7 +78,7 @@ static int read_lines(struct source_file *file, const char *path)
     return 0;
 }
 
-void source_file_read(struct source_file *file, const char *folder)
+void source_file_read(struct source_file *file, const char *folder, bool only_source_code)
 {
     if (file->was_read)
         return;
@@ -65,12 +87,12 @@ void source_file_read(struct source_file *file, const char *folder)
         char *moved;
         if (asprintf(&moved, "%s/%s", folder, end) < 0)
             break;
-        int fault = read_lines(file, moved);
+        int fault = read_lines(file, moved, only_source_code);
         free(moved);
         if (fault == 0)
             return;
     }
-    file->fault = read_lines(file, file->path);
+    file->fault = read_lines(file, file->path, only_source_code);
 }
 
 /* Reads `#line 12 "name"`. Without a name, the file stays the same. */

@@ -12,11 +12,13 @@ struct place {
     uint32_t line;
 };
 
+enum { FAULT_NOT_SOURCE_CODE = -1 };
+
 struct source_file {
     char *path;
     ARRAY_OF(char *) lines; /* without their line breaks */
     time_t modified;
-    int fault; /* the errno of reading it */
+    int fault; /* the errno of reading it, or FAULT_NOT_SOURCE_CODE */
     bool was_read;
 };
 
@@ -27,8 +29,9 @@ typedef ARRAY_OF(struct source_file) source_file_list;
 struct place source_files_place(source_file_list *files, const char *folder, const char *path,
                                 uint32_t line);
 /* Looks for the longest end of its path under `folder`, unless that is NULL, and then at the path
- * itself. */
-void source_file_read(struct source_file *file, const char *folder);
+ * itself. With `only_source_code`, it must be named as such, so that no profile can ask for a key.
+ */
+void source_file_read(struct source_file *file, const char *folder, bool only_source_code);
 /* For one that is missing: its lines may be in an amalgamation, marked by #line. */
 void source_file_take_from(struct source_file *file, const struct source_file *whole);
 /* NULL if the file has not been read, or has no such line. */

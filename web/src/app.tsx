@@ -3,7 +3,8 @@ import type { FunctionComponent } from "preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { useSnapshot } from "./data/loader";
 import { programName } from "./data/scopes";
-import { searchZones } from "./data/zones";
+import { findZone, searchZones } from "./data/zones";
+import { CodePane } from "./panes/code";
 import { CountersPane, useCounterSamples } from "./panes/counters";
 import { FlamePane } from "./panes/flame";
 import { FramesPane } from "./panes/frames";
@@ -23,7 +24,12 @@ const TABS: { pane: string; title: string; Content: FunctionComponent<Pane> }[] 
     { pane: "bottom-up", title: "Bottom-up", Content: FlamePane },
     { pane: "timeline", title: "Timeline", Content: TimelinePane },
     { pane: "counters", title: "Counters", Content: CountersPane },
+    { pane: "code", title: "Code", Content: CodePane },
 ];
+
+function tabsOf({ measure }: Pick<View, "measure">) {
+    return TABS.filter(({ pane }) => pane !== "code" || measure.hasLines);
+}
 
 /** Escape lets go of these, one at a time. */
 const ESCAPES = ["search", "zone", "zoom", "range", "slow", "frame", "thread", "process"] as const;
@@ -39,7 +45,7 @@ function keysOf({ selection, select, ...view }: View, switchTheme: () => void) {
             if (field) select({ [field]: "" });
         },
     };
-    TABS.forEach(({ pane }, i) => (keys[i + 1] = () => select({ pane, zoom: "" })));
+    tabsOf(view).forEach(({ pane }, i) => (keys[i + 1] = () => select({ pane, zoom: "" })));
     return keys;
 }
 
@@ -61,7 +67,7 @@ function useKeys(view: View, switchTheme: () => void) {
 }
 
 function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; fault?: string }) {
-    const shown = TABS.find(({ pane }) => pane === view.selection.pane) ?? TABS[0];
+    const shown = tabsOf(view).find(({ pane }) => pane === view.selection.pane) ?? TABS[0];
     const command = view.overview.processes.at(0)?.command;
     useKeys(view, switchTheme);
     useCounterSamples(view.overview);
@@ -78,7 +84,7 @@ function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; f
                     {view.frames && <FramesPane view={view} frames={view.frames} />}
                     <section class="card stage" aria-label={shown.title}>
                         <nav class="tabs" aria-label="Charts">
-                            {TABS.map(({ pane, title }) => (
+                            {tabsOf(view).map(({ pane, title }) => (
                                 <button
                                     aria-pressed={pane === shown.pane}
                                     onClick={() => view.select({ pane, zoom: "" })}
@@ -121,10 +127,7 @@ export function App() {
         () => searchZones(zones ?? [], selection.search),
         [zones, selection.search],
     );
-    const zone = useMemo(
-        () => zones?.find(({ id, label }) => id > 0 && label === selection.zone),
-        [zones, selection.zone],
-    );
+    const zone = useMemo(() => findZone(zones ?? [], selection.zone), [zones, selection.zone]);
     // Those that fill the frames, and then the largest, get the colours that differ most.
     useMemo(() => {
         if (!snapshot) return;

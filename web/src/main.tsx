@@ -5,5 +5,6 @@ import "./styles/theme.css";
 import "./styles/layout.css";
 import "./styles/panes.css";
 import "./styles/table.css";
+import "./styles/code.css";
 
 render(<App />, document.getElementById("app") ?? document.body);

@@ -15,6 +15,7 @@ const NOTHING = {
     zoom: "",
     range: "",
     widths: "",
+    form: "",
     paused: "",
 };
 

@@ -19,13 +19,14 @@ struct web_subject {
     struct profile shown; /* with the measure that `elapsed` is of */
     bool is_live;
     bool can_steer;
+    bool may_read_code; /* the binaries and sources that the profile names */
 };
 
 /* A document's key is NAME/FIRST_THREAD/THREAD_COUNT/FRAME/MEASURE. */
 struct web_query {
     uint32_t first_thread;
     uint32_t thread_count;
-    uint64_t frame;   /* counted from 1; 0 is the whole run */
+    uint64_t frame;   /* counted from 1; 0 is the whole run. A listing has its zone's id here. */
     uint32_t measure; /* its column in the first process */
 };
 
@@ -44,6 +45,8 @@ void web_write_figures(struct json *json, const struct web_subject *subject,
 void web_write_durations(struct json *json, const struct web_subject *subject,
                          struct web_query query);
 void web_write_frames(struct json *json, const struct web_subject *subject, struct web_query query);
+void web_write_listing(struct json *json, const struct web_subject *subject,
+                       struct web_query query);
 /* Returns false if memory runs out. */
 bool web_write_timeline(FILE *to, const struct profile *profile);
 /* The units that such a figure is shown in. */

@@ -11,11 +11,9 @@ static const struct {
     const char *name;
     web_writer *write; /* NULL for the timeline, which is not JSON */
 } documents[] = {
-    {"overview", web_write_overview},
-    {"figures", web_write_figures},
-    {"durations", web_write_durations},
-    {"frames", web_write_frames},
-    {"timeline", NULL},
+    {"overview", web_write_overview},   {"figures", web_write_figures},
+    {"durations", web_write_durations}, {"frames", web_write_frames},
+    {"listing", web_write_listing},     {"timeline", NULL},
 };
 
 static bool keeps_frame(const struct profile *profile, struct web_query query)
@@ -40,8 +38,7 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
                                 (uint32_t)numbers[3]};
     return *text == '\0' && numbers[0] <= profile->threads.count &&
            numbers[1] <= profile->threads.count - numbers[0] &&
-           numbers[3] < web_measure_count(profile) &&
-           (query->frame == 0 || keeps_frame(profile, *query));
+           numbers[3] < web_measure_count(profile);
 }
 
 struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline)
@@ -73,7 +70,9 @@ enum web_result web_write_document(FILE *to, struct web_subject *subject, const 
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
         size_t length = strlen(documents[i].name);
         if (strncmp(key, documents[i].name, length) != 0 ||
-            !parse_query(key + length, subject->profile, &query))
+            !parse_query(key + length, subject->profile, &query) ||
+            (query.frame > 0 && documents[i].write != web_write_listing &&
+             !keeps_frame(subject->profile, query)))
             continue;
         bool succeeded = documents[i].write ? write_json(to, documents[i].write, subject, query)
                                             : web_write_timeline(to, subject->profile);

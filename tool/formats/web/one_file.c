@@ -9,8 +9,9 @@
 #include <zlib.h>
 
 /*
- * Every frame of every thread could take gigabytes and minutes. Further measures, single threads
- * and frames stop at these limits, and the page says so when it is asked for one that it lacks.
+ * Every frame of every thread could take gigabytes and minutes. Listings, further measures, single
+ * threads and frames stop at these limits, and the page says so when it is asked for one that it
+ * lacks.
  */
 enum { MOST_PACKED_BYTES = 24 << 20, MOST_STEPS_VISITED = 30 * 1000 * 1000 };
 
@@ -144,6 +145,24 @@ static void pack_other_measures(struct packer *packer, struct web_query first,
             pack(packer, (struct web_query){0, first.thread_count, 0, i});
 }
 
+/* Each runs objdump, so only the costliest functions get one. */
+static void pack_listings(struct packer *packer, const struct summary *summary,
+                          struct web_query query)
+{
+    enum { MOST_LISTINGS = 20, SMALLEST_PART = 200 };
+    struct rows rows = {0};
+    if (!(summary->measure.known & KNOWN_ON_LINES))
+        return;
+    packer->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_FLAT});
+    for (uint32_t i = 0; i < smaller_of(rows.list.count, MOST_LISTINGS) && has_room(packer); i++) {
+        uint32_t zone = rows.list.at[i].zone;
+        query.frame = web_zone_id(summary, zone);
+        if (summary->zones.at[zone].figures.self >= summary->whole / SMALLEST_PART)
+            pack_document(packer, "listing", query);
+    }
+    rows_free(&rows);
+}
+
 bool html_export(FILE *to, const struct export_request *request, struct error *error)
 {
     const struct profile *profile = request->report->profile;
@@ -153,11 +172,13 @@ bool html_export(FILE *to, const struct export_request *request, struct error *e
     struct packer packer = {.to = to, .subject = &subject};
     if (!web_page_check(error))
         return false;
+    subject.may_read_code = true;
     fwrite(web_page, 1, web_page_size, to);
     pack_document(&packer, "overview", (struct web_query){0});
     pack_document(&packer, "timeline", (struct web_query){0});
     pack_whole_run(&packer, all);
     packer.packed_bytes = packer.steps_visited = 0;
+    pack_listings(&packer, &request->report->whole.summary, all);
     pack_other_measures(&packer, all, pack_whole_run);
     pack_details(&packer, all);
     pack_other_measures(&packer, all, pack_details);

@@ -124,6 +124,7 @@ static void write_measure(struct json *json, const struct web_subject *subject, 
     web_write_scale(json, CELL_COST, measure->unit);
     json_boolean(json, "isMaximum", measure->is_maximum);
     json_boolean(json, "hasTracks", measure->known & KNOWN_ON_TRACKS);
+    json_boolean(json, "hasLines", measure->known & KNOWN_ON_LINES);
     json_open_array(json, "warnings");
     write_notices(json, &notices);
     if (subject->baseline)
@@ -155,6 +156,9 @@ static void write_zones(struct json *json, const struct web_subject *subject)
         write_name(json, "fullName", named, zone ? zone->full_name : NO_INDEX);
         write_name(json, "file", named, zone ? zone->file : NO_INDEX);
         json_number(json, "line", zone ? zone->line : 0);
+        char binary[128];
+        zone_label_binary(binary, sizeof binary, &distinctions, zone ? id - 1 : NO_INDEX);
+        json_string(json, "binary", binary + strspn(binary, " "));
         json_close_object(json);
     }
     json_close_array(json);

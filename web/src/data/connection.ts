@@ -21,7 +21,7 @@ function unpack(key: string): Response {
     const packed = document.getElementById(key)?.textContent;
     if (!packed)
         throw new Error(
-            "To stay small, this file leaves out that measure, thread or frame. lapse serve shows them all.",
+            "To stay small, this file leaves out that measure, thread, frame or code. lapse serve shows them all.",
         );
     const letters = atob(packed);
     const bytes = new Uint8Array(letters.length);

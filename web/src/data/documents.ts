@@ -9,6 +9,8 @@ export interface Zone {
     fullName: string;
     file: string;
     line: number;
+    /** Empty for the program itself. */
+    binary: string;
 }
 
 /** The units that a figure can be shown in, the smallest first. A count has none. */
@@ -23,6 +25,7 @@ export interface Measure {
     isMaximum: boolean;
     /** Frames, the timeline and single calls count in it. */
     hasTracks: boolean;
+    hasLines: boolean;
     warnings: { code: string; count: number; text: string }[];
 }
 
@@ -108,6 +111,21 @@ export interface Figures {
 
 /** By zone: a duration, or null for under a tick, and then the calls that took it; and so on. */
 export type Durations = Partial<Record<number, (number | null)[]>>;
+
+/** Its figures are in words already, and empty where there are none. */
+export type ListingRow = Record<
+    "self" | "share" | "called" | "where" | "text" | "inlined",
+    string
+> & {
+    kind: "heading" | "line" | "instruction";
+    isHot: boolean;
+};
+
+export interface Listing {
+    notes: string[];
+    source?: ListingRow[];
+    instructions?: ListingRow[];
+}
 
 export interface Frames {
     process: number;

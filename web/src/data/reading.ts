@@ -1,9 +1,10 @@
 // One reading of the profile, and all that the selection needs of it.
 import type { Selection } from "../selection";
 import { fetchDocument } from "./connection";
-import type { Durations, Figures, Frames, Measure, Overview, Zone } from "./documents";
+import type { Durations, Figures, Frames, Listing, Measure, Overview, Zone } from "./documents";
 import { type Scopes, listScopes } from "./scopes";
 import { type Track, decodeTracks } from "./tracks";
+import { findZone } from "./zones";
 
 export interface Snapshot {
     overview: Overview;
@@ -18,6 +19,7 @@ export interface Snapshot {
     missingFrame: number;
     durations?: Durations;
     tracks?: Track[];
+    listing?: Listing & { zone: number };
 }
 
 const NO_SCOPE = "0/0/0/0";
@@ -55,17 +57,26 @@ export class Reading {
         const wanted = Number(selection.frame);
         const frame = frames?.lengths[wanted - frames.first] === undefined ? 0 : wanted;
         const hasDurations = measure.hasTracks && frame === 0 && selection.zone;
+        const wantsListing = measure.hasLines && selection.pane === "code";
+        const zone = wantsListing ? findZone(zones, selection.zone)?.id : undefined;
         // Together, so that the server writes one while another is decoded.
-        const [figures, durations, tracks] = await Promise.all([
+        const [figures, durations, tracks, listing] = await Promise.all([
             this.document<Figures>(`figures/${threads}/${frame}/${measure.id}`),
             hasDurations
                 ? this.document<Durations>(`durations/${threads}/0/${measure.id}`)
                 : undefined,
             this.tracks ?? (selection.pane === "timeline" ? fetchTracks() : undefined),
+            zone ? this.listing(`${threads}/${zone}/${measure.id}`, zone) : undefined,
         ]);
         this.tracks = tracks;
         const chosen = { measure, scopes, frame, missingFrame: frame === 0 ? wanted || 0 : 0 };
-        return { overview, zones, ...chosen, figures, frames, durations, tracks };
+        return { overview, zones, ...chosen, figures, frames, durations, tracks, listing };
+    }
+
+    /** The other panes do not depend on it, so a fault is only a note. */
+    private async listing(query: string, zone: number) {
+        const asNote = (fault: unknown) => ({ notes: [(fault as Error).message] });
+        return { zone, ...(await this.document<Listing>(`listing/${query}`).catch(asNote)) };
     }
 
     /** The document is empty if none is kept. */

@@ -2,7 +2,7 @@
 
 const KEYS: Record<string, [keys: string, effect: string][]> = {
     Anywhere: [
-        ["1 2 3 4", "top-down, bottom-up, timeline, counters"],
+        ["1 2 3 4 5", "top-down, bottom-up, timeline, counters, code"],
         ["/", "search"],
         ["Esc", "let go of the search, zone, zoom, frame or filter"],
         ["Tab", "go to the next pane or control"],

@@ -169,7 +169,9 @@ export function TablePane({ view }: Pane) {
                                 <div role="gridcell" title={zone.fullName || zone.label}>
                                     <Swatch colour={view.theme.zone(zone)} />
                                     <span class="label">{zone.label}</span>{" "}
-                                    <span class="place">{baseName(placeOf(zone))}</span>
+                                    <span class="place">
+                                        {`${zone.binary} ${baseName(placeOf(zone))}`.trim()}
+                                    </span>
                                 </div>
                             </div>
                         );

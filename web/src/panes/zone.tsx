@@ -57,6 +57,11 @@ function Figures({ view, zone, at }: Pane & { zone: Zone; at: number }) {
     return (
         <>
             <Facts facts={facts} />
+            {view.measure.hasLines && view.selection.pane !== "code" && (
+                <button onClick={() => view.select({ pane: "code", zoom: "" })}>
+                    Show its code
+                </button>
+            )}
             {durations && durations.length > 0 && (
                 <section aria-label="Call times">
                     <h3>Call times</h3>
@@ -71,6 +76,7 @@ function Figures({ view, zone, at }: Pane & { zone: Zone; at: number }) {
 
 export function ZonePane({ view, zone }: Pane & { zone: Zone }) {
     const at = view.figures.zones.zone.indexOf(zone.id);
+    const place = `${placeOf(zone)} ${zone.binary}`.trim();
     return (
         <>
             <header>
@@ -82,7 +88,7 @@ export function ZonePane({ view, zone }: Pane & { zone: Zone }) {
                     ×
                 </button>
             </header>
-            {zone.file && <p class="whole-name muted">{placeOf(zone)}</p>}
+            {place && <p class="whole-name muted">{place}</p>}
             {at < 0 ? (
                 <p class="muted">It has no part in what is shown.</p>
             ) : (
