@@ -2,6 +2,7 @@
 
 import base64
 import json
+import platform
 import re
 import subprocess
 import unittest
@@ -39,6 +40,24 @@ int main(int count, char **words)
         if (count > 1) sink += strspn(text, words[1]); else work(i & 1);
 }
 """
+VDSO = """#include <time.h>
+int main(void)
+{
+    struct timespec now;
+    while (clock() < CLOCKS_PER_SEC / 5)
+        for (int i = 0; i < 100000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+}
+"""
+GENERATOR = r"""#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+int main(void)
+{
+    void *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON, -1, 0);
+    memcpy(code, "\xff\xcf\x75\xfc\xc3", 5); /* counts its argument down */
+    while (clock() < CLOCKS_PER_SEC / 10) ((void (*)(int))code)(1000000);
+}
+"""
 ROW = r"^[> ] +([\d.]+) (\S?s) +([\d.]+)%"
 NS = {"s": 1e9, "ms": 1e6, "µs": 1e3, "ns": 1}
 
@@ -69,8 +88,9 @@ class Sampled(Case):
         self.assertAlmostEqual(sum(instruction_costs(listing)) / own, 1, delta=0.01, msg=listing)
         return listing
 
-    def hottest(self, report):
-        return max((z for z in report["zones"] if z["binary"]), key=lambda z: z["self"])["name"]
+    def hottest(self, report, binary="/"):
+        found = [zone for zone in report["zones"] if binary in (zone["binary"] or "")]
+        return max(found, key=lambda zone: zone["self"])["name"]
 
     def test_lines_calls_and_cold_parts(self):
         self.build("-g", "-freorder-blocks-and-partition")
@@ -110,6 +130,15 @@ class Sampled(Case):
         self.build()
         listing = self.annotate(self.hottest(self.profile("./app", "abcdefghijklmnopqrstuvwxyz")))
         self.assertRegex(listing, r"in /\S*libc\.so")
+
+    def test_the_vdso_is_listed_and_generated_code_is_explained(self):
+        self.build(program=VDSO)
+        self.assertIn("in [vdso]", self.annotate(self.hottest(self.profile("./app"), "[vdso]")))
+        if platform.machine() == "x86_64":
+            self.build(program=GENERATOR)
+            self.profile("./app")
+            refusal = self.refusal("annotate", "run.lapse", "(generated code)")
+            self.assertIn("generated while the program ran", refusal)
 
     def test_a_binary_that_changed_or_is_gone(self):
         self.build("-g")

@@ -6,6 +6,7 @@
 #include "commands/commands.h"
 #include "commands/reading.h"
 #include "source/baseline.h"
+#include "view/notes.h"
 
 #include <string.h>
 
@@ -139,7 +140,7 @@ static bool write_export(const struct export_format *format, const struct export
 static void print_notices(const struct report *report)
 {
     for (uint32_t i = 0; i < report->notices.count; i++) {
-        fputs("lapse: warning: ", stderr);
+        fprintf(stderr, "lapse: %s", notice_heading(&report->notices.at[i], false));
         report_print_notice(stderr, &report->notices.at[i]);
         fputc('\n', stderr);
     }

@@ -87,7 +87,7 @@ static void print_heading(FILE *to, const struct listing *listing, const struct 
     }
     if (listing->code.path) {
         fputs("in ", to);
-        print_string(to, listing->code.path);
+        print_string(to, listing_binary(listing));
         fputc('\n', to);
     }
 }

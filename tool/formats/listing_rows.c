@@ -107,7 +107,7 @@ static void visit_instruction(const struct listing_rows *rows,
 static void visit_name_of_part(const struct listing_rows *rows, const struct code_piece *piece)
 {
     const char *symbol = piece->symbol;
-    char *brief = symbol_short_name(piece->full_name);
+    char *brief = piece->full_name ? symbol_short_name(piece->full_name) : NULL;
     visit_heading(rows, brief ? brief : symbol,
                   brief ? symbol + symbol_length_without_clone(symbol, strlen(symbol)) : "");
     free(brief);

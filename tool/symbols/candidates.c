@@ -191,6 +191,7 @@ bool candidates_in_summary(candidate_list *list, const struct summary *summary, 
     if (list->count > 0)
         qsort_r(list->at, list->count, sizeof *list->at, costliest_first, summary->zones.at);
     return end_search(&search, where,
-                      "If it was inlined, annotate its caller; if it never ran, give the binary.",
+                      "If it was inlined, try --inlined or annotate its caller; if it never ran, "
+                      "give the binary.",
                       error);
 }

@@ -41,8 +41,9 @@ void listing_find_places(struct listing *listing, const struct declaration *alon
     if (note->cause[0])
         return;
     fail(note, "there are no source lines, because %s has no debug info for it.",
-         listing->code.path);
-    advise(note, "Build it with -g, or install its debug package.");
+         listing_binary(listing));
+    if (!listing->is_of_vdso)
+        advise(note, "Build it with -g, or install its debug package.");
 }
 
 static void read_file_of(struct listing *listing, struct place place)

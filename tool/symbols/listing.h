@@ -4,6 +4,7 @@
 
 #include "profile/profile.h"
 #include "symbols/places.h"
+#include "symbols/whereabouts.h"
 
 enum { LISTING_NOTES_MAX = 6 };
 
@@ -27,6 +28,7 @@ struct listing {
     struct listing_options options;
     struct code code;
     const char *full_name;
+    bool is_of_vdso; /* whose code is read from a copy */
     struct place definition;
     ARRAY_OF(struct disassembly) parts; /* none if there is only source text to show */
     source_file_list files;
@@ -52,6 +54,11 @@ bool listing_add_piece(struct listing *listing, const struct code_piece *piece,
 /* There must be a part by now. `alone` is as for places_find. */
 void listing_find_places(struct listing *listing, const struct declaration *alone);
 void listing_read_sources(struct listing *listing);
+
+static inline const char *listing_binary(const struct listing *listing)
+{
+    return listing->is_of_vdso ? VDSO_PATH : listing->code.path;
+}
 
 /* One to fill in, as an error is. */
 static inline struct error *listing_new_note(struct listing *listing)

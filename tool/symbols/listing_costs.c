@@ -141,6 +141,8 @@ static bool add_lines_of_code(struct listing *listing)
 bool listing_add_costs(struct listing *listing, const cost_list *costs,
                        const struct profile *profile)
 {
+    if (!add_lines_of_code(listing))
+        return false;
     for (uint32_t i = 0; i < costs->count; i++) {
         const struct profile_spot *cost = &costs->at[i].spot;
         uint64_t figure = costs->at[i].figure;
@@ -160,8 +162,6 @@ bool listing_add_costs(struct listing *listing, const cost_list *costs,
         if (line.place.line > 0 && !ARRAY_APPEND(listing->lines, line))
             return false;
     }
-    if (!add_lines_of_code(listing))
-        return false;
     join_equal_lines(listing);
     return true;
 }

@@ -1,12 +1,15 @@
 /* Finds the code that a profile's zone stands for, and checks that it is the code that ran. */
+#include "profile/measure.h"
 #include "symbols/demangle.h"
+#include "symbols/function_at.h"
 #include "symbols/listing.h"
 #include "symbols/listing_costs.h"
 #include "symbols/whereabouts.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { LARGEST_UNNAMED_FUNCTION = 1 << 20 };
 
 /* What a profile knows of where a function is. */
 struct clues {
@@ -135,7 +138,16 @@ static bool add_function_at(struct listing *listing, uint64_t address, struct er
             found = &code->pieces.at[i];
     if (found)
         return listing_add_function(listing, found->function, error);
-    return true;
+    const struct symbol function =
+        function_at(&listing->code.table, symbol_table_offset(&code->table, address));
+    const struct code_piece piece = {.address = symbol_table_address(&code->table, function.offset),
+                                     .loaded = function.offset + code->table.base,
+                                     .size = function.size,
+                                     .symbol = function.name ? function.name : ""};
+    if (piece.size <= LARGEST_UNNAMED_FUNCTION)
+        return listing_add_piece(listing, &piece, error);
+    fail(error, "%s does not say where '%.400s' ends.", code->path, listing->full_name);
+    return advise(error, "Give the build that ran, with its symbols, as --binary FILE.");
 }
 
 /* In the build that ran, addresses say more than a name, which the code may lack or share. */
@@ -188,12 +200,15 @@ static bool list_from_binary(struct listing *listing, struct clues *clues, struc
     struct text module =
         clues->module != NO_INDEX ? clues->profile->texts.at[clues->module] : text_of_string("");
     const char *build_id = module.bytes + smaller_of(strlen(module.bytes) + 1, module.length);
+    listing->is_of_vdso = strcmp(module.bytes, VDSO_PATH) == 0;
     const bool is_same_build =
         !*build_id || strcmp(symbol_table_build_id(&listing->code.table).text, build_id) == 0;
     if (is_same_build && clues->zone->offset != 0)
         clues->address = listing->code.table.base - listing->code.bias + clues->zone->offset;
-    const bool trusts_addresses =
-        is_same_build && (*build_id || clues->costs.count > clues->own_cost_count);
+    const bool seems_new = !*build_id && !listing->options.binary && listing->options.recorded &&
+                           listing->code.modified > listing->options.recorded;
+    const bool is_sampled = profile_measure(clues->profile)->quality == QUALITY_SAMPLED;
+    const bool trusts_addresses = is_same_build && !seems_new && (*build_id || is_sampled);
     const struct clues names_alone = {.profile = clues->profile, .zone = clues->zone};
     if (trusts_addresses && !add_code_that_ran(listing, clues, error))
         return false;
@@ -224,8 +239,7 @@ static bool list_from_binary(struct listing *listing, struct clues *clues, struc
         fail(note, "the profile has no costs of single instructions.");
         advise(note, "For those, use `lapse run`, or give valgrind --dump-instr=yes.");
     }
-    if (!*build_id && !listing->options.binary && listing->options.recorded &&
-        listing->code.modified > listing->options.recorded)
+    if (seems_new)
         note_new_build(listing, "seems to have changed");
     return true;
 }
@@ -236,7 +250,10 @@ static bool open_module(struct code *code, const struct profile *profile, struct
 {
     struct whereabouts found;
     struct symbol_table table;
-    bool is_found = false;
+    bool is_found =
+        strcmp(module.bytes, VDSO_PATH) == 0 && whereabouts_find(&found, module, 0, &table);
+    if (is_found)
+        symbol_table_close(&table);
     for (uint32_t i = 0; !is_found && i < profile->processes.count; i++) {
         uint32_t pid = profile->processes.at[i].pid_here;
         if (pid == 0)
@@ -270,13 +287,6 @@ static bool open_module_of_marked_function(struct listing *listing, struct clues
     return clues->module != NO_INDEX;
 }
 
-/* As the kernel names memory that is no file's, and perf the symbols of a JIT. */
-static bool is_generated(const char *module)
-{
-    return fnmatch("@(//anon*|/memfd:*|/dev/zero*|\\[@(anon|heap|jit)*|*/perf-+([0-9]).map)",
-                   module, FNM_EXTMATCH) == 0;
-}
-
 static bool open_binary_of_zone(struct listing *listing, struct clues *clues, struct error *error)
 {
     const struct profile_zone *zone = clues->zone;
@@ -296,13 +306,13 @@ static bool open_binary_of_zone(struct listing *listing, struct clues *clues, st
              listing->full_name);
         return advise(error, "Use `lapse annotate BINARY FUNCTION`, or build with `lapse cc`.");
     }
-    const char *path = zone->module == NO_INDEX ? "" : clues->profile->texts.at[zone->module].bytes;
-    if (is_generated(path))
+    if (zone->module == NO_INDEX && zone->file == NO_INDEX && clues->costs.count > 0 &&
+        clues->costs.at[0].spot.line == 0)
         return fail(error, "'%.400s' was generated while the program ran, so no file has its code.",
                     listing->full_name);
-    if (!path[0] && listing->full_name[0] == '(')
+    if (zone->module == NO_INDEX && listing->full_name[0] == '(')
         return fail(error, "'%.400s' is no function, so it has no code.", listing->full_name);
-    if (!path[0])
+    if (zone->module == NO_INDEX)
         fail(error, "the profile names no binary for '%s'.", listing->full_name);
     else if (open_module(&listing->code, clues->profile, clues->profile->texts.at[zone->module],
                          error))

@@ -2,7 +2,6 @@
 import type { FunctionComponent } from "preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { useSnapshot } from "./data/loader";
-import { programName } from "./data/scopes";
 import { findZone, searchZones } from "./data/zones";
 import { CodePane } from "./panes/code";
 import { CountersPane, useCounterSamples } from "./panes/counters";
@@ -68,12 +67,12 @@ function useKeys(view: View, switchTheme: () => void) {
 
 function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; fault?: string }) {
     const shown = tabsOf(view).find(({ pane }) => pane === view.selection.pane) ?? TABS[0];
-    const command = view.overview.processes.at(0)?.command;
+    const program = view.overview.processes.at(0)?.program;
     useKeys(view, switchTheme);
     useCounterSamples(view.overview);
     useEffect(() => {
-        document.title = command ? `${programName(command)} – lapse` : "lapse";
-    }, [command]);
+        document.title = program ? `${program} – lapse` : "lapse";
+    }, [program]);
     return (
         <>
             <Header view={view} switchTheme={switchTheme} />

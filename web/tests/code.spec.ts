@@ -47,7 +47,7 @@ for (const way of ["serve", "openExport"] as const) {
     test(`lines are shown without their binary: ${way}`, async ({ page, bench }) => {
         bench.write("a.c", "first\nsecond\nthird\n");
         await bench[way](bench.write("out", CALLGRIND));
-        await wordsOf(page.getByRole("row").last()).toMatch(/shake \[libshake.so\] a.c/);
+        await wordsOf(page.getByRole("grid")).toMatch(/shake \[libshake.so\] a.c/);
         await page.keyboard.press("5");
         await names(page).getByText("main").click();
         await wordsOf(current(page)).toBe("70 70.0% a.c:2 second");

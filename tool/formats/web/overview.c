@@ -2,6 +2,7 @@
 #include "analysis/processes.h"
 #include "formats/labels.h"
 #include "formats/web/documents.h"
+#include "view/notes.h"
 
 #include <stdlib.h>
 
@@ -15,18 +16,38 @@ static void write_name(struct json *json, const char *key, const struct profile 
     free(safe);
 }
 
+/* A pid is enough to tell processes apart, unless they ran on several hosts. */
+static void write_process_names(struct json *json, const struct profile_process *process,
+                                char *command, bool has_hosts)
+{
+    char key[sizeof process->facts.host + 16];
+    char label[1024];
+    snprintf(key, sizeof key, "%u%s%s", process->facts.pid, has_hosts ? "@" : "",
+             has_hosts ? process->facts.host : "");
+    json_string(json, "key", key);
+    json_string(json, "command", command);
+    command[strcspn(command, " ")] = '\0';
+    json_string(json, "program", basename(command));
+    if (process->launch.has_rank)
+        snprintf(key, sizeof key, "rank %u", process->launch.rank);
+    snprintf(label, sizeof label, "%s (%s)", basename(command), key);
+    json_string(json, "label", label);
+}
+
 static void write_processes(struct json *json, const struct profile *profile)
 {
+    bool has_hosts = false;
+    for (uint32_t i = 1; i < profile->processes.count; i++)
+        has_hosts |=
+            strcmp(profile->processes.at[i].facts.host, profile->processes.at[0].facts.host) != 0;
     json_open_array(json, "processes");
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         char command[512];
         safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
         json_open_object(json, NULL);
-        json_number(json, "pid", process->facts.pid);
-        json_figure(json, "rank", process->launch.has_rank ? process->launch.rank : NO_FIGURE);
-        json_string(json, "host", process->facts.host);
-        json_string(json, "command", command);
+        write_process_names(json, process, command, has_hosts);
+        json_number(json, "samples", process->samples);
         json_string(json, "state", report_state_name(process->state));
         json_string(json, "engine", process->engine);
         json_string(json, "clock", process_is_recorded(process) ? process_clock_name(process) : "");
@@ -87,6 +108,7 @@ static void write_notices(struct json *json, const notice_list *notices)
 {
     for (uint32_t i = 0; !json->failed && i < notices->count; i++) {
         json_open_notice(json, &notices->at[i]);
+        json_boolean(json, "isNote", notice_is_note(&notices->at[i]));
         json_close_object(json);
     }
 }
@@ -144,11 +166,12 @@ static void write_zones(struct json *json, const struct web_subject *subject)
                             : NULL;
     struct zone_labels distinctions = {0};
     struct labels labels = {0};
-    json->failed |=
-        (subject->baseline && !matches) || !zone_labels_build(&distinctions, named, NULL) ||
-        !labels_build(&labels, &(struct summary){.profile = named, .labels = &distinctions}, NULL);
+    const bool is_built =
+        (!subject->baseline || matches) && zone_labels_build(&distinctions, named, NULL) &&
+        labels_build(&labels, &(struct summary){.profile = named, .labels = &distinctions}, NULL);
+    json->failed |= !is_built;
     json_open_array(json, "zones");
-    for (uint32_t id = 0; !json->failed && id <= named->zones.count; id++) {
+    for (uint32_t id = 0; is_built && id <= named->zones.count; id++) {
         const struct profile_zone *zone = id > 0 ? &named->zones.at[id - 1] : NULL;
         json_open_object(json, NULL);
         json_number(json, "id", id);

@@ -26,13 +26,14 @@ export interface Measure {
     /** Frames, the timeline and single calls count in it. */
     hasTracks: boolean;
     hasLines: boolean;
-    warnings: { code: string; count: number; text: string }[];
+    warnings: { code: string; count: number; text: string; isNote: boolean }[];
 }
 
 export interface Process {
-    pid: number;
-    rank: number | null;
-    host: string;
+    key: string;
+    label: string;
+    program: string;
+    samples: number;
     command: string;
     state: "running" | "exited" | "killed" | "unknown";
     engine: string;

@@ -1,6 +1,5 @@
 // The choices of the process and thread filters. Each is a run of the profile's threads.
 import type { Overview } from "./documents";
-import { baseName } from "./zones";
 
 export interface Scope {
     /** What the address calls it; it outlasts changes to the list of threads. */
@@ -15,10 +14,6 @@ export interface Scopes {
     threads: Scope[];
     chosen: Scope;
     isAll: boolean;
-}
-
-export function programName(command: string): string {
-    return baseName(command.split(" ")[0]);
 }
 
 function withUniqueKeys(scopes: Scope[]): Scope[] {
@@ -36,13 +31,8 @@ export function holdsThread(scope: Scope, thread: number): boolean {
 
 export function listScopes(overview: Overview, processKey: string, threadKey: string): Scopes {
     const all = { key: "", label: "", first: 0, count: overview.threads.length };
-    const hasHosts = overview.processes.some(({ host }) => host !== overview.processes[0].host);
     const processes = withUniqueKeys(
-        overview.processes.map(({ pid, rank, host, command, firstThread, threadCount }) => {
-            const key = hasHosts ? `${pid}@${host}` : String(pid);
-            const label = `${programName(command)} (${rank === null ? key : `rank ${rank}`})`;
-            return { key, label, first: firstThread, count: threadCount };
-        }),
+        overview.processes.map((one) => ({ ...one, first: one.firstThread, count: one.threadCount })),
     );
     const process = processes.find(({ key }) => key === processKey) ?? all;
     const threads = withUniqueKeys(

@@ -17,7 +17,7 @@ type Series = [places: number[], values: (number | null)[]];
 const samples = new Map<string, Series>();
 
 function keyOf(overview: Overview, counter: Counter): string {
-    return `${overview.processes[counter.process].pid} ${counter.name}`;
+    return `${overview.processes[counter.process].key} ${counter.name}`;
 }
 
 /** Keeps each reading's values, whichever pane is shown. */

@@ -1,5 +1,4 @@
 // The top line: what was run, the filters, and the controls of a live process.
-import { programName } from "../data/scopes";
 import { plural } from "../quantity";
 import { RESUMED, type Select, type Selection, isPaused } from "../selection";
 import type { Pane } from "../view";
@@ -56,7 +55,7 @@ export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }
         <header class="top">
             <span class="brand">lapse</span>
             <h1 title={command}>
-                {programName(command)}
+                {overview.processes.at(0)?.program}
                 <span class="muted">
                     {command.slice(command.split(" ")[0].length)}
                     {others > 0 && ` and ${plural(others, "other process", "other processes")}`}

@@ -8,7 +8,7 @@ const MOST_LISTED = 50;
 const MOST_OPEN_ZONES = 12;
 
 export function Warnings({ view }: Pane) {
-    const { warnings } = view.measure;
+    const warnings = view.measure.warnings.filter(({ isNote }) => !isNote);
     if (warnings.length === 0 || view.overview.processes.length === 0) return null;
     return (
         <details class="warnings" open={warnings.length <= 2}>
@@ -60,10 +60,11 @@ function SlowCalls({ view }: Pane) {
 }
 
 export function RunPane({ view }: Pane) {
-    const { overview, figures, scopes } = view;
+    const { overview, figures, measure } = view;
     const { processes, threads, runs } = overview;
     if (processes.length === 0)
         return <p class="muted">None of your processes has a profile yet.</p>;
+    const samples = processes.reduce((sum, one) => sum + one.samples, 0);
     const distinct = (fact: "engine" | "clock") =>
         [...new Set(processes.map((process) => process[fact]))].filter(Boolean).join(", ");
     return (
@@ -76,20 +77,22 @@ export function RunPane({ view }: Pane) {
                     runs[1] > 1 ? ["runs", count(runs[1])] : ["elapsed", overview.elapsed],
                     ["in zones", view.cost(figures.paths.inZones)],
                     ["threads", count(threads.reduce((sum, one) => sum + one.count, 0))],
-                    ["engine", distinct("engine")],
+["samples", samples ? count(samples) : ""],
+["engine", distinct("engine")],
                     ["clock", distinct("clock")],
                     ["call paths", view.frame ? "" : count(figures.paths.zone.length)],
                     ["lapse's own", figures.ownCost ? `≈ ${view.cost(figures.ownCost)}` : ""],
                 ]}
             />
-            <SlowCalls view={view} />
+{measure.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
+<SlowCalls view={view} />
             <List
                 label="Processes"
                 headings={["Processes", "state"]}
                 items={processes}
                 most={MOST_LISTED}
-                cells={({ command, state }, i) => [
-                    <td title={command}>{scopes.processes[i].label}</td>,
+                cells={({ command, label, state }) => [
+                    <td title={command}>{label}</td>,
                     <td>{state}</td>,
                 ]}
             />
