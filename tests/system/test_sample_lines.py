@@ -133,7 +133,14 @@ class Sampled(Case):
 
     def test_the_vdso_is_listed_and_generated_code_is_explained(self):
         self.build(program=VDSO)
-        self.assertIn("in [vdso]", self.annotate(self.hottest(self.profile("./app"), "[vdso]")))
+        report = self.profile("./app")
+        name = self.hottest(report, "[vdso]")
+        namesakes = [zone for zone in report["zones"] if zone["name"] == name]
+        listings = "".join(
+            self.call(LAPSE, "annotate", "run.lapse", name, "--pick", pick + 1).stdout
+            for pick in range(len(namesakes))
+        )
+        self.assertRegex(listings, r"in \[vdso\]\n(.+\n)+\nhottest")
         if platform.machine() == "x86_64":
             self.build(program=GENERATOR)
             self.profile("./app")
