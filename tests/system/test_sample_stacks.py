@@ -99,6 +99,8 @@ class Stacks(Case):
         self.assertLessEqual(self.callers("descend"), {"deep", TRUNCATED})
         self.assert_all_under(["descend"], "spin")
         self.assertLessEqual({s[0] for s in self.stacks if "spin" in s}, {"_start", TRUNCATED})
+        self.sample(self.shapes, "unreadable_and_slow", lapse=lapse)
+        self.assert_all_under(["main", "unreadable_and_slow", "sink_slowly"], "spin")
 
     def test_a_handler_is_below_what_it_interrupted_on_either_stack(self):
         self.sample(self.shapes, "signals")
@@ -151,9 +153,8 @@ class Stacks(Case):
     @not_sanitized
     def test_the_return_stubs_of_lapse_cc_are_passed_over(self):
         self.call(LAPSE, "cc", os.environ["CC"], "-O2", "-pthread", *self.sources, "-o", "hooked")
-        self.sample("./hooked", "fibers")
-        self.assert_mostly("in_thread", "spin", least=0.25)
-        self.assertLess(self.share(TRUNCATED), 0.05)
+        self.sample("./hooked", "jumps")
+        self.assert_all_under(["main", "jumps", "bare_framed"], "called_back")
         self.sample("./hooked", "recursion")
         self.assert_mostly("main", "recursion", "walk_a", least=0.9)
 

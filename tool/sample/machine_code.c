@@ -183,6 +183,13 @@ struct guess {
     struct stack_bytes *stack;
 };
 
+static bool needs_no_call(struct code_reader *code, uint64_t return_address)
+{
+    uint32_t point = code_point_at(code, return_address - 1);
+    return (point != NO_INDEX && code->modules->points.at[point].rule.is_of_stub) ||
+           machine_landing(code, return_address) != LANDING_ORDINARY;
+}
+
 /* Takes the step if the slot holds a return address that is likely enough. */
 static bool return_through(const struct guess *guess, uint64_t slot, enum call_verdict least)
 {
@@ -193,7 +200,7 @@ static bool return_through(const struct guess *guess, uint64_t slot, enum call_v
     /* Reading a JIT's code takes a system call, which is too much for each frame. */
     bool is_likely = (least == CALL_POSSIBLE && !code_is_in_file(guess->code, word - 1)) ||
                      machine_judge_call(guess->code, word, guess->address) >= least ||
-                     (least == CALL_POSSIBLE && machine_landing(guess->code, word));
+                     (least == CALL_POSSIBLE && needs_no_call(guess->code, word));
     if (is_likely) {
         guess->registers->values[REGISTER_PC] = word;
         guess->registers->values[REGISTER_STACK] = slot + WORD;
@@ -214,7 +221,7 @@ static bool return_without_frame(const struct guess *guess)
         return return_through(guess, top, CALL_POSSIBLE);
     if (stack_read(guess->stack, top, &word) != STEP_TAKEN)
         return false;
-    enum call_verdict verdict = machine_judge_call(guess->code, word, guess->address);
+    enum call_verdict verdict = needs_no_call(guess->code, word) ? CALL_POSSIBLE : machine_judge_call(guess->code, word, guess->address);
     return (verdict == CALL_CERTAIN ||
             (verdict == CALL_POSSIBLE && !has_made_frame(guess->code, guess->address))) &&
            return_through(guess, top, CALL_POSSIBLE);

@@ -258,6 +258,10 @@ static void follow_registers(struct unwinder *unwinder, const struct sample *sam
     enum step_result outcome = climb_sample(&climb);
     stack->is_joined = outcome == STEP_NEEDS_MORE_STACK && join(&climb, sample->time_ns, &outside);
     stack->is_whole = stack->is_joined || outcome == STEP_AT_OUTERMOST;
+    /* Contents keep changing and fill memory, which is wasted until some stack is deep. */
+    unwinder->has_met_deep_stack |= outcome == STEP_NEEDS_MORE_STACK;
+    for (uint32_t i = 0; !unwinder->has_met_deep_stack && i < part->seams.count; i++)
+        part->seams.at[i].contents = 0;
     /* Deeper samples can be joined to this one where the process cannot be read. */
     if (stack->is_whole && outside.seen_ns <= sample->time_ns)
         outer_stacks_remember(&unwinder->known, part, outside);

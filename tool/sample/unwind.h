@@ -23,6 +23,7 @@ struct unwinder {
     struct outer_stacks known;
     struct stack_part sampled, read;
     ARRAY_OF(uint8_t) read_bytes;
+    bool has_met_deep_stack;
     uint64_t rests_until_ns; /* so that reading takes a small part of the time */
 };
 

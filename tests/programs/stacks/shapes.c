@@ -30,7 +30,7 @@ static int64_t used_ns(void)
     return now.tv_sec * 1000 * MS + now.tv_nsec;
 }
 
-#define FOR_MS(length) for (int64_t end = used_ns() + (int64_t)(length) * MS; used_ns() < end;)
+#define FOR_MS(length) for (int64_t end = used_ns() + (int64_t)(length)*MS; used_ns() < end;)
 
 APART void spin(long microseconds)
 {
@@ -70,7 +70,8 @@ APART void other_caller(long microseconds)
 
 static void turns(void)
 {
-    FOR_MS(700) {
+    FOR_MS(700)
+    {
         one_caller(3 * amount);
         other_caller(amount);
     }
@@ -96,7 +97,8 @@ APART void shallow_caller(void)
 /* The frames of the second call lie exactly where the outer ones of the first did. */
 static void overwritten(void)
 {
-    FOR_MS(400) {
+    FOR_MS(400)
+    {
         one_caller(300);
         shallow_caller();
     }
@@ -106,6 +108,23 @@ static void unreadable(void)
 {
     prctl(PR_SET_DUMPABLE, 0);
     deep();
+}
+
+APART void sink_slowly(long frames)
+{
+    volatile char room[200];
+    room[0] = 0;
+    spin(1000);
+    if (frames > 0)
+        sink_slowly(frames - 1);
+    STAY(room[0]);
+}
+
+static void unreadable_and_slow(void)
+{
+    prctl(PR_SET_DUMPABLE, 0);
+    sink_slowly(300);
+    STAY(10);
 }
 
 APART void handler(int number)
@@ -145,7 +164,8 @@ APART void call_libc(void)
 
 static void library(void)
 {
-    FOR_MS(300) {
+    FOR_MS(300)
+    {
         read_clock();
         call_libc();
     }
@@ -177,17 +197,30 @@ APART void called_back(void)
 
 APART void without_rules(void)
 {
-    FOR_MS(300) {
+    FOR_MS(300)
+    {
         bare_leaf(500000);
         bare_pusher(500000);
         bare_framed(called_back);
     }
 }
 
+/* Its last call is a jump into code that `lapse cc` has not seen, which returns to a stub. */
+APART void jumping_out(void)
+{
+    bare_framed(called_back);
+}
+
+static void jumps(void)
+{
+    FOR_MS(200)
+    jumping_out();
+}
+
 static void lost(void)
 {
     FOR_MS(200)
-        bare_liar(500000);
+    bare_liar(500000);
 }
 
 APART void generated(void)
@@ -198,7 +231,7 @@ APART void generated(void)
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(page, code, sizeof code);
     FOR_MS(200)
-        ((void (*)(void (*)(void)))page)(called_back);
+    ((void (*)(void (*)(void)))page)(called_back);
 }
 
 APART void in_fiber(void)
@@ -260,7 +293,7 @@ APART void walk_b(long steps)
 static void recursion(void)
 {
     FOR_MS(300)
-        walk_a(random() % 200);
+    walk_a(random() % 200);
 }
 
 int main(int count, char **arguments)
@@ -268,12 +301,13 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } shapes[] = {{"deep", deep},           {"turns", turns},
-                  {"signals", signals},     {"overwritten", overwritten},
-                  {"library", library},     {"unreadable", unreadable},
-                  {"roomy", roomy},         {"without_rules", without_rules},
-                  {"lost", lost},           {"generated", generated},
-                  {"fibers", fibers},       {"recursion", recursion}};
+    } shapes[] = {{"deep", deep},       {"turns", turns},
+                  {"signals", signals}, {"overwritten", overwritten},
+                  {"library", library}, {"unreadable", unreadable},
+                  {"roomy", roomy},     {"without_rules", without_rules},
+                  {"lost", lost},       {"generated", generated},
+                  {"fibers", fibers},   {"recursion", recursion},
+                  {"jumps", jumps},     {"unreadable_and_slow", unreadable_and_slow}};
     amount = count > 2 ? strtol(arguments[2], NULL, 10) : 0;
     for (size_t i = 0; count > 1 && i < sizeof shapes / sizeof *shapes; i++)
         if (strcmp(arguments[1], shapes[i].name) == 0)
