@@ -221,7 +221,9 @@ static bool return_without_frame(const struct guess *guess)
         return return_through(guess, top, CALL_POSSIBLE);
     if (stack_read(guess->stack, top, &word) != STEP_TAKEN)
         return false;
-    enum call_verdict verdict = needs_no_call(guess->code, word) ? CALL_POSSIBLE : machine_judge_call(guess->code, word, guess->address);
+    enum call_verdict verdict = needs_no_call(guess->code, word)
+                                    ? CALL_POSSIBLE
+                                    : machine_judge_call(guess->code, word, guess->address);
     return (verdict == CALL_CERTAIN ||
             (verdict == CALL_POSSIBLE && !has_made_frame(guess->code, guess->address))) &&
            return_through(guess, top, CALL_POSSIBLE);
