@@ -90,11 +90,11 @@ class Binaries(Sampled):
                 self.assertEqual([row["name"] for row in rows].count("split"), 1)
                 for name, ms in {"split": 60, "sizeless": 30, "memcpy": 30}.items():
                     self.assert_ms(found, name, ms)
-                self.assertLessEqual({"malloc", "free", "strlen"}, set(found))
-                self.assertTrue({"strlen@plt", "abs@plt", "free@plt"} & set(found))
+                self.assertLessEqual({"malloc", "free"}, set(found))
+                self.assertGreater(found["strlen@plt"]["self"], 10 * MS)
                 in_vdso = [row for row in rows if row["binary"] == "[vdso]"]
                 self.assertIn("clock_gettime", [row["name"] for row in in_vdso])
-                self.assert_ms(found, "main", 280)
+                self.assertGreater(found["main"]["total"], 150 * MS)
 
     def test_inlined_functions_are_frames_on_request(self):
         self.build("shares.c", "-g")

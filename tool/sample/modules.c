@@ -204,7 +204,8 @@ static void find_again(struct modules *modules, struct module *module, uint32_t 
         whereabouts_of_module(modules->builder->profile->texts.at[module->binary.module], pid);
     sought.inode = module->stamp.inode;
     int descriptor = open_code(&found, &sought);
-    if (descriptor >= 0 && (sought.build_id[0] || has_stamp(module, stamp_of(descriptor))))
+    bool has_only_id = module->stamp.size == 0 && sought.build_id[0];
+    if (descriptor >= 0 && (has_only_id || has_stamp(module, stamp_of(descriptor))))
         hold(modules, module, descriptor, &found);
     else if (descriptor >= 0)
         close(descriptor);
