@@ -90,7 +90,8 @@ uint32_t locations_function(struct locations *locations, const struct located_bi
         return builder_function(locations->builder, names);
     struct symbol_names own = symbol_names_of(symbol);
     uint32_t zone = 0;
-    if (locations_have_memory(locations, own.name != NULL)) {
+    locations_have_memory(locations, own.name != NULL);
+    if (own.name) {
         names.name = text_of_string(own.name[0] ? own.name : symbol);
         names.full_name = text_of_string(own.full_name);
         zone = builder_function(locations->builder, names);
