@@ -143,6 +143,7 @@ static bool gather_samples(struct sampling *sampling, struct error *error)
     run_note_end(run, program);
     /* Samples may have stopped before the program did. */
     program->elapsed_ticks = run->elapsed_ns;
+    program->facts.start_wall_ns = os_wall_ns() - (os_now_ns() - run->start_ns);
     snapshots_end(&sampling->snapshots, &run->profile);
     return true;
 }
