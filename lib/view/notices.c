@@ -121,8 +121,8 @@ static const struct warning_wording {
                                    "kernel's tick. See `lapse doctor`."},
     [WARNING_NOT_SAMPLED] = {"not-sampled", "the program",
                              "could not be sampled, so its functions are missing. A set-user-id "
-                             "program never can be, and a static one needs perf_event_open: see "
-                             "`lapse doctor`."},
+                             "program never can be. One that is static, sandboxed, debugged or not "
+                             "for 64-bit glibc needs perf_event_open: see `lapse doctor`."},
 };
 
 /* Whether the warning's zone is where it happened, and not its subject. */
