@@ -1,6 +1,5 @@
 /* Uses known amounts of CPU time in the way that its argument names, and prints the kernel's
  * account. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>

@@ -23,6 +23,7 @@ from support import (
     warnings,
 )
 
+COMPILER = ["gcc", "-O1", "-D_GNU_SOURCE", "-pthread"]
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 AS_USER = NOBODY if os.geteuid() == 0 else []
 
@@ -50,7 +51,7 @@ class Sampled(Case):
         cls.lapse = shutil.copy(LAPSE, tools.name)
         cls.program = f"{tools.name}/consuming"
         cls.source = SOURCE / "tests/programs/consuming.c"
-        subprocess.run(["gcc", "-O1", "-pthread", cls.source, "-o", cls.program], check=True)
+        subprocess.run([*COMPILER, cls.source, "-o", cls.program], check=True)
         trial = [*AS_USER, cls.lapse, "run", "--engine=sample", cls.program]
         said = subprocess.run(trial, capture_output=True, text=True, cwd=tools.name).stderr
         if "perf_event_open" in said or "sampled-by-signal" in said:
@@ -243,7 +244,7 @@ class Hosts(Sampled):
         self.assertRegex(self.ran.stderr, r"privileged.*\[not-sampled\]")
 
     def test_a_sanitized_program(self):
-        self.call("gcc", "-O1", "-fsanitize=address", "-pthread", self.source, "-o", "checked")
+        self.call(*COMPILER, "-fsanitize=address", self.source, "-o", "checked")
         self.assert_near(own(self.sample("./checked", "computes"), "compute"), 300 * MS, 0.2)
 
     @unittest.skipUnless(shutil.which("gdb"), "gdb is not installed")
