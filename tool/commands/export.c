@@ -5,8 +5,8 @@
 #include "cli/overwrite.h"
 #include "commands/commands.h"
 #include "commands/reading.h"
+#include "formats/report_parts.h"
 #include "source/baseline.h"
-#include "view/notes.h"
 
 #include <string.h>
 
@@ -136,16 +136,6 @@ static bool write_export(const struct export_format *format, const struct export
     return succeeded;
 }
 
-/* Most formats have no place for them. */
-static void print_notices(const struct report *report)
-{
-    for (uint32_t i = 0; i < report->notices.count; i++) {
-        fprintf(stderr, "lapse: %s", notice_heading(&report->notices.at[i], false));
-        report_print_notice(stderr, &report->notices.at[i]);
-        fputc('\n', stderr);
-    }
-}
-
 static bool export_profile(struct invocation *invocation, struct error *error)
 {
     const char *const *values = invocation->values;
@@ -174,7 +164,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
                 check_format_fits(format, &request, error) &&
                 write_export(format, &request, values[OPTION_OUTPUT], error);
     if (succeeded)
-        print_notices(&report);
+        report_warn_of_notices(&report);
     labels_free(&request.labels);
     report_free(&report);
     baseline_free(&baseline);

@@ -52,6 +52,8 @@ static void print_zones_place(FILE *to, const struct profile *profile, uint32_t 
     const struct profile_zone *zone = &profile->zones.at[index];
     if (zone->file != NO_INDEX)
         print_place(to, profile->texts.at[zone->file].bytes, zone->line);
+    else if (zone->module != NO_INDEX)
+        print_place(to, profile->texts.at[zone->module].bytes, 0);
 }
 
 static void print_pieces_place(FILE *to, const struct code *code, uint32_t index)

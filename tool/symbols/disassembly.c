@@ -120,6 +120,10 @@ static bool read_instructions(struct disassembly *disassembly, FILE *listing)
         if (rest == line || strncmp(rest, ":\t", 2) != 0 ||
             instruction.address - piece->address >= piece->size)
             continue;
+        /* In stripped code, objdump counts from whichever symbol is nearest, which misleads. */
+        char *target = piece->symbol[0] ? NULL : strchr(rest, '<');
+        if (target && strstr(target, "+0x"))
+            *target = '\0';
         instruction.text = readable_text(rest + 2, piece->symbol);
         succeeded = instruction.text && ARRAY_APPEND(disassembly->instructions, instruction);
         if (!succeeded)

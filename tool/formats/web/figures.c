@@ -43,10 +43,8 @@ static void write_zone_id(const struct figure_writer *writer, uint32_t zone)
 
 static void write_zone_ids(const struct figure_writer *writer)
 {
-    json_open_array(writer->json, "zone");
-    for (uint32_t i = 0; i < writer->rows.list.count; i++)
+    for (uint32_t i = 0; json_next_value(writer->json, "zone", i, writer->rows.list.count); i++)
         write_zone_id(writer, writer->rows.list.at[i].zone);
-    json_close_array(writer->json);
 }
 
 static bool has_values(const struct figure_writer *writer, const struct column *column)
@@ -62,8 +60,7 @@ static bool has_values(const struct figure_writer *writer, const struct column *
 static void write_values(const struct figure_writer *writer, const char *key,
                          const struct column *column)
 {
-    json_open_array(writer->json, key);
-    for (uint32_t i = 0; i < writer->rows.list.count; i++) {
+    for (uint32_t i = 0; json_next_value(writer->json, key, i, writer->rows.list.count); i++) {
         struct cell cell = column->value(writer->summary, &writer->rows.list.at[i]);
         if (!cell.is_known || cell.is_dull)
             json_null(writer->json, NULL);
@@ -72,7 +69,6 @@ static void write_values(const struct figure_writer *writer, const char *key,
         else
             json_real(writer->json, NULL, cell.real);
     }
-    json_close_array(writer->json);
 }
 
 static void write_zones(const struct figure_writer *writer)
@@ -113,18 +109,15 @@ static void write_paths(const struct figure_writer *writer)
     for (size_t at = 0; at < sums.count; at++)
         if (has_values(writer, sums.columns[at]))
             write_values(writer, sums.columns[at]->key, sums.columns[at]);
-    json_open_array(json, "depth");
-    for (uint32_t i = 0; i < writer->rows.list.count; i++)
+    for (uint32_t i = 0; json_next_value(json, "depth", i, writer->rows.list.count); i++)
         json_number(json, NULL, writer->rows.list.at[i].indent);
-    json_close_array(json);
     json_close_object(json);
 }
 
 static void write_edges(const struct figure_writer *writer)
 {
     const struct summary *summary = writer->summary;
-    json_open_array(writer->json, "edges");
-    for (uint32_t i = 0; i < summary->edges.count; i++) {
+    for (uint32_t i = 0; json_next_value(writer->json, "edges", i, summary->edges.count); i++) {
         const struct summary_edge *edge = &summary->edges.at[i];
         if (!rows_would_show(summary, &edge->figures))
             continue;
@@ -135,7 +128,6 @@ static void write_edges(const struct figure_writer *writer)
         write_sum(writer, NULL, edge->figures.total);
         json_close_array(writer->json);
     }
-    json_close_array(writer->json);
 }
 
 static void write_summary(struct json *json, const struct summary *summary, const uint32_t *matches)

@@ -79,10 +79,8 @@ static void write_stacks(struct json *json, const struct profile *profile, struc
     struct stack stack = {.zone_count = 0};
     json->failed |= !web_start_playback(&stack.playback, profile, query) ||
                     !choose_stacked_zones(&stack, history);
-    json_open_array(json, "zones");
-    for (uint32_t i = 0; i < stack.zone_count; i++)
+    for (uint32_t i = 0; json_next_value(json, "zones", i, stack.zone_count); i++)
         json_number(json, NULL, web_zone_id(&stack.playback.summary, stack.zones[i]));
-    json_close_array(json);
     json_open_array(json, "stacks");
     for (uint32_t i = 0; !json->failed && i < history->frames.count; i++)
         write_stack_of_frame(json, &stack, &history->frames.at[i]);
@@ -98,12 +96,10 @@ static void write_times(struct json *json, uint64_t first_start,
     const struct history *history = &process->history;
     uint64_t ticks = history->end_ticks;
 
-    json_open_array(json, "lengths");
-    for (uint32_t i = 0; i < history->frames.count; i++) {
+    for (uint32_t i = 0; json_next_value(json, "lengths", i, history->frames.count); i++) {
         json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
         ticks = ticks_since(ticks, history->frames.at[i].ticks);
     }
-    json_close_array(json);
     json_open_array(json, "edges");
     for (uint32_t i = 0; i <= history->frames.count; i++) {
         json_number(json, NULL, timeline_time(first_start, process, ticks));
@@ -117,8 +113,7 @@ static void write_counters(struct json *json, const struct profile_process *proc
 {
     counter_list counters = {NULL, 0, 0};
     bool knows_all = true;
-    json_open_array(json, "counters");
-    for (uint32_t i = 0; i < process->history.frames.count; i++) {
+    for (uint32_t i = 0; json_next_value(json, "counters", i, process->history.frames.count); i++) {
         json->failed |=
             !counters_of_frame(&counters, process, &process->history.frames.at[i], &knows_all);
         json_open_array(json, NULL);
@@ -131,7 +126,6 @@ static void write_counters(struct json *json, const struct profile_process *proc
         }
         json_close_array(json);
     }
-    json_close_array(json);
     free(counters.at);
 }
 

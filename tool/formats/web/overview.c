@@ -40,12 +40,10 @@ static void write_processes(struct json *json, const struct profile *profile)
     for (uint32_t i = 1; i < profile->processes.count; i++)
         has_hosts |=
             strcmp(profile->processes.at[i].facts.host, profile->processes.at[0].facts.host) != 0;
-    json_open_array(json, "processes");
-    for (uint32_t i = 0; i < profile->processes.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "processes", i, profile->processes.count); i++) {
         const struct profile_process *process = &profile->processes.at[i];
         char command[512];
         safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
-        json_open_object(json, NULL);
         write_process_names(json, process, command, has_hosts);
         json_number(json, "samples", process->samples);
         json_string(json, "state", report_state_name(process->state));
@@ -55,19 +53,15 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_boolean(json, "hasTimeline", process->has_timeline);
         json_number(json, "firstThread", process->first_thread);
         json_number(json, "threadCount", process->thread_count);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static void write_threads(struct json *json, const struct profile *profile)
 {
-    json_open_array(json, "threads");
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
+    for (uint32_t i = 0; json_next_object(json, "threads", i, profile->threads.count); i++) {
         const struct profile_thread *thread = &profile->threads.at[i];
         char *label = label_of_thread(profile, thread);
         json->failed |= !label;
-        json_open_object(json, NULL);
         json_number(json, "process", thread->process);
         json_string(json, "label", label);
         free(label);
@@ -76,32 +70,25 @@ static void write_threads(struct json *json, const struct profile *profile)
         else
             json_number(json, "key", thread->tid);
         json_number(json, "count", thread->thread_count);
-        json_open_array(json, "open");
-        for (uint32_t at = 0; at < thread->open.count; at++) {
+        for (uint32_t at = 0; json_next_object(json, "open", at, thread->open.count); at++) {
             uint64_t ns = profile_ticks_to_ns(&profile->processes.at[thread->process],
                                               thread->open.at[at].open_ticks);
-            json_open_object(json, NULL);
             json_number(json, "zone", profile_zone_of_step(thread, thread->open.at[at].step) + 1);
             json_string(json, "time",
                         quantity_with_unit((double)ns, profile_clock_unit(profile)).text);
-            json_close_object(json);
         }
-        json_close_array(json);
-        json_close_object(json);
     }
-    json_close_array(json);
 }
 
 static void write_threads_of_slow_calls(struct json *json, const struct profile *profile)
 {
-    json_open_array(json, "threadsOfSlowCalls");
-    for (uint32_t at = 0; at < profile->processes.count; at++) {
+    for (uint32_t at = 0; json_next_value(json, "threadsOfSlowCalls", at, profile->processes.count);
+         at++) {
         const struct profile_process *process = &profile->processes.at[at];
         for (uint32_t i = 0; i < process->timelines.count; i++)
             if (process->timelines.at[i].is_slow_call)
                 json_number(json, NULL, process->first_thread + process->timelines.at[i].thread);
     }
-    json_close_array(json);
 }
 
 static void write_notices(struct json *json, const notice_list *notices)
@@ -193,8 +180,7 @@ static void write_zones(struct json *json, const struct web_subject *subject)
 
 static void write_counters(struct json *json, const struct profile *profile)
 {
-    json_open_array(json, "counters");
-    for (uint32_t at = 0; at < profile->processes.count; at++) {
+    for (uint32_t at = 0; json_next_value(json, "counters", at, profile->processes.count); at++) {
         const struct profile_process *process = &profile->processes.at[at];
         for (uint32_t i = 0; i < process->counters.count; i++) {
             const struct profile_counter *counter = &process->counters.at[i];
@@ -207,7 +193,6 @@ static void write_counters(struct json *json, const struct profile *profile)
             json_close_object(json);
         }
     }
-    json_close_array(json);
 }
 
 void web_write_overview(struct json *json, const struct web_subject *subject,
@@ -228,11 +213,9 @@ void web_write_overview(struct json *json, const struct web_subject *subject,
     json_boolean(json, "isLive", subject->is_live);
     json_boolean(json, "canSteer", subject->can_steer);
     json_boolean(json, "hasBefore", subject->baseline != NULL);
-    json_open_array(json, "runs");
-    for (uint32_t side = 0; side < SIDES; side++)
+    for (uint32_t side = 0; json_next_value(json, "runs", side, SIDES); side++)
         json_number(json, NULL,
                     subject->baseline ? larger_of(subject->baseline->runs[side].count, 1) : 1);
-    json_close_array(json);
     write_processes(json, profile);
     write_threads(json, profile);
     write_threads_of_slow_calls(json, profile);

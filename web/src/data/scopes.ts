@@ -32,7 +32,11 @@ export function holdsThread(scope: Scope, thread: number): boolean {
 export function listScopes(overview: Overview, processKey: string, threadKey: string): Scopes {
     const all = { key: "", label: "", first: 0, count: overview.threads.length };
     const processes = withUniqueKeys(
-        overview.processes.map((one) => ({ ...one, first: one.firstThread, count: one.threadCount })),
+        overview.processes.map((one) => ({
+            ...one,
+            first: one.firstThread,
+            count: one.threadCount,
+        })),
     );
     const process = processes.find(({ key }) => key === processKey) ?? all;
     const threads = withUniqueKeys(

@@ -63,7 +63,7 @@ export function CodePane({ view: { listing, zone, selection, select } }: Pane) {
             </div>
             <div class="code">
                 {notes.map((note) => (
-                    <p class="warnings">{note}</p>
+                    <p class="warnings">note: {note}</p>
                 ))}
                 <div tabIndex={0} hidden={rows.length === 0}>
                     <table aria-label="Code">

@@ -77,15 +77,15 @@ export function RunPane({ view }: Pane) {
                     runs[1] > 1 ? ["runs", count(runs[1])] : ["elapsed", overview.elapsed],
                     ["in zones", view.cost(figures.paths.inZones)],
                     ["threads", count(threads.reduce((sum, one) => sum + one.count, 0))],
-["samples", samples ? count(samples) : ""],
-["engine", distinct("engine")],
+                    ["samples", samples ? count(samples) : ""],
+                    ["engine", distinct("engine")],
                     ["clock", distinct("clock")],
                     ["call paths", view.frame ? "" : count(figures.paths.zone.length)],
                     ["lapse's own", figures.ownCost ? `≈ ${view.cost(figures.ownCost)}` : ""],
                 ]}
             />
-{measure.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
-<SlowCalls view={view} />
+            {measure.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
+            <SlowCalls view={view} />
             <List
                 label="Processes"
                 headings={["Processes", "state"]}
