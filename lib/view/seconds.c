@@ -1,5 +1,7 @@
 #include "view/seconds.h"
 
+#include "view/summary.h"
+
 #include <stdlib.h>
 
 static struct step_so_far *find_step_so_far(struct seconds *seconds, uint32_t offset)
@@ -45,7 +47,7 @@ bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
     uint8_t *bytes = malloc(entries * FRAME_ENTRY_MAX_SIZE);
     uint8_t *out = bytes;
     for (uint32_t i = 0; out && i < process->thread_count; i++)
-        out = encode_thread_gains(seconds, &profile->threads.at[i], process_is_recorded(process),
+        out = encode_thread_gains(seconds, &profile->threads.at[i], process_has_clock(process),
                                   &previous, out);
     for (uint32_t i = process->counters.count; out && i > 0; i--)
         out = encode_counter(out, &previous, process->counters.at[i - 1].offset,

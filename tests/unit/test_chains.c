@@ -50,8 +50,9 @@ static int set_up(void **state)
                         (struct measure){.known = KNOWN_ON_PATHS | KNOWN_ON_LINES});
     builder_add_thread(&builder, builder_add_process(&builder, 1, text_of_string("")), 1,
                        text_of_string(""));
+    const struct sought_binary program = {.path = path, .build_id = ""};
     return !realpath("/proc/self/exe", path) ||
-           !dl_iterate_phdr(map_program, modules_find(&modules, path, ""));
+           !dl_iterate_phdr(map_program, modules_load(&modules, program));
 }
 
 static void assert_path(const char *expected, const uint64_t *chain, size_t length,

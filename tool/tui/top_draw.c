@@ -3,6 +3,7 @@
 #include "tui/screen.h"
 #include "tui/state.h"
 #include "view/columns.h"
+#include "view/notes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -235,9 +236,11 @@ static void draw_footer(const struct top *top)
 }
 
 /* It is wrapped between words, so that the advice at its end is seen too. Returns the next row. */
-static int draw_warning(const char *text, int row, int most_rows)
+static int draw_notice(const struct notice *notice, int row, int most_rows)
 {
-    int column = screen_print(row, 1, screen_style(STYLE_WARM), "warning:");
+    const char *text = notice->text;
+    int column = screen_print(row, 1, screen_style(STYLE_WARM), "%s",
+                              notice_is_note(notice) ? "note:" : "warning:");
     for (int length; *text; text += length + (text[length] == ' ')) {
         length = (int)strcspn(text, " ");
         if (column + 1 + length > COLS && --most_rows > 0) {
@@ -260,7 +263,7 @@ void top_draw(struct top *top)
     draw_process_bar(top);
     screen_print(row++, 1, screen_style(STYLE_STRONG), "%s", viewer->title);
     for (uint32_t i = 0; i < notices->count && i < MOST_WARNINGS; i++)
-        row = draw_warning(notices->at[i].text, row, is_roomy ? 3 : 1);
+        row = draw_notice(&notices->at[i], row, is_roomy ? 3 : 1);
     if (is_roomy && COLS >= NARROWEST_STRIP && viewer_frame_count(viewer) > 0)
         row = draw_strip(viewer, row);
     row = draw_counters(viewer, row, is_roomy ? 3 : 1);

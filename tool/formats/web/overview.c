@@ -48,7 +48,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_number(json, "samples", process->samples);
         json_string(json, "state", report_state_name(process->state));
         json_string(json, "engine", process->engine);
-        json_string(json, "clock", process_is_recorded(process) ? process_clock_name(process) : "");
+        json_string(json, "clock", process_has_clock(process) ? process_clock_name(process) : "");
         json_boolean(json, "isRecording", !process->is_paused);
         json_boolean(json, "hasTimeline", process->has_timeline);
         json_number(json, "firstThread", process->first_thread);
@@ -112,12 +112,21 @@ static bool all_have(const struct profile *profile, const struct measure *measur
     return true;
 }
 
+static bool has_any(const struct profile *profile, const struct measure *measure)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (measure_of_process(profile, &profile->processes.at[i], measure) > 0)
+            return true;
+    return false;
+}
+
 bool web_offers_measure(const struct web_subject *subject, uint32_t measure)
 {
     const struct measure *asked = web_measure(subject->profile, measure);
+    const struct profile *before = subject->baseline ? &subject->baseline->before : NULL;
     return asked == profile_measure(subject->profile) ||
-           (all_have(subject->profile, asked) &&
-            (!subject->baseline || all_have(&subject->baseline->before, asked)));
+           (all_have(subject->profile, asked) && (!before || all_have(before, asked)) &&
+            (has_any(subject->profile, asked) || (before && has_any(before, asked))));
 }
 
 static void write_measure(struct json *json, const struct web_subject *subject, uint32_t id)
