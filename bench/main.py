@@ -35,6 +35,7 @@ GROUPS = {
     "web": web.view,
     "sampling:start": sampling.start,
     "sampling:slowdown": sampling.slowdown,
+    "sampling:interruptions": sampling.interruptions,
     "sampling:perf": sampling.beside_perf,
     "sampling:deep": sampling.deep_stack,
     "sampling:report": sampling.long_run,

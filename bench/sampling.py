@@ -31,10 +31,11 @@ for _ in range(int(sys.argv[1])):
     sorted(re.findall(r"\\d+", text)), sum(item["id"] % 7 for item in json.loads(text))
 """
 DEEP = Workload("300 KB stack", (SOURCES / "deep.c",), 100, None, None)
+SPINNER = Workload("spinner", (SOURCES / "interrupted.c",), 0, None, None)
 DENIER = Workload("", (SOURCES.parents[1] / "tests/programs/deny_perf.c",), 0, None, None)
 WAYS = ("events", "signal")
 USUAL_RATE, FAST_RATE, HIGHEST_RATE = 1000, 4000, 20000
-TURNS, PERF_TURNS = 5, 2
+TURNS, PERF_TURNS = 9, 2
 
 
 @dataclass
@@ -122,6 +123,23 @@ def slowdown(bench: Bench) -> Iterator[Row]:
             detail += f"; perf {statistics.median(ratios['perf']):.2f}×"
             what = f"slowdown, {program.name}, {way}"
             yield ratio_row(what, statistics.median(ratios[way]), "×", 1.03, detail)
+
+
+def interruptions(bench: Bench) -> Iterator[Row]:
+    """Far steadier than a run's length, but blind to what sampling does to the caches."""
+    command = built(bench, SPINNER).with_rounds(0)[:1]
+    profilers = {"plain": [], "perf": perf_record(USUAL_RATE)}
+    profilers |= {way: lapse_run(bench, way, USUAL_RATE) for way in WAYS}
+    shares: dict[str, list[float]] = {name: [] for name in profilers}
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(TURNS):
+            for name, profiler in profilers.items():
+                shares[name].append(float(output_of([*profiler, *command], Path(folder))))
+    left = {name: 1 - statistics.median(lost) for name, lost in shares.items()}
+    for way in WAYS:
+        detail = f"perf {left['plain'] / left['perf']:.3f}×"
+        what = f"slowdown by interruptions alone, {way}"
+        yield ratio_row(what, left["plain"] / left[way], "×", 1.03, detail)
 
 
 def whole_stacks_row(what: str, report: Any, perf: list[Sample], least: float) -> Row:

@@ -271,3 +271,14 @@ void exercise_profile(const struct profile *profile, const uint8_t *input, size_
     report_free(&report);
     fclose(nowhere);
 }
+
+void exercise_import(bool is_accepted, struct profile *profile, const struct error *error,
+                     const uint8_t *input, size_t size)
+{
+    REQUIRE(is_accepted == (profile->processes.count > 0));
+    if (is_accepted)
+        exercise_profile(profile, input, size);
+    else
+        REQUIRE(strstr(error->cause, "input") && error->advice[0] != '\0');
+    profile_free(profile);
+}

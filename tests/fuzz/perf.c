@@ -24,11 +24,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                                        : perf_script_read_line(&script, line);
     is_accepted = perf_script_finish(&script, is_accepted);
     free(text);
-    REQUIRE(is_accepted == (profile.processes.count > 0));
-    if (is_accepted)
-        exercise_profile(&profile, bytes, size);
-    else
-        REQUIRE(strstr(error.cause, "input") && error.advice[0] != '\0');
-    profile_free(&profile);
+    exercise_import(is_accepted, &profile, &error, bytes, size);
     return 0;
 }

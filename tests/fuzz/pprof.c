@@ -16,11 +16,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                                   .error = &error};
     bool is_accepted = pprof_read(&import);
     fclose(import.file);
-    REQUIRE(is_accepted == (profile.processes.count > 0));
-    if (is_accepted)
-        exercise_profile(&profile, bytes, size);
-    else
-        REQUIRE(strstr(error.cause, "input") && error.advice[0] != '\0');
-    profile_free(&profile);
+    exercise_import(is_accepted, &profile, &error, bytes, size);
     return 0;
 }
