@@ -46,7 +46,9 @@ class Recordings(Case):
                 if "%" in line and not line.startswith("#"):
                     cells = [cell.strip() for cell in line.split("\t")]
                     period, _, symbol = cells[2:5] if "Children" in part else cells[1:4]
-                    name = symbol[4:].split("@@")[0].replace("_ZN4work4spinEi", "work::spin")
+                    name = re.sub("@@?[A-Z].*", "", symbol[4:]).replace(
+                        "_ZN4work4spinEi", "work::spin"
+                    )
                     name = re.sub(r"\.(cold|isra|part|constprop|llvm)\b.*", "", name)
                     if not re.match("0x|0+$|_Z", name):
                         rows.append((name, int(period), float(cells[0].rstrip("%"))))
@@ -69,7 +71,7 @@ class Recordings(Case):
                     totals[name] += zone["total"]
             for name, period, _ in rows:
                 expected[name] += period
-            self.assertEqual(+selves, +expected)
+            self.assertEqual((selves - expected, expected - selves), ({}, {}))
             if checks_totals:
                 self.assertEqual(set(selves), set(expected))
             namesakes = Counter(name for name, _, _ in rows)

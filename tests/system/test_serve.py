@@ -157,7 +157,8 @@ class Sources(ServingCase):
             self.assertEqual(self.ask(f"/page/document/{name}/0/0/0/0")[0], 200)
         self.start_obeying(LAPSE_UNIT="steps")
         pid = self.start_obeying()
-        self.assertEqual([p["pid"] for p in json.loads(self.ask(OVERVIEW)[1])["processes"]], [pid])
+        processes = json.loads(self.ask(OVERVIEW)[1])["processes"]
+        self.assertEqual([process["key"] for process in processes], [str(pid)])
 
     def test_a_page_keeps_its_reading_while_another_goes_on(self):
         self.serve(self.start_obeying())

@@ -50,7 +50,7 @@ APART void descend(long frames, long microseconds)
     STAY(room[0]);
 }
 
-static void deep(void)
+APART void deep(void)
 {
     descend(amount * FRAMES_IN_KB, 300000);
     STAY(1);
