@@ -6,7 +6,7 @@ import re
 import shutil
 import unittest
 
-from support import FIGURES, LAPSE, Case, not_sanitized, zones
+from support import FIGURES, LAPSE, LINK_FLAGS, Case, not_sanitized, zones
 
 COMPILERS = [name for name in ("gcc", "clang") if shutil.which(name)]
 on_x86 = unittest.skipUnless(platform.machine() == "x86_64", "the instructions are x86-64's")
@@ -272,7 +272,7 @@ class Zones(AnnotateCase):
             "int scale(long a) { return a * 7; }\n"
             "}\nint main() { return geo::scale(0); }\n"
         )
-        self.call(LAPSE, "cc", "g++", "a.cpp")
+        self.call(LAPSE, "cc", "g++", *LINK_FLAGS, "a.cpp")
         self.profile("./a.out")
         listing = self.annotate("run.lapse", "scale")
         self.assertEqual(re.findall(r"return a \* (\d)", listing)[:1], ["5"])
