@@ -109,7 +109,8 @@ static int start_program(struct launch launch, char *const *environment)
     pid_t child = 0;
     char *room[preload_room(&preload, environment)];
     enum reach reach = records_are_wanted() ? find_reach(&launch) : REACH_FOREIGN;
-    environment = (reach == REACH_FOREIGN ? preload_remove : preload_add)(&preload, environment, room);
+    environment =
+        (reach == REACH_FOREIGN ? preload_remove : preload_add)(&preload, environment, room);
     if (!launch.child)
         launch.child = &child;
     if (launch.way != BY_SPAWN && reach != REACH_YES)

@@ -74,8 +74,7 @@ static bool tell_module(uintptr_t address, const struct link_map *entry)
     record->bias = entry->l_addr;
     record->is_first = address == (uintptr_t)program;
     record->first_bytes[0] = 0;
-    copy_what_is_there(record->first_bytes,
-                       record->is_first ? program_header : entry->l_addr,
+    copy_what_is_there(record->first_bytes, record->is_first ? program_header : entry->l_addr,
                        sizeof record->first_bytes);
     copy_path(record->path, sizeof record->path, entry);
     record_finish(&record->head);
@@ -95,8 +94,7 @@ static bool tell_new_entries(void)
     uint32_t unloads_now = load_acquire(&unloads);
     /* libc also unloads modules of its own, and not through dlclose. */
     bool is_last_intact = told.last != 0 && told.unloads == unloads_now &&
-                          read_entry(&entry, told.last) &&
-                          entry.l_addr == told.last_entry.l_addr &&
+                          read_entry(&entry, told.last) && entry.l_addr == told.last_entry.l_addr &&
                           entry.l_name == told.last_entry.l_name &&
                           entry.l_ld == told.last_entry.l_ld;
     uintptr_t next = is_last_intact ? (uintptr_t)entry.l_next : (uintptr_t)program;

@@ -103,9 +103,9 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 void timer_take_signal(void)
 {
     enum { HAS_RESTORER = 0x04000000 };
-    static const struct kernel_action own = {
-        on_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER, return_from_signal,
-        UINT64_MAX};
+    static const struct kernel_action own = {on_signal,
+                                             SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+                                             return_from_signal, UINT64_MAX};
     struct kernel_action found = {0};
     SYSTEM_CALL(SYS_rt_sigaction, TIMER_SIGNAL, 0, &found, sizeof found.mask);
     if (found.handler == on_signal)

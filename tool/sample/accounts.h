@@ -28,7 +28,7 @@ struct thread_account {
 struct row_account {
     struct cpu_time sampled;
     uint64_t used_ns;
-    uint64_t sure_ns; /* the part of `used_ns` that samples or /proc have confirmed */
+    uint64_t sure_ns;   /* the part of `used_ns` that samples or /proc have confirmed */
     uint64_t kernel_ns; /* the part of `used_ns` that is known to be the kernel's */
     bool has_escaped;
 };

@@ -20,7 +20,8 @@ struct code_reader {
 };
 
 /* For each sample. */
-void code_reader_start(struct code_reader *code, const address_space *space, uint32_t pid, uint32_t tid);
+void code_reader_start(struct code_reader *code, const address_space *space, uint32_t pid,
+                       uint32_t tid);
 /* Returns an index of a code point, or NO_INDEX if there is no code there. */
 uint32_t code_point_at(struct code_reader *code, uint64_t address);
 uint32_t code_zone_at(struct code_reader *code, uint64_t address);
