@@ -128,7 +128,7 @@ def slowdown(bench: Bench) -> Iterator[Row]:
 def interruptions(bench: Bench) -> Iterator[Row]:
     """Far steadier than a run's length, but blind to what sampling does to the caches."""
     command = built(bench, SPINNER).with_rounds(0)[:1]
-    profilers = {"plain": [], "perf": perf_record(USUAL_RATE)}
+    profilers: dict[str, list[str]] = {"plain": [], "perf": perf_record(USUAL_RATE)}
     profilers |= {way: lapse_run(bench, way, USUAL_RATE) for way in WAYS}
     shares: dict[str, list[float]] = {name: [] for name in profilers}
     with tempfile.TemporaryDirectory() as folder:
