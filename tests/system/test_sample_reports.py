@@ -31,6 +31,11 @@ class Notices(Case):
         self.assertNotIn("no-zones", codes)
         self.assertTrue({"few-samples", "mostly-waiting"} & set(codes), codes)
 
+    def test_the_lapse_command_is_sampled_like_any_program(self):
+        codes = warnings(self.profile(LAPSE, "--version"))
+        self.assertNotIn("no-zones", codes)
+        self.assertIn("engine: sample", self.ran.stderr)
+
     def test_a_program_that_waits_is_said_to(self):
         self.assertIn("mostly-waiting", warnings(self.profile("sleep", "0.5")))
         self.assertRegex(self.ran.stderr, "no CPU time, .* because it was waiting")

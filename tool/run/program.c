@@ -47,7 +47,10 @@ bool program_find(const char *name, char path[PATH_MAX])
 /* Every copy of the library holds the name of its anchor, stripped or not. */
 static bool visit_file(const char *path, struct binary_visitor visitor)
 {
-    static const char mark[] = "lapse-anchor-";
+    /* Put together at run time, or the lapse command would seem to hold the library too. */
+    static const volatile char initial = 'l';
+    char mark[] = "?apse-anchor-";
+    mark[0] = initial;
     struct stat file;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
