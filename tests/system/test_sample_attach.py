@@ -179,6 +179,12 @@ class Attaching(AttachingCase):
         self.tell("dumpable 0")
         self.assertRegex(self.call(*report, pid, status=2).stderr, r"not dumpable.*\n.*as root")
 
+    def test_a_thread_of_the_kernel_is_called_that(self):
+        name = Path("/proc/2/comm")
+        if not name.exists() or name.read_text() != "kthreadd\n":
+            self.skipTest("the kernel's threads are hidden here")
+        self.assertRegex(self.refusal("report", 2), r"\(kthreadd\) is a thread of the kernel")
+
     def test_wrong_requests(self):
         pid = self.start_host()
         self.tell("waiters 100000")

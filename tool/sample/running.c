@@ -29,7 +29,8 @@ bool running_list_threads(uint32_t pid, task_ids *threads)
 }
 
 /* As proc(5) numbers them. */
-enum { STAT_PARENT = 4, STAT_USER = 14, STAT_KERNEL, STAT_CHILD_USER, STAT_CHILD_KERNEL, STATS };
+enum { STAT_PARENT = 4, STAT_FLAGS = 9 };
+enum { STAT_USER = 14, STAT_KERNEL, STAT_CHILD_USER, STAT_CHILD_KERNEL, STATS };
 
 static bool read_stat(uint32_t pid, uint64_t fields[STATS])
 {
@@ -50,6 +51,13 @@ uint32_t running_parent(uint32_t pid)
 {
     uint64_t fields[STATS];
     return read_stat(pid, fields) ? (uint32_t)fields[STAT_PARENT] : 0;
+}
+
+bool running_is_of_kernel(uint32_t pid)
+{
+    enum { PF_KTHREAD = 0x00200000 }; /* from the kernel's sched.h, which proc(5) refers to */
+    uint64_t fields[STATS];
+    return read_stat(pid, fields) && (fields[STAT_FLAGS] & PF_KTHREAD) != 0;
 }
 
 uint32_t running_process_of_thread(uint32_t tid)

@@ -12,6 +12,7 @@ bool running_list_children(uint32_t pid, task_ids *children);
 /* These two return 0 if it is gone. */
 uint32_t running_parent(uint32_t pid);
 uint32_t running_process_of_thread(uint32_t tid);
+bool running_is_of_kernel(uint32_t pid);
 
 struct process_account {
     struct cpu_time threads;  /* past and present */

@@ -2,6 +2,7 @@
 
 #include "os/linux/proc.h"
 #include "os/os.h"
+#include "sample/running.h"
 #include "source/sampled_run.h"
 #include "text/quantity.h"
 
@@ -116,6 +117,10 @@ static bool explain_absence(uint32_t pid, const char *label, int cause, struct e
              "%s has no profile: it is not linked with lapse, or has not entered a zone yet.",
              label);
         return advise(error, "`lapse ps` lists the processes that have one.");
+    }
+    if (running_is_of_kernel(pid)) {
+        fail(error, "%s is a thread of the kernel, and lapse sees only programs.", label);
+        return advise(error, "perf can profile the kernel.");
     }
     if (cause == ENOENT || cause == ESRCH) {
         fail(error, "%s is not running: it has ended, or there is no such process.", label);
