@@ -187,6 +187,11 @@ class Agent(Case):
         self.assertNotIn("ld.so", self.ran.stderr)
         self.assert_named("privileged")
 
+    def test_a_program_that_ends_before_its_first_sample(self):
+        self.sample("true")
+        self.assertTrue({"few-samples", "mostly-waiting"} & set(warnings(self.found)))
+        self.call(self.deny, LAPSE, "hotspots", "--", "true")
+
     def test_a_missing_agent_is_explained(self):
         lapse = self.install("partial")
         (lapse.parent.parent / "lib" / AGENT.name).unlink()
