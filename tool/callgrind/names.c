@@ -107,7 +107,8 @@ static bool remember_name(struct parser *parser, enum name_kind kind, uint64_t i
 static bool find_name_in_context(struct parser *parser, struct text text, struct name *name)
 {
     struct scanner context = {text.bytes, text.bytes + text.length};
-    uint64_t id, level;
+    uint64_t id = 0;
+    uint64_t level = 0;
     if (!scan_literal(&context, "(") || !scan_digits(&context, &id) ||
         !scan_literal(&context, ")") || !(scan_is_done(&context) || scan_literal(&context, "'")))
         return false;

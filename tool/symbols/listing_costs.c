@@ -53,9 +53,9 @@ static struct instruction *instruction_of(const struct listing *listing,
         uint32_t after = spot->address - part->piece.address < part->piece.size
                              ? disassembly_find(part, spot->address + 1)
                              : 0;
-        if (after > 0 && (spot->kind == SPOT_CALLS_FROM_LINE ||
-                          part->instructions.at[after - 1].address == spot->address))
-            return &part->instructions.at[after - 1];
+        struct instruction *found = after > 0 ? &part->instructions.at[after - 1] : NULL;
+        if (found && (spot->kind == SPOT_CALLS_FROM_LINE || found->address == spot->address))
+            return found;
     }
     return NULL;
 }

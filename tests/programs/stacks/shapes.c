@@ -41,7 +41,7 @@ APART void spin(long microseconds)
 
 APART void descend(long frames, long microseconds)
 {
-    volatile char room[40];
+    volatile unsigned char room[40];
     room[0] = 0;
     if (frames > 0)
         descend(frames - 1, microseconds);
@@ -79,7 +79,7 @@ static void turns(void)
 
 APART void shallow(long frames)
 {
-    volatile char room[40];
+    volatile unsigned char room[40];
     room[0] = 0;
     if (frames > 0)
         shallow(frames - 1);
@@ -112,7 +112,7 @@ static void unreadable(void)
 
 APART void sink_slowly(long frames)
 {
-    volatile char room[200];
+    volatile unsigned char room[200];
     room[0] = 0;
     spin(1000);
     if (frames > 0)
@@ -173,8 +173,8 @@ static void library(void)
 
 APART void aligned(long size)
 {
-    _Alignas(128) volatile char fixed[128];
-    volatile char varying[size];
+    _Alignas(128) volatile unsigned char fixed[128];
+    volatile unsigned char varying[size];
     fixed[0] = varying[0] = 0;
     spin(100000);
     STAY(fixed[0] + varying[0]);
@@ -182,7 +182,7 @@ APART void aligned(long size)
 
 APART void roomy(void)
 {
-    volatile char room[200000];
+    volatile unsigned char room[200000];
     room[0] = 0;
     aligned(100 + amount);
     spin(100000);
