@@ -136,9 +136,9 @@ endforeach()
 # ThreadSanitizer has nothing to find in code that runs on one thread, and cannot follow a kill.
 if(CMAKE_C_FLAGS MATCHES sanitize=thread)
     get_directory_property(unthreaded TESTS)
-    set(subjects kill damage oracle annotate callgrind debug_info diff escaping export gate graph
-                 hotspots jit layers limits merge metrics names other_mounts overwriting setup structs
-                 survivors)
+    set(subjects kill damage oracle annotate callgrind debug_info diff escaping export folded gate
+                 graph hotspots jit layers limits merge metrics names other_mounts overwriting perf
+                 pprof sample_agent sample_code sample_stacks setup structs survivors)
     list(JOIN subjects | pattern)
     list(FILTER unthreaded INCLUDE REGEX ${pattern})
     set_tests_properties(${unthreaded} PROPERTIES DISABLED ON)

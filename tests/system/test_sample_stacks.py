@@ -72,6 +72,8 @@ class Stacks(Case):
                 self.sample(self.shapes, "deep", kilobytes)
                 self.assert_all_under(["_start", "*", "main", "deep", "descend"], "spin")
 
+    # A sanitized lapse reads the stack long after the turn has ended.
+    @not_sanitized
     def test_callers_that_take_turns_above_a_deep_stack_get_their_shares(self):
         for microseconds in (300, 40000):
             with self.subTest(microseconds):
