@@ -114,7 +114,8 @@ static void write_title(FILE *to, const struct diff_report *report)
     if (!(diff->measure.known & KNOWN_ON_TRACKS) &&
         strcmp(diff->measure.name, diff->measure.unit) != 0)
         fprintf(to, ", %s", diff->measure.name);
-    write_growth(to, diff, ": ", &diff->whole, "→", " in zones");
+    write_growth(to, diff, ": ", &diff->whole, "→",
+                 diff->measure.known & KNOWN_ON_TRACKS ? " in zones" : " in all");
 }
 
 /* A slowdown fails the gate for each of its callers too, so those come last. */
