@@ -19,6 +19,7 @@ class Daemons(Case):
 
     def finished_report(self, source):
         (self.folder / "go").touch()
+        wait_until(lambda: any((self.folder / source).rglob("[!.]*.lapse")))
 
         def has_finished():
             report = self.report(source)
