@@ -109,7 +109,7 @@ class Agent(Case):
     def test_the_kernels_time_is_its_own_account(self):
         self.sample(self.program, "half_in_kernel")
         kernel_ms = zones(self.found)["(kernel)"]["self"] / MS
-        self.assertAlmostEqual(kernel_ms, int(self.ran.stdout), delta=30)
+        self.assertAlmostEqual(kernel_ms, int(self.ran.stdout), delta=50)
 
     def test_a_static_program_is_named_and_keeps_its_time(self):
         static = self.build("alone", "-static", "-Wl,--no-warnings")

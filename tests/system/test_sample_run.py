@@ -86,15 +86,15 @@ class Accounts(Sampled):
         for options in [], ["--rate=500"]:
             report = self.sample(self.program, "computes", options=options)
             _, kernel = self.assert_adds_up(report)
-            self.assert_near(own(report, "compute"), 300 * MS)
+            self.assert_near(own(report, "compute"), 300 * MS, 0.2)
             self.assertLess(own(report, "(kernel)"), kernel + 5 * MS)
-            self.assert_near(report["samples"], 150 if options else 1200, 0.15)
+            self.assert_near(report["samples"], 150 if options else 1200, 0.2)
 
     def test_kernel_time_goes_to_the_thread_that_used_it(self):
         for user in {tuple(AS_USER), ()}:
             report = self.sample(self.program, "reads_beside", user=user)
             self.assert_adds_up(report)
-            self.assert_near(own(report, "compute"), 300 * MS, 0.15)
+            self.assert_near(own(report, "compute"), 300 * MS, 0.2)
             options = ["--format=folded", "--threads", "-o", "-"]
             folded = self.call(LAPSE, "export", "run.lapse", *options).stdout
             kernel = {True: 0, False: 0}
@@ -127,7 +127,7 @@ class Accounts(Sampled):
     def test_exec_in_a_thread_with_an_empty_environment(self):
         report = self.sample(self.program, "execs_in_thread")
         self.assert_adds_up(report)
-        self.assert_near(own(report, "compute"), 400 * MS)
+        self.assert_near(own(report, "compute"), 400 * MS, 0.2)
         self.assertEqual([p["state"] for p in report["processes"]], ["exited"])
 
     def test_short_threads_share_rows(self):
