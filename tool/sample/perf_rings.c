@@ -104,8 +104,10 @@ static void empty_rings(struct perf_rings *rings)
 {
     rings->queue.until_ns = os_now_ns();
     for (uint32_t i = 0; i < rings->all.count; i++) {
-        rings->all.at[i].written_up_to = load_acquire(&rings->all.at[i].control->data_head);
-        note_next_time(&rings->all.at[i]);
+        struct perf_ring *ring = &rings->all.at[i];
+        ring->written_up_to = load_acquire(&ring->control->data_head);
+        rings->queue.may_have_overflowed |= ring->written_up_to - ring->read_up_to > ring->size / 2;
+        note_next_time(ring);
     }
     for (struct perf_ring *ring; (ring = ring_with_oldest(rings, rings->queue.until_ns));) {
         copy_record(ring, &rings->queue);

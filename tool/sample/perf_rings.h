@@ -23,7 +23,8 @@ struct perf_ring {
 struct perf_batch {
     ARRAY_OF(uint64_t) words;
     uint64_t until_ns;
-    uint64_t dropped; /* for want of room */
+    uint64_t dropped;         /* for want of room */
+    bool may_have_overflowed; /* a ring was more than half full */
 };
 
 struct perf_rings {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum { LARGEST_RING = 8 << 20, SMALLEST_RING = 16 << 10, MOST_IN_ALL_RINGS = 128 << 20 };
+enum { READ_LOST = 1 << 4 }; /* PERF_FORMAT_LOST, which older headers lack */
 
 static struct perf_event_attr describe_event(const struct perf_source *source, uint64_t kind)
 {
@@ -88,6 +89,9 @@ int perf_source_open(struct perf_source *source)
     int cause = perf_rings_open(&source->rings);
     if (cause != 0 || (cause = has_descriptors_for(cpus) ? try_event(trial) : EMFILE) != 0)
         return cause;
+    trial.read_format = READ_LOST;
+    source->counts_losses = try_event(trial) == 0;
+    trial.read_format = 0;
     trial.build_id = 1;
     source->has_build_ids = try_event(trial) == 0;
     trial.build_id = trial.exclude_kernel = 0;
@@ -130,6 +134,7 @@ int perf_source_follow(struct perf_source *source, uint32_t tid, bool waits_for_
         for (enum pace pace = 0; pace < PACES && source->periods_ns[pace] > 0; pace++) {
             struct perf_event_attr timer = describe_event(source, PERF_COUNT_SW_CPU_CLOCK);
             timer.sample_period = source->periods_ns[pace];
+            timer.read_format = source->counts_losses ? READ_LOST : 0;
             event = add_event(timer, tid, ring, pace == source->pace, waits_for_exec);
             if (event < 0 || !ARRAY_APPEND(source->events[pace], event))
                 return errno;
@@ -181,11 +186,40 @@ static void tell_first_threads_time(struct perf_source *source, struct tracker *
     source->timed_tid = 0;
 }
 
+static uint64_t count_losses(const struct perf_source *source)
+{
+    uint64_t lost = 0;
+    for (enum pace pace = 0; pace < PACES; pace++) {
+        for (uint32_t i = 0; i < source->events[pace].count; i++) {
+            struct {
+                uint64_t ns, lost;
+            } counts;
+            if (read(source->events[pace].at[i], &counts, sizeof counts) == sizeof counts)
+                lost += counts.lost;
+        }
+    }
+    return lost;
+}
+
+/*
+ * The kernel tells of a loss with the ring's next record, which never comes if the program has left
+ * that CPU for good. Asking interrupts the program, so it is done only after a ring has filled.
+ */
+static void add_untold_losses(struct perf_source *source, struct tracker *tracker)
+{
+    if (source->counts_losses && source->batch.may_have_overflowed)
+        source->lost_by_count = count_losses(source);
+    uint64_t told = tracker->samples_lost - source->lost_untold;
+    tracker->samples_lost = larger_of(told, source->dropped + source->lost_by_count);
+    source->lost_untold = tracker->samples_lost - told;
+}
+
 void perf_source_drain(struct perf_source *source, struct tracker *tracker)
 {
     struct perf_batch *batch = &source->batch;
     perf_rings_take(&source->rings, batch);
     tracker->samples_lost += batch->dropped;
+    source->dropped += batch->dropped;
     for (uint32_t at = 0; at < batch->words.count;) {
         const struct perf_event_header *record = (const void *)&batch->words.at[at];
         perf_record_deliver(record, tracker);
@@ -193,6 +227,7 @@ void perf_source_drain(struct perf_source *source, struct tracker *tracker)
             tell_first_threads_time(source, tracker);
         at += record->size / (uint32_t)sizeof(uint64_t);
     }
+    add_untold_losses(source, tracker);
 }
 
 void perf_source_close(struct perf_source *source)

@@ -18,6 +18,9 @@ struct perf_source {
     size_t ring_size;
     struct perf_rings rings;
     struct perf_batch batch;
+    bool counts_losses; /* Linux 6.0 and later */
+    uint64_t dropped, lost_by_count;
+    uint64_t lost_untold; /* counted by the kernel, but in no record yet */
     ARRAY_OF(int) events[PACES];
     ARRAY_OF(int) watchers; /* the events that tell of tasks, mappings and CPU time */
     uint32_t timed_tid;     /* 0 if there is none, or it has ended */
