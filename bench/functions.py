@@ -13,21 +13,15 @@ from workloads import COMPILERS, WORKLOADS, Workload, build
 
 TURNS = 9
 PROFILES = 5
-CORRECTED_MARGIN = 5
 # A peer that is many times slower gets a shorter run.
 SHORTER = 8
+WORKLOADS_OF_PEERS = WORKLOADS[:2]
 
 
 def seconds_to_run(command: list[str], folder: Path) -> float:
     start = time.perf_counter()
     output_of(command, folder)
     return time.perf_counter() - start
-
-
-def slowdown(command: list[str], plain: list[str], folder: Path, turns: int) -> float:
-    return statistics.median(
-        seconds_to_run(command, folder) / seconds_to_run(plain, folder) for _ in range(turns)
-    )
 
 
 def each_build() -> Iterator[tuple[Workload, str, str, Path]]:
@@ -43,16 +37,17 @@ def slowdowns(bench: Bench) -> Iterator[Row]:
             [program, str(workload.rounds)]
             for program in build(bench, workload, compiler, "plain", "hooked")
         )
-        ratio = slowdown(
-            [bench.lapse, "run", "-o", "run.lapse", "--", *hooked], plain, folder, TURNS
-        )
-        calls = sum(
-            profilers.zone_costs(
-                profilers.lapse_report(bench.lapse, "run.lapse", folder), "calls"
-            ).values()
-        )
-        detail = f"a call every {seconds_to_run(plain, folder) * 1e9 / calls:.1f} ns"
+        ratios, shown, gaps = [], [], []
+        for _ in range(TURNS):
+            seconds = seconds_to_run([bench.lapse, "run", "-o", "run.lapse", "--", *hooked], folder)
+            plain_seconds = seconds_to_run(plain, folder)
+            report = profilers.lapse_report(bench.lapse, "run.lapse", folder)
+            ratios.append(seconds / plain_seconds)
+            shown.append(sum(profilers.zone_costs(report).values()) / 1e9 / plain_seconds)
+            gaps.append(plain_seconds * 1e9 / sum(profilers.zone_costs(report, "calls").values()))
+        ratio, detail = statistics.median(ratios), f"a call every {statistics.median(gaps):.1f} ns"
         yield ratio_row(f"every function, {label}", ratio, "× plain", workload.slowdown, detail)
+        yield ratio_row("  its functions' time", statistics.median(shown), "× plain", None)
         if workload.name == "Duktape":
             yield ratio_row(
                 "  its saved profile", (folder / "run.lapse").stat().st_size / 1e6, " MB", 1
@@ -77,7 +72,8 @@ def peer_rows(
         ),
     ]
     for name, command, costs in peers:
-        ratio = slowdown(SAME_ADDRESSES + command, [plain, command[-1]], folder, 1)
+        seconds = seconds_to_run(SAME_ADDRESSES + command, folder)
+        ratio = seconds / seconds_to_run([plain, command[-1]], folder)
         yield Row(f"  {name}", f"{distance(costs(), truth):.2f} points  (at {ratio:.1f}× plain)")
 
 
@@ -91,21 +87,17 @@ def distances(bench: Bench) -> Iterator[Row]:
         plain, hooked = build(bench, workload, compiler, "plain-calls", "hooked-calls")
         rounds = str(2 * workload.rounds)
         truth, again = (profilers.perf([plain, rounds], folder) for _ in range(2))
-        raw, corrected = [], []
-        for _ in range(PROFILES):
-            report = profilers.lapse(bench.lapse, [hooked, rounds], folder)
-            raw.append(distance(profilers.zone_costs(report), truth))
-            report = profilers.lapse_report(bench.lapse, "run.lapse", folder, "--corrected")
-            corrected.append(distance(profilers.zone_costs(report), truth))
+        reports = (profilers.lapse(bench.lapse, [hooked, rounds], folder) for _ in range(PROFILES))
+        points = [distance(profilers.zone_costs(report), truth) for report in reports]
         own = distance(again, truth)
-        yield distance_row(f"distance from perf, {label}", raw, workload.distance)
+        limit = None if workload.distance is None else round(own + workload.distance, 1)
         detail = f"; perf from itself {own:.1f}"
-        yield distance_row("  corrected", corrected, round(own + CORRECTED_MARGIN, 1), detail)
+        yield distance_row(f"distance from perf, {label}", points, limit, detail)
 
 
 def peers(bench: Bench) -> Iterator[Row]:
     for workload, compiler, label, folder in each_build():
-        if workload.distance is None:
+        if workload not in WORKLOADS_OF_PEERS:
             continue
         plain, pg = build(bench, workload, compiler, "plain-calls", "pg-calls")
         truth = profilers.perf([plain, str(2 * workload.rounds)], folder)

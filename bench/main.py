@@ -3,14 +3,19 @@
 import sys
 from pathlib import Path
 
+import allocating
 import blocks
 import callgrind
 import comparing
+import counting
+import exactness
 import functions
+import packaged
 import recording
 import sampling
 import scale
 import ticking
+import waiting
 import watching
 import web
 from harness import Bench, Row
@@ -40,6 +45,18 @@ GROUPS = {
     "sampling:deep": sampling.deep_stack,
     "sampling:report": sampling.long_run,
     "sampling:memory": sampling.memory,
+    "counting:packaged": packaged.behaviour,
+    "counting:callgrind": exactness.beside_callgrind,
+    "counting:slowdown": counting.slowdown,
+    "counting:threads": counting.threads,
+    "counting:perf": counting.fairness,
+    "counting:start": counting.start,
+    "waiting:planted": waiting.planted,
+    "waiting:stacks": waiting.whole_stacks,
+    "waiting:idle": waiting.idle_threads,
+    "allocating:slowdown": allocating.slowdown,
+    "allocating:heaptrack": allocating.agreement,
+    "allocating:error": allocating.sampling_error,
 }
 
 

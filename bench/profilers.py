@@ -65,7 +65,6 @@ def zone_costs(report: Any, figure: str = "self") -> Costs:
     for zone in report["zones"]:
         name = zone.get("full_name") or zone["name"]
         costs[name] = costs.get(name, 0) + zone[figure]
-    costs.pop("(lapse)", None)
     return costs
 
 

@@ -76,9 +76,10 @@ def each_program(bench: Bench) -> Iterator[tuple[Program, Path]]:
 
 
 def lapse_run(bench: Bench, way: str, rate: int | None) -> list[str]:
+    """Counting has benchmarks of its own."""
     denier = built(bench, DENIER).with_rounds(0)[:1] if way == "signal" else []
     options = ["--rate", str(rate)] if rate else []
-    return [*denier, bench.lapse, "run", *options, "-o", "run.lapse", "--"]
+    return [*denier, bench.lapse, "run", "--calls", "none", *options, "-o", "run.lapse", "--"]
 
 
 def last_report(bench: Bench, way: str, folder: Path) -> Any:

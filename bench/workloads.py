@@ -1,5 +1,6 @@
 """Builds the real programs that every-function profiling is measured on."""
 
+import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,6 +19,11 @@ VARIANTS: dict[str, tuple[bool, list[str]]] = {
     "plain-calls": (False, [NO_TAIL_CALLS]),
     "hooked-calls": (True, [NO_TAIL_CALLS]),
     "pg-calls": (False, [NO_TAIL_CALLS, "-pg"]),
+    **{level: (False, [f"-{level}"]) for level in ("O0", "O1", "O3", "Os")},
+    "lto": (False, ["-flto=auto"]),
+    "no-plt": (False, ["-fno-plt"]),
+    "cf-protection": (False, ["-fcf-protection"]),
+    "no-pie": (False, ["-fno-pie"]),
 }
 
 
@@ -27,20 +33,30 @@ class Workload:
     sources: tuple[Path, ...]
     rounds: int  # for about a second
     slowdown: float | None
-    distance: float | None
+    distance: float | None  # from perf, above perf's own
     has_longjmp: bool = False
+    is_seeded: bool = False  # by addresses and the time
 
 
 WORKLOADS = [
-    Workload("stb codec", (SOURCES / "codec.c",), 8, 1.1, 4),
-    Workload("Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 1.6, 15, True),
-    Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 1.6, None),
+    Workload("stb codec", (SOURCES / "codec.c",), 8, 1.1, 3),
+    Workload(
+        "Duktape", (SOURCES / "interpreter.c", DUKTAPE / "duktape.c"), 32, 1.6, 11, True, True
+    ),
+    Workload("C++ parser", (SOURCES / "parser.cpp",), 40, 1.6, 11),
     # Nothing was tuned on this one.
     Workload("std::regex", (SOURCES / "matcher.cpp",), 200, None, None),
 ]
 
 
-def build_one(bench: Bench, workload: Workload, compiler: str, variant: str) -> str:
+def is_wanted(name: str) -> bool:
+    """Whether the benchmarks of counting are to run this program or build."""
+    return any(part in name for part in os.environ.get("COUNTING_PROGRAMS", "").split(","))
+
+
+def build_one(
+    bench: Bench, workload: Workload, compiler: str, variant: str, *libraries: str
+) -> str:
     is_hooked, flags = VARIANTS[variant]
     program = bench.build / "workloads" / f"{workload.sources[0].stem}-{compiler}-{variant}"
     program.parent.mkdir(exist_ok=True)
@@ -53,7 +69,8 @@ def build_one(bench: Bench, workload: Workload, compiler: str, variant: str) -> 
         inputs = [source, SOURCES.parents[1] / "cmake" / "instrument.cmake"]
         if not made.exists() or any(made.stat().st_mtime < each.stat().st_mtime for each in inputs):
             subprocess.run([*command, f"-I{DUKTAPE}", "-c", source, "-o", made], check=True)
-    subprocess.run([*command, *map(str, objects), "-lm", "-o", program], check=True)
+    linking = ["-no-pie"] if "-fno-pie" in flags else []
+    subprocess.run([*command, *linking, *objects, *libraries, "-lm", "-o", program], check=True)
     return str(program.resolve())
 
 

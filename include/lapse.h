@@ -31,6 +31,8 @@
  *     LAPSE_FRAME()                    ends a frame or a time step, for all threads
  *     LAPSE_COUNTER("name", value)     a number to watch over time
  *     LAPSE_THREAD_NAME(text)          names this thread in reports; the text is copied
+ *     LAPSE_ALLOCATED("pool", p, size) a block of the program's own allocator, for --memory
+ *     LAPSE_FREED("pool", p)
  *
  * With -DLAPSE_ENABLED=0 the macros leave no code and do not evaluate their arguments, the
  * functions do nothing, and there is no library to link.
@@ -201,6 +203,8 @@ LAPSE_API void lapse_end_frame(void);
 LAPSE_API void lapse_set_counter(lapse_site *site, double value);
 LAPSE_API void lapse_add_bytes(uint64_t bytes);
 LAPSE_API void lapse_name_thread(const char *name);
+LAPSE_API void lapse_allocated(const char *pool, const void *block, size_t size);
+LAPSE_API void lapse_freed(const char *pool, const void *block);
 
 #ifdef __cplusplus
 }
@@ -418,6 +422,8 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
         lapse_set_counter(LAPSE_SITE_AT_(lapse_counter_site_), LAPSE_AS_(double, value));          \
     } while (0)
 #define LAPSE_THREAD_NAME(text) lapse_name_thread(text)
+#define LAPSE_ALLOCATED(pool, block, size) lapse_allocated(pool, block, LAPSE_AS_(size_t, size))
+#define LAPSE_FREED(pool, block) lapse_freed(pool, block)
 
 #else /* !LAPSE_ENABLED */
 
@@ -454,6 +460,12 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_FRAME() LAPSE_NOTHING_
 #define LAPSE_COUNTER(name, value) LAPSE_IGNORE_NAMED_(name, value)
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
+#define LAPSE_ALLOCATED(pool, block, size)                                                         \
+    do {                                                                                           \
+        LAPSE_IGNORE_BOTH_(pool, block);                                                           \
+        LAPSE_IGNORE_(size);                                                                       \
+    } while (0)
+#define LAPSE_FREED(pool, block) LAPSE_IGNORE_BOTH_(pool, block)
 
 #if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_STUB_ static inline __attribute__((always_inline, unused))

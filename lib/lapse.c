@@ -63,6 +63,7 @@
 #include "profile/profile.c"
 #include "profile/rate.c"
 #include "profile/read.c"
+#include "profile/read_findings.c"
 #include "profile/read_sections.c"
 #include "profile/read_tables.c"
 #include "profile/read_thread.c"
@@ -73,7 +74,9 @@
 
 #include "view/columns.c"
 #include "view/counters.c"
+#include "view/counts.c"
 #include "view/follower.c"
+#include "view/locks.c"
 #include "view/notices.c"
 #include "view/percentiles.c"
 #include "view/playback.c"
@@ -86,7 +89,9 @@
 #include "view/summary_build.c"
 #include "view/text_report.c"
 #include "view/thread_frames.c"
+#include "view/uncounted.c"
 #include "view/viewer.c"
+#include "view/zone_cost.c"
 #include "view/zone_labels.c"
 
 #include "api/clone.c"
@@ -98,6 +103,7 @@
 #include "api/fibers.c"
 #include "api/jit.c"
 #include "api/output.c"
+#include "api/pools.c"
 #include "api/view.c"
 #include "api/zones.c"
 

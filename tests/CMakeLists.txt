@@ -83,7 +83,7 @@ file(GLOB hooked programs/hooked/*)
 add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp programs/ported.c
             programs/pmu/bare_armv7.c programs/pmu/one_zone.c manual/app.c ${hooked})
 target_sources(compiled_by_tests PRIVATE install/app/app.c programs/stacks/shapes.c
-               programs/attached.c)
+               programs/attached.c programs/waiting.cpp programs/allocating.cpp)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
@@ -92,6 +92,9 @@ target_compile_features(compiled_as_cxx_20 PRIVATE cxx_std_20)
 
 add_executable(made_up_measure programs/made_up_measure.c)
 target_link_libraries(made_up_measure PRIVATE lapse_tool_parts)
+
+add_executable(made_up_counts programs/made_up_counts.c)
+target_link_libraries(made_up_counts PRIVATE lapse_tool_parts)
 
 add_executable(large programs/large.c)
 target_link_libraries(large PRIVATE lapse::static pthread)
@@ -113,6 +116,12 @@ if(TARGET lapse::hooks)
         add_test(NAME unit.single_step.${mode} COMMAND test_single_step ${mode})
         set_tests_properties(unit.single_step.${mode} PROPERTIES SKIP_RETURN_CODE 77)
     endforeach()
+    add_executable(test_hook_time unit/test_hook_time.c)
+    target_link_libraries(test_hook_time PRIVATE stepped_functions lapse::hooks lapse_parts
+                          PkgConfig::CMOCKA)
+    add_test(NAME unit.hook_time COMMAND test_hook_time)
+    add_test(NAME unit.hook_time.timeline COMMAND test_hook_time)
+    set_tests_properties(unit.hook_time.timeline PROPERTIES ENVIRONMENT LAPSE_TIMELINE=1)
 endif()
 
 add_executable(soak programs/soak.c)
@@ -133,12 +142,22 @@ foreach(path IN LISTS system_tests)
         "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};BUILD_FLAGS=${CMAKE_C_FLAGS}")
 endforeach()
 
+# One of its programs keeps step with the clock, which it cannot do on a CPU that it shares.
+set_tests_properties(system.sample_run PROPERTIES RUN_SERIAL ON)
+
+# These are slow, and try the preloaded libraries and the hooks, which are never sanitized.
+if(CMAKE_C_FLAGS MATCHES sanitize)
+    get_directory_property(unsanitized TESTS)
+    list(FILTER unsanitized INCLUDE REGEX "count_hosts|unit.hook_time")
+    set_tests_properties(${unsanitized} PROPERTIES DISABLED ON)
+endif()
+
 # ThreadSanitizer has nothing to find in code that runs on one thread, and cannot follow a kill.
 if(CMAKE_C_FLAGS MATCHES sanitize=thread)
     get_directory_property(unthreaded TESTS)
     set(subjects kill damage oracle annotate callgrind debug_info diff escaping export folded gate
-                 graph hotspots jit layers limits merge metrics names other_mounts overwriting perf
-                 pprof sample_agent sample_code sample_stacks setup structs survivors)
+                 graph hook_time hotspots jit layers limits merge metrics names other_mounts overwriting perf
+                 pprof sample_agent sample_code sample_stacks memory waiting setup structs survivors)
     list(JOIN subjects | pattern)
     list(FILTER unthreaded INCLUDE REGEX ${pattern})
     set_tests_properties(${unthreaded} PROPERTIES DISABLED ON)

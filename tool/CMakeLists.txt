@@ -1,13 +1,14 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
     pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw libprotobuf-c zlib
-                      libmicrohttpd)
+                      libmicrohttpd libxxhash)
 endif()
 find_library(LAPSE_IBERTY iberty)
+find_library(LAPSE_ZYDIS Zydis)
 find_program(LAPSE_PROTOC protoc-c)
-if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_PROTOC)
+if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_ZYDIS OR NOT LAPSE_PROTOC)
     message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw, libdw, libiberty, "
-                        "zlib, libmicrohttpd, and protobuf-c with its compiler. "
+                        "zlib, libmicrohttpd, xxHash, Zydis 4, and protobuf-c with its compiler. "
                         "Run scripts/setup to install them, or build only the library with "
                         "-DLAPSE_TOOL=OFF.")
 endif()
@@ -32,7 +33,7 @@ add_library(lapse_tool_parts STATIC ${sources})
 target_include_directories(lapse_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(lapse_tool_parts PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(lapse_tool_parts PUBLIC lapse_parts PkgConfig::TOOL_LIBRARIES ${LAPSE_IBERTY}
-                      ${LAPSE_CXXABI} m)
+                      ${LAPSE_ZYDIS} ${LAPSE_CXXABI} m)
 
 add_custom_command(
     OUTPUT pprof.pb-c.c pprof.pb-c.h

@@ -1,4 +1,5 @@
-import { launchOptions, viewport } from "./tests/browser.js";
+import { env } from "node:process";
+import { findProgram, launchOptions, viewport } from "./tests/browser.js";
 
 export default {
     testDir: "tests",
@@ -6,6 +7,20 @@ export default {
     workers: 2,
     fullyParallel: true,
     timeout: 90_000,
-    expect: { timeout: 20_000 },
-    use: { launchOptions, viewport },
+    expect: { timeout: Number(env.PATIENCE_MS ?? 20_000) },
+    use: { viewport },
+    projects: [
+        { name: "chromium", use: { launchOptions } },
+        {
+            name: "firefox",
+            // Its driver is slow, and can neither double click nor pretend that the system is dark.
+            grep: /@main/,
+            use: {
+                browserName: "firefox",
+                // The system's own, through WebDriver BiDi. From 1.65, Playwright needs one newer than the ESR.
+                channel: "moz-firefox",
+                launchOptions: { executablePath: findProgram("firefox-esr") },
+            },
+        },
+    ],
 };

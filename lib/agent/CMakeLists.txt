@@ -1,5 +1,5 @@
 # The command starts the first program as the agent starts the others.
-target_sources(lapse_tool_parts PRIVATE preload.c)
+target_sources(lapse_tool_parts PRIVATE preload.c reach.c variables.c)
 
 if(TARGET lapse_hooks AND LAPSE_HAS_GLIBC)
     file(GLOB sources CONFIGURE_DEPENDS *.c)

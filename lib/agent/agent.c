@@ -3,45 +3,25 @@
  * starts and ends it in each program.
  */
 #include "agent/exec.h"
+#include "agent/host.h"
 #include "agent/loaded.h"
 #include "agent/preload.h"
 #include "agent/records.h"
 #include "agent/system.h"
 #include "agent/threads.h"
-#include "os/linux/proc.h"
 
 #include <errno.h>
 #include <link.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 static void (*next_exit)(int);
+static bool has_begun, is_following;
 
-/* A debugger would report each signal. */
-static bool is_traced(void)
-{
-    char status[1024];
-    read_system_file("/proc/self/status", status, sizeof status);
-    return strstr(status, "\nTracerPid:") && !strstr(status, "\nTracerPid:\t0\n");
-}
-
-/* The note is written in record/anchor.c. */
 static int has_note_of_lapse(struct dl_phdr_info *module, size_t size, void *context)
 {
-    static const char name[] = "lapse zones";
     (void)size;
     (void)context;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        char notes[512];
-        if (segment->p_type == PT_NOTE &&
-            memmem(notes,
-                   copy_what_is_there(notes, module->dlpi_addr + segment->p_vaddr,
-                                      smaller_of(segment->p_memsz, sizeof notes)),
-                   name, sizeof name))
-            return true;
-    }
-    return false;
+    return host_has_note_of_lapse(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum);
 }
 
 static bool can_copy_own_memory(void)
@@ -52,6 +32,8 @@ static bool can_copy_own_memory(void)
 
 static __attribute__((constructor)) void start_agent(void)
 {
+    if (__atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED))
+        return;
     int errno_before = errno;
     const char *address = preload_variable(environ, CHANNEL_VARIABLE);
     next_exit = NEXT(_exit);
@@ -62,12 +44,25 @@ static __attribute__((constructor)) void start_agent(void)
     if (records_are_wanted()) {
         record_tell(RECORD_PROGRAM, 0);
         bool is_spared = channel->spares_linked && dl_iterate_phdr(has_note_of_lapse, NULL);
+        /* A debugger would report each signal. */
+        bool is_left_alone = is_spared || host_is_traced();
         /* The kernel puts those bytes just above the first frame and the arguments' pointers. */
-        if (is_spared || is_traced() || !can_copy_own_memory() || !loaded_start() ||
-            !threads_follow(getauxval(AT_RANDOM)))
+        is_following = !is_left_alone && can_copy_own_memory() && loaded_start() &&
+                       threads_follow(getauxval(AT_RANDOM));
+        if (!is_following)
             record_tell(RECORD_GIVEN_UP, 0);
     }
     errno = errno_before;
+}
+
+/* For --memory, before it sends a stack. That may be in the constructor of an earlier library. */
+WRAPPER void lapse_agent_tell_modules(void);
+void lapse_agent_tell_modules(void)
+{
+    if (environ)
+        start_agent();
+    if (is_following && records_are_wanted())
+        loaded_tell_changes();
 }
 
 /* The timer goes on, for the destructors that run after this one. */

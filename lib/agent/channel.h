@@ -9,6 +9,7 @@
 
 #include "os/compiler.h"
 
+#define AGENT_FILE "liblapse_agent.so"
 #define CHANNEL_VARIABLE "LAPSE_AGENT"
 /* It changes with the layout. */
 #define CHANNEL_MAGIC UINT64_C(0x01746e656761706c)

@@ -72,20 +72,12 @@ static int call_libc(const struct launch *launch, char *const *environment)
 
 static enum reach find_reach(const struct launch *launch)
 {
-    enum { MOST_DIGITS = 10 };
     /* The process may have changed its user or its root. */
     if (access(agent_path, R_OK) != 0 || !records_can_connect(channel_address))
         return REACH_FOREIGN;
-    if (launch->way == BY_EXEC || launch->way == BY_SPAWN || launch->descriptor < 0 ||
-        launch->program[0] == '/')
-        return preload_reach(launch->program, launch->searches);
-    char path[sizeof "/proc/self/fd//" + MOST_DIGITS + strlen(launch->program)];
-    char *end = stpcpy(path, "/proc/self/fd/");
-    for (int unit = 1000000000; unit > 0; unit /= 10)
-        if (launch->descriptor >= unit || unit == 1)
-            *end++ = (char)('0' + launch->descriptor / unit % 10);
-    stpcpy(stpcpy(end, launch->program[0] ? "/" : ""), launch->program);
-    return preload_reach(path, false);
+    return launch->way == BY_EXEC || launch->way == BY_SPAWN
+               ? preload_reach(launch->program, launch->searches)
+               : reach_of_file_in(launch->descriptor, launch->program);
 }
 
 /* `child` is 0 if the calling process is to run it. */

@@ -1,41 +1,27 @@
 #include "agent/records.h"
 
-#include "agent/system.h"
+#include "agent/shared_file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <time.h>
 
 struct channel *channel;
 static bool has_given_up;
 
-/* The address is an inode number and then a path in /proc, which may be another's by now. */
-static const char *find_channel(const char *address, size_t *size)
-{
-    struct stat file = {0};
-    uint64_t inode = 0;
-    for (; *address >= '0' && *address <= '9'; address++)
-        inode = inode * 10 + (uint64_t)(*address - '0');
-    bool is_there = SYSTEM_CALL(SYS_stat, address, &file) == 0 && file.st_ino == inode &&
-                    file.st_nlink == 0 && (size_t)file.st_size > sizeof *channel;
-    *size = (size_t)file.st_size;
-    return is_there ? address : NULL;
-}
-
 bool records_can_connect(const char *address)
 {
-    size_t size;
-    return find_channel(address, &size) != NULL;
+    return shared_file_find(address, &(size_t){0}) != NULL;
 }
 
 void records_connect(const char *address)
 {
     size_t size;
-    const char *path = find_channel(address, &size);
-    long descriptor = path ? SYSTEM_CALL(SYS_open, path, O_RDWR | O_CLOEXEC) : -1;
+    const char *path = shared_file_find(address, &size);
+    long descriptor =
+        path && size > sizeof *channel ? SYSTEM_CALL(SYS_open, path, O_RDWR | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return;
     long memory = SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor);

@@ -10,6 +10,7 @@
 #include "os/compiler.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -49,6 +50,20 @@ static inline size_t copy_what_is_there(void *to, uintptr_t from, size_t size)
     struct iovec there = {(void *)from, size};
     long copied = SYSTEM_CALL(SYS_process_vm_readv, SYSTEM_CALL(SYS_gettid), &here, 1, &there, 1);
     return copied > 0 ? (size_t)copied : 0;
+}
+
+/* The kernel reads the set before it looks at how it is to be used. */
+static inline bool is_unreadable(const void *address)
+{
+    return address &&
+           SYSTEM_CALL(SYS_rt_sigprocmask, -1, (uintptr_t)address & ~(uintptr_t)7, 0, 8) == -EFAULT;
+}
+
+static inline uintptr_t thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
 }
 
 /* Cuts the text to fit, and returns the length that it has then. */

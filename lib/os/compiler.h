@@ -74,7 +74,9 @@ static inline uint64_t round_up_to(uint64_t size, uint64_t power_of_two)
 
 static inline uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t length)
 {
-    uint64_t hash = seed ^ 0xcbf29ce484222325u;
+    /* Mixed first, or its lowest byte would cancel out against the first of the bytes. */
+    uint64_t hash = (seed ^ (seed >> 32)) * 0x9e3779b97f4a7c15u;
+    hash ^= (hash >> 32) ^ 0xcbf29ce484222325u;
     for (size_t i = 0; i < length; i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it cannot follow a number's bytes. */
         hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3u;

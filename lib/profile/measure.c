@@ -10,6 +10,13 @@ uint32_t measure_column(const struct profile_process *process, const char *name)
     return NO_INDEX;
 }
 
+uint32_t measure_column_in_part(const struct profile_process *process)
+{
+    uint32_t column = measure_column(process, CALLS_NAME);
+    return column != NO_INDEX && (process->measures.at[column].known & KNOWN_IN_PART) ? column
+                                                                                      : NO_INDEX;
+}
+
 bool measures_add_recorded(struct profile_process *process)
 {
     struct measure time = {
@@ -53,11 +60,15 @@ uint64_t measure_of_process(const struct profile *profile, const struct profile_
                             const struct measure *measure)
 {
     uint32_t column = measure_column(process, measure->name);
+    bool is_in_part = column == measure_column_in_part(process);
     uint64_t all = 0;
     for (uint32_t at = 0; column != NO_INDEX && at < process->thread_count; at++) {
         const struct profile_thread *thread = &profile->threads.at[process->first_thread + at];
         for (uint32_t i = 0; i < thread->steps.count; i++)
             measure_combine(measure, &all, step_figures(thread, i)[column]);
+        for (uint32_t i = 0; is_in_part && i < thread->spots.count; i++)
+            if (thread->spots.at[i].kind == SPOT_ZONE)
+                measure_combine(measure, &all, spot_figures(thread, i)[column]);
     }
     return process_figure(process, column, all);
 }

@@ -10,6 +10,8 @@
 
 /* The column of the process's tables that holds it, or NO_INDEX. */
 INTERNAL uint32_t measure_column(const struct profile_process *process, const char *name);
+/* The column of its calls if those are KNOWN_IN_PART, as no other measure can be; or NO_INDEX. */
+INTERNAL uint32_t measure_column_in_part(const struct profile_process *process);
 /* Gives a process the measures that the library records. Returns false without memory. */
 INTERNAL bool measures_add_recorded(struct profile_process *process);
 /* Makes its name and unit fit for every format as they stand. */
@@ -17,7 +19,7 @@ INTERNAL void measure_clean(struct measure *measure);
 INTERNAL void measure_clean_word(char *word, size_t size);
 /* Whether an event in callgrind's format is a count of valgrind's, not some other tool's time. */
 INTERNAL bool measure_is_counted_by_valgrind(const char *name);
-/* All there is of it in the process. */
+/* All that is known of it in the process. */
 INTERNAL uint64_t measure_of_process(const struct profile *profile,
                                      const struct profile_process *process,
                                      const struct measure *measure);

@@ -50,6 +50,9 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
         if (memcmp(known, &zone, identity_size) != 0 ||
             (goes_by_module && known->module != zone.module))
             continue;
+        /* In a comparison the later build is read last, and only its lines can be looked up. */
+        if (zone.kind == ZONE_SYMBOL && zone.line > 0)
+            known->line = zone.line;
         if (zone.block.compilations >= known->block.compilations)
             known->block = zone.block;
         return *index;
@@ -62,6 +65,7 @@ void profile_drop_timelines(struct profile_process *process)
         free(process->timelines.at[i].spans.at);
     free(process->timelines.at);
     memset(&process->timelines, 0, sizeof process->timelines);
+    process->timeline_gaps.count = 0;
 }
 
 uint64_t *profile_add_step(struct profile_thread *thread, struct profile_step step)
@@ -101,6 +105,8 @@ void profile_free_process(struct profile_process *process)
 {
     free(process->warnings.at);
     free(process->counters.at);
+    free(process->counter_changes.at);
+    free(process->locks.at);
     free(process->measures.at);
     profile_drop_timelines(process);
     history_free(&process->history);

@@ -40,6 +40,7 @@ enum spot_kind {
     SPOT_EDGE,            /* its figures are totals, and the number of calls */
     SPOT_LINE,            /* a line or instruction of the zone */
     SPOT_CALLS_FROM_LINE, /* what was spent in the calls that are made there */
+    SPOT_ZONE,            /* the zone's own, of a measure that is KNOWN_IN_PART; it may be 0 */
     SPOT_KINDS
 };
 
@@ -92,8 +93,10 @@ struct profile_thread {
     uint32_t name;
     bool has_ended; /* or is suspended */
     bool is_fiber;
-    uint64_t end_ticks; /* where on the timeline its open zones end */
-    uint32_t width;     /* how many figures a row has: one for each of the process's measures */
+    bool measures_hooks;
+    uint64_t hook_ticks; /* what that found; it is in none of the steps */
+    uint64_t end_ticks;  /* where on the timeline its open zones end */
+    uint32_t width;      /* how many figures a row has: one for each of the process's measures */
     ARRAY_OF(struct profile_step) steps;
     ARRAY_OF(struct profile_spot) spots;
     ARRAY_OF(uint64_t) step_table, spot_table;
@@ -117,13 +120,43 @@ struct profile_counter {
     uint32_t offset;
 };
 
+/* The values that a counter took in a stretch of time, which ends at `ticks`. */
+struct counter_change {
+    uint64_t ticks;
+    struct counter_values values;
+    uint32_t counter; /* among its process's */
+};
+
+enum lock_role { LOCK_WHOLE, LOCK_WAITER, LOCK_HOLDER, LOCK_DEADLOCKED, LOCK_ROLES };
+enum { CALLERS_NAMED = 4 };
+
+/* A function and its callers. The rest are NO_INDEX. */
+struct call_site {
+    uint32_t zones[CALLERS_NAMED];
+};
+
+/* One finding about a lock: all the waits for it, a waiter's or holder's part, or a deadlock. */
+struct profile_lock {
+    uint64_t address; /* 0 if a deadlocked thread waits for another to end */
+    uint64_t ns;
+    uint32_t name; /* of its variable, or NO_INDEX */
+    uint32_t role;
+    uint32_t tid, holder_tid; /* in a deadlock */
+    struct call_site site;
+};
+
+enum { MOST_SAMPLE_COUNTS = 12 };
+
 struct profile_process {
     struct region_facts facts; /* start_wall_ns is that of the last clear, if there was one */
     char engine[16];           /* what measured it; only ever to be shown */
     ARRAY_OF(struct measure) measures;
     uint32_t usual_column; /* of the measure that is shown unless another is asked for */
     bool usually_shows_inlined;
-    uint64_t samples;            /* 0 if it was not sampled */
+    uint64_t samples; /* 0 if it was not sampled */
+    /* In the place of that, where each measure has samples of its own: one more than their number.
+     */
+    uint64_t samples_by_column[MOST_SAMPLE_COUNTS];
     struct text unread_measures; /* names of more in its file, each after a space; or zero */
     struct region_ticker ticker;
     struct launch launch;
@@ -144,9 +177,12 @@ struct profile_process {
     uint32_t first_thread;
     uint32_t thread_count;
     ARRAY_OF(struct profile_warning) warnings;
+    ARRAY_OF(struct profile_lock) locks; /* each lock's findings lie together, the whole first */
     /* Its tracks: what it did over time. */
     ARRAY_OF(struct profile_counter) counters;
+    ARRAY_OF(struct counter_change) counter_changes; /* in the order of time; without frames only */
     ARRAY_OF(struct profile_timeline) timelines;
+    struct timeline_gaps timeline_gaps;
     struct history history;
 };
 

@@ -58,7 +58,8 @@ static void list_threads(struct reader *reader, uint32_t offset, thread_records 
     for (struct list_walk walk = {0, 0}; offset != 0;) {
         if (reader->profile->threads.count + records->count >= PROFILE_MOST_THREADS)
             reader_fail(reader, READ_TOO_MANY_THREADS);
-        const struct region_thread *record = reader_follow(reader, &walk, offset, sizeof *record);
+        const struct region_thread *record =
+            reader_follow(reader, &walk, offset, REGION_LEAST_THREAD_SIZE);
         if (!reader_has_memory(reader, record && ARRAY_APPEND(*records, record)))
             return;
         offset = READ_FIELD(record, next);
@@ -160,6 +161,7 @@ static void read_process(struct reader *reader, const struct reading *reading)
     read_process_warnings(reader, process, read_history(reader, &process->history));
     read_launch(reader, process);
     read_counters(reader, process);
+    read_findings(reader, process);
     read_measures(reader, process);
     if (reading->keeps_timelines)
         read_timelines(reader);
@@ -173,6 +175,8 @@ static void read_process(struct reader *reader, const struct reading *reading)
     } else {
         read_live_times(reader, reading, &threads, process);
     }
+    if (reading->keeps_timelines)
+        read_timeline_gaps(reader, process);
     for (uint32_t i = threads.count; i > 0 && reader->result == READ_OK; i--)
         read_thread(reader, threads.at[i - 1]);
     free(threads.at);

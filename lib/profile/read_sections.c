@@ -179,6 +179,9 @@ void read_counters(struct reader *reader, struct profile_process *process)
                                           .name = reader_text(reader, READ_FIELD(record, name)),
                                           .offset =
                                               (uint32_t)((const char *)record - reader->base)};
+        /* It has had no value but NaN. */
+        if (counter.values.min > counter.values.max)
+            counter.values.min = counter.values.max = counter.values.last;
         if (counter.name == NO_INDEX)
             reader_fail(reader, READ_DAMAGED);
         else if (!ARRAY_APPEND(process->counters, counter))

@@ -2,19 +2,6 @@
 #include "profile/measure.h"
 #include "profile/reader.h"
 
-/* The numbers that fill a section after its first `skipped` bytes. */
-static struct frame_decoder numbers_of(struct reader *reader, const struct region_section *section,
-                                       uint64_t skipped)
-{
-    uint32_t size = section ? READ_FIELD(section, size) : 0;
-    if (section && size < skipped)
-        reader_fail(reader, READ_DAMAGED);
-    if (!section || !reader_peek(reader, (uint32_t)((const char *)section - reader->base), size))
-        return (struct frame_decoder){NULL, NULL, 0};
-    const uint8_t *bytes = (const uint8_t *)section;
-    return (struct frame_decoder){bytes + skipped, bytes + size, 0};
-}
-
 /* Version 2 could hold one event of a callgrind file, and gave only its unit. */
 static bool add_version_2_measures(struct profile_process *process)
 {
@@ -30,12 +17,21 @@ static bool add_version_2_measures(struct profile_process *process)
     return ARRAY_APPEND(process->measures, event) && ARRAY_APPEND(process->measures, calls);
 }
 
+static bool is_possible_measure(const struct measure *measure)
+{
+    if (measure->quality >= QUALITIES || (measure->known & KNOWN_ON_TRACKS) || !measure->name[0])
+        return false;
+    return !(measure->known & KNOWN_IN_PART) ||
+           (measure->known == (KNOWN_ON_EDGES | KNOWN_IN_PART) && !measure->is_maximum &&
+            strcmp(measure->name, CALLS_NAME) == 0);
+}
+
 static void read_listed_measures(struct reader *reader, const struct region_tables *record,
                                  struct profile_process *process)
 {
     uint32_t count = READ_FIELD(record, measure_count);
     uint64_t size = sizeof *record + (uint64_t)count * sizeof(struct measure);
-    reader->tables = numbers_of(reader, &record->section, size);
+    reader->tables = reader_numbers(reader, &record->section, size);
     memcpy(process->engine, record->engine, sizeof process->engine);
     measure_clean_word(process->engine, sizeof process->engine);
     process->samples = READ_FIELD(record, samples);
@@ -46,8 +42,7 @@ static void read_listed_measures(struct reader *reader, const struct region_tabl
     for (uint32_t i = 0; i < count && reader->result == READ_OK; i++) {
         struct measure measure = ((const struct measure *)(record + 1))[i];
         measure_clean(&measure);
-        if (measure.quality >= QUALITIES || (measure.known & KNOWN_ON_TRACKS) || !measure.name[0] ||
-            measure_column(process, measure.name) != NO_INDEX)
+        if (!is_possible_measure(&measure) || measure_column(process, measure.name) != NO_INDEX)
             reader_fail(reader, READ_DAMAGED);
         else if (!ARRAY_APPEND(process->measures, measure))
             reader_fail(reader, READ_NO_MEMORY);
@@ -126,7 +121,7 @@ static void read_version_2_tables(struct reader *reader, struct profile_process 
     const size_t head = sizeof(struct region_section);
     struct frame_decoder *numbers = &reader->tables;
     *numbers =
-        numbers_of(reader, reader_first_section(reader, SECTION_VERSION_2_EDGES, head), head);
+        reader_numbers(reader, reader_first_section(reader, SECTION_VERSION_2_EDGES, head), head);
     while (reader->result == READ_OK && numbers->at != numbers->end) {
         struct profile_spot edge = {.kind = SPOT_EDGE, .file = NO_INDEX};
         edge.caller = decode_zone(reader, numbers);
@@ -136,7 +131,7 @@ static void read_version_2_tables(struct reader *reader, struct profile_process 
         decode_figures(reader, figures, 1);
     }
     *numbers =
-        numbers_of(reader, reader_first_section(reader, SECTION_VERSION_2_LINES, head), head);
+        reader_numbers(reader, reader_first_section(reader, SECTION_VERSION_2_LINES, head), head);
     while (reader->result == READ_OK && numbers->at != numbers->end) {
         struct profile_spot line = {.zone = decode_zone(reader, numbers), .caller = NO_INDEX};
         line.file = reader_text(reader, (uint32_t)decode_number(numbers));

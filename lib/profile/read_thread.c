@@ -262,6 +262,15 @@ static struct thread_time read_thread_time(const struct reader *reader,
     return used_ns ? control_thread_time(&reader->control, record, &used_ns) : time;
 }
 
+static void read_hook_time(struct thread_reader *in, const struct region_thread *record)
+{
+    uint32_t offset = (uint32_t)((const char *)record - in->reader->base);
+    in->thread->measures_hooks =
+        READ_FIELD(record, measures_hooks) != 0 && reader_peek(in->reader, offset, sizeof *record);
+    if (in->thread->measures_hooks && !in->is_cleared)
+        in->thread->hook_ticks = ticks_since(READ_FIELD(record, hook_ticks), 0);
+}
+
 bool read_thread(struct reader *reader, const struct region_thread *record)
 {
     struct profile *profile = reader->profile;
@@ -286,6 +295,7 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     struct thread_time time = read_thread_time(reader, record, process, thread);
     uint64_t span = ticks_since(time.now, time.origin);
     in.is_cleared = time.is_cleared;
+    read_hook_time(&in, record);
     if (read_open_zones(&in, record) && read_steps(&in, READ_FIELD(record, first_step)) &&
         finish_open_zones(&in, time.origin, time.now) && count_open_depths(&in)) {
         if (process_is_recorded(process))

@@ -88,6 +88,42 @@ void read_timelines(struct reader *reader)
     read_timelines_of_kind(reader, SECTION_TIMELINE);
 }
 
+/* Goes back from the present state, which each switch has turned round. */
+static void find_gaps_between_switches(const struct reader *reader, struct profile_process *process)
+{
+    const struct region_live *live = REGION_AT(region_live, reader->base, REGION_LIVE_OFFSET);
+    const uint64_t cleared = reader->control.state.cleared_recorded;
+    const uint64_t count = READ_FIELD(live, timeline_switch_count);
+    struct timeline_gaps *gaps = &process->timeline_gaps;
+    uint64_t to = count > 0 ? ticks_since(reader->recorded_now, cleared) : 0;
+    for (uint64_t ago = 0; to > 0; ago++) {
+        bool is_off = process->has_timeline == (ago % 2 == 1);
+        uint64_t slot = (count - 1 - ago) % TIMELINE_SWITCHES_KEPT;
+        uint64_t from = ago < smaller_of(count, TIMELINE_SWITCHES_KEPT)
+                            ? ticks_since(READ_FIELD(live, timeline_switches[slot]), cleared)
+                            : 0;
+        bool hides_switches = ago == TIMELINE_SWITCHES_KEPT && count > ago;
+        if ((is_off || hides_switches) && from < to)
+            gaps->at[gaps->count++] = (struct timeline_gap){from, to};
+        to = from;
+    }
+}
+
+void read_timeline_gaps(struct reader *reader, struct profile_process *process)
+{
+    const struct region_timeline_gaps *record =
+        reader_first_section(reader, SECTION_TIMELINE_GAPS, sizeof *record);
+    /* A switch has no time on a clock that each thread keeps for itself. */
+    if (!reader->is_saved && !clock_is_per_thread(process->facts.clock))
+        find_gaps_between_switches(reader, process);
+    else if (record)
+        process->timeline_gaps = record->gaps;
+    if (process->timeline_gaps.count > COUNT_OF(process->timeline_gaps.at)) {
+        process->timeline_gaps.count = 0;
+        reader_fail(reader, READ_DAMAGED);
+    }
+}
+
 /* A call may have figures of nothing, if it was open at a clear. */
 static void mark_path_used(struct profile_thread *thread, uint32_t step)
 {

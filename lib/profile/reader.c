@@ -127,3 +127,15 @@ uint32_t reader_zone(struct reader *reader, uint32_t offset)
                           zone.kind == ZONE_CODE ? add_code_zone(reader, zone)
                                                  : profile_add_zone(reader->profile, zone));
 }
+
+struct frame_decoder reader_numbers(struct reader *reader, const struct region_section *section,
+                                    uint64_t skipped)
+{
+    uint32_t size = section ? READ_FIELD(section, size) : 0;
+    if (section && size < skipped)
+        reader_fail(reader, READ_DAMAGED);
+    if (!section || !reader_peek(reader, (uint32_t)((const char *)section - reader->base), size))
+        return (struct frame_decoder){NULL, NULL, 0};
+    const uint8_t *bytes = (const uint8_t *)section;
+    return (struct frame_decoder){bytes + skipped, bytes + size, 0};
+}

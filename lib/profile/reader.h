@@ -68,6 +68,9 @@ INTERNAL uint32_t reader_zone(struct reader *reader, uint32_t offset);
 /* These two go through the sections of one kind, and return NULL at the end. */
 INTERNAL const void *reader_first_section(struct reader *reader, uint32_t kind, size_t size);
 INTERNAL const void *reader_next_section(struct reader *reader, uint32_t kind, size_t size);
+/* The numbers that fill a section, which may be NULL, after its first `skipped` bytes. */
+INTERNAL struct frame_decoder
+reader_numbers(struct reader *reader, const struct region_section *section, uint64_t skipped);
 
 /* Copies the timelines. Call it before the threads are read, so that they have every step in them.
  */
@@ -77,6 +80,8 @@ INTERNAL void read_timelines(struct reader *reader);
 INTERNAL void read_timelines_of_thread(struct reader *reader, uint32_t offset,
                                        const struct index_map *steps, uint64_t shift);
 /* Drops the copies that no thread has taken. */
+/* After the process's times have been read. */
+INTERNAL void read_timeline_gaps(struct reader *reader, struct profile_process *process);
 INTERNAL void read_timelines_finish(struct reader *reader);
 /* Adds the thread to the profile's last process. */
 INTERNAL bool read_thread(struct reader *reader, const struct region_thread *record);
@@ -84,6 +89,8 @@ INTERNAL bool read_thread(struct reader *reader, const struct region_thread *rec
 INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
 INTERNAL void read_launch(struct reader *reader, struct profile_process *process);
 INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
+/* Call it after the counters are read. */
+INTERNAL void read_findings(struct reader *reader, struct profile_process *process);
 /* Call it before the threads are read. */
 INTERNAL void read_measures(struct reader *reader, struct profile_process *process);
 /* For each thread in turn, of a process that the library did not record. */

@@ -239,7 +239,9 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
                                    .tid = thread->tid,
                                    .state = thread->has_ended ? THREAD_ENDED : THREAD_RUNNING,
                                    .thread_count = thread->thread_count,
-                                   .is_fiber = thread->is_fiber};
+                                   .is_fiber = thread->is_fiber,
+                                   .measures_hooks = thread->measures_hooks,
+                                   .hook_ticks = thread->hook_ticks};
     memcpy(record.names[0], name.bytes,
            (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
     uint32_t *offsets =
@@ -270,6 +272,15 @@ static void write_launch(struct writer *writer, const struct launch *launch,
     struct region_launch record = {{header->first_section, SECTION_LAUNCH, sizeof record, 0},
                                    *launch};
     if (launch->family != 0 || launch->has_rank)
+        header->first_section = write_record(writer, &record, sizeof record);
+}
+
+static void write_timeline_gaps(struct writer *writer, const struct timeline_gaps *gaps,
+                                struct region_header *header)
+{
+    struct region_timeline_gaps record = {
+        {header->first_section, SECTION_TIMELINE_GAPS, sizeof record, 0}, *gaps};
+    if (gaps->count > 0)
         header->first_section = write_record(writer, &record, sizeof record);
 }
 
@@ -378,6 +389,47 @@ static void write_tables(struct writer *writer, const struct profile_process *pr
                 writer->numbers.count);
 }
 
+/* Makes a section of the numbers that have been encoded, if there are any. */
+static void write_numbers(struct writer *writer, enum section_kind kind,
+                          struct region_header *header)
+{
+    size_t size = sizeof(struct region_section) + writer->numbers.count;
+    struct region_section section = {header->first_section, kind, (uint32_t)size, 0};
+    if (writer->numbers.count == 0)
+        return;
+    header->first_section = reserve_record(writer, size);
+    fill_record(writer, header->first_section, &section, sizeof section);
+    fill_record(writer, header->first_section + sizeof section, writer->numbers.at,
+                writer->numbers.count);
+    writer->numbers.count = 0;
+}
+
+static void write_findings(struct writer *writer, const struct profile_process *process,
+                           struct region_header *header)
+{
+    writer->numbers.count = 0;
+    if (process->samples_by_column[0] > 0)
+        encode_numbers(writer, process->samples_by_column, MOST_SAMPLE_COUNTS);
+    write_numbers(writer, SECTION_SAMPLE_COUNTS, header);
+    for (uint32_t i = 0; i < process->locks.count; i++) {
+        const struct profile_lock *lock = &process->locks.at[i];
+        const uint64_t facts[] = {lock->address, lock->ns,  write_text(writer, lock->name),
+                                  lock->role,    lock->tid, lock->holder_tid};
+        encode_numbers(writer, facts, COUNT_OF(facts));
+        for (size_t at = 0; at < CALLERS_NAMED; at++)
+            encode_numbers(writer, &(uint64_t){write_zone(writer, lock->site.zones[at])}, 1);
+    }
+    write_numbers(writer, SECTION_LOCKS, header);
+    for (uint32_t i = 0; i < process->counter_changes.count; i++) {
+        const struct counter_change *change = &process->counter_changes.at[i];
+        const uint64_t facts[] = {
+            change->counter, change->ticks, bits_of_double(change->values.last),
+            bits_of_double(change->values.min), bits_of_double(change->values.max)};
+        encode_numbers(writer, facts, COUNT_OF(facts));
+    }
+    write_numbers(writer, SECTION_COUNTER_CHANGES, header);
+}
+
 static void write_process(struct writer *writer, uint32_t index, uint32_t regions_after)
 {
     const struct profile *profile = writer->profile;
@@ -409,9 +461,11 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
         write_thread(writer, &profile->threads.at[process->first_thread + i],
                      i == 0 ? first_warning : 0, &header);
     write_launch(writer, &process->launch, &header);
+    write_timeline_gaps(writer, &process->timeline_gaps, &header);
     write_counters(writer, process, &header);
     if (!process_is_recorded(process))
         write_tables(writer, process, &header);
+    write_findings(writer, process, &header);
     if (process->history.count > 0)
         write_history(writer, &process->history, &header);
     header.size = header.used = reserve_record(writer, 0);

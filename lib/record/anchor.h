@@ -12,7 +12,7 @@
 #include "region/region.h"
 
 /* Raise it whenever a structure reached from here changes. Other versions keep their own. */
-#define ANCHOR_VERSION 4u
+#define ANCHOR_VERSION 6u
 
 enum profile_phase { PROFILE_NOT_STARTED, PROFILE_STARTING, PROFILE_STARTED, PROFILE_FAILED };
 

@@ -84,8 +84,11 @@ static struct frame_pen note_thread_gains(struct frame_closer *closer, struct fr
         uint32_t next = step->next;
         if (offset != innermost)
             others_ticks += self_ticks;
-        /* The root comes last, and is no zone. */
-        if (offset != innermost && next != 0)
+        /* The root comes last, and is no zone. Its entry holds the time in hooks. */
+        if (next == 0)
+            pen = note_step_gain(closer, pen, step, offset, 0,
+                                 load_relaxed(&thread->hook_ticks) & counts);
+        else if (offset != innermost)
             pen = note_step_gain(closer, pen, step, offset, load_relaxed(&step->calls) & counts,
                                  self_ticks);
         offset = next;

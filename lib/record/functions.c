@@ -5,10 +5,19 @@
 #include "record/warnings.h"
 
 /* What the library itself calls, such as the host's own mmap, is no call of the program's. */
-static struct recorder *claim_for_function(uintptr_t slot, const struct zone_origin *origin)
+static struct recorder *claim_for_function(uintptr_t slot, const struct zone_origin *origin,
+                                           uint64_t first_tick)
 {
-    const struct recorder *recorder = recorder_attach();
-    return recorder && !recorder->in_host_call ? recorder_claim_for(slot, origin) : NULL;
+    struct recorder *recorder = recorder_attach();
+    if (!recorder || recorder->in_host_call)
+        return NULL;
+    first_tick = first_tick ? first_tick : watched_word(recorder);
+    recorder = recorder_claim_for(slot, origin);
+    if (recorder && recorder->anchor->clock.kind == CLOCK_KIND_TICK) {
+        recorder->first_tick_of_hook = first_tick;
+        store_relaxed(&recorder->thread->shared.measures_hooks, true);
+    }
+    return recorder;
 }
 
 static uint32_t step_into_function(struct recorder *recorder, const struct module *module,
@@ -98,10 +107,10 @@ static void open_function(struct recorder *recorder, const struct module *module
 }
 
 NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
-                                 uintptr_t slot)
+                                 uintptr_t slot, uint64_t first_tick)
 {
-    struct recorder *recorder =
-        claim_for_function(slot, &(struct zone_origin){.module = module, .offset = offset});
+    struct recorder *recorder = claim_for_function(
+        slot, &(struct zone_origin){.module = module, .offset = offset}, first_tick);
     if (!recorder)
         return;
     if (timekeeper_is_recording(recorder))
@@ -109,9 +118,9 @@ NEVER_INLINE void function_enter(const struct module *module, uint32_t offset, u
     recorder_release(recorder);
 }
 
-NEVER_INLINE void function_leave(uintptr_t slot)
+NEVER_INLINE void function_leave(uintptr_t slot, uint64_t first_tick)
 {
-    struct recorder *recorder = claim_for_function(slot, NULL);
+    struct recorder *recorder = claim_for_function(slot, NULL, first_tick);
     if (!recorder)
         return;
     struct call_chain chain = function_chain_at(innermost_zone(recorder), slot);
@@ -125,9 +134,9 @@ NEVER_INLINE void function_leave(uintptr_t slot)
     recorder_release(recorder);
 }
 
-NEVER_INLINE void function_jump(uintptr_t slot, uintptr_t caller)
+NEVER_INLINE void function_jump(uintptr_t slot, uintptr_t caller, uint64_t first_tick)
 {
-    struct recorder *recorder = claim_for_function(slot, NULL);
+    struct recorder *recorder = claim_for_function(slot, NULL, first_tick);
     if (!recorder)
         return;
     function_note_jump(recorder, slot, caller);
@@ -165,11 +174,12 @@ static const struct region_open_zone *first_call_left(const struct recorder *rec
     return declares_fibers(recorder) || os_on_signal_stack() ? NULL : inner;
 }
 
-NEVER_INLINE void function_land(uintptr_t slot)
+NEVER_INLINE void function_land(uintptr_t slot, uint64_t first_tick)
 {
     /* A thread with no calls yet must not start the profile: libc calls setjmp before main. */
     const struct recorder *known = recorder_attach();
-    struct recorder *recorder = known && known->generation ? claim_for_function(slot, NULL) : NULL;
+    struct recorder *recorder =
+        known && known->generation ? claim_for_function(slot, NULL, first_tick) : NULL;
     if (!recorder)
         return;
     timekeeper_catch_up(recorder);
@@ -181,7 +191,7 @@ NEVER_INLINE void function_switch_stacks(uintptr_t slot)
 {
     const struct recorder *known = recorder_attach();
     struct recorder *recorder =
-        known && !declares_fibers(known) ? claim_for_function(slot, NULL) : NULL;
+        known && !declares_fibers(known) ? claim_for_function(slot, NULL, 0) : NULL;
     if (!recorder)
         return;
     if (timekeeper_is_recording(recorder)) {
@@ -189,5 +199,14 @@ NEVER_INLINE void function_switch_stacks(uintptr_t slot)
         timekeeper_catch_up(recorder);
         warn_in_open_zone(recorder, WARNING_STACK_SWITCHED);
     }
+    recorder_release(recorder);
+}
+
+NEVER_INLINE void function_finish_hook(uintptr_t slot, uint64_t first_tick)
+{
+    struct recorder *recorder = claim_for_function(slot, NULL, first_tick);
+    if (!recorder)
+        return;
+    timekeeper_settle(recorder);
     recorder_release(recorder);
 }

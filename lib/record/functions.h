@@ -8,20 +8,26 @@
 #include "record/modules.h"
 #include "record/stack.h"
 
-/* The general path. `code` is a byte of the function, soon after its start, and `offset` the same
- * in its module. */
+/*
+ * The general path. `first_tick` is the watched word when the hook began, or 0 if it has not
+ * looked. With the `tick` clock, the time since then is lapse's own.
+ *
+ * `code` is a byte of the function, soon after its start, and `offset` the same in its module.
+ */
 INTERNAL void function_enter(const struct module *module, uint32_t offset, uintptr_t code,
-                             uintptr_t slot);
-INTERNAL void function_leave(uintptr_t slot);
+                             uintptr_t slot, uint64_t first_tick);
+INTERNAL void function_leave(uintptr_t slot, uint64_t first_tick);
 /* See function_note_jump. */
-INTERNAL void function_jump(uintptr_t slot, uintptr_t caller);
+INTERNAL void function_jump(uintptr_t slot, uintptr_t caller, uint64_t first_tick);
 /*
  * The thread goes on in the function that made a call at `slot`, so all calls inside that function
  * are over, however they were left: by a tail call's target, by longjmp or by an exception.
  */
-INTERNAL void function_land(uintptr_t slot);
+INTERNAL void function_land(uintptr_t slot, uint64_t first_tick);
 /* The thread is about to go on in another stack. */
 INTERNAL void function_switch_stacks(uintptr_t slot);
+/* A hook has done its work, and finds a tick that the thread has not acted on. */
+INTERNAL void function_finish_hook(uintptr_t slot, uint64_t first_tick);
 
 /* The open calls that share a slot: one, and those that it reached by tail calls. */
 struct call_chain {

@@ -139,6 +139,7 @@ struct recorder *recorder_claim_for(uintptr_t stack_pointer, const struct zone_o
     }
     if (was_busy) {
         recorder->is_calling_back = false;
+        recorder->first_tick_of_hook = 0;
         recorder->misses_calls = true;
         recorder->control.word = 0;
         steps_forget_marks(recorder);
@@ -171,6 +172,7 @@ void recorder_release(struct recorder *recorder)
 {
     int host_errno = recorder->host_errno;
     uint64_t pass = pass_for_next_event(recorder);
+    recorder->first_tick_of_hook = 0;
     signal_fence();
     recorder->pass = pass;
     if (UNLIKELY(recorder->anchor->clock.kind == CLOCK_KIND_TICK) && recorder->thread &&

@@ -81,6 +81,7 @@ struct recorder {
     uintptr_t jump_return;  /* its return address: the same, or a stub that leads there */
     uint64_t notable_ticks; /* a call this long may be a slow one, or too long for one record */
     uint64_t return_ticks;  /* of a return that the hot path has timed but could not count, or 0 */
+    uint64_t first_tick_of_hook; /* during a hook's event with the `tick` clock; otherwise 0 */
 
     struct cycles cycles;
     uint32_t cycles_generation; /* of the process that opened them; `generation` is the fiber's */

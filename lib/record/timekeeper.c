@@ -79,6 +79,7 @@ static void clear_thread(struct recorder *recorder, uint64_t cleared_ticks)
     stack_restart(recorder, cleared_ticks);
     store_relaxed(&thread->last_ticks, cleared_ticks);
     store_relaxed(&thread->origin_ticks, cleared_ticks);
+    store_relaxed(&thread->hook_ticks, 0);
     store_release(&thread->clears, recorder->control.state.clears);
 }
 
@@ -112,6 +113,29 @@ static void follow_control(struct recorder *recorder, uint64_t ticks, bool was_s
     recorder->lag_ticks = ticks - (recorded - thread->base_ticks);
 }
 
+static void hold_back_time(struct recorder *recorder, uint64_t ticks)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    store_relaxed(&thread->base_ticks, thread->base_ticks + ticks);
+    recorder->lag_ticks += ticks;
+}
+
+/*
+ * The thread's time stands still in a hook, so that single calls lose as much as sums do. But a
+ * timeline must keep in step with other threads, so there only the sums leave it out.
+ */
+static void set_hook_time_aside(struct recorder *recorder, uint64_t ticks)
+{
+    struct region_thread *thread = &recorder->thread->shared;
+    if (timeline_is_on(recorder) || recorder->thread->timeline != 0) {
+        add_alone(&thread->origin_ticks, ticks);
+        store_release(&thread->last_ticks, thread->last_ticks + ticks);
+    } else {
+        hold_back_time(recorder, ticks);
+    }
+    store_release(&thread->hook_ticks, thread->hook_ticks + ticks);
+}
+
 uint64_t timekeeper_settle(struct recorder *recorder)
 {
     struct region_thread *thread = &recorder->thread->shared;
@@ -130,6 +154,11 @@ uint64_t timekeeper_settle(struct recorder *recorder)
         store_relaxed(&thread->base_ticks, thread->base_ticks - step_back);
         recorder->lag_ticks -= step_back;
         now = thread->last_ticks;
+    }
+    if (recorder->first_tick_of_hook != 0 && ticks > recorder->first_tick_of_hook) {
+        set_hook_time_aside(
+            recorder, smaller_of(ticks - recorder->first_tick_of_hook, now - thread->last_ticks));
+        now = ticks - recorder->lag_ticks;
     }
     charge_time(thread, step_at(recorder, open_step(innermost_zone(recorder))), now);
     /* Cycles have no rate to measure. */
@@ -184,11 +213,8 @@ bool timekeeper_is_recording(struct recorder *recorder)
 
 void timekeeper_skip(struct recorder *recorder)
 {
-    struct region_thread *thread = &recorder->thread->shared;
     if (!control_is_recording(&recorder->control))
         return;
-    uint64_t ticks = read_clock(recorder);
-    uint64_t skipped = ticks_since(ticks - recorder->lag_ticks, thread->last_ticks);
-    store_relaxed(&thread->base_ticks, thread->base_ticks + skipped);
-    recorder->lag_ticks += skipped;
+    uint64_t now = read_clock(recorder) - recorder->lag_ticks;
+    hold_back_time(recorder, ticks_since(now, recorder->thread->shared.last_ticks));
 }

@@ -88,7 +88,24 @@ enum warning_code {
     WARNING_STACKS_JOINED,
     WARNING_SAMPLED_BY_SIGNAL,
     WARNING_NOT_SAMPLED,
+    WARNING_CALLS_UNKNOWN, /* its count is of functions, and its line is one of the reasons below */
+    WARNING_WAITS_UNKNOWN,
+    WARNING_ALLOCATIONS_UNSEEN,
+    WARNING_ALLOCATIONS_LOST,
     WARNING_CODES_RESERVED = 32,
+};
+
+/* Why a sampled function's calls are not known. */
+enum uncounted_reason {
+    UNCOUNTED_IN_SYSTEM = 1,  /* in a library of the system's, which only `--calls all` counts */
+    UNCOUNTED_NO_BOUNDS,      /* no unwind information says where it begins and ends */
+    UNCOUNTED_NO_ROOM,        /* no counter can be put safely in front of it */
+    UNCOUNTED_READS_OWN_CODE, /* its binary looks at or changes its code, as Go's do */
+    UNCOUNTED_OUT_OF_REACH,   /* a static, set-user-id or debugged program ran it */
+    UNCOUNTED_REFUSED,        /* the system refused memory or changed code, or lapse was stopped */
+    UNCOUNTED_NOT_LOADED,     /* in generated code, the loader or the vDSO */
+    UNCOUNTED_FILE_GONE,      /* its file was deleted or changed before its names were read */
+    UNCOUNTED_REASONS
 };
 
 /* What is known of a process from its start. */
@@ -197,7 +214,11 @@ enum section_kind {
     SECTION_TIMELINE,
     SECTION_SLOW_CALL,
     SECTION_LAUNCH,
-    SECTION_TABLES
+    SECTION_TABLES,
+    SECTION_TIMELINE_GAPS,
+    SECTION_SAMPLE_COUNTS,
+    SECTION_LOCKS,
+    SECTION_COUNTER_CHANGES
 };
 
 enum measure_quality { QUALITY_EXACT, QUALITY_SAMPLED, QUALITY_ESTIMATED, QUALITIES };
@@ -208,6 +229,11 @@ enum measure_quality { QUALITY_EXACT, QUALITY_SAMPLED, QUALITY_ESTIMATED, QUALIT
 #define KNOWN_ON_LINES 4u
 /* It is the process's clock: single calls, frames, timelines and open zones count in it. */
 #define KNOWN_ON_TRACKS 8u
+/* Only where a thread has a figure for a zone or an edge. Elsewhere it is unknown, not 0. */
+#define KNOWN_IN_PART 16u
+/* It is how things stand, and not a sum over time. So it has no rate, and a stretch has all of it.
+ */
+#define KNOWN_AS_LEVEL 32u
 
 enum { MEASURE_NAME_SIZE = 64, MOST_MEASURES = 1024 };
 
@@ -314,6 +340,22 @@ struct region_timeline {
     uint32_t is_cut; /* its earliest calls are missing */
 };
 
+enum { TIMELINE_SWITCHES_KEPT = 6 };
+
+/* The stretches in which it was off, the latest first. The last stands for any earlier ones too. */
+struct timeline_gaps {
+    region_u64 count;
+    struct timeline_gap {
+        region_u64 from_ticks, to_ticks; /* recorded time, since the last clear */
+    } at[TIMELINE_SWITCHES_KEPT / 2 + 1];
+};
+
+/* Saved only. A live region has the switches. */
+struct region_timeline_gaps {
+    struct region_section section;
+    struct timeline_gaps gaps;
+};
+
 /* Recorded time is the clock's time since the start, less the time with recording off. */
 struct region_control {
     region_u64 clears;
@@ -334,7 +376,8 @@ struct region_live {
     uint32_t timeline_size;       /* of each thread's ring, in bytes; 0 while it is off */
     uint32_t control_tickets;
     region_u64 tick_ns; /* the tick clock, when the process has its own ticker */
-    region_u64 tick_padding[7];
+    region_u64 timeline_switch_count;
+    region_u64 timeline_switches[TIMELINE_SWITCHES_KEPT]; /* a ring of their recorded times */
     struct region_control controls[REGION_CONTROL_SLOTS];
     struct region_moment samples[REGION_SAMPLES];
     uint32_t no_octaves[REGION_OCTAVES]; /* zeros, for tallies that have no histogram yet */
@@ -487,9 +530,13 @@ struct region_thread {
     uint32_t state;
     uint32_t thread_count; /* above 1, a pool of threads that ran one after another */
     uint32_t name_in_use;  /* a new name goes into the other slot */
-    uint32_t is_fiber;
+    uint16_t is_fiber;
+    uint16_t measures_hooks; /* without this, the record may end with its names */
     char names[2][REGION_THREAD_NAME_SIZE];
+    region_u64 hook_ticks; /* spent in the compiler's hooks, and so in none of its steps */
 };
+
+enum { REGION_LEAST_THREAD_SIZE = offsetof(struct region_thread, hook_ticks) };
 
 #define REGION_AT(type, base, offset) ((struct type *)((char *)(base) + (offset)))
 #define REGION_OVERFLOW_NAME "(overflow)"

@@ -156,6 +156,29 @@ struct quantity quantity_number(double value)
     return result;
 }
 
+struct quantity quantity_of_counter(double value)
+{
+    double size = value < 0 ? -value : value;
+    if (!__builtin_isfinite(value))
+        return value < 0   ? (struct quantity){"-∞"}
+               : value > 0 ? (struct quantity){"∞"}
+                           : (struct quantity){"NaN"};
+    if (size < 0.001 || size >= 1e6)
+        return quantity_number(value);
+    uint64_t scale = 1;
+    int decimals = 0;
+    for (; size * (double)scale < 1e6; scale *= 10)
+        decimals++;
+    uint64_t digits = (uint64_t)(size * (double)scale + 0.5);
+    for (; decimals > 0 && digits % 10 == 0; decimals--, scale /= 10)
+        digits /= 10;
+    struct quantity result;
+    char *out = result.text + snprintf(result.text, sizeof result.text, "%s%.12s.",
+                                       value < 0 ? "-" : "", quantity_count(digits / scale).text);
+    *(decimals > 0 ? quantity_put_digits(out, digits % scale, decimals) : out - 1) = '\0';
+    return result;
+}
+
 int quantity_width(const char *text)
 {
     int width = 0;

@@ -29,8 +29,10 @@ INTERNAL struct quantity quantity_with_unit(double cost, const char *unit);
 /* "ns" if it is empty. */
 INTERNAL const char *quantity_unit_name(const char *unit);
 INTERNAL struct quantity quantity_count(uint64_t count);
-/* A value of any size and sign, such as a counter's or an average number of calls. */
+/* A value of any size and sign, such as an average number of calls. */
 INTERNAL struct quantity quantity_number(double value);
+/* The same with up to seven digits, as a float has, since a counter may change only in its last. */
+INTERNAL struct quantity quantity_of_counter(double value);
 INTERNAL struct quantity quantity_share(double part, double whole);
 INTERNAL struct quantity quantity_frequency(double per_second);
 /* A KB is 1024 bytes. */

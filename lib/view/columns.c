@@ -67,7 +67,8 @@ static struct cell total_share_of(const struct summary *summary, const struct ro
 
 static struct cell calls_of(const struct summary *summary, const struct row *row)
 {
-    return summary->has_calls ? sum_value(summary, row->figures.calls) : no_value;
+    return summary_knows_calls(summary, &row->figures) ? sum_value(summary, row->figures.calls)
+                                                       : no_value;
 }
 
 static struct cell heat_of(const struct summary *summary, const struct row *row)
@@ -88,6 +89,22 @@ static struct cell per_run_of(const struct summary *summary, const struct row *r
 {
     return ratio_value((double)row->figures.total,
                        zone_of_kind(summary, row, ZONE_BLOCK) ? row->figures.calls : 0);
+}
+
+/* Where each call was timed, the percentiles say more. */
+static bool has_only_mean_calls(const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    return summary->has_calls && profile->processes.count > 0 &&
+           !process_has_clock(profile->processes.at) && !summary->measure.is_maximum &&
+           strcmp(summary->measure.name, CALLS_NAME) != 0;
+}
+
+static struct cell per_call_of(const struct summary *summary, const struct row *row)
+{
+    bool is_known = row->role == ROW_ZONE && row->figures.total > 0 &&
+                    !summary->zones.at[row->zone].is_inlined && has_only_mean_calls(summary);
+    return ratio_value((double)row->figures.total, is_known ? row->figures.calls : 0);
 }
 
 static struct cell code_size_of(const struct summary *summary, const struct row *row)
@@ -166,6 +183,8 @@ static const struct column all_columns[] = {
      total_share_of, NULL},
     {"calls", "calls", "how many times it was entered", CELL_COUNT,
      IN_TABLES | IN_OVERLAY | IN_ALL_DATA, 2, calls_of, counts_calls},
+    {"per_call", "per call", "its total for each time that it was called", CELL_COST,
+     IN_TABLES | IN_ZONE_DATA, 6, per_call_of, has_only_mean_calls},
     {"heat", "heat", "how unsteady it is from frame to frame", CELL_SHARE,
      IN_TABLES | IN_ZONE_DATA | IN_JSON_ROWS | NEVER_NULL, 3, heat_of, is_averaged},
     {"raw_self", "raw self", "self, with lapse's own cost left in", CELL_COST,

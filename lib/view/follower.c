@@ -23,10 +23,11 @@ static enum read_result read_whole_profile(struct follower *follower)
     return notices_collect(&follower->notices, profile) ? READ_OK : READ_NO_MEMORY;
 }
 
-/* A maximum has no rate, so it gets no seconds. */
+/* A maximum has no rate, and seconds hold only what steps have, so the others get none. */
 static bool add_second(struct follower *follower)
 {
-    return profile_measure(&follower->profile)->is_maximum ||
+    const struct measure *measure = profile_measure(&follower->profile);
+    return measure->is_maximum || (measure->known & (KNOWN_IN_PART | KNOWN_AS_LEVEL)) ||
            seconds_add_frame(&follower->second_maker, &follower->profile, &follower->seconds);
 }
 

@@ -9,7 +9,14 @@
 static inline bool notice_is_note(const struct notice *notice)
 {
     return strcmp(notice->code, "stacks-joined") == 0 ||
-           strcmp(notice->code, "sampled-by-signal") == 0;
+           strcmp(notice->code, "sampled-by-signal") == 0 ||
+           strcmp(notice->code, "calls-unknown") == 0 || strcmp(notice->code, "waits-unknown") == 0;
+}
+
+/* Otherwise its count is of things that its text tells of. */
+static inline bool notice_counts_times(const struct notice *notice)
+{
+    return strcmp(notice->code, "calls-unknown") != 0;
 }
 
 /* What its text starts with. */

@@ -1,8 +1,10 @@
 #include "view/notices.h"
 
+#include "view/locks.h"
 #include "view/pmu_advice.h"
 #include "view/samples.h"
 #include "view/summary.h"
+#include "view/uncounted.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -123,6 +125,16 @@ static const struct warning_wording {
                              "could not be sampled, so its functions are missing. A set-user-id "
                              "program never can be. One that is static, sandboxed, debugged or not "
                              "for 64-bit glibc needs perf_event_open: see `lapse doctor`."},
+    [WARNING_WAITS_UNKNOWN] = {"waits-unknown", "the program",
+                               "may not be read by lapse, so where it waits is unknown. Start it "
+                               "with `lapse run`, or run lapse as root."},
+    [WARNING_ALLOCATIONS_UNSEEN] = {"allocations-unseen", "the program",
+                                    "has an allocator that lapse cannot see, so its memory is "
+                                    "unknown. It may be static or set-user-id, or have malloc "
+                                    "linked into it. Link it with the allocator's shared library."},
+    [WARNING_ALLOCATIONS_LOST] = {"allocations-lost", "an allocation or its end",
+                                  "was not recorded, because lapse was stopped or the program left "
+                                  "it half written. Paths, the peak and leaks may be wrong."},
 };
 
 /* Whether the warning's zone is where it happened, and not its subject. */
@@ -130,6 +142,12 @@ static bool names_zone_around(uint32_t code)
 {
     return code == WARNING_UNMATCHED_END || code == WARNING_CLOCK_STEPPED_BACK ||
            code == WARNING_DROPPED_NO_MEMORY || code == WARNING_STACK_SWITCHED;
+}
+
+static bool names_program(uint32_t code)
+{
+    return code == WARNING_NOT_SAMPLED || code == WARNING_WAITS_UNKNOWN ||
+           code == WARNING_ALLOCATIONS_UNSEEN;
 }
 
 static void word_warning(struct notice_collector *collector, const struct profile_warning *warning)
@@ -150,9 +168,9 @@ static void word_warning(struct notice_collector *collector, const struct profil
         : names_zone_around(warning->code) ? " inside \""
                                            : " \"",
         has_zone ? profile_zone_name(profile, warning->zone).bytes : "", has_zone ? "\"" : "",
-        !has_place                             ? ""
-        : warning->code == WARNING_NOT_SAMPLED ? " "
-                                               : " at ",
+        !has_place                     ? ""
+        : names_program(warning->code) ? " "
+                                       : " at ",
         has_place ? profile->texts.at[warning->file].bytes : "", line, wording->rest);
     if (notice) {
         notice->file = warning->file;
@@ -177,7 +195,8 @@ static void word_recorded_warnings(struct notice_collector *collector)
     for (uint32_t at = 0; at < collector->profile->processes.count; at++) {
         const struct profile_process *process = &collector->profile->processes.at[at];
         for (uint32_t i = 0; i < process->warnings.count; i++)
-            collector->failed |= !ARRAY_APPEND(all, process->warnings.at[i]);
+            if (process->warnings.at[i].code != WARNING_CALLS_UNKNOWN)
+                collector->failed |= !ARRAY_APPEND(all, process->warnings.at[i]);
     }
     if (all.count > 0)
         qsort(all.at, all.count, sizeof *all.at, by_code_and_place);
@@ -188,6 +207,39 @@ static void word_recorded_warnings(struct notice_collector *collector)
             word_warning(collector, &all.at[i]);
     }
     free(all.at);
+}
+
+static const char *name_of_thread(const struct profile *profile,
+                                  const struct profile_process *process, uint32_t tid)
+{
+    for (uint32_t i = 0; i < process->thread_count; i++)
+        if (profile->threads.at[process->first_thread + i].tid == tid)
+            return profile->texts.at[profile->threads.at[process->first_thread + i].name].bytes;
+    return "";
+}
+
+static void notice_deadlocks(struct notice_collector *collector)
+{
+    const struct profile *profile = collector->profile;
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->locks.count; i++) {
+            const struct profile_lock *wait = &process->locks.at[i];
+            if (wait->role == LOCK_DEADLOCKED)
+                add_notice(collector, "deadlock", 1,
+                           "thread %u \"%.64s\" is deadlocked: it waits in %s for %s.", wait->tid,
+                           name_of_thread(profile, process, wait->tid),
+                           lock_words_for_site(profile, wait->site).text,
+                           lock_words_for_obstacle(profile, wait).text);
+        }
+    }
+}
+
+static void notice_unknown_calls(struct notice_collector *collector)
+{
+    struct uncounted_note note = uncounted_note_of(collector->profile);
+    if (note.count > 0)
+        add_notice(collector, "calls-unknown", note.count, "%s.", note.text);
 }
 
 static void notice_full_memory(struct notice_collector *collector)
@@ -310,10 +362,12 @@ static bool notice_waiting(struct notice_collector *collector)
     if (used_ns >= elapsed_ns / BUSY_ONE_PART_IN)
         return false;
     add_notice(collector, "mostly-waiting", 1,
-               "the program used %sno CPU time, %s in %s, because it was waiting. Samples show "
-               "only time on a CPU; zones, as from `lapse cc`, include waiting.",
+               "the program used %sno CPU time, %s in %s, because it was waiting. %s",
                used_ns > 0 ? "almost " : "", quantity_time((double)used_ns).text,
-               quantity_time((double)elapsed_ns).text);
+               quantity_time((double)elapsed_ns).text,
+               measure_column(profile->processes.at, "wait") != NO_INDEX
+                   ? "`--event wait --view tree` shows where."
+                   : "Zones, as from `lapse cc`, include waiting.");
     return true;
 }
 
@@ -324,7 +378,11 @@ static void notice_few_samples(struct notice_collector *collector)
     const struct profile *profile = collector->profile;
     uint64_t samples = profile_samples(profile);
     bool waited = notice_waiting(collector);
-    if (samples >= ENOUGH_TO_RANK || (samples == 0 && waited))
+    const char *shown = profile_measure(profile)->name;
+    /* Locks and blocks may just be few. */
+    bool is_of_time_used =
+        profile->processes.at[0].samples_by_column[0] == 0 || !strcmp(shown, "cpu");
+    if (samples >= ENOUGH_TO_RANK || (samples == 0 && waited) || !is_of_time_used)
         return;
     /* Then it is not for lack of work that there are none. */
     for (uint32_t i = 0; samples == 0 && i < collector->notices->count; i++)
@@ -343,6 +401,10 @@ static void notice_no_zones(struct notice_collector *collector)
     const struct profile *profile = collector->profile;
     bool any_paused = false;
     bool any_recorded = false;
+    const struct measure *measure = profile_measure(profile);
+    for (uint32_t i = 0; (measure->known & KNOWN_IN_PART) && i < profile->processes.count; i++)
+        if (measure_of_process(profile, &profile->processes.at[i], measure) > 0)
+            return;
     for (uint32_t at = 0; at < profile->threads.count; at++)
         for (uint32_t i = 1; i < profile->threads.at[at].steps.count; i++)
             if (profile->threads.at[at].steps.at[i].is_used)
@@ -392,7 +454,11 @@ static void notice_faulty_binaries(struct notice_collector *collector)
 bool notices_add_for_paths(notice_list *notices, const struct profile *profile)
 {
     struct notice_collector collector = {notices, profile, false};
-    if (!(profile_measure(profile)->known & KNOWN_ON_PATHS))
+    if (profile_measure(profile)->known & KNOWN_IN_PART)
+        add_notice(&collector, "paths-unknown", 1,
+                   "calls were counted for functions and edges but not for call paths, so each "
+                   "function stands alone here. The call graph shows who calls whom.");
+    else if (!(profile_measure(profile)->known & KNOWN_ON_PATHS))
         add_notice(
             &collector, "paths-estimated", 1,
             "these call paths are an estimate: the profile holds only who calls whom, so each "
@@ -412,6 +478,8 @@ bool notices_collect(notice_list *notices, const struct profile *profile)
     notice_full_memory(&collector);
     notice_faulty_binaries(&collector);
     word_recorded_warnings(&collector);
+    notice_unknown_calls(&collector);
+    notice_deadlocks(&collector);
     if (is_sampled)
         notice_few_samples(&collector);
     return !collector.failed;

@@ -10,6 +10,9 @@ enum { AVERAGE_CALLS, AVERAGE_SELF, AVERAGE_TOTAL, AVERAGE_FIGURES };
 /* Averages and rates have fractions, which figures hold as a count of these parts. */
 enum { PARTS_OF_A_FIGURE = 10000 };
 
+/* A root's entry holds its thread's time in hooks. This tells its place from an ignored one. */
+#define EDGE_OF_HOOKS NO_INDEX
+
 static const struct {
     const char *name;
     double settling_ns; /* after this long, 90% of a step is shown */
@@ -26,7 +29,9 @@ static bool learn_thread_steps(struct playback *playback, uint32_t index)
     bool counts = playback->thread == NO_INDEX || playback->thread == index;
     struct step_place *places = counts ? summary_place_steps(&playback->summary, thread) : NULL;
     bool succeeded = places || !counts;
-    for (uint32_t i = 1; succeeded && i < thread->steps.count; i++) {
+    if (places)
+        places[0].edge = EDGE_OF_HOOKS;
+    for (uint32_t i = thread->measures_hooks ? 0 : 1; succeeded && i < thread->steps.count; i++) {
         if (!thread->steps.at[i].is_used)
             continue;
         uint32_t *slot = index_map_slot(&playback->steps_by_offset, thread->steps.at[i].offset);
@@ -66,6 +71,9 @@ static bool begin_playback(struct playback *playback, const struct profile *prof
         measure_column(&profile->processes.at[playback->process], playback->summary.measure.name);
     playback->summary.own_cost = NO_FIGURE;
     playback->summary.is_of_frames = true;
+    /* Frames and seconds hold only what steps have. */
+    playback->summary.has_calls &=
+        measure_column_in_part(&profile->processes.at[playback->process]) == NO_INDEX;
     return succeeded;
 }
 
@@ -121,7 +129,7 @@ static uint64_t figure_of_entry(const struct playback *playback, const struct fr
 static void choose_whole(struct summary *summary)
 {
     summary->whole = larger_of(summary->nodes.at[0].figures.total,
-                               summary->thread_count > 1 ? 0 : summary->elapsed);
+                               summary->thread_count > 1 ? 0 : summary_time_outside_hooks(summary));
 }
 
 bool playback_show_frame(struct playback *playback, const struct frame *frame)
@@ -132,6 +140,7 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
     bool knows_all = true;
     struct frame_entry entry;
     summary_zero(summary);
+    summary->left_out = 0;
     summary->parts = playback->is_per_second ? PARTS_OF_A_FIGURE : 1;
     summary->elapsed = playback->is_per_second ? NS_PER_SECOND * PARTS_OF_A_FIGURE : length_ns;
     for (struct frame_decoder decoder = frame_entries(frame); decode_entry(&decoder, &entry);) {
@@ -147,6 +156,10 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
                 gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second),
                                         .self = parts_of((double)gain.self * frames_in_a_second)};
             summary_add(summary, *place, gain);
+        } else if (place->edge == EDGE_OF_HOOKS) {
+            uint64_t time = figure_of_entry(playback, &entry);
+            summary->left_out +=
+                playback->is_per_second ? parts_of((double)time * frames_in_a_second) : time;
         }
     }
     summary_add_up(summary);
@@ -177,6 +190,11 @@ static void move_averages(struct playback *playback, double kept)
     double part = 1 / (double)summary->parts;
     playback->average_frame_ns =
         kept * playback->average_frame_ns + (1 - kept) * (double)summary->elapsed * part;
+    playback->average_left_out_ns =
+        kept * playback->average_left_out_ns + (1 - kept) * (double)summary->left_out * part;
+    /* Subnormal numbers are slow. */
+    if (playback->average_left_out_ns < 1e-9)
+        playback->average_left_out_ns = 0;
     for (uint32_t i = 0; i < summary->zones.count; i++)
         move_average(&playback->zones.at[i], &summary->zones.at[i].figures, kept, part);
     for (uint32_t i = 0; i < summary->edges.count; i++)
@@ -274,6 +292,7 @@ void playback_show_average(struct playback *playback, const struct row_query *qu
                                      : AVERAGE_TOTAL;
     summary->parts = PARTS_OF_A_FIGURE;
     summary->elapsed = parts_of(playback->average_frame_ns);
+    summary->left_out = parts_of(playback->average_left_out_ns);
     /* Roots take time, so heat is worked out only for what the view can show. */
     for (uint32_t i = 0; i < summary->zones.count; i++)
         summary->zones.at[i].figures = figures_of_average(&playback->zones.at[i], heated);

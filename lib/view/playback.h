@@ -25,6 +25,7 @@ struct playback {
     struct index_map steps_by_offset;
     moving_averages zones, edges, nodes;
     double average_frame_ns;
+    double average_left_out_ns;
     double usual_frame_ns; /* the plain mean of the last few hundred */
     uint64_t frames_averaged;
 };
@@ -51,7 +52,8 @@ INTERNAL void playback_show_average(struct playback *playback, const struct row_
 
 static inline bool playback_frames_hold(const struct measure *measure)
 {
-    return (measure->known & KNOWN_ON_TRACKS) || strcmp(measure->name, CALLS_NAME) == 0;
+    return (measure->known & KNOWN_ON_TRACKS) ||
+           (strcmp(measure->name, CALLS_NAME) == 0 && !(measure->known & KNOWN_IN_PART));
 }
 
 static inline bool playback_shows_frame_lengths(const struct playback *playback)

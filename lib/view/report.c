@@ -1,5 +1,7 @@
 #include "view/report.h"
 
+#include "view/notes.h"
+#include "view/samples.h"
 #include "view/thread_frames.h"
 
 #include <stdlib.h>
@@ -45,15 +47,17 @@ static bool build_thread_tables(struct report *report)
     uint32_t process = profile_process_with_frames(profile);
     bool is_of_frames = report->options.span != SPAN_WHOLE_RUN;
     struct thread_frames frames = {.shares = NULL};
+    uint64_t elapsed = 0;
     bool succeeded = ARRAY_FILL(report->threads, profile->threads.count) &&
                      (!is_of_frames || thread_frames_deal(&frames, profile, process));
     for (uint32_t i = 0; succeeded && i < profile->threads.count; i++) {
         struct report_table *table = &report->threads.at[i];
         table->thread = &profile->threads.at[i];
+        if (i == profile->processes.at[table->thread->process].first_thread)
+            elapsed = summary_find_elapsed_of(profile, table->thread->process);
         succeeded = (is_of_frames ? summarise_frames(&table->summary, report, process, i,
                                                      thread_frames_choose(&frames, i))
-                                  : summary_build_part(&table->summary, profile, i, 1,
-                                                       report->whole.summary.elapsed)) &&
+                                  : summary_build_part(&table->summary, profile, i, 1, elapsed)) &&
                     rows_build(&table->rows, &table->summary, &report->options.query);
         table->summary.labels = &report->labels;
     }
@@ -94,10 +98,10 @@ static void describe_report_clock(struct report *report)
     uint64_t lowest_rate = UINT64_MAX;
     uint64_t highest_rate = 0;
     report->clock = "unknown";
+    report->samples = profile_samples(profile);
     for (uint32_t i = 0; i < profile->processes.count; i++) {
         const struct profile_process *process = &profile->processes.at[i];
         const char *clock = process_clock_name(process);
-        report->samples += process->samples;
         /* A process that left no profile has no say. */
         if (i > 0 && process->facts.memory_limit == 0)
             continue;
@@ -282,7 +286,7 @@ void report_print_other_measures(FILE *to, const struct report *report)
 void report_print_notice(FILE *to, const struct notice *notice)
 {
     fprintf(to, "%s [%s", notice->text, notice->code);
-    if (notice->count > 1)
+    if (notice->count > 1 && notice_counts_times(notice))
         fprintf(to, ", %s times", quantity_count(notice->count).text);
     fputc(']', to);
 }

@@ -22,7 +22,8 @@ enum sort_key rows_sort_key(const struct row_query *query)
 bool rows_would_show(const struct summary *summary, const struct figures *figures)
 {
     /* Another measure has brought it into the profile. */
-    if (figures->total == 0 && figures->calls == 0 && !summary_has_calls_in_detail(summary))
+    if (figures->total == 0 && figures->calls == 0 && !figures->has_run &&
+        !summary_has_calls_in_detail(summary))
         return false;
     /* An average only fades, so it goes once it is under a ns and a hundredth of a call. */
     return !summary->is_of_frames || figures->total >= summary->parts ||
@@ -92,15 +93,20 @@ static void add_zone_rows(struct row_builder *builder, struct rows *rows)
     sort_rows_from(rows, 0, heaviest_row_first);
 }
 
-/* Samples also list all the callers up to the start-up code, which would only pad a short list. */
-static void leave_out_mere_callers(const struct row_builder *builder)
+static bool is_padding(const struct row_query *query, const struct row *row)
+{
+    return row->weight == 0 && (rows_sort_key(query) == SORT_SELF || row->figures.total == 0);
+}
+
+/* A short list needs neither the callers up to the start-up code, nor what was never sampled. */
+static void leave_out_padding(const struct row_builder *builder)
 {
     const struct row_query *query = builder->query;
     struct rows *rows = builder->rows;
-    if (query->limit == 0 || query->chosen || rows_sort_key(query) != SORT_SELF ||
-        !profile_is_sampled(builder->summary->profile))
+    if (query->limit == 0 || query->chosen ||
+        !(profile_is_sampled(builder->summary->profile) || builder->summary->has_calls_in_part))
         return;
-    for (; rows->list.count > 0 && rows->list.at[rows->list.count - 1].figures.self == 0;
+    for (; rows->list.count > 0 && is_padding(query, &rows->list.at[rows->list.count - 1]);
          rows->list.count--)
         rows->left_out++;
 }
@@ -199,14 +205,11 @@ static struct edge_lists list_edges(struct row_builder *builder, enum row_role r
     return lists;
 }
 
-/* A flag for each edge, to be freed: whether any call along it found its callee not yet open. */
-static bool *find_opening_edges(struct row_builder *builder)
+bool *rows_find_opening_edges(const struct summary *summary)
 {
-    const struct summary *summary = builder->summary;
     bool *opens = calloc((size_t)summary->edges.count + 1, sizeof *opens);
-    builder->failed |= !opens;
-    for (uint32_t at = 0; opens && !summary_knows_paths(summary) && at < summary->edges.count; at++)
-        opens[at] = true;
+    for (uint32_t at = 0; opens && at < summary->edges.count; at++)
+        opens[at] = !summary_knows_paths(summary) || summary->edges.at[at].is_on_no_path;
     for (uint32_t at = 1; opens && summary_knows_paths(summary) && at < summary->nodes.count; at++)
         opens[summary->nodes.at[at].edge] = true;
     return opens;
@@ -234,7 +237,8 @@ static void add_graph_rows(struct row_builder *builder)
     struct rows centres = {{NULL, 0, 0}, 0};
     struct edge_lists callers = list_edges(builder, ROW_CALLER);
     struct edge_lists callees = list_edges(builder, ROW_CALLEE);
-    bool *opens = find_opening_edges(builder);
+    bool *opens = rows_find_opening_edges(builder->summary);
+    builder->failed |= !opens;
     if (callers.first && callees.first && opens)
         add_zone_rows(builder, &centres);
     for (uint32_t i = 0; i < centres.list.count && (i == 0 || builder->query->chosen); i++) {
@@ -260,7 +264,7 @@ bool rows_build(struct rows *rows, const struct summary *summary, const struct r
     } else {
         add_zone_rows(&builder, rows);
         keep_heaviest_from(rows, 0, query->limit);
-        leave_out_mere_callers(&builder);
+        leave_out_padding(&builder);
     }
     return !builder.failed;
 }

@@ -39,6 +39,9 @@ INTERNAL bool rows_build(struct rows *rows, const struct summary *summary,
 INTERNAL enum sort_key rows_sort_key(const struct row_query *query);
 /* False for what had no part in the frames that a summary is of. */
 INTERNAL bool rows_would_show(const struct summary *summary, const struct figures *figures);
+/* A flag for each edge, to be freed, or NULL: whether any call along it found its callee not yet
+ * open. The time of any other call belongs to the outer one. */
+INTERNAL bool *rows_find_opening_edges(const struct summary *summary);
 INTERNAL void rows_free(struct rows *rows);
 
 static inline const char *row_role_name(const struct row *row)
@@ -55,6 +58,8 @@ static inline struct row row_of_zone(const struct summary *summary, uint32_t zon
 
 static inline bool row_has_self(const struct summary *summary, const struct row *row)
 {
+    if (summary_shows_counts(summary) && row->role == ROW_ZONE)
+        return !row->figures.lacks_calls;
     return summary_knows_paths(summary) || row->role == ROW_ZONE || row->role == ROW_PATH;
 }
 

@@ -4,11 +4,18 @@
 
 #include "view/summary.h"
 
+/* Those that the shown measure rests on. */
 static inline uint64_t profile_samples(const struct profile *profile)
 {
+    const char *shown = profile_measure(profile)->name;
     uint64_t samples = 0;
-    for (uint32_t i = 0; i < profile->processes.count; i++)
-        samples = saturating_sum(samples, profile->processes.at[i].samples);
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        const struct profile_process *process = &profile->processes.at[i];
+        uint32_t column = measure_column(process, shown);
+        bool has_own = column < MOST_SAMPLE_COUNTS && process->samples_by_column[column] > 0;
+        samples = saturating_sum(samples, has_own ? process->samples_by_column[column] - 1
+                                                  : process->samples);
+    }
     return samples;
 }
 

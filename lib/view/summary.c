@@ -27,7 +27,7 @@ uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t cal
 }
 
 /* Direct recursion stays in its node. */
-static uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint32_t zone)
+uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint32_t zone)
 {
     if (summary->nodes.at[parent].zone == zone)
         return parent;
@@ -54,6 +54,7 @@ static void place_step(struct summary *summary, const struct profile_thread *thr
     if (step->tally != NO_INDEX)
         *max_depth = (uint32_t)larger_of(
             *max_depth, (uint64_t)thread->tallies.at[step->tally].max_reentries + 1);
+    summary->zones.at[zone].is_inlined |= (step->flags & STEP_INLINED) != 0;
     bool reenters = (step->flags & STEP_REENTRY) != 0;
     bool has_calls = calls_column != NO_INDEX && step_figures(thread, index)[calls_column] > 0;
     place->node = summary_child_for(summary, reenters ? from.path : from.node, zone);
@@ -171,8 +172,12 @@ struct summary_words summary_amount(const struct summary *summary)
     bool is_named =
         is_clock || !strcmp(measure->name, measure->unit[0] ? measure->unit : TIME_NAME);
     struct quantity_scale scale = quantity_scale_of(measure->unit);
-    /* In "1.2 G instructions (Ir)", "3 s of cpu" and "1,234 allocations". */
-    const char *joint = is_named ? "" : !scale.names_unit ? " (" : scale.count ? " of " : " ";
+    bool is_of_blocks = !strcmp(measure->name, "allocated") || !strcmp(measure->name, "leaked");
+    /* In "1.2 G instructions (Ir)", "3 s of cpu", "2 MB leaked" and "1,234 allocations". */
+    const char *joint = is_named                                              ? ""
+                        : !scale.names_unit || !strcmp(measure->name, "peak") ? " ("
+                        : scale.count && !is_of_blocks                        ? " of "
+                                                                              : " ";
     struct summary_words words;
     snprintf(words.text, sizeof words.text, "%s%s%s%s%s", measure->is_maximum ? "at most " : "",
              quantity_with_unit(summary_value(summary, all), measure->unit).text, joint,

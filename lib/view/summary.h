@@ -15,6 +15,9 @@ struct figures {
     uint64_t total;
     uint64_t bytes;
     double heat; /* only a moving average has any */
+    /* Only calls that are known in part have these two. */
+    bool lacks_calls; /* they are unknown, and `calls` is 0 */
+    bool has_run;     /* counting saw it, even if no figure tells of that */
 };
 
 /* Each is NO_FIGURE where it cannot be known. */
@@ -26,16 +29,18 @@ struct single_calls {
 struct summary_zone {
     struct figures figures;
     struct single_calls single;
-    uint64_t own; /* what correction has taken from its self time */
+    uint64_t own; /* lapse's part of its raw self time, by an estimate */
     uint32_t id;  /* its index in the profile; NO_INDEX for the root */
     uint32_t max_depth;
     bool has_children;
+    bool is_inlined; /* on some path, where its cost is of no call */
 };
 
 struct summary_edge {
     struct figures figures;
     uint32_t caller;
     uint32_t callee;
+    bool is_on_no_path; /* it was counted, but samples missed it or a tail call hid it */
 };
 
 /* A child of a node is a zone entered there, or an outer zone entered again. */
@@ -55,6 +60,7 @@ struct summary {
     uint64_t parts;    /* elapsed time and all figures count this many to the ns, or to the call */
     bool is_of_frames; /* which have no bytes and no single calls */
     bool has_calls;
+    bool has_calls_in_part;
     bool has_bytes;
     bool is_out_of_memory;
     uint32_t thread_count;
@@ -62,7 +68,8 @@ struct summary {
     uint64_t
         elapsed;    /* of the run or frame; for a measure that no clock tells, all there is of it */
     uint64_t whole; /* what shares are of */
-    uint64_t own_cost; /* an estimate of the time that lapse itself took, or NO_FIGURE */
+    uint64_t own_cost; /* the time that lapse itself took, or NO_FIGURE */
+    uint64_t left_out; /* the part of that which was measured in hooks, and is in no row */
     ARRAY_OF(struct summary_zone) zones;
     ARRAY_OF(struct summary_edge) edges;
     ARRAY_OF(struct summary_node) nodes;
@@ -77,6 +84,8 @@ INTERNAL bool summary_build(struct summary *summary, const struct profile *profi
 INTERNAL bool summary_build_part(struct summary *summary, const struct profile *profile,
                                  uint32_t first, uint32_t count, uint64_t elapsed);
 INTERNAL uint64_t summary_find_elapsed(const struct profile *profile);
+/* The same for one of its processes, which may have begun later or ended sooner. */
+INTERNAL uint64_t summary_find_elapsed_of(const struct profile *profile, uint32_t process);
 INTERNAL void summary_free(struct summary *summary);
 INTERNAL struct text summary_zone_name(const struct summary *summary, uint32_t zone);
 
@@ -115,6 +124,11 @@ static inline struct quantity summary_cost(const struct summary *summary, uint64
     return quantity_cost(summary_value(summary, figure), summary->measure.unit);
 }
 
+static inline uint64_t summary_time_outside_hooks(const struct summary *summary)
+{
+    return summary->elapsed - smaller_of(summary->left_out, summary->elapsed);
+}
+
 static inline struct quantity summary_share(const struct summary *summary, uint64_t figure)
 {
     return quantity_share((double)figure, (double)summary->whole);
@@ -132,6 +146,17 @@ static inline bool summary_knows_paths(const struct summary *summary)
     return summary->measure.known & KNOWN_ON_PATHS;
 }
 
+static inline bool summary_knows_calls(const struct summary *summary, const struct figures *figures)
+{
+    return summary->has_calls && !figures->lacks_calls;
+}
+
+/* The shown measure is calls that no path has. */
+static inline bool summary_shows_counts(const struct summary *summary)
+{
+    return summary->measure.known & KNOWN_IN_PART;
+}
+
 /* The stages of summary_build, for filling one tree again and again. */
 
 /* Where a step's figures go. */
@@ -142,9 +167,10 @@ struct step_place {
 };
 
 INTERNAL bool summary_start(struct summary *summary, const struct profile *profile);
-/* These two find or add one. If memory runs out, they note it and give the root or NO_INDEX. */
+/* These three find or add one. If memory runs out, they note it and give the root or NO_INDEX. */
 INTERNAL uint32_t summary_zone_for(struct summary *summary, uint32_t id);
 INTERNAL uint32_t summary_edge_for(struct summary *summary, uint32_t caller, uint32_t callee);
+INTERNAL uint32_t summary_child_for(struct summary *summary, uint32_t parent, uint32_t zone);
 /* Adds what the tree lacks. Returns a place for each step, to be freed, or NULL without memory. */
 INTERNAL struct step_place *summary_place_steps(struct summary *summary,
                                                 const struct profile_thread *thread);

@@ -1,5 +1,7 @@
 /* Fills a summary with the sums of a whole run. */
+#include "view/counts.h"
 #include "view/percentiles.h"
+#include "view/zone_cost.h"
 
 #include <stdlib.h>
 
@@ -11,21 +13,28 @@ static uint64_t figure_in_column(const struct profile_thread *thread, uint32_t s
 
 static void add_own_cost(struct summary *summary, const struct profile_thread *thread)
 {
-    const struct profile_process *process = &summary->profile->processes.at[thread->process];
-    uint64_t cost_ps = process->facts.zone_cost_ps;
-    if (cost_ps == 0 || !summary_has_calls_in_detail(summary)) {
+    const struct profile *profile = summary->profile;
+    const struct profile_process *process = &profile->processes.at[thread->process];
+    if (!zone_cost_is_known(profile, thread) || !summary_has_calls_in_detail(summary)) {
         summary->own_cost = NO_FIGURE;
         return;
     }
-    for (uint32_t i = 0; summary->profile->is_corrected && i < thread->tallies.count; i++) {
+    uint64_t *estimates = profile->is_corrected ? NULL : zone_cost_by_tally(profile, thread);
+    uint64_t own_ticks = thread->hook_ticks;
+    summary->is_out_of_memory |= !profile->is_corrected && !estimates;
+    for (uint32_t i = 0; i < thread->tallies.count; i++) {
         const struct profile_tally *tally = &thread->tallies.at[i];
-        if (tally->own_ticks > 0)
+        uint64_t ticks = estimates ? estimates[i] : tally->own_ticks;
+        if (ticks > 0)
             summary->zones.at[index_map_get(&summary->zones_by_id, tally->zone)].own +=
-                profile_ticks_to_ns(process, tally->own_ticks);
+                profile_ticks_to_ns(process, ticks);
+        own_ticks += ticks;
     }
-    uint64_t calls = profile_thread_sum(thread, COLUMN_CALLS);
+    free(estimates);
     if (summary->own_cost != NO_FIGURE)
-        summary->own_cost += calls / 1000 * cost_ps + calls % 1000 * cost_ps / 1000;
+        summary->own_cost += profile_ticks_to_ns(process, own_ticks);
+    if (!profile->is_corrected)
+        summary->left_out += profile_ticks_to_ns(process, thread->hook_ticks);
 }
 
 static void add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
@@ -92,6 +101,11 @@ bool summary_build_part(struct summary *summary, const struct profile *profile, 
     if (!summary_start(summary, profile))
         return false;
     summary->elapsed = elapsed;
+    if (summary_shows_counts(summary)) {
+        summary->own_cost = NO_FIGURE;
+        counts_show(summary, first, count);
+        return !summary->is_out_of_memory;
+    }
     for (uint32_t i = first; i < first + count; i++)
         add_thread_to_summary(summary, &profile->threads.at[i]);
     if (!summary_link(summary) ||
@@ -101,9 +115,10 @@ bool summary_build_part(struct summary *summary, const struct profile *profile, 
     /* Several threads can have more time than has elapsed, and one on a CPU has less. */
     if (summary->thread_count <= 1 &&
         (summary_has_calls_in_detail(summary) || summary->measure.unit[0]))
-        summary->whole = larger_of(elapsed, summary->whole);
+        summary->whole = larger_of(summary_time_outside_hooks(summary), summary->whole);
     if (!summary_knows_paths(summary))
         take_figures_from_edges(summary, first, count);
+    counts_fill(summary, first, count);
     return !summary->is_out_of_memory;
 }
 
@@ -119,6 +134,14 @@ uint64_t summary_find_elapsed(const struct profile *profile)
         measure_combine(measure, &sum,
                         measure_of_process(profile, &profile->processes.at[i], measure));
     return sum;
+}
+
+uint64_t summary_find_elapsed_of(const struct profile *profile, uint32_t process)
+{
+    struct profile alone = profile_showing(profile, profile_measure(profile)->name);
+    alone.processes.at += process;
+    alone.processes.count = 1;
+    return summary_find_elapsed(&alone);
 }
 
 bool summary_build(struct summary *summary, const struct profile *profile, uint32_t first,

@@ -103,7 +103,8 @@ static void print_counters(struct sheet sheet, const struct report *report)
 {
     enum { VALUE_WIDTH = 11 };
     static const char *const headers[] = {"last", "min", "max"};
-    if (report->counters.count == 0)
+    /* The only counter of a sampled run is its memory, which has a part of its own. */
+    if (report->counters.count == 0 || !process_has_clock(report->profile->processes.at))
         return;
     fputc('\n', sheet.markup);
     for (size_t at = 0; at < COUNT_OF(headers); at++)
@@ -112,9 +113,9 @@ static void print_counters(struct sheet sheet, const struct report *report)
     for (uint32_t i = 0; i < report->counters.count; i++) {
         const struct profile_counter *counter = &report->counters.at[i];
         char *name = safe_text(report->profile->texts.at[counter->name], KEEP_NO_CONTROLS);
-        sheet_cell(sheet, quantity_number(counter->values.last).text, VALUE_WIDTH);
-        sheet_cell(sheet, quantity_number(counter->values.min).text, VALUE_WIDTH);
-        sheet_cell(sheet, quantity_number(counter->values.max).text, VALUE_WIDTH);
+        sheet_cell(sheet, quantity_of_counter(counter->values.last).text, VALUE_WIDTH);
+        sheet_cell(sheet, quantity_of_counter(counter->values.min).text, VALUE_WIDTH);
+        sheet_cell(sheet, quantity_of_counter(counter->values.max).text, VALUE_WIDTH);
         sheet_name(sheet, 0, name ? name : "?");
         free(name);
     }
@@ -214,6 +215,25 @@ static void print_binaries_without_symbols(FILE *to, const struct report *report
     }
 }
 
+static void print_own_cost(FILE *to, const struct summary *summary, const char *unit)
+{
+    /* Frames know only what was measured. */
+    uint64_t own = summary->own_cost == NO_FIGURE ? summary->left_out : summary->own_cost;
+    uint64_t in_zones = summary->nodes.at[0].figures.total;
+    if (own == 0 || summary->profile->is_corrected)
+        return;
+    fprintf(to, "\nlapse's own cost: %s%s", own == summary->left_out ? "" : "about ",
+            quantity_with_unit(summary_value(summary, own), unit).text);
+    if (summary->left_out == 0)
+        fprintf(to, ", %s of the %s in zones\n", quantity_share((double)own, (double)in_zones).text,
+                unit[0] ? unit : "time");
+    else if (own == summary->left_out)
+        fputs(", measured in hooks and left out of these figures\n", to);
+    else
+        fprintf(to, ", of which %s was measured in hooks and is left out of these figures\n",
+                quantity_share((double)summary->left_out, (double)own).text);
+}
+
 /* No part begins with an indent, which Markdown would take for code. */
 static void print_state(FILE *to, const struct report *report)
 {
@@ -223,14 +243,7 @@ static void print_state(FILE *to, const struct report *report)
     print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);
     print_binaries_without_symbols(to, report);
-    uint64_t in_zones = summary->nodes.at[0].figures.total;
-    if (summary->own_cost != NO_FIGURE && summary->own_cost > 0 && in_zones > 0 &&
-        !report->profile->is_corrected) {
-        uint64_t own_cost = smaller_of(summary->own_cost, in_zones);
-        fprintf(to, "\nlapse's own cost: about %s, %s of the %s in zones\n",
-                quantity_with_unit((double)own_cost, unit).text,
-                quantity_share((double)own_cost, (double)in_zones).text, unit[0] ? unit : "time");
-    }
+    print_own_cost(to, summary, unit);
 }
 
 bool text_report_write_tables(struct sheet sheet, const struct report *report)

@@ -55,6 +55,8 @@ static const char *viewer_mode_detail(const struct viewer *viewer)
     const struct measure *measure = &viewer->summary->measure;
     if (viewer_modes[viewer->mode].view == VIEW_FLAT)
         return (measure->known & KNOWN_ON_TRACKS) && measure->unit[0] ? "cost" : measure->name;
+    if (viewer->mode == VIEWER_TREE && summary_shows_counts(viewer->summary))
+        return "(paths are unknown)";
     return viewer->mode == VIEWER_TREE && !summary_knows_paths(viewer->summary) ? "(an estimate)"
                                                                                 : "";
 }
@@ -68,6 +70,7 @@ static void write_viewer_title(struct viewer *viewer)
     const char *counted = measure->known & KNOWN_ON_TRACKS ? measure->unit : measure->name;
     char span[144];
     char moment[40];
+    char hooks[40] = "";
     if (is_showing_whole_run(viewer))
         snprintf(span, sizeof span, "whole run of %s", summary_amount(viewer->summary).text);
     else if (follower->playback.is_per_second)
@@ -84,7 +87,10 @@ static void write_viewer_title(struct viewer *viewer)
                  viewer->frames_ago == 1 ? "" : "s");
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
-    snprintf(viewer->title, sizeof viewer->title, "%s   %s%s%s%s%s%s", span,
+    if (viewer->summary->left_out > 0)
+        snprintf(hooks, sizeof hooks, "   %.24s in hooks",
+                 summary_cost(viewer->summary, viewer->summary->left_out).text);
+    snprintf(viewer->title, sizeof viewer->title, "%s%s   %s%s%s%s%s%s", span, hooks,
              viewer_modes[viewer->mode].name, detail[0] ? " " : "", detail,
              is_showing_whole_run(viewer) ? "" : moment, viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");

@@ -26,7 +26,7 @@ struct viewer {
     const struct summary *summary; /* that the rows are of */
     struct rows rows;
     counter_list counters;
-    char title[384];
+    char title[424];
 };
 
 /* Set up the follower as follower_start says, and leave the rest zero. It must not move. */

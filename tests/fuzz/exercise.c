@@ -109,9 +109,11 @@ static void write_each_export(FILE *to, const struct profile *profile, bool is_d
 /* The last choice of threads, and the last frame, are out of range. */
 static void write_each_document(FILE *to, const struct profile *profile, const char *name)
 {
-    uint32_t starts[] = {0, profile->processes.at[profile->processes.count / 2].first_thread};
-    const struct baseline baseline = {.before = *profile, .runs[SIDE_BEFORE] = {starts, 2, 2}};
-    struct web_subject subject = web_subject_of(profile, &baseline);
+    struct run_start starts[] = {{0, (char[]){"a"}}, {profile->processes.count / 2, (char[]){"b"}}};
+    const struct baseline baseline = {.before = *profile,
+                                      .sources = {"before", "after"},
+                                      .runs[SIDE_BEFORE] = {starts, starts[1].process ? 2 : 1, 2}};
+    struct web_subject subject = web_subject_of(profile, &baseline, "after");
     const uint32_t threads = profile->threads.count;
     const uint32_t choices[][2] = {{0, threads}, {0, 0}, {threads / 2, 1}, {threads, 1}};
     const struct history *history =
@@ -125,7 +127,8 @@ static void write_each_document(FILE *to, const struct profile *profile, const c
             snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, choices[i][0], choices[i][1],
                      frames[at], at == 0 ? (uint32_t)i % web_measure_count(profile) : 0);
             enum web_result result = web_write_document(to, &subject, key);
-            REQUIRE(result == WEB_WRITTEN || (result == WEB_NO_SUCH_DOCUMENT && i + at > 0));
+            REQUIRE(result == WEB_WRITTEN || (result == WEB_NO_SUCH_DOCUMENT &&
+                                              (i + at > 0 || strcmp(name, "slow-call") == 0)));
         }
     }
 }
@@ -184,6 +187,7 @@ static void compare_with_itself(FILE *to, const struct profile *profile, uint32_
     const struct diff_report report = {&diff, {"before", "after"}, &notices, 3};
     if (skips_output() || profile->threads.count == 0)
         return;
+    diff.profile = profile_showing(&diff.profile, profile->event);
     for (uint32_t i = 0; i < SIDES * runs; i++) {
         add_copy(&diff.profile, profile);
         if (varies && i % 3 == 1)
@@ -202,6 +206,8 @@ static void compare_with_itself(FILE *to, const struct profile *profile, uint32_
 static void require_same_figures(const struct figures *first, const struct figures *second)
 {
     REQUIRE(first->calls == second->calls);
+    REQUIRE(first->lacks_calls == second->lacks_calls);
+    REQUIRE(!first->lacks_calls || first->calls == 0);
     REQUIRE(first->self == second->self);
     REQUIRE(first->total == second->total);
     REQUIRE(first->bytes == second->bytes);
@@ -227,6 +233,7 @@ static void save_and_read_again(const struct report *report)
     struct profile copy = {0};
     struct report again;
     add_copy(&copy, report->profile);
+    copy = profile_showing(&copy, report->profile->event);
     REQUIRE(report_build(&again, &copy, &report->options));
     const struct summary *after = &again.whole.summary;
     REQUIRE(copy.processes.count == report->profile->processes.count);
@@ -238,14 +245,17 @@ static void save_and_read_again(const struct report *report)
     REQUIRE(after->nodes.count == before->nodes.count);
     for (uint32_t i = 0; i < before->nodes.count; i++)
         require_same_figures(&before->nodes.at[i].figures, &after->nodes.at[i].figures);
+    REQUIRE(after->zones.count == before->zones.count);
+    for (uint32_t i = 0; i < before->zones.count; i++)
+        require_same_figures(&before->zones.at[i].figures, &after->zones.at[i].figures);
     report_free(&again);
     profile_free(&copy);
 }
 
-void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size)
+static void exercise_shown_measure(const struct profile *profile, const uint8_t *input, size_t size)
 {
-    static const char *const documents[] = {"overview", "figures", "durations", "frames",
-                                            "timeline"};
+    static const char *const documents[] = {"overview", "run",       "figures", "slow-call",
+                                            "frames",   "durations", "timeline"};
     struct report report;
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);
@@ -270,6 +280,15 @@ void exercise_profile(const struct profile *profile, const uint8_t *input, size_
     save_and_read_again(&report);
     report_free(&report);
     fclose(nowhere);
+}
+
+void exercise_profile(const struct profile *profile, const uint8_t *input, size_t size)
+{
+    exercise_shown_measure(profile, input, size);
+    /* Such calls are summed in another way when they are what is shown. */
+    const struct profile counts = profile_showing(profile, CALLS_NAME);
+    if (profile_measure(&counts)->known & KNOWN_IN_PART)
+        exercise_shown_measure(&counts, input, size);
 }
 
 void exercise_import(bool is_accepted, struct profile *profile, const struct error *error,

@@ -12,12 +12,13 @@ from support import BUILD, SOURCE, Case, calls
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 # Blocks that other checks run, or that need a device.
 ELSEWHERE = re.compile(r"scripts/|cmake -S|cpack|PREFIX|adb ")
+OF_PLAIN_PROGRAMS = {"counting.md", "memory.md"}
 # What an example is about does not have to be there, and a server is stopped once it is up.
 SHELL = r"""
 set -eu -o pipefail
 lapse() {
     if [ "$1" != serve ]; then
-        command lapse "$@"
+        command lapse "${@/#4182/${running:-}}"
         return
     fi
     exec 3< <(exec lapse "${@/4182/$running}")
@@ -33,6 +34,15 @@ mpirun() { mpirun.mpich -launcher fork -hosts 127.0.0.1 "$@"; }
 # For each page with C in it: what its example takes for granted, and the calls that it makes.
 AROUND_C = {
     "README.md": ("EXAMPLE\nint main(void) { decode(0, 1); }", {"decode": 1, "inflate": 1}),
+    "memory.md": (
+        """struct particle { int x; } one, pool;
+        void *pool_take(void *from) { LAPSE_ZONE("take"); return &one; }
+        void pool_give_back(void *to, void *block) {}
+        int main(void) {
+            EXAMPLE
+        }""",
+        {"take": 1},
+    ),
     "platforms.md": ('int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE("z"); }', {"z": 1}),
     "zones.md": (
         """#include <setjmp.h>
@@ -120,6 +130,7 @@ class Manual(Case):
             """git init -q -b main && git add . && git -c user.name=- -c user.email=- commit -qm -
             lapse cc gcc -O1 app.c -o app
             for name in game solver; do cp app $name; done
+            gcc -O1 -DLAPSE_ENABLED=0 -I ~/.local/include app.c -o server
             mkdir host1 host2
             for name in {app,before,after,board,host1/a,host2/a}.lapse; do
                 lapse run -o $name -- ./app
@@ -133,6 +144,8 @@ class Manual(Case):
             script = re.sub(r"(lapse diff .*--fail-above.*)", r"\1 || [ $? = 1 ]", script)
             with self.subTest(page.name), tempfile.TemporaryDirectory() as copy:
                 shutil.copytree(self.folder, copy, dirs_exist_ok=True)
+                if page.name in OF_PLAIN_PROGRAMS:
+                    shutil.copy(self.folder / "server", f"{copy}/app")
                 self.shell(f"cd {copy}\n{start}{script}")
 
     def test_each_c_example_compiles_and_records_its_zones(self):

@@ -17,6 +17,8 @@ static inline void used_only_in_zones(const char *text, size_t length, int bytes
     LAPSE_ZONE_BYTES("bytes", bytes);
     LAPSE_BEGIN_NAMED(text, length);
     LAPSE_COUNTER("counter", bytes);
+    LAPSE_ALLOCATED("pool", text, length);
+    LAPSE_FREED("pool", text);
     LAPSE_END_PRINT();
     LAPSE_FRAME();
 }

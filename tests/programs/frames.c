@@ -68,7 +68,14 @@ static void *wait_in_a_zone(void *unused)
     return unused;
 }
 
-/* Obeys a line at a time, and answers each: "frame AI_MS", "call NAME", "wait MS" or "close". */
+static void call_often(long calls)
+{
+    for (long i = 0; i < calls; i++)
+        call("tiny", 10);
+}
+
+/* Obeys a line at a time, and answers each: "frame AI_MS", "call NAME", "wait MS", "level
+ * VALUE", "many CALLS" or "close". */
 static void obeys(char **arguments)
 {
     pthread_t thread;
@@ -84,6 +91,10 @@ static void obeys(char **arguments)
             play_frame((uint64_t)number(line + strlen("frame")));
         else if (strncmp(line, "call ", strlen("call ")) == 0)
             call(line + strlen("call "), 1 * MS);
+        else if (line[0] == 'l')
+            LAPSE_COUNTER("level", strtod(line + strlen("level"), NULL));
+        else if (line[0] == 'm')
+            call_often(number(line + strlen("many")));
         else if (line[0] == 'w')
             now += (uint64_t)number(line + strlen("wait")) * MS;
         else
@@ -116,11 +127,12 @@ static void counts(char **arguments)
     }
 }
 
-/* Plays a frame for each value. */
+/* Plays a frame for each argument, which is a value or several with commas between. */
 static void watches(char **arguments)
 {
     for (; *arguments; arguments++) {
-        LAPSE_COUNTER("level", strtod(*arguments, NULL));
+        for (char *value = *arguments; *value; value += *value == ',')
+            LAPSE_COUNTER("level", strtod(value, &value));
         call("work", 0);
         LAPSE_FRAME();
     }

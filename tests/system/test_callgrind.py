@@ -219,7 +219,7 @@ class Recursion(CallgrindCase):
         links = (f"fn=f{n}\n1 1\ncfn=f{n + 1}\ncalls=1 1\n1 {depth - n}\n" for n in range(depth))
         self.write(f"events: Ir\n{''.join(links)}fn=f{depth}\n1 1\n")
         shown = self.call(LAPSE, "report", "app.out", "--sort", "total", "--top", 1).stdout
-        self.assertRegex(shown, r"100 k +100.0% +1 +f0\n")
+        self.assertRegex(shown, r"100 k +100.0% +1 +100 k +f0\n")
 
 
 class Commands(CallgrindCase):

@@ -124,7 +124,7 @@ class OwnCost(Case):
                 lapse_use_clock(count, 1000000000);
             }
             struct Box { __attribute__((noinline)) void operator[](int) { asm volatile(""); } };
-            int main() { Box box; for (int i = 0; i < 5000; i++) box[i]; }"""
+            int main() { Box box; for (int i = 0; i < 50000; i++) box[i]; }"""
         )
         build = [os.environ["CXX"], "-O2", "app.cpp", "-o", "app"]
         self.call(LAPSE, "cc", *build)
@@ -143,6 +143,7 @@ class OwnCost(Case):
             {zone["name"]: (zone["self"], zone["raw_self"]) for zone in corrected["zones"]},
             {name: (0, ns) for name, ns in own.items()} | {"(lapse)": (sum(own.values()), 0)},
         )
+        self.assertEqual({raw["own_cost"], corrected["own_cost"]}, {sum(own.values())})
         text = self.call(LAPSE, "report", "run.lapse").stdout
         flag = shlex.split(text.split("lapse cc")[-1])[:2]
         self.call(LAPSE, "cc", *flag, *build)

@@ -5,6 +5,7 @@ import re
 import urllib.parse
 import urllib.request
 
+from made_up_counts import save_counts
 from serving import NAMESPACES, ServingCase, in_own_namespaces
 from support import FIGURES, FRAMES, LAPSE, SOURCE, sums, wait_until, zones
 
@@ -48,6 +49,13 @@ class Metrics(ServingCase):
         self.assertAlmostEqual(self.values(DURATION + "_sum")["ai"], 0.058, delta=0.002)
         self.assertEqual(self.values("lapse_value", by="name"), {"enemies": 20})
         self.assertEqual(self.values("lapse_frames_total", by="program", rank=3), {FRAMES.name: 10})
+
+    def test_unknown_calls_have_no_series(self):
+        save_counts(self, "time 5 main parse\ncalls 1 main\ncalls 7 tiny")
+        self.serve("run.lapse")
+        self.scrape()
+        self.assertEqual(self.values(CALLS), {"main": 1, "tiny": 7})
+        self.assertEqual(self.values("lapse_zone_seconds_total")["parse"], 0.005)
 
     def test_bytes_are_those_of_the_report(self):
         report = self.profile(FIGURES, "known")

@@ -169,8 +169,9 @@ class Agent(Case):
         self.assertNotIn("not-sampled", warnings(self.found))
 
     def install(self, prefix):
-        for file, folder in ((LAPSE, "bin"), (AGENT, "lib")):
-            (self.built / prefix / folder).mkdir(parents=True)
+        counter = AGENT.with_name("liblapse_counter.so")
+        for file, folder in ((LAPSE, "bin"), (AGENT, "lib"), (counter, "lib")):
+            (self.built / prefix / folder).mkdir(parents=True, exist_ok=True)
             shutil.copy(file, self.built / prefix / folder)
         return self.built / prefix / "bin" / "lapse"
 

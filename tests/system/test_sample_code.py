@@ -117,6 +117,20 @@ class Changes(Sampled):
                     self.assert_shares(found)
                     self.assertNotIn("wrong", found)
 
+    def test_a_twin_that_replaces_the_program_before_lapse_looks_does_not_give_its_names(self):
+        self.build("shares.c", "-Wl,--build-id=0x1234567890abcdef")
+        self.build("shares.c", "-Wl,--build-id=0x1234567890abcdef", "-DHEAVY=wrong", output="other")
+        # The program does the replacing while lapse is stopped, and then waits to be opened.
+        script = """export SAMPLER=$PPID; kill -STOP $SAMPLER
+            until grep -q '^State:.T' /proc/$SAMPLER/status; do sleep 0.01; done
+            ./program 'sleep 0.05; mv other program; kill -CONT $SAMPLER
+                for turn in $(seq 3000); do
+                    ls -l /proc/$SAMPLER/fd | grep -q /program && break; sleep 0.01
+                done'"""
+        found = self.sample("sh", "-c", script)
+        self.assertNotIn("wrong", found)
+        self.assert_shares(found)
+
     def test_builds_that_take_turns_in_one_file_get_their_own_names(self):
         for flag in ("-Wl,--build-id", "-Wl,--build-id=none"):
             with self.subTest(flag):

@@ -116,7 +116,7 @@ class Sources(ServingCase):
             (self.folder / side).write_text("# callgrind format\nevents: Ir\n" + functions)
         self.serve("after", "--before", "before")
         zones = json.loads(self.ask(OVERVIEW)[1])["zones"]
-        before = json.loads(self.ask("/page/document/figures/0/1/0/0")[1])["before"]["zones"]
+        before = json.loads(self.ask("/page/document/figures/0/1/0/0")[1])["before"]["paths"]
         self.assertCountEqual(
             [(zones[id]["label"], zones[id]["file"]) for id in before["zone"]],
             [("step (a.c:1)", "/new/a.c"), ("step (b.c:1)", "/new/b.c"), ("gone", "/old/a.c")],
@@ -179,7 +179,11 @@ class Sources(ServingCase):
         shutil.copy(SAMPLE, self.folder)
         self.serve(".")
         (self.folder / "bad.lapse").write_text("no profile" * 100)
-        status, text = self.ask(OVERVIEW)
-        self.assertEqual((status, "bad.lapse" in text), (200, True))
+
+        def run():
+            self.ask(OVERVIEW)
+            return self.ask("/page/document/run/0/0/0/0")[1]
+
+        self.assertIn("bad.lapse", run())
         (self.folder / "bad.lapse").unlink()
-        self.assertNotIn("bad.lapse", self.ask(OVERVIEW)[1])
+        self.assertEqual(("bad.lapse" in run(), "elapsed" in run()), (False, True))

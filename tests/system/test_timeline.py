@@ -1,5 +1,8 @@
-"""Asking for a timeline and for slow calls. tests/unit checks what they hold."""
+"""Asking for a timeline and for slow calls, and its gaps. tests/unit checks what they hold."""
 
+import json
+
+from serving import ServingCase
 from support import FIGURES, LAPSE, SOURCE, Case, not_sanitized
 
 
@@ -34,3 +37,24 @@ class SlowCalls(Case):
         self.assertIn("no such zone", self.ran.stderr)
         self.slow_calls("--slow", "prase=1ms", FIGURES, "known")
         self.assertIn("Did you mean 'parse'?", self.ran.stderr)
+
+
+class Gaps(ServingCase):
+    def gaps_after(self, switches):
+        """A frame of 10 ms comes before and after each switch."""
+        pid = self.start_obeying()
+        self.tell("frame 2")
+        for switch in switches:
+            self.call(LAPSE, "ctl", pid, "timeline", *switch.split())
+            self.tell("frame 2")
+        self.serve(pid)
+        overview = json.loads(self.ask("/page/document/overview/0/0/0/0")[1])
+        return [[end / 1e6 for end in gap] for gap in overview["processes"][0]["timelineGaps"]]
+
+    def test_a_switch_that_changes_nothing_is_none(self):
+        self.assertEqual(self.gaps_after(["", "", "off", "off"]), [[30, 50], [0, 10]])
+
+    def test_the_earliest_gap_stands_for_the_switches_that_are_forgotten(self):
+        self.assertEqual(
+            self.gaps_after(["", "off"] * 4 + [""]), [[80, 90], [60, 70], [40, 50], [0, 40]]
+        )

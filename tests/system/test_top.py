@@ -4,6 +4,7 @@ import re
 import subprocess
 import unicodedata
 
+from made_up_counts import save_counts
 from serving import in_own_namespaces
 from support import BUILD, FIGURES, FRAMES, LAPSE, MS, Case, calls, not_sanitized, sums, wait_until
 
@@ -53,6 +54,12 @@ class Top(Case):
         (self.folder / "stacks").write_text("main;work 1200\n")
         self.open("stacks")
         self.see(r"whole run of 1,200 samples +by self samples\n +self +% +total +% +zone\n")
+
+    def test_calls_that_are_known_in_part(self):
+        save_counts(self)
+        self.open("run.lapse")
+        self.see(r" 1,000 +400 µs +parse\n.* 6.0% +malloc")
+        self.see(r"whole run of 8,051 calls.*5,000 +62.1% +5,000 +tiny\n", "e")
 
     def test_stepping_through_frames(self):
         self.watch_game()

@@ -34,17 +34,22 @@ class RepeatedRuns(ServingCase):
                 self.record(side, "zones", *(w for n in names for w in (n, chance.randrange(999))))
         diff = json.loads(self.call(LAPSE, "diff", "before", "after", "--format", "json").stdout)
         overview, after = read()
-        self.assertEqual(overview["runs"], [3, 7])
+        self.assertEqual([side["runs"] for side in overview["sides"]], [3, 7])
+        table = after["zones"]
+        columns = {column["key"]: column for column in table["columns"]}
+        labels = [overview["zones"][zone]["label"] for zone in table["zone"]]
+        self.assertEqual(labels, [zone["name"] for zone in diff["zones"]])
+        self.assertEqual(columns["verdict"]["texts"], [zone["verdict"] for zone in diff["zones"]])
         for side, figures in ("before", after["before"]), ("after", after):
-            table, paths = figures["zones"], figures["paths"]
-            columns = {column["key"]: column["values"] for column in table["columns"]}
+            paths, ending = figures["paths"], "-before" * (side == "before")
             self.assertAlmostEqual(paths["inZones"], diff["total"][side])
-            self.assertEqual(len(table["zone"]), len(diff["zones"]))
             for row, zone in enumerate(table["zone"]):
                 expected = zones(diff)[overview["zones"][zone]["label"]]
                 path = paths["zone"].index(zone)
                 for key in ("calls", "self", "total"):
-                    self.assertAlmostEqual(columns[key][row], expected[key][side])
+                    self.assertAlmostEqual(
+                        columns[key + ending]["values"][row], expected[key][side]
+                    )
                     self.assertAlmostEqual(paths[key][path], expected[key][side])
 
     def test_the_server(self):
@@ -57,8 +62,30 @@ class RepeatedRuns(ServingCase):
         self.record("before", "ends", "killed", status=137)
         self.record("after", "ends", 0)
         self.serve("after", "--before", "before")
-        overview = json.loads(self.ask(f"/page/document/{KEYS[0]}")[1])
-        self.assertIn("run-killed", warnings(overview["measures"][0]))
+        run = json.loads(self.ask("/page/document/run/0/1/0/0")[1])
+        diff = json.loads(self.call(LAPSE, "diff", "before", "after", "--format", "json").stdout)
+        self.assertEqual(run["warnings"][0]["code"], "run-killed")
+        self.assertEqual(warnings(run).keys(), warnings(diff).keys())
+
+    def test_overloads_that_moved_have_the_labels_of_diff(self):
+        for side, shift in ("before", 0), ("after", 10):
+            functions = "".join(
+                f"fn=step({kind})\n{line + shift} {line + shift}\n"
+                for line, kind in ((1, "int"), (5, "char"))
+            )
+            (self.folder / side).write_text(
+                f"creator: callgrind-3.19.0\nevents: Ir\nfl=a.cpp\n{functions}"
+            )
+        expected = ["step (a.cpp:11)", "step (a.cpp:15)"]
+        table = self.call(LAPSE, "diff", "before", "after").stdout
+        self.assertEqual(re.findall("step.*", table), expected)
+        self.serve("after", "--before", "before")
+        overview, after = (
+            json.loads(self.ask(f"/page/document/{key}")[1]) for key in (KEYS[0], "figures/0/1/0/0")
+        )
+        self.assertEqual(
+            [overview["zones"][id]["label"] for id in after["zones"]["zone"]], expected
+        )
 
     def test_the_processes_of_one_run_are_not_taken_for_repeats(self):
         (self.folder / "forks").mkdir()

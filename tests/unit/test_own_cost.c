@@ -3,7 +3,7 @@
 #include "api/own_profile.h"
 #include "support.h"
 
-enum { COST = 10, INSIDE = 6, OUTSIDE = 4 };
+enum { COST = 10, INSIDE = 6, OUTSIDE = 4, OWN_COST = 120000 + 100 + 12000 + 48406 };
 
 static uint64_t now;
 
@@ -62,46 +62,56 @@ static void the_cost_moves_to_its_own_row_and_nothing_is_lost(void **state)
     assert_int_equal(zone_of(&summary, "heavy").figures.self, 2000 * (1000 - INSIDE));
     assert_int_equal(zone_of(&summary, "loop").figures.self, 900000 - INSIDE - 12100 * OUTSIDE);
     assert_int_equal(zone_of(&summary, "loop").figures.total, 851594 + 1988000);
-    assert_int_equal(zone_of(&summary, "(lapse)").figures.self, 120000 + 100 + 12000 + 48406);
+    assert_int_equal(zone_of(&summary, "(lapse)").figures.self, OWN_COST);
     assert_int_equal(summary.nodes.at[0].figures.total, 900000 + 2000000 + 100 + 140000);
     summary_free(&summary);
 }
 
-static uint64_t own_in_heavy_by_tick(struct profile *profile, uint32_t trial)
+static uint64_t own_cost_in(const struct profile *profile)
 {
     struct summary summary;
-    profile->processes.at[0].facts.clock = CLOCK_KIND_TICK;
-    profile->processes.at[0].facts.zone_cost_ps = trial * 1000;
+    assert_true(summary_build(&summary, profile, 0, 1));
+    uint64_t own_cost = summary.own_cost;
+    summary_free(&summary);
+    return own_cost;
+}
+
+static void the_cost_is_one_figure_before_and_after(void **state)
+{
+    assert_int_equal(own_cost_in(*state), OWN_COST);
+    assert_true(own_cost_take_out(*state, &(struct error){0}));
+    assert_int_equal(own_cost_in(*state), OWN_COST);
+}
+
+static void what_was_measured_is_not_estimated_too(void **state)
+{
+    enum { MEASURED = 777777, OF_THE_REST = OWN_COST - 20000 * INSIDE - 10000 * OUTSIDE };
+    struct profile *profile = *state;
+    struct summary summary;
+    profile->threads.at[0].measures_hooks = true;
+    profile->threads.at[0].hook_ticks = MEASURED;
+    for (uint32_t i = 0; i < profile->zones.count; i++)
+        if (strcmp(profile_zone_name(profile, i).bytes, "tiny") == 0)
+            profile->zones.at[i].kind = ZONE_SYMBOL;
+    assert_int_equal(own_cost_in(profile), MEASURED + OF_THE_REST);
     assert_true(own_cost_take_out(profile, &(struct error){0}));
     assert_true(summary_build(&summary, profile, 0, 1));
-    uint64_t own = zone_of(&summary, "heavy").own;
+    assert_int_equal(summary.own_cost, MEASURED + OF_THE_REST);
+    assert_int_equal(zone_of(&summary, "(lapse)").figures.self, MEASURED + OF_THE_REST);
+    assert_int_equal(zone_of(&summary, "tiny").figures.self, 140000);
     summary_free(&summary);
-    return own;
-}
-
-/* A call of "tiny" has 7 ticks, which would be the inside of a cost of 7 / 0.6. */
-static void with_tick_the_cheapest_calls_overrule_a_slow_trial(void **state)
-{
-    assert_int_equal(own_in_heavy_by_tick(*state, 50), 2000 * 7 * INSIDE / COST);
-}
-
-static void with_tick_they_raise_a_fast_trial_by_half_at_most(void **state)
-{
-    assert_int_equal(own_in_heavy_by_tick(*state, 2), 2000 * 3 * INSIDE / COST);
 }
 
 static void only_functions_that_are_mostly_hooks_and_matter_are_named(void **state)
 {
     struct profile *profile = *state;
     struct summary summary;
-    struct costly_hooks costly;
     profile->processes.at[0].facts.zone_cost_ps = 2 * COST * 1000;
     assert_true(summary_build(&summary, profile, 0, 1));
-    assert_true(own_cost_find_costly_hooks(&costly, &summary));
-    assert_int_equal(costly.count, 0);
+    assert_int_equal(own_cost_find_costly_hooks(&summary).count, 0);
     for (uint32_t i = 0; i < profile->zones.count; i++)
         profile->zones.at[i].kind = ZONE_SYMBOL;
-    assert_true(own_cost_find_costly_hooks(&costly, &summary));
+    struct costly_hooks costly = own_cost_find_costly_hooks(&summary);
     assert_int_equal(costly.count, 1);
     assert_int_equal(costly.zones[0], zone_named(&summary, "tiny"));
     summary_free(&summary);
@@ -121,10 +131,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_cost_moves_to_its_own_row_and_nothing_is_lost, record,
                                         forget),
-        cmocka_unit_test_setup_teardown(with_tick_the_cheapest_calls_overrule_a_slow_trial, record,
-                                        forget),
-        cmocka_unit_test_setup_teardown(with_tick_they_raise_a_fast_trial_by_half_at_most, record,
-                                        forget),
+        cmocka_unit_test_setup_teardown(the_cost_is_one_figure_before_and_after, record, forget),
+        cmocka_unit_test_setup_teardown(what_was_measured_is_not_estimated_too, record, forget),
         cmocka_unit_test_setup_teardown(only_functions_that_are_mostly_hooks_and_matter_are_named,
                                         record, forget),
         cmocka_unit_test_setup_teardown(an_unknown_cost_is_refused, record, forget),

@@ -102,6 +102,11 @@ static void quantities_have_three_digits_and_a_unit_that_fits(void **state)
     assert_string_equal(quantity_bandwidth(1 << 30).text, "1.00 GB/s");
     assert_string_equal(quantity_count(1234567).text, "1,234,567");
     assert_string_equal(quantity_number(-1234.4).text, "-1,234");
+    assert_string_equal(quantity_of_counter(-1050.25).text, "-1,050.25");
+    assert_string_equal(quantity_of_counter(0.1F).text, "0.1");
+    assert_string_equal(quantity_of_counter(999999.99).text, "1,000,000");
+    assert_string_equal(quantity_of_counter(0.001234567).text, "0.001234567");
+    assert_string_equal(quantity_of_counter(__builtin_nan("")).text, "NaN");
     assert_string_equal(quantity_number(2.5).text, "2.50");
     assert_string_equal(quantity_number(0.0123).text, "0.0123");
     assert_string_equal(quantity_number(3e-9).text, "3.00e-9");

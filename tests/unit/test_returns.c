@@ -10,12 +10,12 @@ static bool returns_on_hot_path(const struct module *module)
 {
     uintptr_t slot = (uintptr_t)__builtin_frame_address(0);
     if (!try_enter_function(this_recorder, module->first_key, slot))
-        function_enter(module, 0, module->base, slot);
+        function_enter(module, 0, module->base, slot, 0);
     fake_counter += BODY_TICKS;
     if (try_leave_function(this_recorder, slot))
         return true;
     fake_counter += DETOUR_TICKS;
-    function_leave(slot);
+    function_leave(slot, 0);
     return false;
 }
 

@@ -48,6 +48,7 @@ static bool is_tick;
 static bool has_timeline;
 static uint64_t instructions;
 static region_u64 *tick_ns;
+static uint64_t ticks_in_event; /* since the writer last entered a zone */
 
 static void scoped_zones(void)
 {
@@ -357,7 +358,10 @@ static void assert_whole(struct watch *watch, bool has_samples, uint64_t under_w
     assert_in_range(totals.single_calls, entered, entered + under_way + under_way);
     /* The switch itself belongs to neither fiber. */
     bool has_switched = profile.threads.count > 1 || profile.threads.at[0].has_ended;
-    assert_in_range(totals.ticks, has_switched ? 0 : process->recorded_ticks,
+    /* A hook first stops the thread's time and then notes for how long, all within one event. */
+    uint64_t unnoted = under_way && profile.threads.at[0].measures_hooks ? ticks_in_event : 0;
+    assert_in_range(totals.ticks + totals.hook_ticks,
+                    has_switched ? 0 : ticks_since(process->recorded_ticks, unnoted),
                     process->recorded_ticks);
     assert_int_equal(process->warnings.count, 0);
     assert_frames_and_counter(watch, process, under_way);
@@ -452,6 +456,8 @@ static void every_instruction_leaves_a_whole_profile(void **state)
     struct watch watch = {0};
     progress->ticks_to_skip = 0;
     uint64_t counter = counter_read();
+    uint64_t entered = progress->entered;
+    uint64_t tick_at_entry = *tick_ns;
     do {
         assert_reads_rightly(&watch, region, 1);
         instructions++;
@@ -460,6 +466,10 @@ static void every_instruction_leaves_a_whole_profile(void **state)
         else if (progress->round != ROUND_WITHOUT_TICKS &&
                  random_below(&seed, INSTRUCTIONS_PER_TICK) == 0)
             *tick_ns += TICK_PERIOD_NS;
+        if (progress->entered != entered)
+            tick_at_entry = *tick_ns;
+        entered = progress->entered;
+        ticks_in_event = *tick_ns - tick_at_entry;
         assert_int_equal(ptrace(PTRACE_SINGLESTEP, writer, NULL, NULL), 0);
         stop = wait_for_stop(writer);
     } while (stop == SIGTRAP);

@@ -118,7 +118,7 @@ static struct pair *pair_for(struct connector *connector, uint32_t caller, uint3
     return ARRAY_APPEND_IF_NEW(connector->pairs, index, pair) ? &connector->pairs.at[*index] : NULL;
 }
 
-/* A call that has no time of its own is one to a zone that was open already. */
+/* A call on a path that has no time of its own is one to a zone that was open already. */
 static bool add_direct_calls(struct connector *connector, const struct summary_edge *edge)
 {
     struct pair *pair = pair_for(connector, edge->caller, edge->callee);
@@ -127,12 +127,16 @@ static bool add_direct_calls(struct connector *connector, const struct summary_e
     pair->unshown[REST_OF_CALLERS] = pair->unshown[REST_OF_CALLEES] = edge->figures.total;
     if (!connector->zones[edge->caller].is_drawn || !connector->zones[edge->callee].is_drawn)
         return true;
-    struct flow *flow = flow_for(connector, edge->caller, edge->callee,
-                                 edge->figures.total > 0 ? EDGE_DIRECT : EDGE_BACK);
+    bool is_back = edge->caller == edge->callee && summary_shows_counts(connector->summary);
+    is_back |= edge->figures.total == 0 && !edge->is_on_no_path;
+    struct flow *flow =
+        flow_for(connector, edge->caller, edge->callee, is_back ? EDGE_BACK : EDGE_DIRECT);
     if (!flow)
         return false;
     flow->edge.time = edge->figures.total;
     flow->edge.calls = edge->figures.calls;
+    /* Its time does not tell whether it matters, since samples do not see a tail call's caller. */
+    flow->is_drawn = edge->figures.has_run;
     return true;
 }
 
@@ -243,8 +247,8 @@ static void choose_edges(struct connector *connector)
             *main_flow = i;
     }
     for (uint32_t i = 0; i < connector->flows.count; i++) {
-        flows[i].is_drawn = connector->zones[flows[i].edge.to].main_flow == i ||
-                            is_worth_drawing(connector, &flows[i].edge);
+        flows[i].is_drawn |= connector->zones[flows[i].edge.to].main_flow == i ||
+                             is_worth_drawing(connector, &flows[i].edge);
         if (flows[i].is_drawn)
             connector->failed |= !ARRAY_APPEND(connector->graph->edges, flows[i].edge);
     }
@@ -312,6 +316,9 @@ static void choose_rests(struct connector *connector, struct call_graph *graph)
 {
     mark_what_edges_show(connector);
     for (enum rest_side side = 0; side < REST_SIDES; side++) {
+        /* The calls that a function makes are no part of those that it gets. */
+        if (side == REST_OF_CALLEES && summary_shows_counts(connector->summary))
+            continue;
         for (uint32_t i = 0; i < connector->pairs.count; i++)
             add_to_rest(connector, &connector->pairs.at[i], side);
         for (uint32_t i = 0; i < graph->zones.count; i++) {
@@ -327,7 +334,8 @@ static void choose_rests(struct connector *connector, struct call_graph *graph)
 static bool choose_graph(struct connector *connector, uint32_t limit)
 {
     const struct summary *summary = connector->summary;
-    mark_chains(summary, connector->zones, connector->smallest, limit);
+    if (!summary_shows_counts(summary))
+        mark_chains(summary, connector->zones, connector->smallest, limit);
     /* By total alone, a long chain of callers would crowd out the zone at its end. */
     add_heaviest(connector, SORT_SELF, limit / 2);
     add_heaviest(connector, SORT_TOTAL, limit);

@@ -14,16 +14,14 @@ const char *const diff_figure_names[] = {"self", "total", "calls", "bandwidth"};
 const char *const diff_verdict_names[] = {"unknown", "same", "noise",   "slower",
                                           "faster",  "new",  "vanished"};
 
-bool diff_add_run(struct diff *diff, uint32_t side)
+static bool keep_figures(struct diff *diff, struct diff_run *run, const struct profile *profile)
 {
-    struct profile *profile = &diff->profile;
     struct summary summary = {0};
-    struct diff_run *run = ARRAY_ADD(diff->runs[side]);
-    bool succeeded = run && zone_match_add(&diff->match, profile, side) &&
-                     summary_build(&summary, profile, 0, profile->threads.count) &&
+    bool succeeded = summary_build(&summary, profile, 0, profile->threads.count) &&
                      ARRAY_FILL(run->zones, profile->zones.count);
     for (uint32_t i = 1; succeeded && i < summary.zones.count; i++)
         run->zones.at[summary.zones.at[i].id] = summary.zones.at[i].figures;
+    succeeded = succeeded && diff_run_note_counts(run, &summary);
     if (succeeded)
         run->in_zones = summary.nodes.at[0].figures.total;
     if (succeeded && profile_is_sampled(profile)) {
@@ -33,9 +31,38 @@ bool diff_add_run(struct diff *diff, uint32_t side)
     diff->measure = *profile_measure(profile);
     diff->is_noisy |= !diff->measure.is_repeatable;
     diff->lacks_calls |= !summary.has_calls;
+    diff->is_of_counts |= summary_shows_counts(&summary);
     summary_free(&summary);
-    profile_keep_processes(profile, 0);
     return succeeded;
+}
+
+bool diff_add_run(struct diff *diff, uint32_t side)
+{
+    struct diff_run *run = ARRAY_ADD(diff->runs[side]);
+    bool succeeded = run && zone_match_add(&diff->match, &diff->profile, side) &&
+                     keep_figures(diff, run, &diff->profile);
+    profile_keep_processes(&diff->profile, 0);
+    return succeeded;
+}
+
+bool diff_add_run_apart(struct diff *diff, uint32_t side, const struct profile *profile,
+                        uint32_t first_zone)
+{
+    struct diff_run *run = ARRAY_ADD(diff->runs[side]);
+    struct diff_run moved = {0};
+    if (!run || !keep_figures(diff, run, profile) ||
+        !ARRAY_FILL(moved.zones, diff->profile.zones.count))
+        return false;
+    for (uint32_t i = 0; moved.zones.count > 0 && i < run->zones.count; i++) {
+        uint32_t zone = diff->match.same_as.at[first_zone + i];
+        if (diff_run_has_seen(&run->zones.at[i])) {
+            moved.zones.at[zone] = run->zones.at[i];
+            diff->match.sides.at[zone] |= (uint8_t)(1 << side);
+        }
+    }
+    free(run->zones.at);
+    run->zones = moved.zones;
+    return true;
 }
 
 /* Gives the figures of a file in another folder to the zone that it was paired with. */
@@ -66,6 +93,7 @@ enum scope { SCOPE_SMALL_ZONE, SCOPE_LARGE_ZONE, SCOPE_WHOLE, SCOPES };
 struct judge {
     struct diff *diff;
     double *samples;
+    enum count_kind *counts;         /* by zone */
     double risks[SCOPES];            /* of one figure */
     ARRAY_OF(double) limits[SCOPES]; /* for those, by degrees of freedom; 0 until needed */
     double normal_limits[SCOPES];    /* for those, where the variance is known */
@@ -96,8 +124,8 @@ static double margin_of(struct judge *judge, struct estimate difference, enum sc
 /* These hold what sampling could not place in a function, so only the whole answers for them. */
 static bool is_added_row(const struct diff *diff, uint32_t zone)
 {
-    return diff->is_sampled && zone != NO_INDEX &&
-           find_choice("(kernel)|(truncated)|(unsampled)",
+    return (diff->is_sampled || diff->is_of_counts) && zone != NO_INDEX &&
+           find_choice("(kernel)|(lapse)|(truncated)|(unsampled)",
                        profile_zone_name(&diff->profile, zone).bytes, &(uint32_t){0});
 }
 
@@ -169,6 +197,21 @@ static enum scope scope_of(const struct diff_row *row)
     return row->is_large ? SCOPE_LARGE_ZONE : SCOPE_SMALL_ZONE;
 }
 
+/* A comparison of counts makes each run's whole anew, from the calls that can be compared. */
+static bool settle_calls(struct judge *judge)
+{
+    struct diff *diff = judge->diff;
+    judge->counts = calloc((size_t)diff->match.same_as.count + 1, sizeof *judge->counts);
+    for (uint32_t side = 0; diff->is_of_counts && side < SIDES; side++)
+        for (uint32_t i = 0; i < diff->runs[side].count; i++)
+            diff->runs[side].at[i].in_zones = 0;
+    for (uint32_t zone = 0; judge->counts && zone < diff->match.same_as.count; zone++)
+        if (!is_added_row(diff, zone))
+            judge->counts[zone] =
+                diff_runs_settle_calls(diff->runs, &diff->profile, zone, diff->is_of_counts);
+    return judge->counts != NULL;
+}
+
 static bool list_zones(struct judge *judge)
 {
     struct diff *diff = judge->diff;
@@ -176,8 +219,9 @@ static bool list_zones(struct judge *judge)
     const double wholes[SIDES] = {estimate_side(judge, SIDE_BEFORE, NO_INDEX, COMPARED_TOTAL).value,
                                   estimate_side(judge, SIDE_AFTER, NO_INDEX, COMPARED_TOTAL).value};
     for (uint32_t zone = 0; zone < diff->match.same_as.count; zone++) {
-        struct diff_row row = {.zone = zone};
+        struct diff_row row = {.zone = zone, .count = judge->counts[zone]};
         for (uint32_t side = 0; side < SIDES; side++) {
+            row.is_on[side] = !count_is_comparable(row.count);
             for (uint32_t i = 0; i < diff->runs[side].count; i++) {
                 const struct figures *figures = &diff->runs[side].at[i].zones.at[zone];
                 row.is_on[side] |= figures->calls > 0 || figures->total > 0;
@@ -199,6 +243,8 @@ static bool list_zones(struct judge *judge)
 static enum verdict verdict_of(const struct diff *diff, const struct diff_row *row)
 {
     const struct change *judged[] = {&row->changes[COMPARED_TOTAL], &row->changes[COMPARED_SELF]};
+    if (!count_is_comparable(row->count))
+        return VERDICT_UNKNOWN;
     if (!row->is_on[SIDE_BEFORE] || !row->is_on[SIDE_AFTER]) {
         /* Samples miss a small function by chance. */
         if (diff->is_sampled && fabs(change_amount(judged[0])) <= judged[0]->margin)
@@ -224,13 +270,18 @@ static bool passes_limit(const struct change *change, double percent)
     return 100 * amount > percent * change->typical[SIDE_BEFORE] && !(amount <= change->margin);
 }
 
+/* What is unknown comes after what is the same. */
+static double size_of_change(const struct change *change)
+{
+    return isnan(change_amount(change)) ? -1 : fabs(change_amount(change));
+}
+
 static int largest_change_first(const void *left, const void *right)
 {
     const struct diff_row *a = left;
     const struct diff_row *b = right;
     for (int measure = 0; measure <= COMPARED_CALLS; measure++) {
-        double excess =
-            fabs(change_amount(&a->changes[measure])) - fabs(change_amount(&b->changes[measure]));
+        double excess = size_of_change(&a->changes[measure]) - size_of_change(&b->changes[measure]);
         if (fabs(excess) > 0)
             return excess > 0 ? -1 : 1;
     }
@@ -277,6 +328,17 @@ static void judge_whole(struct judge *judge)
     diff->doubts += is_past_limit_within_noise(&diff->whole, diff->gate_percent);
 }
 
+static void forget_unknown_calls(const struct diff *diff, struct diff_row *row)
+{
+    struct change *calls = &row->changes[COMPARED_CALLS];
+    for (uint32_t side = 0; side < SIDES; side++)
+        for (uint32_t i = 0; i < diff->runs[side].count; i++)
+            if (diff->lacks_calls || diff->runs[side].at[i].zones.at[row->zone].lacks_calls)
+                calls->typical[side] = calls->margin = NAN;
+    if (!count_is_comparable(row->count))
+        row->changes[COMPARED_SELF] = row->changes[COMPARED_TOTAL] = *calls;
+}
+
 static void judge_rows(struct judge *judge)
 {
     struct diff *diff = judge->diff;
@@ -287,8 +349,8 @@ static void judge_rows(struct judge *judge)
             row->changes[measure] =
                 measure_change(judge, row->zone, (enum compared_figure)measure, scope_of(row));
         turn_bytes_into_bandwidth(diff, row);
-        if (diff->lacks_calls)
-            row->changes[COMPARED_CALLS] = (struct change){{NAN, NAN}, NAN};
+        forget_unknown_calls(diff, row);
+        diff->uncounted += !count_is_comparable(row->count);
         row->verdict = verdict_of(diff, row);
         bool calls_fail = diff_is_of_calls(diff) &&
                           passes_limit(&row->changes[COMPARED_SELF], diff->gate_percent);
@@ -321,10 +383,11 @@ bool diff_compare(struct diff *diff, double gate_percent)
     for (uint32_t side = 0; side < SIDES; side++)
         for (uint32_t i = 0; succeeded && i < diff->runs[side].count; i++)
             succeeded = move_paired_figures(&diff->match, &diff->runs[side].at[i], side);
-    succeeded = succeeded && list_zones(&judge) && label_rows(diff);
+    succeeded = succeeded && settle_calls(&judge) && list_zones(&judge) && label_rows(diff);
     if (succeeded)
         judge_rows(&judge);
     free(judge.samples);
+    free(judge.counts);
     for (int scope = 0; scope < SCOPES; scope++)
         free(judge.limits[scope].at);
     return succeeded;
@@ -333,8 +396,10 @@ bool diff_compare(struct diff *diff, double gate_percent)
 void diff_free(struct diff *diff)
 {
     for (uint32_t side = 0; side < SIDES; side++) {
-        for (uint32_t i = 0; i < diff->runs[side].count; i++)
+        for (uint32_t i = 0; i < diff->runs[side].count; i++) {
             free(diff->runs[side].at[i].zones.at);
+            index_map_free(&diff->runs[side].at[i].counted_binaries);
+        }
         free(diff->runs[side].at);
     }
     free(diff->rows.at);

@@ -2,8 +2,8 @@
 #ifndef LAPSE_ANALYSIS_DIFF_H
 #define LAPSE_ANALYSIS_DIFF_H
 
+#include "analysis/diff_runs.h"
 #include "analysis/zone_match.h"
-#include "view/summary.h"
 
 enum compared_figure {
     COMPARED_SELF,
@@ -38,25 +38,21 @@ struct diff_row {
     struct change changes[COMPARED_FIGURES];
     uint32_t zone; /* the profile's index */
     enum verdict verdict;
+    enum count_kind count;
     bool is_on[SIDES];
     bool is_large; /* enough for the gate */
     bool fails_gate;
     enum compared_figure gated; /* the total, unless its own calls are past the limit */
 };
 
-struct diff_run {
-    ARRAY_OF(struct figures) zones; /* by the profile's index */
-    uint64_t in_zones;
-    double per_sample; /* how much of the measure a sample stands for; 0 if it was not sampled */
-};
-
 /* Zero is an empty one. Read each run into `profile`, and call diff_add_run. */
 struct diff {
     struct profile profile;
     struct zone_match match;
-    ARRAY_OF(struct diff_run) runs[SIDES];
+    diff_runs runs[SIDES];
     struct measure measure;
     bool is_noisy, is_sampled, lacks_calls; /* in any run */
+    bool is_of_counts; /* the measure is calls, which some run knows only in part */
 
     /* The results of diff_compare. */
     enum certainty certainty;
@@ -68,18 +64,22 @@ struct diff {
     /* Each run after is past the gate against each run before, yet they are too few for a verdict.
      */
     bool needs_more_runs;
-    uint32_t failures; /* zones, and the whole */
-    uint32_t doubts;   /* those of them that grew past the gate, but within their noise */
+    uint32_t failures;  /* zones, and the whole */
+    uint32_t doubts;    /* those of them that grew past the gate, but within their noise */
+    uint32_t uncounted; /* rows whose calls were to be compared, and could not be */
 };
 
 extern const char *const diff_figure_names[COMPARED_FIGURES], *const diff_verdict_names[];
 
 #define DIFF_CONFIDENCE 0.95
-#define DIFF_LARGE_SHARE 0.01
 
-/* These two return false if memory runs out. */
+/* These three return false if memory runs out. */
 /* Keeps the figures of the profile's processes, and forgets the processes. */
 bool diff_add_run(struct diff *diff, uint32_t side);
+/* For a run in a profile of its own, whose zones have been joined by zone_match_join. The diff's
+ * profile has a copy of those from `first_zone` on, which its match has been told of. */
+bool diff_add_run_apart(struct diff *diff, uint32_t side, const struct profile *profile,
+                        uint32_t first_zone);
 bool diff_compare(struct diff *diff, double gate_percent);
 void diff_free(struct diff *diff);
 

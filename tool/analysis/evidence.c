@@ -1,6 +1,7 @@
 #include "analysis/evidence.h"
 
 #include "cli/command.h"
+#include "view/samples.h"
 
 struct run_end evidence_of_end(const struct profile *profile, uint32_t first)
 {
@@ -31,16 +32,26 @@ bool evidence_is_spoilt_by(const char *code)
         /* With these, every zone and all the time is there. */
         "clock-fallback|clock-stepped-back|missing-end|run-failed|single-run|"
         "ticker-starved|total-estimated|unmatched-end|"
+        /* The gate on calls finds out for itself which of them it cannot judge. */
+        "calls-unknown|"
         /* These samples are of all the work, and the comparison allows for their noise. */
         "few-samples|mostly-waiting|sampled-by-signal|stacks-joined";
     return !find_choice(harmless, code, &(uint32_t){0});
 }
 
-bool evidence_of_samples_survives(const struct notice *warning, uint64_t samples)
+bool evidence_of_samples_survives(const struct notice *warning, const struct profile *profile)
 {
+    bool is_counted = profile_measure(profile)->known & KNOWN_IN_PART;
+    const char *shown = profile_measure(profile)->name;
+    if (strcmp(warning->code, "waits-unknown") == 0)
+        return !find_choice("wait|wall|lock|held", shown, &(uint32_t){0});
+    if (find_choice("allocations-lost|allocations-unseen", warning->code, &(uint32_t){0}))
+        return !find_choice("allocated|allocations|peak|leaked", shown, &(uint32_t){0});
+    if (!is_counted && !profile_is_sampled(profile))
+        return false;
     /* Less than the smallest zone that the gate judges. */
     if (strcmp(warning->code, "samples-lost") == 0)
-        return warning->count <= samples / 100;
+        return is_counted || warning->count <= profile_samples(profile) / 100;
     /* Nearly every program calls a stripped library, whose functions match by their offsets. */
     return strcmp(warning->code, "binary-stripped") == 0;
 }

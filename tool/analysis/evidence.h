@@ -21,7 +21,7 @@ struct run_end evidence_of_end(const struct profile *profile, uint32_t first);
 /* Whether a warning of this code means that the figures may lack a part of the work. */
 bool evidence_is_spoilt_by(const char *code);
 /* Whether a sampled run can be judged even so. */
-bool evidence_of_samples_survives(const struct notice *warning, uint64_t samples);
+bool evidence_of_samples_survives(const struct notice *warning, const struct profile *profile);
 /* Whether it casts doubt only on what the clock measured. */
 bool evidence_is_about_clock(const char *code);
 

@@ -48,6 +48,9 @@ bool measure_sums_build(measure_sums *sums, const struct report_table *table, bo
         if (measure->is_maximum || strcmp(measure->name, table->summary.measure.name) == 0 ||
             (is_calls && !wants_calls))
             continue;
+        /* The sums stand side by side on each path, and calls that are known in part have none. */
+        if ((measure->known | table->summary.measure.known) & KNOWN_IN_PART)
+            continue;
         const struct profile showing = profile_showing(profile, measure->name);
         struct summary *summary = ARRAY_ADD(*sums);
         uint32_t summed = has_any(profile, first, count, measure) ? count : 0;

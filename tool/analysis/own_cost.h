@@ -13,7 +13,8 @@
         "corrected", 0, NULL, "take lapse's own cost out of self and total times, into (lapse)"    \
     }
 
-/* Moves it from the zones' sums to a zone of its own. Single calls, frames and timelines stay. */
+/* Gives it a zone of its own. The estimated part comes out of the zones' sums, but not out of
+ * single calls, frames or timelines. */
 bool own_cost_take_out(struct profile *profile, struct error *error);
 
 enum { COSTLY_HOOKS_MAX = 5 };
@@ -24,7 +25,6 @@ struct costly_hooks {
     uint32_t count;
 };
 
-/* Returns false if memory runs out. */
-bool own_cost_find_costly_hooks(struct costly_hooks *costly, const struct summary *summary);
+struct costly_hooks own_cost_find_costly_hooks(const struct summary *summary);
 
 #endif

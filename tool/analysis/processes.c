@@ -118,10 +118,10 @@ bool processes_check_addable(struct process_kind *first, const struct profile *p
     const struct measure *own =
         &process->measures.at[column == NO_INDEX ? process->usual_column : column];
     /* Estimated paths would pass for true ones, or a part's frames and calls for the whole's. */
-    if ((own->known ^ first->measure.known) & (KNOWN_ON_PATHS | KNOWN_ON_TRACKS))
+    if ((own->known ^ first->measure.known) & (KNOWN_ON_PATHS | KNOWN_ON_TRACKS | KNOWN_IN_PART))
         return fail(error, "%s mixes profiles from %s with profiles from %s.", whole, first->engine,
                     process->engine);
-    if (strcmp(own->unit, first->measure.unit) != 0)
+    if (strcmp(own->unit, first->measure.unit) != 0 && (column != NO_INDEX || !profile->event[0]))
         return fail(error, "%s mixes units: %s and %s.", whole,
                     quantity_unit_name(first->measure.unit), quantity_unit_name(own->unit));
     if (column == NO_INDEX)
@@ -137,6 +137,14 @@ bool processes_check_addable(struct process_kind *first, const struct profile *p
     return true;
 }
 
+bool processes_any_runs(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].state == PROCESS_RUNNING)
+            return true;
+    return false;
+}
+
 bool processes_note_skipped_file(struct profile *profile, const char *path)
 {
     struct profile_warning warning = {.count = 1,
@@ -144,4 +152,36 @@ bool processes_note_skipped_file(struct profile *profile, const char *path)
                                       .zone = NO_INDEX,
                                       .file = profile_add_text(profile, path, strlen(path))};
     return warning.file != NO_INDEX && ARRAY_APPEND(profile->processes.at[0].warnings, warning);
+}
+
+bool processes_take_part(struct profile *part, const struct profile *profile, uint32_t first,
+                         uint32_t count)
+{
+    *part = profile_showing(profile, profile_measure(profile)->name);
+    memset(&part->processes, 0, sizeof part->processes);
+    memset(&part->threads, 0, sizeof part->threads);
+    for (uint32_t at = 0; at < count; at++) {
+        struct profile_process process = profile->processes.at[first + at];
+        for (uint32_t i = 0; i < process.thread_count; i++) {
+            struct profile_thread thread = profile->threads.at[process.first_thread + i];
+            thread.process = at;
+            if (!ARRAY_APPEND(part->threads, thread))
+                return false;
+        }
+        process.first_thread = part->threads.count - process.thread_count;
+        if (!ARRAY_APPEND(part->processes, process))
+            return false;
+    }
+    return true;
+}
+
+void processes_free_part(struct profile *part)
+{
+    free(part->processes.at);
+    free(part->threads.at);
+}
+
+struct text processes_program(const struct profile *profile, const struct profile_process *process)
+{
+    return text_of_string(basename(profile->texts.at[process->command].bytes));
 }

@@ -21,6 +21,17 @@ uint32_t processes_keep_latest(struct snapshot *snapshots, uint32_t count);
 /* Drops all but the latest reading of each process. Returns false if memory runs out. */
 bool processes_count_once(struct profile *profile);
 
+/*
+ * Some of a profile's processes as a profile of their own, which shares all but its lists of
+ * processes and threads. Returns false if memory runs out. It must be freed either way.
+ */
+bool processes_take_part(struct profile *part, const struct profile *profile, uint32_t first,
+                         uint32_t count);
+void processes_free_part(struct profile *part);
+
+/* The first word of its command, without the folder. */
+struct text processes_program(const struct profile *profile, const struct profile_process *process);
+
 /* What processes must share for their figures to be added. It starts as zero. */
 struct process_kind {
     char engine[sizeof((struct profile_process *)NULL)->engine]; /* for messages */
@@ -36,5 +47,7 @@ bool processes_check_addable(struct process_kind *first, const struct profile *p
 
 /* Gives the profile a warning, which is saved with it. It must have a process. */
 bool processes_note_skipped_file(struct profile *profile, const char *path);
+
+bool processes_any_runs(const struct profile *profile);
 
 #endif

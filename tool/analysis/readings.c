@@ -1,6 +1,9 @@
 #include "analysis/readings.h"
 
+#include "profile/measure.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 void readings_choose(struct profile *profile, uint32_t first,
                      bool (*is_wanted)(const struct profile_process *process, const void *context),
@@ -58,6 +61,8 @@ static bool number_steps(struct path_numbers *numbers, const struct profile_proc
 struct subtraction {
     struct path_numbers numbers;
     ARRAY_OF(const uint64_t *) earlier; /* by number */
+    uint32_t earlier_width;             /* a later reading may have more measures at its end */
+    const struct measure *measures;
     bool is_later;
 };
 
@@ -67,27 +72,72 @@ static bool subtract_row(struct subtraction *subtraction, uint32_t number, uint6
     if (number == 0 || !ARRAY_FILL(subtraction->earlier, number + 1))
         return false;
     const uint64_t *earlier = subtraction->earlier.at[number];
-    for (uint32_t i = 0; subtraction->is_later && earlier && i < width; i++)
-        figures[i] = ticks_since(figures[i], earlier[i]);
+    for (uint32_t i = 0;
+         subtraction->is_later && earlier && i < smaller_of(width, subtraction->earlier_width); i++)
+        if (!(subtraction->measures[i].known & KNOWN_AS_LEVEL))
+            figures[i] = ticks_since(figures[i], earlier[i]);
     subtraction->earlier.at[number] = subtraction->is_later ? NULL : figures;
+    return true;
+}
+
+/*
+ * An edge with no calls says that their number is unknown. So one that was unknown stays so, and
+ * one that has gained nothing must go.
+ */
+static bool subtract_spots(struct subtraction *subtraction, const struct profile_process *process,
+                           struct profile_thread *thread)
+{
+    enum { PLACE_SIZE = offsetof(struct profile_spot, line) + sizeof(uint32_t) };
+    uint32_t calls = subtraction->is_later ? measure_column_in_part(process) : NO_INDEX;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < thread->spots.count; i++) {
+        struct profile_spot spot = thread->spots.at[i];
+        uint64_t *figures = spot_figures(thread, i);
+        uint32_t number =
+            number_of(&subtraction->numbers, thread->steps.at[0].offset, &spot, PLACE_SIZE);
+        const uint64_t *earlier =
+            number < subtraction->earlier.count ? subtraction->earlier.at[number] : NULL;
+        bool is_counted = calls != NO_INDEX && spot.kind == SPOT_EDGE && earlier && figures[calls];
+        if (!subtract_row(subtraction, number, figures, thread->width))
+            return false;
+        if (is_counted && earlier[calls] == 0)
+            figures[calls] = 0;
+        else if (is_counted && figures[calls] == 0)
+            continue;
+        memmove(spot_figures(thread, kept), figures, thread->width * sizeof *figures);
+        thread->spots.at[kept++] = spot;
+    }
+    thread->spots.count = kept;
+    thread->spot_table.count = kept * thread->width;
     return true;
 }
 
 static bool subtract_thread(struct subtraction *subtraction, const struct profile_process *process,
                             struct profile_thread *thread)
 {
-    enum { PLACE_SIZE = offsetof(struct profile_spot, line) + sizeof(uint32_t) };
     bool succeeded = number_steps(&subtraction->numbers, process, thread);
     for (uint32_t i = 0; succeeded && i < thread->steps.count; i++)
         succeeded = subtract_row(subtraction, thread->steps.at[i].offset / FRAME_RECORD_ALIGNMENT,
                                  step_figures(thread, i), thread->width);
-    for (uint32_t i = 0; succeeded && i < thread->spots.count; i++)
-        succeeded = subtract_row(subtraction,
-                                 number_of(&subtraction->numbers, thread->steps.at[0].offset,
-                                           &thread->spots.at[i], PLACE_SIZE),
-                                 spot_figures(thread, i), thread->width);
     profile_mark_used_steps(thread);
-    return succeeded;
+    return succeeded && subtract_spots(subtraction, process, thread);
+}
+
+static void subtract_locks(struct profile_process *later, const struct profile_process *earlier)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < later->locks.count; i++) {
+        struct profile_lock lock = later->locks.at[i];
+        for (uint32_t at = 0; lock.role != LOCK_DEADLOCKED && at < earlier->locks.count; at++) {
+            const struct profile_lock *old = &earlier->locks.at[at];
+            if (old->address == lock.address && old->role == lock.role &&
+                memcmp(&old->site, &lock.site, sizeof lock.site) == 0)
+                lock.ns = ticks_since(lock.ns, old->ns);
+        }
+        if (lock.ns > 0)
+            later->locks.at[kept++] = lock;
+    }
+    later->locks.count = kept;
 }
 
 static void subtract_process(struct profile_process *later, const struct profile_process *earlier)
@@ -95,6 +145,12 @@ static void subtract_process(struct profile_process *later, const struct profile
     later->facts.start_wall_ns += earlier->elapsed_ticks;
     later->elapsed_ticks = ticks_since(later->elapsed_ticks, earlier->elapsed_ticks);
     later->samples = ticks_since(later->samples, earlier->samples);
+    for (size_t i = 0; i < MOST_SAMPLE_COUNTS; i++)
+        if (later->samples_by_column[i] > 0 && earlier->samples_by_column[i] > 0)
+            later->samples_by_column[i] =
+                1 + ticks_since(later->samples_by_column[i], earlier->samples_by_column[i]);
+    subtract_locks(later, earlier);
+    later->counter_changes.count = 0;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < later->warnings.count; i++) {
         struct profile_warning warning = later->warnings.at[i];
@@ -117,13 +173,14 @@ static bool has_run_since(const struct profile_process *process, const void *fir
 
 bool readings_subtract(struct profile *profile, uint32_t first_later)
 {
-    struct subtraction subtraction = {0};
+    struct subtraction subtraction = {.earlier_width = profile->processes.at[0].measures.count};
     struct index_map by_identity = {0};
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < profile->processes.count; i++) {
         struct profile_process *process = &profile->processes.at[i];
         uint32_t *earlier = index_map_slot(&by_identity, process->facts.identity);
         subtraction.is_later = i >= first_later;
+        subtraction.measures = process->measures.at;
         succeeded = earlier != NULL;
         if (succeeded && !subtraction.is_later)
             *earlier = i;
@@ -170,6 +227,10 @@ bool readings_join(struct profile *profile, struct path_numbers *numbers)
     for (; profile->processes.count > 1; profile->processes.count--) {
         struct profile_process *last = &profile->processes.at[profile->processes.count - 1];
         all->samples += last->samples;
+        for (size_t i = 0; i < MOST_SAMPLE_COUNTS; i++)
+            all->samples_by_column[i] += ticks_since(last->samples_by_column[i], 1);
+        for (uint32_t i = 0; i < last->locks.count; i++)
+            succeeded &= ARRAY_APPEND(all->locks, last->locks.at[i]);
         for (uint32_t i = 0; i < last->warnings.count; i++)
             succeeded &= ARRAY_APPEND(all->warnings, last->warnings.at[i]);
         profile_free_process(last);

@@ -110,6 +110,7 @@ static bool list_zones(struct series_process *listed, const struct zone_labels *
             break;
         const struct figures *figures = &summary.zones.at[zone].figures;
         item->figures.calls += figures->calls;
+        item->figures.lacks_calls |= figures->lacks_calls;
         item->figures.self += figures->self;
         item->figures.total += figures->total;
         item->figures.bytes += figures->bytes;

@@ -94,7 +94,7 @@ static bool add_track(timeline_tracks *tracks, const struct profile_process *pro
         struct timeline_track *track = ARRAY_ADD(*tracks);
         if (track)
             *track = (struct timeline_track){
-                thread, timeline->is_slow_call, timeline->is_cut, {NULL, 0, 0}};
+                thread, timeline, timeline->is_slow_call, timeline->is_cut, {NULL, 0, 0}};
         succeeded = track && ARRAY_FILL(track->calls, nester.calls.count) &&
                     put_outer_calls_first(track, &nester, process, first_start);
     }

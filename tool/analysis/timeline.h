@@ -15,6 +15,7 @@ struct timeline_call {
 
 struct timeline_track {
     const struct profile_thread *thread;
+    const struct profile_timeline *source;
     bool is_slow_call; /* which is the first call; otherwise these are the thread's latest */
     bool is_cut;       /* the earliest calls are missing */
     ARRAY_OF(struct timeline_call) calls; /* each before those inside it, and siblings in order */

@@ -65,12 +65,13 @@ static uint64_t whole_number(double value)
     return value < 0x1p64 ? (uint64_t)round(value) : UINT64_MAX;
 }
 
-static struct figures typical_figures(const struct figure_table *table, const struct figures *cells)
+static struct figures typical_figures(const struct figure_table *table, const struct figures *cells,
+                                      const struct figures *sum)
 {
     static const size_t offsets[] = {
         offsetof(struct figures, calls), offsetof(struct figures, self),
         offsetof(struct figures, total), offsetof(struct figures, bytes)};
-    struct figures typical = {0};
+    struct figures typical = {.lacks_calls = sum->lacks_calls, .has_run = sum->has_run};
     for (size_t at = 0; at < COUNT_OF(offsets); at++) {
         uint64_t figure;
         for (uint32_t i = 0; i < table->runs; i++) {
@@ -81,6 +82,10 @@ static struct figures typical_figures(const struct figure_table *table, const st
                               (double)table->sum->parts);
         memcpy((char *)&typical + offsets[at], &figure, sizeof figure);
     }
+    /* Calls that only some of the runs know are unknown. */
+    if (sum->total == 0 && summary_shows_counts(table->sum))
+        typical.self = typical.total = 0;
+    typical.calls = typical.lacks_calls ? 0 : typical.calls;
     return typical;
 }
 
@@ -98,12 +103,13 @@ static bool replace_nodes(const struct figure_table *table)
         return false;
     for (uint32_t i = 0; i < sum->nodes.count; i++) {
         struct summary_node *node = &sum->nodes.at[i];
-        sums[node->zone].typical += (double)typical_figures(table, node_cells(table, i)).self;
+        sums[node->zone].typical +=
+            (double)typical_figures(table, node_cells(table, i), &node->figures).self;
         sums[node->zone].of_all_runs += (double)node->figures.self;
     }
     for (uint32_t i = 0; i < sum->nodes.count; i++) {
         struct summary_node *node = &sum->nodes.at[i];
-        struct figures typical = typical_figures(table, node_cells(table, i));
+        struct figures typical = typical_figures(table, node_cells(table, i), &node->figures);
         struct self_sums zone = sums[node->zone];
         double share = zone.typical > 0 ? (double)typical.self / zone.typical
                                         : (double)node->figures.self / fmax(zone.of_all_runs, 1);
@@ -119,12 +125,15 @@ static bool replace_all(const struct figure_table *table)
     struct summary *sum = table->sum;
     /* So that a mean of whole numbers is a whole number of parts. */
     sum->parts = estimate_kept_count(table->runs);
+    sum->left_out = sum->left_out / table->runs * sum->parts;
     if (sum->own_cost != NO_FIGURE)
         sum->own_cost = sum->own_cost / table->runs * sum->parts;
     for (uint32_t i = 0; i < sum->zones.count; i++)
-        sum->zones.at[i].figures = typical_figures(table, zone_cells(table, i));
+        sum->zones.at[i].figures =
+            typical_figures(table, zone_cells(table, i), &sum->zones.at[i].figures);
     for (uint32_t i = 0; i < sum->edges.count; i++)
-        sum->edges.at[i].figures = typical_figures(table, edge_cells(table, i));
+        sum->edges.at[i].figures =
+            typical_figures(table, edge_cells(table, i), &sum->edges.at[i].figures);
     return replace_nodes(table);
 }
 
@@ -139,9 +148,12 @@ bool typical_replace_sums(struct summary *summary, const run_starts *runs)
     bool succeeded = table.cells && table.samples;
     for (uint32_t i = 0; succeeded && i < runs->count; i++) {
         struct summary run;
-        uint32_t end = i + 1 < runs->count ? runs->at[i + 1] : profile->threads.count;
-        succeeded = summary_build_part(&run, profile, runs->at[i], end - runs->at[i], 0) &&
-                    fill_cells(&table, &run, i);
+        uint32_t first = profile->processes.at[runs->at[i].process].first_thread;
+        uint32_t end = i + 1 < runs->count
+                           ? profile->processes.at[runs->at[i + 1].process].first_thread
+                           : profile->threads.count;
+        succeeded =
+            summary_build_part(&run, profile, first, end - first, 0) && fill_cells(&table, &run, i);
         summary_free(&run);
     }
     succeeded = succeeded && replace_all(&table);

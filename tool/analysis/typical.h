@@ -4,8 +4,13 @@
 
 #include "view/summary.h"
 
-/* For each run in a profile, its first thread. Empty if the profile is one run. */
-typedef ARRAY_OF(uint32_t) run_starts;
+struct run_start {
+    uint32_t process;
+    char *path;
+};
+
+/* The runs that lie one after another in a profile. */
+typedef ARRAY_OF(struct run_start) run_starts;
 
 /*
  * Turns a summary of all threads, in which the runs are added up, into a typical run's. The root's

@@ -23,9 +23,22 @@ static void join_zone(struct zone_match *match, uint32_t *zone, uint32_t side)
     match->sides.at[*zone] |= (uint8_t)(1 << side);
 }
 
+/* Lines move, and those of the later build are the ones that can still be looked up. */
+static void take_later_lines(const struct zone_match *match, struct profile *profile,
+                             uint32_t first_new)
+{
+    for (uint32_t i = profile->zones.count; i-- > first_new;) {
+        struct profile_zone *earlier = &profile->zones.at[match->same_as.at[i]];
+        if (match->sides.at[match->same_as.at[i]] == 1 << SIDE_BEFORE &&
+            earlier->file == profile->zones.at[i].file)
+            earlier->line = profile->zones.at[i].line;
+    }
+}
+
 bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t side)
 {
-    for (uint32_t i = match->same_as.count; i < profile->zones.count; i++) {
+    const uint32_t first_new = match->same_as.count;
+    for (uint32_t i = first_new; i < profile->zones.count; i++) {
         const struct profile_zone *zone = &profile->zones.at[i];
         uint32_t *first = index_map_slot(&match->by_name_and_file,
                                          (uint64_t)name_that_matters(profile, zone) << 32 |
@@ -35,6 +48,8 @@ bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t 
         if (!first || !ARRAY_APPEND(match->same_as, *first) || !ARRAY_APPEND(match->sides, 0))
             return false;
     }
+    if (side == SIDE_AFTER)
+        take_later_lines(match, profile, first_new);
     for (uint32_t at = 0; at < profile->threads.count; at++) {
         struct profile_thread *thread = &profile->threads.at[at];
         for (uint32_t i = 0; i < thread->tallies.count; i++)
@@ -48,6 +63,14 @@ bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t 
         }
     }
     return true;
+}
+
+bool zone_match_join(struct profile *profile)
+{
+    struct zone_match match = {0};
+    bool succeeded = profile->zones.count == 0 || zone_match_add(&match, profile, SIDE_BEFORE);
+    zone_match_free(&match);
+    return succeeded;
 }
 
 struct lone_zone {

@@ -17,8 +17,16 @@ struct zone_match {
 
 /* Joins the zones of the profile's present processes, in place, that differ only in their line. */
 bool zone_match_add(struct zone_match *match, struct profile *profile, uint32_t side);
+/* The same for a side that stays a profile of its own. */
+bool zone_match_join(struct profile *profile);
 /* Last: pairs the zones that only one side has, where only their folders or binaries differ. */
 bool zone_match_across_folders(struct zone_match *match, const struct profile *profile);
 void zone_match_free(struct zone_match *match);
+
+/* The zone that stands for it after both steps. */
+static inline uint32_t zone_match_find(const struct zone_match *match, uint32_t zone)
+{
+    return match->same_as.at[match->same_as.at[zone]];
+}
 
 #endif

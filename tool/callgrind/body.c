@@ -136,9 +136,13 @@ static bool enter_function(struct parser *parser)
         return parser_refuse(parser, "a cost comes before any `fn=`");
     if (!find_level(parser, &parser->function))
         return false;
-    struct profile_zone *zone = &parser->profile->zones.at[current_zone(parser)];
-    if (zone->line == 0 && zone->file == parser->current[NAME_FILE].text)
+    struct function *function = &parser->costs.functions.at[function_of(parser->function.level)];
+    struct profile_zone *zone = &parser->profile->zones.at[function->zone];
+    if (!function->has_line && current_line(parser) > 0 &&
+        zone->file == parser->current[NAME_FILE].text) {
         zone->line = current_line(parser);
+        function->has_line = true;
+    }
     if (zone->module == NO_INDEX)
         zone->module = parser->current[NAME_OBJECT].long_text;
     return true;

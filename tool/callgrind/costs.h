@@ -16,6 +16,7 @@ struct function {
     uint32_t zone;
     uint32_t entered_clone;
     bool is_entered;
+    bool has_line;
     bool has_several_entries; /* through clones, whose levels callgrind counts apart */
     uint64_t root_calls;
     /* in the selected event */

@@ -54,6 +54,39 @@ static bool add_selected_event(struct costs *costs)
            ARRAY_APPEND(process->warnings, bounds);
 }
 
+static bool names_a_binary(const struct profile *profile, const char *program)
+{
+    const char *end = program + strspn(program, "./");
+    for (uint32_t i = 0; *end && i < profile->zones.count; i++) {
+        uint32_t module = profile->zones.at[i].module;
+        const char *path = module == NO_INDEX ? "" : profile->texts.at[module].bytes;
+        const char *match = path + ticks_since(strlen(path), strlen(end));
+        if (match > path && match[-1] == '/' && strcmp(match, end) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The file does not quote its command, so a program's path may have been split at its spaces. */
+static uint32_t rejoin_program(struct profile *profile, uint32_t command)
+{
+    enum { MOST_SPACES = 8 };
+    const struct text words = profile->texts.at[command];
+    char *joined = malloc(words.length + 1);
+    if (!joined)
+        return command;
+    memcpy(joined, words.bytes, words.length + 1);
+    for (int spaces = 0; spaces < MOST_SPACES && strlen(joined) + 1 < words.length &&
+                         !names_a_binary(profile, joined);
+         spaces++)
+        joined[strlen(joined)] = ' ';
+    uint32_t mended = names_a_binary(profile, joined)
+                          ? profile_add_text(profile, joined, words.length)
+                          : NO_INDEX;
+    free(joined);
+    return mended == NO_INDEX ? command : mended;
+}
+
 /* Returns false without memory. */
 static bool fill_process(struct parser *parser, uint32_t calls_column)
 {
@@ -63,7 +96,8 @@ static bool fill_process(struct parser *parser, uint32_t calls_column)
     process->facts.pid = costs->builder.threads.at[0].thread.tid = parser->pid;
     /* The file's start is mixed in later. */
     process->facts.identity = costs->events.at[USUAL_EVENT].whole;
-    process->command = parser->command == NO_INDEX ? process->command : parser->command;
+    if (parser->command != NO_INDEX)
+        process->command = rejoin_program(parser->profile, parser->command);
     costs->has_edge_totals = parser->is_by_lapse;
     bool succeeded = !parser->is_incomplete || ARRAY_APPEND(process->warnings, cut);
     for (uint32_t i = 0; succeeded && i < costs->events.count; i++) {

@@ -68,9 +68,11 @@ bool command_parse(const struct command *command, int count, char **arguments,
     char *letter = stpcpy(letters, command->most_operands < 0 ? "+:h" : ":h");
     for (size_t i = 0; i < command->option_count; i++) {
         const struct command_option *option = &command->options[i];
-        long_options[i + 1] =
-            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
-                            FIRST_OPTION_CODE + (int)i};
+        long_options[i + 1] = (struct option){option->name,
+                                              option_needs_value(option) ? required_argument
+                                              : option->value            ? optional_argument
+                                                                         : no_argument,
+                                              NULL, FIRST_OPTION_CODE + (int)i};
         if (option->letter)
             letter += sprintf(letter, "%c%s", option->letter, option->value ? ":" : "");
     }
@@ -106,7 +108,7 @@ void command_print_help(FILE *to, const struct command *command)
         const struct command_option *option =
             i < command->option_count ? &command->options[i] : &help_option;
         int width = option->letter ? fprintf(to, "  -%c, ", option->letter) : fprintf(to, "      ");
-        width += fprintf(to, "--%s%s%s", option->name, option->value ? " " : "",
+        width += fprintf(to, "--%s%s%s", option->name, option_needs_value(option) ? " " : "",
                          option->value ? option->value : "");
         bool fits = width <= HELP_COLUMN - 2;
         fprintf(to, "%s%*s%s\n", fits ? "" : "\n", HELP_COLUMN - (fits ? width : 0), "",

@@ -12,9 +12,14 @@ enum { COMMAND_OPTIONS_MAX = 16 };
 struct command_option {
     const char *name;
     char letter;       /* or 0 */
-    const char *value; /* how help shows it; NULL if the option takes none */
+    const char *value; /* how help shows it; "[=…]" if it may be left out, NULL if there is none */
     const char *help;
 };
+
+static inline bool option_needs_value(const struct command_option *option)
+{
+    return option->value && !(option->value[0] == '[' && option->value[1] == '=');
+}
 
 struct given_option {
     size_t index;

@@ -19,6 +19,30 @@ static const struct command_option options[] = {
     [OPTION_FORMAT] = {"format", 0, "text|json|markdown", "text by default"},
 };
 
+static bool check_counts(const struct diff_report *report, struct error *error)
+{
+    const struct diff *diff = report->diff;
+    for (uint32_t side = 0; diff->is_of_counts && side < SIDES; side++) {
+        for (uint32_t i = 0; i < diff->runs[side].count; i++) {
+            const struct diff_run *run = &diff->runs[side].at[i];
+            if (run->may_hide_any_call && run->counted_calls == 0) {
+                fail(error, "the gate cannot judge %s: none of its calls could be counted.",
+                     report->sources[side]);
+                return advise(error, "`lapse report` on it says why.");
+            }
+        }
+    }
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        if (diff->rows.at[i].count == COUNT_LOST) {
+            fail(error, "the gate cannot judge '%.200s': only some of the runs know its calls.",
+                 profile_zone_name(&diff->profile, diff->rows.at[i].zone).bytes);
+            return advise(error, "Record both sides with the same --calls. `lapse report` says why "
+                                 "calls are unknown.");
+        }
+    }
+    return true;
+}
+
 /* Where no failure was found, but the figures could not have shown one. */
 static bool check_pass(const struct diff_report *report, struct error *error)
 {
@@ -32,6 +56,8 @@ static bool check_pass(const struct diff_report *report, struct error *error)
             return advise(error, "Record more work, or use a finer clock.");
         }
     }
+    if (!check_counts(report, error))
+        return false;
     if (!diff->needs_more_runs)
         return true;
     fail(error,

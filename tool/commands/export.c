@@ -148,6 +148,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     struct report report = {0};
     struct report_options wanted = {.by_thread = values[OPTION_THREADS] != NULL};
     struct export_request request = {.report = &report,
+                                     .source = invocation->operands[0],
                                      .baseline = values[OPTION_BEFORE] ? &baseline : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
     const struct source_options reading = reading_options(invocation, format->needs);

@@ -16,6 +16,7 @@ enum {
     OPTION_CLOCK,
     OPTION_ENGINE,
     OPTION_RATE,
+    OPTION_CALLS,
     OPTION_EVENT,
     OPTION_CORRECTED
 };
@@ -31,6 +32,7 @@ static const struct command_option options[] = {
     [OPTION_CLOCK] = CLOCK_OPTION,
     [OPTION_ENGINE] = ENGINE_OPTION,
     [OPTION_RATE] = RATE_OPTION,
+    [OPTION_CALLS] = CALLS_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
@@ -111,12 +113,14 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
         .picture = {PICTURE_PNG, PICTURE_USUAL_ZONES, PICTURE_USUAL_PERCENT}};
     struct run run = {.command = invocation->operands,
                       .clock = invocation->values[OPTION_CLOCK],
+                      .calls = CALLS_NOT_SAID,
                       .event = invocation->values[OPTION_EVENT],
                       .shows_progress = true};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
         !engines_choose(&run, invocation, OPTION_ENGINE, run.clock != NULL, error) ||
         !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
+        !option_choice(invocation, OPTION_CALLS, &run.calls, error) ||
         !option_number(invocation, OPTION_TOP, 1, &hotspots.table.query.limit, error) ||
         !option_percent(invocation, OPTION_THRESHOLD, &hotspots.picture.least_percent, error) ||
         !name_files(&hotspots, stem ? stem : "", error))

@@ -7,6 +7,7 @@
 #include "record/rank.h"
 #include "record/settings.h"
 #include "run/engines.h"
+#include "run/program.h"
 #include "run/repeat.h"
 #include "run/results.h"
 #include "run/slow.h"
@@ -21,6 +22,8 @@ enum {
     OPTION_TOP,
     OPTION_ENGINE,
     OPTION_RATE,
+    OPTION_CALLS,
+    OPTION_MEMORY,
     OPTION_EVENT,
     OPTION_TIMELINE,
     OPTION_SLOW,
@@ -36,6 +39,9 @@ static const struct command_option options[] = {
     [OPTION_TOP] = {"top", 0, "N", "show the N largest zones; 40 by default"},
     [OPTION_ENGINE] = ENGINE_OPTION,
     [OPTION_RATE] = RATE_OPTION,
+    [OPTION_CALLS] = CALLS_OPTION,
+    [OPTION_MEMORY] = {"memory", 0, "[=all]",
+                       "also see what it allocates; with =all, the path of every block"},
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
@@ -45,6 +51,15 @@ static const struct command_option options[] = {
     [OPTION_WARM_UP] = {"warm-up", 0, "N",
                         "runs that come before those, and are not kept; 1 by default"},
 };
+
+static bool ask_for_memory(const char *value, struct run *run, struct error *error)
+{
+    run->memory = !value ? MEMORY_NOT_WANTED : value[0] ? MEMORY_ALL : MEMORY_SAMPLED;
+    if (run->memory != MEMORY_ALL || strcasecmp(value, "all") == 0)
+        return true;
+    fail(error, "--memory cannot be '%s'.", value);
+    return advise(error, "Use --memory or --memory=all.");
+}
 
 static bool ask_for_timeline(const struct invocation *invocation, const struct run *run,
                              struct slow_request *slow, struct error *error)
@@ -145,6 +160,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     struct report_options report = {.query.limit = ROWS_BY_DEFAULT};
     struct run run = {.command = invocation->operands,
                       .clock = invocation->values[OPTION_CLOCK],
+                      .calls = CALLS_NOT_SAID,
                       .event = invocation->values[OPTION_EVENT]};
     struct repeat repeat = {.warm_ups = 1};
     struct slow_request slow = {.count = 0};
@@ -152,8 +168,10 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     bool asks_about_zones =
         run.clock || invocation->values[OPTION_TIMELINE] || invocation->values[OPTION_SLOW];
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
+        !ask_for_memory(invocation->values[OPTION_MEMORY], &run, error) ||
         !engines_choose(&run, invocation, OPTION_ENGINE, asks_about_zones, error) ||
         !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
+        !option_choice(invocation, OPTION_CALLS, &run.calls, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         !ask_for_timeline(invocation, &run, &slow, error) ||
         !choose_output(invocation, &repeat, error))
@@ -175,6 +193,10 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
         fprintf(stderr,
                 "\nThis is the last of %u runs. `lapse diff` on the folder uses them all.\n",
                 repeat.runs);
+    if (is_reported && run.memory != MEMORY_NOT_WANTED &&
+        program_visit_profiled_parts(run.command, (struct binary_visitor){0}))
+        fputs("\nThis run shows the program by its functions. For its zones, leave out --memory.\n",
+              stderr);
     if (has_profile)
         slow_request_check(&slow, &run.profile);
     invocation->status = run.status;

@@ -78,7 +78,8 @@ static bool open_comparison(struct served *served, struct baseline *baseline, co
 {
     if (!served_open_if_running(served, error))
         return false;
-    const char *const sources[SIDES] = {earlier, served->changes ? NULL : served->source};
+    const char *const sources[SIDES] = {earlier, served->source};
+    served->is_compared = true;
     bool succeeded =
         baseline_read_sides(baseline, sources, served->options.event, &served->first, error);
     served->first.shows_inlined = baseline->before.shows_inlined = served->options.shows_inlined;

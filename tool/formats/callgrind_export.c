@@ -123,7 +123,7 @@ static void write_costs(const struct callgrind_writer *writer, uint32_t line,
 
 static void write_call(struct callgrind_writer *writer, const struct summary_edge *edge)
 {
-    bool has_figures = edge->figures.calls > 0;
+    bool has_figures = edge->figures.calls > 0 || edge->figures.has_run;
     for (uint32_t i = 0; !has_figures && i < writer->sums.count; i++)
         has_figures = cost_in(writer, i, edge, edge->callee) > 0;
     if (!has_figures)
@@ -214,6 +214,14 @@ static bool write_events(FILE *to, const measure_sums *sums)
     return ids != NULL;
 }
 
+static bool lacks_some_calls(const struct summary *summary)
+{
+    for (uint32_t i = 0; i < summary->edges.count; i++)
+        if (summary->edges.at[i].figures.lacks_calls)
+            return true;
+    return false;
+}
+
 static void write_callgrind_header(FILE *to, const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -232,6 +240,8 @@ static void write_callgrind_header(FILE *to, const struct report *report)
     }
     if (!report->whole.summary.has_calls)
         fputs("desc: Calls: not counted\n", to);
+    else if (lacks_some_calls(&report->whole.summary))
+        fputs("desc: Calls: not counted on every edge; 1 stands for an unknown number\n", to);
     fputs("positions: line\n", to);
 }
 

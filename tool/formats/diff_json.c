@@ -26,6 +26,7 @@ static void write_row(struct json *json, const struct profile *profile, const st
     json_string(json, "file", file == NO_INDEX ? NULL : profile->texts.at[file].bytes);
     json_string(json, "verdict", diff_verdict_names[row->verdict]);
     json_boolean(json, "fails", row->fails_gate);
+    json_boolean(json, "on_edges", row->count == COUNT_ON_EDGES);
     for (int measure = 0; measure < COMPARED_FIGURES; measure++)
         write_change(json, diff_figure_names[measure], &row->changes[measure]);
     json_close_object(json);
@@ -56,6 +57,7 @@ bool diff_write_json(FILE *to, const struct diff_report *report)
     json_number(json, "failures", diff->failures);
     json_boolean(json, "total_fails", diff->whole_fails_gate);
     json_number(json, "doubts", diff->doubts);
+    json_number(json, "uncounted", diff->uncounted);
     for (uint32_t i = 0; json_next_value(json, "warnings", i, report->notices->count); i++) {
         json_open_notice(json, &report->notices->at[i]);
         json_close_object(json);

@@ -36,43 +36,79 @@ static struct quantity show_change(const struct change *change)
     return shown;
 }
 
-static void add_row(struct grid *grid, const struct diff *diff, const struct diff_row *row,
-                    int measures)
+struct quantity diff_change_text(const struct diff_row *row, enum compared_figure figure)
 {
-    for (int measure = 0; measure < measures; measure++) {
+    struct change change = row->changes[figure];
+    change.margin = figure <= COMPARED_TOTAL ? change.margin : 0;
+    return row->verdict == VERDICT_VANISHED ? (struct quantity){""} : show_change(&change);
+}
+
+const char *diff_verdict_text(const struct diff_row *row)
+{
+    return row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_names[row->verdict];
+}
+
+enum compared_figure diff_figures_shown(const struct diff_report *report)
+{
+    const struct diff *diff = report->diff;
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        const double *bandwidths = diff->rows.at[i].changes[COMPARED_BANDWIDTH].typical;
+        if (diff_report_shows(report, i) &&
+            (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
+            return COMPARED_FIGURES;
+    }
+    return diff->is_of_counts                            ? COMPARED_TOTAL
+           : diff->lacks_calls || diff_is_of_calls(diff) ? COMPARED_CALLS
+                                                         : COMPARED_BANDWIDTH;
+}
+
+const char *diff_figure_title(const struct diff *diff, enum compared_figure figure)
+{
+    return diff_figure_names[diff->is_of_counts ? COMPARED_CALLS : figure];
+}
+
+static char *label_of_row(const struct diff *diff, const struct diff_row *row)
+{
+    char *label = zone_label(&diff->labels, row->zone);
+    if (!label || row->count != COUNT_ON_EDGES)
+        return label;
+    char *longer = text_format("%s (from counted callers)", label);
+    free(label);
+    return longer;
+}
+
+static void add_row(struct grid *grid, const struct diff *diff, const struct diff_row *row,
+                    enum compared_figure measures)
+{
+    for (enum compared_figure measure = 0; measure < measures; measure++) {
         struct change change = row->changes[measure];
         struct quantity shown[SIDES];
         for (uint32_t side = 0; side < SIDES; side++)
-            shown[side] = show_figure(diff, (enum compared_figure)measure,
-                                      row->is_on[side] ? change.typical[side] : NAN);
+            shown[side] = show_figure(diff, measure, row->is_on[side] ? change.typical[side] : NAN);
         bool is_same = change_amount(&change) == 0 ||
                        (isnan(change.typical[SIDE_BEFORE]) && isnan(change.typical[SIDE_AFTER]));
+        /* A dash would say that the function is not there. */
+        for (uint32_t side = 0; side < SIDES; side++)
+            if (measure != COMPARED_BANDWIDTH && row->is_on[side] && isnan(change.typical[side]))
+                shown[side] = (struct quantity){.text = {is_same ? '\0' : '?'}};
         if (is_same)
             grid_add(grid, "%s", shown[row->is_on[SIDE_AFTER]].text);
         else
             grid_add(grid, "%s → %s", shown[SIDE_BEFORE].text, shown[SIDE_AFTER].text);
-        change.margin = measure <= COMPARED_TOTAL ? change.margin : 0;
-        grid_add(grid, "%s", row->verdict == VERDICT_VANISHED ? "" : show_change(&change).text);
+        grid_add(grid, "%s", diff_change_text(row, measure).text);
     }
-    grid_add(grid, "%s", row->verdict == VERDICT_UNKNOWN ? "" : diff_verdict_names[row->verdict]);
-    grid_take(grid, zone_label(&diff->labels, row->zone));
+    grid_add(grid, "%s", diff_verdict_text(row));
+    grid_take(grid, label_of_row(diff, row));
 }
 
 static bool write_rows(struct sheet sheet, const struct diff_report *report)
 {
     const struct diff *diff = report->diff;
     struct grid grid = {0};
-    int measures =
-        diff->lacks_calls || diff_is_of_calls(diff) ? COMPARED_CALLS : COMPARED_BANDWIDTH;
+    enum compared_figure measures = diff_figures_shown(report);
     uint32_t left_out = 0;
-    for (uint32_t i = 0; i < diff->rows.count; i++) {
-        const double *bandwidths = diff->rows.at[i].changes[COMPARED_BANDWIDTH].typical;
-        if (diff_report_shows(report, i) &&
-            (bandwidths[SIDE_BEFORE] > 0 || bandwidths[SIDE_AFTER] > 0))
-            measures = COMPARED_FIGURES;
-    }
-    for (int measure = 0; measure < measures; measure++) {
-        grid_add(&grid, "%s", diff_figure_names[measure]);
+    for (enum compared_figure measure = 0; measure < measures; measure++) {
+        grid_add(&grid, "%s", diff_figure_title(diff, measure));
         grid_add(&grid, "change");
     }
     grid_add(&grid, "%s", diff->certainty == CERTAINTY_NONE && !diff->is_sampled ? "" : "verdict");
@@ -102,7 +138,7 @@ static void write_growth(FILE *to, const struct diff *diff, const char *start,
             percent.text[0] ? ", " : "", percent.text);
 }
 
-static void write_title(FILE *to, const struct diff_report *report)
+void diff_write_title(FILE *to, const struct diff_report *report)
 {
     const struct diff *diff = report->diff;
     for (uint32_t side = 0; side < SIDES; side++) {
@@ -136,7 +172,7 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
 {
     static const char *const places[BLAMES] = {", mostly in the zone itself", "",
                                                ", mostly in the zones that it calls"};
-    char *label = zone_label(&diff->labels, row->zone);
+    char *label = label_of_row(diff, row);
     if (!label)
         return false;
     fprintf(to, "%s'%s' ", prefix, label);
@@ -145,7 +181,8 @@ static bool write_failure(FILE *to, const struct diff *diff, const struct diff_r
         fprintf(to, "is new, and the whole grew by %s", show_change(&diff->whole).text);
     else
         write_growth(to, diff, "grew from ", &row->changes[row->gated], "to", "");
-    fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent, places[blame_of(row)]);
+    fprintf(to, ", above the limit of %g%%%s.\n", diff->gate_percent,
+            diff->is_of_counts ? "" : places[blame_of(row)]);
     return true;
 }
 
@@ -172,7 +209,33 @@ static void write_pass(FILE *to, const struct diff *diff)
     if (diff->doubts > 0)
         fprintf(to, " But %u total%s grew by more, within the noise: more runs would tell.",
                 diff->doubts, diff->doubts == 1 ? "" : "s");
+    if (diff->uncounted > 0)
+        fprintf(to, " But the calls of %s function%s are unknown, and were not judged.",
+                quantity_count(diff->uncounted).text, diff->uncounted == 1 ? "" : "s");
     fputc('\n', to);
+}
+
+static bool has_any_margin(const struct diff *diff)
+{
+    for (uint32_t i = 0; i < diff->rows.count; i++)
+        for (size_t figure = 0; figure < COMPARED_FIGURES; figure++)
+            if (diff->rows.at[i].changes[figure].margin > 0)
+                return true;
+    return diff->whole.margin > 0;
+}
+
+void diff_write_meaning_of_margin(FILE *to, const struct diff *diff, const char *line_break)
+{
+    if (!has_any_margin(diff))
+        return;
+    if (diff->certainty == CERTAINTY_INTERVAL)
+        fprintf(
+            to,
+            "%s± is a %g%% confidence interval, in points, that holds for all %s zones at once.%s",
+            line_break, 100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text, line_break);
+    else if (diff->is_sampled)
+        fprintf(to, "%s± is the noise of sampling alone, in points. The machine adds its own.%s",
+                line_break, line_break);
 }
 
 bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdown)
@@ -183,20 +246,14 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
         return false;
     bool succeeded = true;
     fputs(as_markdown ? "### " : "", to);
-    write_title(sheet.words, report);
+    diff_write_title(sheet.words, report);
     fputs("\n\n", to);
     if (as_markdown && diff->failures > 0) {
         succeeded = diff_write_failures(sheet.words, diff, "Fails: ");
         fputc('\n', to);
     }
     succeeded &= write_rows(sheet, report);
-    if (diff->certainty == CERTAINTY_INTERVAL)
-        fprintf(
-            to,
-            "\n± is a %g%% confidence interval, in points, that holds for all %s zones at once.\n",
-            100 * DIFF_CONFIDENCE, quantity_count(diff->rows.count).text);
-    else if (diff->is_sampled)
-        fputs("\n± is the noise of sampling alone, in points. The machine adds its own.\n", to);
+    diff_write_meaning_of_margin(to, diff, "\n");
     write_pass(to, diff);
     text_report_write_notices(sheet, report->notices, false);
     markdown_close_sheet(sheet);

@@ -9,6 +9,7 @@
 
 struct export_request {
     const struct report *report;
+    const char *source; /* as the user gave it */
     struct labels labels;
     const struct baseline *baseline; /* to compare with, or NULL */
     bool wants_timeline;             /* from a format that has sums otherwise */

@@ -57,7 +57,7 @@ static bool write_folded_table(FILE *to, const struct report_table *table,
         if (self == 0)
             continue;
         /* There are no comments either, so the picture itself says it. */
-        if (!summary_knows_paths(&table->summary))
+        if (!summary_knows_paths(&table->summary) && !summary_shows_counts(&table->summary))
             fputs("(estimated paths);", to);
         if (thread) {
             folded_print_label(to, thread);

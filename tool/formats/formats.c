@@ -8,7 +8,8 @@ static bool write_for_people(FILE *to, bool as_markdown, const struct report *re
     struct sheet sheet;
     if (!markdown_open_sheet(&sheet, to, as_markdown))
         return false;
-    bool succeeded = text_report_write_tables(sheet, report) && ranks_write_table(sheet, report);
+    bool succeeded = text_report_write_tables(sheet, report) && ranks_write_table(sheet, report) &&
+                     waits_write(sheet.words, report) && memory_write(sheet.words, report);
     text_report_write_rest(sheet, report);
     succeeded = succeeded && hooks_advice_write(sheet.words, report);
     report_print_other_measures(sheet.words, report);

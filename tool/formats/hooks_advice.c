@@ -25,14 +25,16 @@ static bool write_exclusion(FILE *to, struct text name)
 bool hooks_advice_write(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
-    struct costly_hooks costly;
-    bool succeeded = own_cost_find_costly_hooks(&costly, summary);
+    struct costly_hooks costly = own_cost_find_costly_hooks(summary);
+    bool succeeded = true;
     if (costly.count == 0)
         return succeeded;
     fprintf(to, "\nThe hooks of %s cost more than %s.%s\nTo leave %s out:  lapse cc",
             costly.count == 1 ? "one function" : "these functions",
             costly.count == 1 ? "its body" : "their bodies",
-            report->profile->is_corrected ? "" : " --corrected takes that out of the figures.",
+            report->profile->is_corrected || summary->left_out > 0
+                ? ""
+                : " --corrected takes that out of the figures.",
             costly.count == 1 ? "it" : "them");
     for (uint32_t i = 0; i < costly.count; i++)
         succeeded &= write_exclusion(to, summary_zone_name(summary, costly.zones[i]));
@@ -42,8 +44,7 @@ bool hooks_advice_write(FILE *to, const struct report *report)
 
 void hooks_advice_write_json(struct json *json, const struct report *report)
 {
-    struct costly_hooks costly;
-    json->failed |= !own_cost_find_costly_hooks(&costly, &report->whole.summary);
+    struct costly_hooks costly = own_cost_find_costly_hooks(&report->whole.summary);
     for (uint32_t i = 0; json_next_object(json, "costly_hooks", i, costly.count); i++) {
         json_number(json, "id", costly.zones[i]);
         json_text(json, "name", summary_zone_name(&report->whole.summary, costly.zones[i]));

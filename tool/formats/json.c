@@ -78,24 +78,6 @@ void json_close_array(struct json *json)
     yajl_gen_array_close(json->generator);
 }
 
-bool json_next_value(struct json *json, const char *key, uint32_t index, uint32_t count)
-{
-    if (index == 0)
-        json_open_array(json, key);
-    if (index == count)
-        json_close_array(json);
-    return index < count;
-}
-
-bool json_next_object(struct json *json, const char *key, uint32_t index, uint32_t count)
-{
-    if (index > 0)
-        json_close_object(json);
-    if (json_next_value(json, key, index, count))
-        json_open_object(json, NULL);
-    return index < count;
-}
-
 void json_null(struct json *json, const char *key)
 {
     yajl_gen_null(keyed(json, key));

@@ -28,8 +28,26 @@ void json_open_array(struct json *json, const char *key);
 void json_close_array(struct json *json);
 /* These two are the condition of a loop over `count` items, whose `index` goes up from 0. They open
  * and close an array around it, and the second also an object around each turn. */
-bool json_next_value(struct json *json, const char *key, uint32_t index, uint32_t count);
-bool json_next_object(struct json *json, const char *key, uint32_t index, uint32_t count);
+static inline bool json_next_value(struct json *json, const char *key, uint32_t index,
+                                   uint32_t count)
+{
+    if (index == 0)
+        json_open_array(json, key);
+    if (index == count)
+        json_close_array(json);
+    return index < count;
+}
+
+static inline bool json_next_object(struct json *json, const char *key, uint32_t index,
+                                    uint32_t count)
+{
+    if (index > 0)
+        json_close_object(json);
+    if (json_next_value(json, key, index, count))
+        json_open_object(json, NULL);
+    return index < count;
+}
+
 void json_null(struct json *json, const char *key);
 void json_boolean(struct json *json, const char *key, bool value);
 void json_number(struct json *json, const char *key, uint64_t value);

@@ -239,6 +239,7 @@ bool json_report_write(FILE *to, const struct report *report)
     else
         json_real(json, "elapsed", summary_value(summary, summary->elapsed));
     json_figure(json, "own_cost", summary->own_cost);
+    json_number(json, "own_cost_left_out", summary->left_out / summary->parts);
     json_boolean(json, "corrected", profile->is_corrected);
     hooks_advice_write_json(json, report);
     write_warnings(json, report);
@@ -247,6 +248,8 @@ bool json_report_write(FILE *to, const struct report *report)
     write_frames(json, &report->frames);
     write_counters(json, report);
     write_slow_calls(json, report);
+    waits_write_json(json, report);
+    memory_write_json(json, report);
     write_table(json, report, &report->whole);
     ranks_write_json(json, report);
     for (uint32_t i = 0; json_next_object(json, "threads", i, profile->threads.count); i++)

@@ -50,12 +50,17 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
     const struct summary *summary = &report->whole.summary;
     const struct summary_zone *shown = &summary->zones.at[zone];
     const uint64_t costs[] = {shown->figures.self, shown->figures.total};
-    for (size_t i = 0; i < COUNT_OF(costs); i++)
+    /* Calls that are known in part have no total, and their self is the count itself. */
+    bool has_costs = !summary_shows_counts(summary);
+    for (size_t i = 0; has_costs && i < COUNT_OF(costs); i++)
         fprintf(to, "%s %s (%s)", i == 0 ? "self" : "    total",
                 quantity_with_unit((double)costs[i], summary->measure.unit).text,
                 summary_share(summary, costs[i]).text);
-    if (summary->has_calls)
-        fprintf(to, "    calls %s", quantity_count(shown->figures.calls).text);
+    if (summary_knows_calls(summary, &shown->figures))
+        fprintf(to, "%scalls %s", has_costs ? "    " : "",
+                quantity_count(shown->figures.calls).text);
+    else if (!has_costs)
+        fputs("calls unknown", to);
     /* A time does not say by its unit which measure it is. */
     if (!summary->measure.unit[0] && !summary_has_calls_in_detail(summary))
         fprintf(to, "    event %s", summary->measure.name);

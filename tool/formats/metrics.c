@@ -94,10 +94,16 @@ static void write_zone_figure(struct scrape *scrape)
     if (measure == (scrape->listed->measure->unit[0] ? OF_TIME : OF_OTHER_UNITS) ||
         (measure == OF_CALLS && measure_column(scrape->listed->process, CALLS_NAME) == NO_INDEX))
         return;
+    bool shows_counts = scrape->listed->measure->known & KNOWN_IN_PART;
+    bool is_of_calls = measure == OF_CALLS || shows_counts;
+    if (shows_counts && scrape->family->figure == offsetof(struct figures, total))
+        return;
     for (uint32_t i = 0; i < scrape->listed->zones.count; i++) {
         const struct series_item *zone = &scrape->listed->zones.at[i];
         uint64_t figure;
         memcpy(&figure, (const char *)&zone->figures + scrape->family->figure, sizeof figure);
+        if (is_of_calls && zone->figures.lacks_calls)
+            continue;
         if (measure != OF_BYTES || figure > 0)
             write_sample(scrape, "", zone, NULL,
                          (double)figure / (measure == OF_TIME ? (double)NS_PER_SECOND : 1));

@@ -87,9 +87,12 @@ static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, u
         return false;
     fprintf(to, "  z%u [label=\"", zone);
     write_name(to, label);
-    fprintf(to, "\\n%s total, %s self", summary_share(summary, figures->total).text,
-            summary_share(summary, figures->self).text);
-    if (summary->has_calls)
+    if (!summary_shows_counts(summary))
+        fprintf(to, "\\n%s total, %s self", summary_share(summary, figures->total).text,
+                summary_share(summary, figures->self).text);
+    else if (!figures->lacks_calls)
+        fprintf(to, "\\n%s", summary_share(summary, figures->self).text);
+    if (summary_knows_calls(summary, figures))
         write_calls(to, "\\n", figures->calls, "");
     fprintf(to, "\", fillcolor=\"%.3f %.3f 1.000\", penwidth=%.2f];\n", 0.14 - 0.12 * heat,
             0.05 + 0.6 * heat, 1 + 2 * weight_of(summary, figures->total));
@@ -100,7 +103,8 @@ static bool write_node(FILE *to, const struct summary *summary, uint32_t zone, u
 /* Where call paths are an estimate, only the figures of direct calls are known. */
 static void write_edge_time(FILE *to, const struct summary *summary, uint64_t time, bool is_direct)
 {
-    fprintf(to, " %s%s\\l", !summary_knows_paths(summary) && !is_direct ? "about " : "",
+    bool is_estimated = !summary_knows_paths(summary) && !summary_shows_counts(summary);
+    fprintf(to, " %s%s\\l", is_estimated && !is_direct ? "about " : "",
             summary_share(summary, time).text);
 }
 

@@ -15,6 +15,10 @@ void report_warn_of_notices(const struct report *report);
 
 bool hooks_advice_write(FILE *to, const struct report *report);
 void hooks_advice_write_json(struct json *json, const struct report *report);
+bool waits_write(FILE *to, const struct report *report);
+void waits_write_json(struct json *json, const struct report *report);
+bool memory_write(FILE *to, const struct report *report);
+void memory_write_json(struct json *json, const struct report *report);
 bool ranks_write_table(struct sheet sheet, const struct report *report);
 void ranks_write_json(struct json *json, const struct report *report);
 

@@ -33,7 +33,9 @@ static void open_speedscope_profile(struct json *json, const char *type, char *t
 {
     const char *unit = measure->unit;
     bool is_named = !(measure->known & KNOWN_ON_TRACKS) && strcmp(measure->name, unit) != 0;
-    const char *doubt = measure->known & KNOWN_ON_PATHS ? "" : " (estimated paths)";
+    const char *doubt = measure->known & KNOWN_ON_PATHS  ? ""
+                        : measure->known & KNOWN_IN_PART ? " (without paths)"
+                                                         : " (estimated paths)";
     json_open_object(json, NULL);
     json_string(json, "type", type);
     json_take_string(json, "name",

@@ -73,7 +73,7 @@ static void print_bash_option(FILE *to, const char *dashes, int length, const ch
                               const struct command_option *option)
 {
     fprintf(to, "        options[%s%.*s]=", dashes, length, name);
-    if (option->value)
+    if (option_needs_value(option))
         print_bash_kind(to, value_of_option(option));
     fputc('\n', to);
 }

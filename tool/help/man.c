@@ -67,7 +67,7 @@ static void print_option(FILE *to, const struct command_option *option)
     fputs("\\fB\\-\\-", to);
     print_roff(to, option->name);
     if (option->value) {
-        fputs("\\fR \\fI", to);
+        fputs(option_needs_value(option) ? "\\fR \\fI" : "\\fR\\fI", to);
         print_roff(to, option->value);
     }
     fputs("\\fR\n", to);

@@ -48,7 +48,7 @@ static bool takes_value(const struct command *command, struct text word)
                 ? word.bytes[1] == option->letter
                 : word.length > 2 &&
                       is_word((struct text){word.bytes + 2, word.length - 2}, option->name))
-            return option->value != NULL;
+            return option_needs_value(option);
     }
     return false;
 }

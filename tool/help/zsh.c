@@ -51,10 +51,11 @@ static void print_zsh_option(FILE *to, const struct command_option *option)
     fputs(" \\\n        '*'", to);
     if (option->letter)
         fprintf(to, "{-%c%s,", option->letter, option->value ? "+" : "");
-    fprintf(to, "--%s%s%s'[", option->name, option->value ? "=" : "", option->letter ? "}" : "");
+    fprintf(to, "--%s%s%s'[", option->name, option_needs_value(option) ? "=" : "",
+            option->letter ? "}" : "");
     print_zsh_text(to, text_of_string(option->help));
     fputc(']', to);
-    if (option->value)
+    if (option_needs_value(option))
         print_zsh_value(to, value_of_option(option));
     fputc('\'', to);
 }

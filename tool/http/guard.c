@@ -118,7 +118,7 @@ static bool is_token(const struct guard *guard, const char *given)
     return difference == 0;
 }
 
-enum verdict guard_judge(const struct guard *guard, const struct credentials *credentials)
+enum guard_verdict guard_judge(const struct guard *guard, const struct credentials *credentials)
 {
     static const char bearer[] = "Bearer ";
     const char *header = credentials->authorization;

@@ -17,10 +17,10 @@ struct credentials {
     const char *token; /* from the address */
 };
 
-enum verdict { GUARD_ADMITS, GUARD_WRONG_HOST, GUARD_WRONG_ORIGIN, GUARD_WRONG_TOKEN };
+enum guard_verdict { GUARD_ADMITS, GUARD_WRONG_HOST, GUARD_WRONG_ORIGIN, GUARD_WRONG_TOKEN };
 
 /* Without a path the token is random. A file that is missing is made, with a random token. */
 bool guard_choose_token(struct guard *guard, const char *path, struct error *error);
-enum verdict guard_judge(const struct guard *guard, const struct credentials *credentials);
+enum guard_verdict guard_judge(const struct guard *guard, const struct credentials *credentials);
 
 #endif

@@ -5,6 +5,7 @@
 #include "source/steer.h"
 
 #include <microhttpd.h>
+#include <stdlib.h>
 #include <string.h>
 
 static unsigned answer_page(struct site *site, struct exchange *exchange, const char *rest)
@@ -31,34 +32,13 @@ static unsigned answer_metrics(struct site *site, struct exchange *exchange, con
     return succeeded ? MHD_HTTP_OK : MHD_HTTP_INTERNAL_SERVER_ERROR;
 }
 
-static bool has_running_process(const struct profile *profile)
+static unsigned answer_with_document(const struct site *site, struct exchange *exchange,
+                                     const struct profile *profile, const char *key)
 {
-    for (uint32_t i = 0; i < profile->processes.count; i++)
-        if (profile->processes.at[i].state == PROCESS_RUNNING)
-            return true;
-    return false;
-}
-
-/* The overview takes a new reading, and the other documents are of that one. */
-static unsigned answer_document(struct site *site, struct exchange *exchange, const char *key)
-{
-    struct served *served = &site->served;
-    bool is_overview = strncmp(key, "overview/", strlen("overview/")) == 0;
-    const struct profile *profile = is_overview
-                                        ? served_refresh(served, exchange->viewer, &exchange->error)
-                                        : served_recall(served, exchange->viewer);
-    if (!profile && is_overview)
-        return MHD_HTTP_INTERNAL_SERVER_ERROR;
-    if (!profile) {
-        fail(&exchange->error, "more than %d pages are open, and this one's figures are gone.",
-             MOST_VIEWERS);
-        advise(&exchange->error, "Reload it.");
-        return MHD_HTTP_GONE;
-    }
-    bool is_running = served->changes && has_running_process(profile);
-    struct web_subject subject = web_subject_of(profile, site->baseline);
-    subject.is_live = is_running || !served->source;
-    subject.can_steer = is_running && served->mapped.bytes;
+    const struct served *served = &site->served;
+    struct web_subject subject = web_subject_of(profile, site->baseline, served->source);
+    subject.is_live = served->has_run || !served->source;
+    subject.can_steer = served->mapped.bytes != NULL;
     subject.may_read_code = !exchange->is_beyond_loopback;
     exchange->type = "application/octet-stream";
     enum web_result result = web_write_document(exchange->body, &subject, key);
@@ -71,6 +51,40 @@ static unsigned answer_document(struct site *site, struct exchange *exchange, co
     fail(&exchange->error, "the profile has no such measure, thread or frame.");
     advise(&exchange->error, "Reload the page.");
     return MHD_HTTP_NOT_FOUND;
+}
+
+/* It takes a new reading, and the other documents are of that one. Its item is a pid to follow. */
+static unsigned answer_overview(struct site *site, struct exchange *exchange, const char *rest)
+{
+    uint32_t followed = (uint32_t)strtoul(rest, NULL, 10);
+    const struct profile *profile =
+        served_refresh(&site->served, exchange->viewer, followed, &exchange->error);
+    return profile ? answer_with_document(site, exchange, profile, "overview/0/0/0/0")
+                   : MHD_HTTP_INTERNAL_SERVER_ERROR;
+}
+
+/* A paused page asks for these in place of a new reading, and so shows that it is still open. */
+static unsigned answer_states(struct site *site, struct exchange *exchange, const char *rest)
+{
+    struct profile scratch = {0};
+    (void)rest;
+    served_recall(&site->served, exchange->viewer);
+    const struct profile *profile = served_read(&site->served, &scratch, &exchange->error);
+    unsigned status = profile ? answer_with_document(site, exchange, profile, "states/0/0/0/0")
+                              : MHD_HTTP_INTERNAL_SERVER_ERROR;
+    profile_free(&scratch);
+    return status;
+}
+
+static unsigned answer_document(struct site *site, struct exchange *exchange, const char *key)
+{
+    const struct profile *profile = served_recall(&site->served, exchange->viewer);
+    if (profile)
+        return answer_with_document(site, exchange, profile, key);
+    fail(&exchange->error, "more than %d pages are open, and this one's figures are gone.",
+         MOST_VIEWERS);
+    advise(&exchange->error, "Reload it.");
+    return MHD_HTTP_GONE;
 }
 
 static unsigned answer_nothing(struct exchange *exchange)
@@ -119,6 +133,8 @@ static const struct {
 } routes[] = {
     {"GET", "/", false, answer_page},
     {"GET", "/metrics", false, answer_metrics},
+    {"GET", "/page/document/overview/0/0/", true, answer_overview},
+    {"GET", "/page/document/states/0/0/0/0", false, answer_states},
     {"GET", "/page/document/", true, answer_document},
     {"POST", "/page/order/", true, answer_order},
 };

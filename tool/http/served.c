@@ -1,15 +1,17 @@
 #include "http/served.h"
 
+#include "analysis/zone_match.h"
 #include "source/members.h"
 #include "source/process.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static bool read_all_processes(struct profile *profile, bool only_of_time, struct error *error)
+static bool add_processes(struct profile *profile, unsigned sort, bool only_of_time,
+                          struct error *error)
 {
     struct process_walk walk;
-    if (!process_walk_start(&walk, PROCESSES_WITH_ZONES, error))
+    if (!process_walk_start(&walk, sort, error))
         return false;
     while (process_walk_next(&walk, profile)) {
         uint32_t newest = profile->processes.count - 1;
@@ -18,17 +20,18 @@ static bool read_all_processes(struct profile *profile, bool only_of_time, struc
         else if (profile->processes.at[newest].facts.unit[0])
             profile_keep_processes(profile, newest);
     }
-    /* Nor can a page add the time of zones to that of samples. */
-    if (only_of_time && profile->processes.count > 0)
-        return true;
-    if (!process_walk_start(&walk, PROCESSES_OF_SAMPLED_RUNS, error))
-        return false;
-    while (process_walk_next(&walk, profile))
-        continue;
     return true;
 }
 
-/* A page adds processes up, so it cannot take those that count in units of their own. */
+/* A page adds processes up. So it takes none that count in units of their own, and sampled ones
+ * only if none has zones. */
+static bool read_all_processes(struct profile *profile, bool is_for_page, struct error *error)
+{
+    return add_processes(profile, PROCESSES_WITH_ZONES, is_for_page, error) &&
+           ((is_for_page && profile->processes.count > 0) ||
+            add_processes(profile, PROCESSES_OF_SAMPLED_RUNS, is_for_page, error));
+}
+
 static bool read_anew(struct served *served, struct profile *profile, bool is_for_page,
                       struct error *error)
 {
@@ -53,7 +56,7 @@ bool served_open_if_running(struct served *served, struct error *error)
     if (!source_open_if_sampled(served->source, served->options.rate, &served->sampled, error) ||
         (served->sampled.pid == 0 && !source_open_if_live(served->source, &served->mapped, error)))
         return false;
-    served->changes = served->sampled.pid != 0 || served->mapped.bytes;
+    served->changes = served->has_run = served->sampled.pid != 0 || served->mapped.bytes;
     return !served->changes || read_anew(served, &served->first, true, error);
 }
 
@@ -102,19 +105,60 @@ static struct viewer_reading *place_for(struct served *served, const char *viewe
     return oldest;
 }
 
-const struct profile *served_refresh(struct served *served, const char *viewer, struct error *error)
+/* Any process will do for a pid of 0. */
+static const struct profile_process *find_process(const struct profile *profile, uint32_t pid)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (pid == 0 || profile->processes.at[i].facts.pid == pid)
+            return &profile->processes.at[i];
+    return NULL;
+}
+
+static bool has_running_process(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].state == PROCESS_RUNNING)
+            return true;
+    return false;
+}
+
+static void note_ends(struct profile *last, const struct profile *present)
+{
+    for (uint32_t i = 0; i < last->processes.count; i++) {
+        struct profile_process *process = &last->processes.at[i];
+        if (process->state == PROCESS_RUNNING && !find_process(present, process->facts.pid))
+            process->state = PROCESS_UNKNOWN;
+    }
+}
+
+const struct profile *served_refresh(struct served *served, const char *viewer, uint32_t followed,
+                                     struct error *error)
 {
     struct profile profile = {0};
     bool is_own;
     if (!served->changes)
         return &served->first;
-    if (!read_anew(served, &profile, true, error)) {
+    struct viewer_reading *reading = place_for(served, viewer, &is_own);
+    const struct profile_process *last =
+        is_own && !served->source ? find_process(&reading->profile, followed) : NULL;
+    /* A program with zones that starts meanwhile must not hide the sampled one. */
+    bool succeeded = last && followed != 0 && !process_is_recorded(last)
+                         ? add_processes(&profile, PROCESSES_OF_SAMPLED_RUNS, true, error)
+                         : read_anew(served, &profile, true, error);
+    if (!succeeded ||
+        (served->is_compared && !zone_match_join(&profile) && !fail_for_memory(error))) {
         profile_free(&profile);
         return NULL;
     }
-    struct viewer_reading *reading = place_for(served, viewer, &is_own);
-    profile_free(&reading->profile);
-    *reading = (struct viewer_reading){.last_use = ++served->uses, .profile = profile};
+    served->has_run |= has_running_process(&profile);
+    if (last && !find_process(&profile, followed)) {
+        note_ends(&reading->profile, &profile);
+        profile_free(&profile);
+    } else {
+        profile_free(&reading->profile);
+        reading->profile = profile;
+    }
+    reading->last_use = ++served->uses;
     snprintf(reading->viewer, sizeof reading->viewer, "%s", viewer);
     return &reading->profile;
 }

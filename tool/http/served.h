@@ -19,6 +19,8 @@ struct served {
     struct mapped mapped;   /* if it was a running process at the start */
     struct sampled sampled; /* in its place, if that process has no profile */
     bool changes;
+    bool is_compared;
+    bool has_run;         /* a process of it has been seen running */
     uint32_t unread;      /* files of a folder that the last scrape had to leave out */
     struct profile first; /* the only reading of a source that does not change */
     struct viewer_reading readings[MOST_VIEWERS];
@@ -33,8 +35,9 @@ void served_close(struct served *served);
 /* The source as it is now. `scratch` may be used for it, and must be freed. NULL on failure. */
 const struct profile *served_read(struct served *served, struct profile *scratch,
                                   struct error *error);
-/* Gives the viewer a new reading. NULL on failure. */
-const struct profile *served_refresh(struct served *served, const char *viewer,
+/* Gives the viewer a new reading. If the process that it follows, or else every process, has gone
+ * from the source, it keeps its last one. `followed` is a pid, or 0. NULL on failure. */
+const struct profile *served_refresh(struct served *served, const char *viewer, uint32_t followed,
                                      struct error *error);
 /* The viewer's last reading, or NULL if newer viewers have taken its place. */
 const struct profile *served_recall(struct served *served, const char *viewer);

@@ -1,5 +1,8 @@
 #include "http/server.h"
 
+#include "os/os.h"
+
+#include <inttypes.h>
 #include <microhttpd.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -42,7 +45,7 @@ static unsigned judge_and_answer(const struct server *server, struct MHD_Connect
         header_of(connection, MHD_HTTP_HEADER_HOST), header_of(connection, MHD_HTTP_HEADER_ORIGIN),
         header_of(connection, MHD_HTTP_HEADER_AUTHORIZATION),
         MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token")};
-    enum verdict verdict = guard_judge(&server->guard, &credentials);
+    enum guard_verdict verdict = guard_judge(&server->guard, &credentials);
     if (verdict == GUARD_ADMITS)
         return server->answer(server->context, exchange);
     fail(&exchange->error, "%s", refusals[verdict].cause);
@@ -51,8 +54,8 @@ static unsigned judge_and_answer(const struct server *server, struct MHD_Connect
 }
 
 /* Takes over `bytes`. */
-static enum MHD_Result send_answer(struct MHD_Connection *connection, unsigned status,
-                                   const char *type, char *bytes, size_t size)
+static enum MHD_Result send_answer(const struct server *server, struct MHD_Connection *connection,
+                                   unsigned status, const char *type, char *bytes, size_t size)
 {
     struct MHD_Response *response =
         MHD_create_response_from_buffer_with_free_callback(size, bytes, free);
@@ -61,6 +64,7 @@ static enum MHD_Result send_answer(struct MHD_Connection *connection, unsigned s
         return MHD_NO;
     }
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    MHD_add_response_header(response, "Lapse-Server", server->start);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         MHD_add_response_header(response, headers[i][0], headers[i][1]);
     if (status == MHD_HTTP_UNAUTHORIZED)
@@ -100,10 +104,11 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         status = MHD_HTTP_INTERNAL_SERVER_ERROR;
     }
     if (status == MHD_HTTP_OK)
-        return send_answer(connection, status, exchange.type, bytes, size);
+        return send_answer(server, connection, status, exchange.type, bytes, size);
     free(bytes);
     int length = asprintf(&bytes, "lapse: %s\n%s\n", exchange.error.cause, exchange.error.advice);
-    return length < 0 ? MHD_NO : send_answer(connection, status, TEXT_TYPE, bytes, (size_t)length);
+    return length < 0 ? MHD_NO
+                      : send_answer(server, connection, status, TEXT_TYPE, bytes, (size_t)length);
 }
 
 static void print_address(const struct server *server, const char *path)
@@ -124,6 +129,7 @@ bool server_run(struct server *server, const char *first_path, struct error *err
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    snprintf(server->start, sizeof server->start, "%" PRIu64, os_wall_ns());
     server->guard.allows_any_host = !server->listener.is_loopback;
     struct MHD_Daemon *daemon =
         MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, on_request, server,

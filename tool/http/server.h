@@ -24,6 +24,8 @@ struct server {
     struct listener listener;
     unsigned (*answer)(void *context, struct exchange *exchange); /* returns the status */
     void *context;
+    char
+        start[24]; /* in every answer, so that a page can tell when another server has taken over */
 };
 
 /* Prints the address, and answers one request at a time until SIGINT or SIGTERM. */

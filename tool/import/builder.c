@@ -11,11 +11,6 @@ static bool still_works(struct builder *builder, bool has_worked, enum builder_f
     return builder->failure == BUILDER_WORKS;
 }
 
-static bool has_memory(struct builder *builder, bool had_enough)
-{
-    return still_works(builder, had_enough, BUILDER_NO_MEMORY);
-}
-
 struct builder builder_start(struct profile *profile, const char *engine)
 {
     struct builder builder = {
@@ -37,7 +32,7 @@ static void spread_rows(uint64_t *table, uint32_t rows, uint32_t old_width)
 
 static void add_column(struct builder *builder, struct profile_thread *thread)
 {
-    if (!has_memory(
+    if (!builder_has_memory(
             builder,
             ARRAY_FILL(thread->step_table, thread->step_table.count + thread->steps.count) &&
                 ARRAY_FILL(thread->spot_table, thread->spot_table.count + thread->spots.count)))
@@ -60,7 +55,8 @@ uint32_t builder_add_measure(struct builder *builder, struct text name, const ch
     for (unsigned twin = 2; !kind.name[0] || measure_column(common, kind.name) != NO_INDEX; twin++)
         snprintf(kind.name + length, sizeof kind.name - (size_t)length, "_%u", twin);
     if (!still_works(builder, common->measures.count < MOST_MEASURES, BUILDER_TOO_MANY) ||
-        !has_memory(builder, ARRAY_APPEND(common->measures, kind) && ARRAY_GROW(builder->sums, 1)))
+        !builder_has_memory(builder,
+                            ARRAY_APPEND(common->measures, kind) && ARRAY_GROW(builder->sums, 1)))
         return 0;
     for (uint32_t i = 0; i < builder->threads.count; i++)
         add_column(builder, &builder->threads.at[i].thread);
@@ -74,7 +70,7 @@ uint32_t builder_text(struct builder *builder, struct text text)
         return NO_INDEX;
     uint32_t index = profile_add_text(builder->profile, text.bytes,
                                       (size_t)smaller_of(text.length, REGION_TEXT_MAX));
-    return has_memory(builder, index != NO_INDEX) ? index : 0;
+    return builder_has_memory(builder, index != NO_INDEX) ? index : 0;
 }
 
 uint32_t builder_add_process(struct builder *builder, uint32_t pid, struct text command)
@@ -85,7 +81,7 @@ uint32_t builder_add_process(struct builder *builder, uint32_t pid, struct text 
     uint64_t count = (uint64_t)builder->profile->processes.count + builder->processes.count;
     process.facts.pid = pid;
     return still_works(builder, count < PROFILE_MOST_PROCESSES, BUILDER_TOO_MANY) &&
-                   has_memory(builder, ARRAY_APPEND(builder->processes, process))
+                   builder_has_memory(builder, ARRAY_APPEND(builder->processes, process))
                ? builder->processes.count - 1
                : 0;
 }
@@ -102,12 +98,12 @@ uint32_t builder_add_thread(struct builder *builder, uint32_t process, uint32_t 
                                             .width = builder->common.measures.count}};
     uint64_t count = (uint64_t)builder->profile->threads.count + builder->threads.count;
     if (!still_works(builder, count < PROFILE_MOST_THREADS, BUILDER_TOO_MANY) ||
-        !has_memory(builder, ARRAY_APPEND(builder->threads, built)))
+        !builder_has_memory(builder, ARRAY_APPEND(builder->threads, built)))
         return 0;
     struct profile_thread *thread = &builder->threads.at[builder->threads.count - 1].thread;
     /* With no measure yet, its row is empty. */
-    has_memory(builder, thread->width > 0 ? profile_add_step(thread, root) != NULL
-                                          : ARRAY_APPEND(thread->steps, root));
+    builder_has_memory(builder, thread->width > 0 ? profile_add_step(thread, root) != NULL
+                                                  : ARRAY_APPEND(thread->steps, root));
     builder->processes.at[process].thread_count++;
     return builder->threads.count - 1;
 }
@@ -120,8 +116,9 @@ uint32_t builder_function(struct builder *builder, struct function_names names)
     zone.full_name = zone.full_name == zone.name ? NO_INDEX : zone.full_name;
     zone.file = builder_text(builder, names.file);
     zone.module = builder_text(builder, names.binary);
-    uint32_t index = has_memory(builder, true) ? profile_add_zone(builder->profile, zone) : 0;
-    return has_memory(builder, index != NO_INDEX) ? index : 0;
+    uint32_t index =
+        builder_has_memory(builder, true) ? profile_add_zone(builder->profile, zone) : 0;
+    return builder_has_memory(builder, index != NO_INDEX) ? index : 0;
 }
 
 uint32_t builder_step(struct builder *builder, uint32_t thread, uint32_t from, uint32_t zone,
@@ -137,7 +134,7 @@ uint32_t builder_step(struct builder *builder, uint32_t thread, uint32_t from, u
     struct profile_step step = {.from = from, .zone = zone, .tally = NO_INDEX, .flags = flags};
     if (index && *index == NO_INDEX && profile_add_step(&built->thread, step))
         *index = built->thread.steps.count - 1;
-    return has_memory(builder, index && *index != NO_INDEX) ? *index : 0;
+    return builder_has_memory(builder, index && *index != NO_INDEX) ? *index : 0;
 }
 
 uint32_t builder_spot(struct builder *builder, uint32_t thread, struct profile_spot spot)
@@ -149,7 +146,7 @@ uint32_t builder_spot(struct builder *builder, uint32_t thread, struct profile_s
         uint32_t *index = index_map_slot(&built->spots_by_place, hash);
         if (index && *index == NO_INDEX && profile_add_spot(&built->thread, spot))
             *index = built->thread.spots.count - 1;
-        if (has_memory(builder, index && *index != NO_INDEX) &&
+        if (builder_has_memory(builder, index && *index != NO_INDEX) &&
             memcmp(&built->thread.spots.at[*index], &spot, PLACE_SIZE) == 0)
             return *index;
     }
@@ -231,11 +228,11 @@ bool builder_finish(struct builder *builder, const char *label, struct error *er
     uint32_t first_process = profile->processes.count;
     uint32_t first_thread = profile->threads.count;
     for (uint32_t i = 0; i < builder->processes.count; i++)
-        has_memory(builder, describe_process(builder, &builder->processes.at[i]));
+        builder_has_memory(builder, describe_process(builder, &builder->processes.at[i]));
     bool succeeded =
-        has_memory(builder,
-                   ARRAY_FILL(profile->processes, first_process + builder->processes.count) &&
-                       ARRAY_FILL(profile->threads, first_thread + builder->threads.count)) ||
+        builder_has_memory(
+            builder, ARRAY_FILL(profile->processes, first_process + builder->processes.count) &&
+                         ARRAY_FILL(profile->threads, first_thread + builder->threads.count)) ||
         explain_failure(builder, label, error);
     if (succeeded) {
         hand_over(builder, first_process, first_thread);

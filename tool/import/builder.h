@@ -37,6 +37,14 @@ struct function_names {
 };
 
 struct builder builder_start(struct profile *profile, const char *engine);
+/* Notes whether the caller's own work had memory. Returns whether the builder still works. */
+static inline bool builder_has_memory(struct builder *builder, bool had_enough)
+{
+    if (!had_enough && builder->failure == BUILDER_WORKS)
+        builder->failure = BUILDER_NO_MEMORY;
+    return had_enough && builder->failure == BUILDER_WORKS;
+}
+
 /* Returns its column. The name is made fit to print and to type, and unlike the others. */
 uint32_t builder_add_measure(struct builder *builder, struct text name, const char *unit,
                              struct measure kind);

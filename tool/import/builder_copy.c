@@ -56,7 +56,6 @@ struct builder builder_copy(const struct builder *builder, struct profile *profi
     }
     for (uint32_t i = 0; succeeded && i < builder->threads.count; i++)
         succeeded = copy_thread(&copy, &builder->threads.at[i].thread);
-    if (!succeeded && copy.failure == BUILDER_WORKS)
-        copy.failure = BUILDER_NO_MEMORY;
+    builder_has_memory(&copy, succeeded);
     return copy;
 }

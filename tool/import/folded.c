@@ -94,10 +94,8 @@ static struct text without_escapes(struct folded *folded, struct scanner name)
     struct text text = scan_rest(&name);
     if (!memchr(text.bytes, '\\', text.length))
         return text;
-    if (!ARRAY_FILL(folded->name, (uint32_t)text.length)) {
-        folded->builder.failure = BUILDER_NO_MEMORY;
+    if (!builder_has_memory(&folded->builder, ARRAY_FILL(folded->name, (uint32_t)text.length)))
         return text;
-    }
     char *out = folded->name.at;
     for (; !scan_is_done(&name); out++)
         if (!scan_escape(&name, out))

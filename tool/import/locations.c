@@ -22,13 +22,13 @@ struct located_binary *locations_binary(struct locations *locations, const char 
         return NULL;
     uint32_t module = locations_module_text(locations, path, build_id);
     uint32_t *index = index_map_slot(&locations->binaries_by_module, module);
-    if (!locations_have_memory(locations, index != NULL))
+    if (!builder_has_memory(locations->builder, index != NULL))
         return NULL;
     if (*index != NO_INDEX)
         return locations->binaries.at[*index];
     struct located_binary *binary = calloc(1, sizeof *binary);
     if (!binary || !ARRAY_APPEND(locations->binaries, binary)) {
-        locations_have_memory(locations, false);
+        builder_has_memory(locations->builder, false);
         free(binary);
         return NULL;
     }
@@ -77,9 +77,9 @@ static void report_fault(struct locations *locations, struct located_binary *bin
     if (!binary || !binary->was_sought || binary->table.binary || binary->is_reported)
         return;
     binary->is_reported = true;
-    locations_have_memory(locations,
-                          ARRAY_APPEND(locations->builder->profile->faulty_binaries,
-                                       (struct faulty_binary){binary->module, binary->fault}));
+    builder_has_memory(locations->builder,
+                       ARRAY_APPEND(locations->builder->profile->faulty_binaries,
+                                    (struct faulty_binary){binary->module, binary->fault}));
 }
 
 uint32_t locations_function(struct locations *locations, const struct located_binary *binary,
@@ -90,7 +90,7 @@ uint32_t locations_function(struct locations *locations, const struct located_bi
         return builder_function(locations->builder, names);
     struct symbol_names own = symbol_names_of(symbol);
     uint32_t zone = 0;
-    locations_have_memory(locations, own.name != NULL);
+    builder_has_memory(locations->builder, own.name != NULL);
     if (own.name) {
         names.name = text_of_string(own.name[0] ? own.name : symbol);
         names.full_name = text_of_string(own.full_name);
@@ -103,11 +103,11 @@ uint32_t locations_function(struct locations *locations, const struct located_bi
 void locations_extend(struct locations *locations, struct location *location,
                       struct located_function function)
 {
-    if (locations_have_memory(locations, ARRAY_APPEND(locations->functions, function)))
+    if (builder_has_memory(locations->builder, ARRAY_APPEND(locations->functions, function)))
         location->first = locations->functions.count - ++location->count;
 }
 
-static struct location location_of_zone(struct locations *locations, uint32_t zone)
+struct location locations_of_zone(struct locations *locations, uint32_t zone)
 {
     struct location location = {0};
     locations_extend(locations, &location, (struct located_function){zone, NO_INDEX, 0});
@@ -147,7 +147,7 @@ static uint32_t inlined_function(struct locations *locations, struct located_bin
                                  Dwarf_Die *unit, Dwarf_Die *call)
 {
     uint32_t *zone = index_map_slot(&binary->zones_by_callee, inlining_callee_key(call));
-    if (!locations_have_memory(locations, zone != NULL))
+    if (!builder_has_memory(locations->builder, zone != NULL))
         return 0;
     if (*zone == NO_INDEX) {
         struct source_place place;
@@ -173,7 +173,7 @@ static uint32_t function_of_code(struct locations *locations, struct located_bin
 {
     struct symbol_table *table = &binary->table;
     uint32_t *zone = index_map_slot(&binary->zones_by_start, code->offset);
-    if (!locations_have_memory(locations, zone != NULL))
+    if (!builder_has_memory(locations->builder, zone != NULL))
         return 0;
     if (*zone != NO_INDEX)
         return *zone;
@@ -196,7 +196,7 @@ static struct location locate(struct locations *locations, struct located_binary
     Dwarf_Addr bias;
     if (!entry || !dwarf_diecu(entry, &unit, NULL, NULL) ||
         !dwfl_module_getdwarf(table->module, &bias))
-        return location_of_zone(locations, zone);
+        return locations_of_zone(locations, zone);
 
     struct location location = {0};
     struct source_place place;
@@ -229,6 +229,14 @@ struct location locations_at_address(struct locations *locations, struct located
                   offset);
 }
 
+uint32_t locations_zone_at(struct locations *locations, struct located_binary *binary,
+                           uint64_t address)
+{
+    struct symbol function =
+        function_at(&binary->table, symbol_table_offset(&binary->table, address));
+    return function_of_code(locations, binary, &function);
+}
+
 struct location locations_at_file_offset(struct locations *locations, struct located_binary *binary,
                                          uint64_t offset)
 {
@@ -237,7 +245,7 @@ struct location locations_at_file_offset(struct locations *locations, struct loc
         symbol_table_address_of_byte(&binary->table, offset, &address))
         return locations_at_address(locations, binary, address);
     report_fault(locations, binary);
-    return location_of_zone(locations, function_at_number(locations, binary, offset));
+    return locations_of_zone(locations, function_at_number(locations, binary, offset));
 }
 
 /* Loading moves code by whole pages, so the place in a page tells static namesakes apart. */
@@ -256,7 +264,7 @@ static const struct symbol *find_symbol(struct locations *locations, struct loca
     for (uint32_t i = 0; !is_indexed && i < binary->table.functions.count; i++) {
         uint32_t *index = index_map_slot(&binary->functions_by_name,
                                          key_of_symbol(functions[i].name, functions[i].offset));
-        if (!locations_have_memory(locations, index != NULL))
+        if (!builder_has_memory(locations->builder, index != NULL))
             return NULL;
         bool is_only = *index == NO_INDEX ||
                        (*index != ambiguous && functions[*index].offset == functions[i].offset);
@@ -274,7 +282,7 @@ struct location locations_in_symbol(struct locations *locations, struct located_
                                         ? find_symbol(locations, binary, symbol, address - distance)
                                         : NULL;
     if (!function)
-        return location_of_zone(locations, function_of_symbol(locations, binary, symbol, NULL));
+        return locations_of_zone(locations, function_of_symbol(locations, binary, symbol, NULL));
     uint64_t offset = function->offset + distance;
     struct source_place place;
     symbol_table_place(&binary->table, function, &place);
@@ -295,7 +303,7 @@ struct location locations_unnamed(struct locations *locations, struct located_bi
     if (!open_binary(locations, binary))
         report_fault(locations, binary);
     const struct function_names names = {.name = text_of_string(name)};
-    return location_of_zone(locations, locations_function(locations, binary, NULL, names));
+    return locations_of_zone(locations, locations_function(locations, binary, NULL, names));
 }
 
 static void note_line(struct locations *locations, uint32_t thread,
@@ -310,7 +318,7 @@ static void note_line(struct locations *locations, uint32_t thread,
                                 .file = function->file,
                                 .line = function->line};
     uint32_t index = builder_spot(locations->builder, thread, spot);
-    locations_have_memory(locations, ARRAY_APPEND(locations->spots, index));
+    builder_has_memory(locations->builder, ARRAY_APPEND(locations->spots, index));
     locations->has_lines = true;
 }
 

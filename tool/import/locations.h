@@ -37,14 +37,6 @@ struct locations {
     ARRAY_OF(uint32_t) spots;
 };
 
-/* Returns whether the builder still works, which it does not once memory has run out. */
-static inline bool locations_have_memory(struct locations *locations, bool had_enough)
-{
-    if (!had_enough && locations->builder->failure == BUILDER_WORKS)
-        locations->builder->failure = BUILDER_NO_MEMORY;
-    return had_enough && locations->builder->failure == BUILDER_WORKS;
-}
-
 /* A text, as in a zone. The build id is in hex, or empty. */
 uint32_t locations_module_text(struct locations *locations, const char *path, const char *build_id);
 /* Returns NULL for an empty path, or without memory. */
@@ -57,10 +49,14 @@ uint32_t locations_function(struct locations *locations, const struct located_bi
 /* Adds a function to the newest location, which starts as zero. */
 void locations_extend(struct locations *locations, struct location *location,
                       struct located_function function);
+struct location locations_of_zone(struct locations *locations, uint32_t zone);
 
 /* The binary's table is open, and the address is as the binary numbers it. */
 struct location locations_at_address(struct locations *locations, struct located_binary *binary,
                                      uint64_t address);
+/* The same for only the function that was called. */
+uint32_t locations_zone_at(struct locations *locations, struct located_binary *binary,
+                           uint64_t address);
 /* These three look in the binary, if that build of it is here. */
 struct location locations_at_file_offset(struct locations *locations, struct located_binary *binary,
                                          uint64_t offset);

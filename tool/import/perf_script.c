@@ -36,8 +36,8 @@ static struct perf_meaning *meaning_of(struct perf_script *script, const char *t
     bool has_memory = index != NO_INDEX;
     while (has_memory && script->meanings.count <= index)
         has_memory = ARRAY_APPEND(script->meanings, (struct perf_meaning){.column = NO_INDEX});
-    return locations_have_memory(&script->locations, has_memory) ? &script->meanings.at[index]
-                                                                 : NULL;
+    return builder_has_memory(script->locations.builder, has_memory) ? &script->meanings.at[index]
+                                                                     : NULL;
 }
 
 static bool is_named(const char *event, const char *name)
@@ -77,7 +77,7 @@ bool perf_script_read_build_id(struct perf_script *script, char *line)
         return true;
     uint32_t id = profile_add_text(&script->seen, line, (size_t)(end - line));
     struct perf_meaning *meaning = meaning_of(script, end + strspn(end, " "));
-    if (meaning && locations_have_memory(&script->locations, id != NO_INDEX))
+    if (meaning && builder_has_memory(script->locations.builder, id != NO_INDEX))
         meaning->build_id = script->seen.texts.at[id].bytes;
     return true;
 }
@@ -149,7 +149,7 @@ static uint32_t thread_of(struct perf_script *script, const struct heading *head
     uint32_t *process = index_map_slot(&script->processes_by_pid, pid);
     uint32_t *thread = index_map_slot(&script->threads_by_ids, (uint64_t)pid << 32 | tid);
     if (!process || !thread) {
-        locations_have_memory(&script->locations, false);
+        builder_has_memory(script->locations.builder, false);
         return 0;
     }
     char word[LONGEST_THREAD_NAME + 1] = "";
@@ -225,7 +225,7 @@ static bool read_frame(struct perf_script *script, char *frame)
         return false;
     script->meanings.at[index].locations[is_return_address] = location;
     script->meanings.at[index].is_kernel = script->is_in_kernel;
-    locations_have_memory(&script->locations, ARRAY_APPEND(script->locations.stack, location));
+    builder_has_memory(script->locations.builder, ARRAY_APPEND(script->locations.stack, location));
     return true;
 }
 
@@ -234,7 +234,7 @@ static void end_sample(struct perf_script *script)
     struct locations *locations = &script->locations;
     if (script->has_sample && locations->stack.count == 0) {
         struct location unknown = locations_unnamed(locations, NULL);
-        locations_have_memory(locations, ARRAY_APPEND(locations->stack, unknown));
+        builder_has_memory(locations->builder, ARRAY_APPEND(locations->stack, unknown));
     }
     if (script->has_sample)
         locations_charge(locations, script->thread, script->column, &script->period, 1);
@@ -286,8 +286,8 @@ static void describe_processes(struct perf_script *script)
     for (uint32_t i = 0; i < builder->processes.count; i++)
         builder->processes.at[i].elapsed_ticks = script->last_ns - script->first_ns;
     if (lost.count > 0 && builder->processes.count > 0)
-        locations_have_memory(&script->locations,
-                              ARRAY_APPEND(builder->processes.at[0].warnings, lost));
+        builder_has_memory(script->locations.builder,
+                           ARRAY_APPEND(builder->processes.at[0].warnings, lost));
     /* The first event that has samples is the usual one. */
     for (uint32_t i = builder->sums.count; i-- > 0;)
         if (builder->sums.at[i] > 0)

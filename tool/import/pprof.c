@@ -72,7 +72,7 @@ static uint32_t as_line(int64_t line)
 static uint32_t *slot_of(struct pprof_reader *reader, struct index_map *map, uint64_t key)
 {
     uint32_t *slot = index_map_slot(map, key);
-    locations_have_memory(&reader->locations, slot != NULL);
+    builder_has_memory(reader->locations.builder, slot != NULL);
     return slot;
 }
 
@@ -92,8 +92,8 @@ static void index_ids(struct pprof_reader *reader)
         index_id(reader, &reader->functions_by_id, file->functions[i]->id, i);
     for (size_t i = 0; i < file->n_locations; i++)
         index_id(reader, &reader->locations_by_id, file->locations[i]->id, i);
-    locations_have_memory(&reader->locations,
-                          ARRAY_FILL(reader->known, (uint32_t)file->n_locations));
+    builder_has_memory(reader->locations.builder,
+                       ARRAY_FILL(reader->known, (uint32_t)file->n_locations));
 }
 
 /* Returns 0 for a unit that is no time. */
@@ -157,10 +157,10 @@ static void read_sample_types(struct pprof_reader *reader)
         if (!has_usual)
             reader->builder.common.usual_column = type.column;
         has_usual |= usual[0] && strcmp(name, usual) == 0;
-        locations_have_memory(&reader->locations, ARRAY_APPEND(reader->types, type));
+        builder_has_memory(reader->locations.builder, ARRAY_APPEND(reader->types, type));
     }
-    locations_have_memory(&reader->locations,
-                          ARRAY_FILL(reader->figures, reader->builder.common.measures.count));
+    builder_has_memory(reader->locations.builder,
+                       ARRAY_FILL(reader->figures, reader->builder.common.measures.count));
 }
 
 /* libc copies what is repeated, so a short pattern could take all memory. */
@@ -283,7 +283,7 @@ static void read_stack(struct pprof_reader *reader, const Pprof__Sample *sample)
         if (may_drop || known->kept > 0)
             location.count = known->kept;
         if (location.count > 0)
-            locations_have_memory(locations, ARRAY_APPEND(locations->stack, location));
+            builder_has_memory(locations->builder, ARRAY_APPEND(locations->stack, location));
         if (may_drop && !is_whole)
             break;
         may_drop |= is_whole;

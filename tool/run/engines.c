@@ -10,7 +10,9 @@
     ROW("zones", "times a program linked with lapse", .run = zones_run,                            \
         .events = "time calls bytes", .needs_library = true, .has_clock = true,                    \
         .has_timeline = true)                                                                      \
-    ROW("sample", "samples any program", .run = sampling_run, .events = "cpu", .has_rate = true)   \
+    ROW("sample", "samples any program", .run = sampling_run,                                      \
+        .events = "cpu calls wait wall lock held allocated allocations peak leaked",               \
+        .has_rate = true)                                                                          \
     ROW("callgrind", "counts any program's instructions", .run = valgrind_run, .is_slow = true)
 
 #define AS_ENGINE(name, help, ...) {name, __VA_ARGS__},
@@ -37,11 +39,15 @@ bool engines_choose(struct run *run, const struct invocation *invocation, size_t
     if (!option_choice(invocation, option, &position, error))
         return false;
     run->zones_engine = first_engine(true);
-    asks_about_zones |= run->event && engine_has_event(run->zones_engine, run->event);
+    asks_about_zones |= run->event && engine_has_event(run->zones_engine, run->event) &&
+                        !engine_has_event(first_engine(false), run->event);
+    bool wants_memory = run->memory != MEMORY_NOT_WANTED;
     run->engine =
         run->is_engine_chosen
             ? &engines[position]
             : first_engine(asks_about_zones ||
-                           program_visit_profiled_parts(run->command, (struct binary_visitor){0}));
+                           (!wants_memory && program_visit_profiled_parts(
+                                                 run->command, (struct binary_visitor){0})));
+    run->is_engine_chosen |= wants_memory;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "run/program.h"
 
 #include "cli/command.h"
+#include "text/safe_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,6 +44,24 @@ bool program_find(const char *name, char path[PATH_MAX])
     return false;
 }
 
+/* Code and debug info may be far larger. A file that has lost its sections is taken whole. */
+static struct text find_constants(Elf *elf)
+{
+    size_t names = 0;
+    struct text file = {NULL, 0};
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        const Elf_Data *data = name && !strcmp(name, ".rodata") ? elf_rawdata(section, NULL) : NULL;
+        if (data && data->d_buf)
+            return (struct text){data->d_buf, data->d_size};
+    }
+    file.bytes = elf_rawfile(elf, &file.length);
+    return file;
+}
+
 /* Every copy of the library holds the name of its anchor, stripped or not. */
 static bool visit_file(const char *path, struct binary_visitor visitor)
 {
@@ -51,17 +69,15 @@ static bool visit_file(const char *path, struct binary_visitor visitor)
     static const volatile char initial = 'l';
     char mark[] = "?apse-anchor-";
     mark[0] = initial;
-    struct stat file;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    size_t size = fstat(descriptor, &file) == 0 ? (size_t)file.st_size : 0;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    struct text constants = find_constants(elf);
+    bool has_it = constants.bytes && memmem(constants.bytes, constants.length, mark, strlen(mark));
+    elf_end(elf);
     close(descriptor);
-    if (bytes == MAP_FAILED)
-        return false;
-    bool has_it = memmem(bytes, size, mark, strlen(mark)) != NULL;
-    munmap(bytes, size);
     if (has_it && visitor.visit)
         visitor.visit(path, visitor.context);
     return has_it;

@@ -1,13 +1,13 @@
 #include "run/replay.h"
 
 #include "cli/output.h"
+#include "cli/threads.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
@@ -117,18 +117,6 @@ bool replay_open(struct replay *replay, struct error *error)
     return replay->spool != NULL;
 }
 
-/* With no signals, since those are for the thread that passes them to the program. */
-static int start_feeder(struct replay *replay)
-{
-    sigset_t all;
-    sigset_t own;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &own);
-    int cause = pthread_create(&replay->feeder, NULL, feed, replay);
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
-    return cause;
-}
-
 bool replay_start(struct replay *replay, struct error *error)
 {
     int ends[2];
@@ -139,7 +127,8 @@ bool replay_start(struct replay *replay, struct error *error)
     replay->sink = ends[1];
     fcntl(replay->sink, F_SETFL, O_NONBLOCK);
     replay->stop = eventfd(0, EFD_CLOEXEC);
-    int cause = replay->stop < 0 ? errno : start_feeder(replay);
+    int cause =
+        replay->stop < 0 ? errno : thread_start_without_signals(&replay->feeder, feed, replay);
     if (cause == 0)
         return true;
     close(replay->sink);

@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "analysis/processes.h"
 #include "cli/output.h"
 #include "cli/overwrite.h"
 #include "os/os.h"
@@ -92,19 +93,11 @@ bool run_has_process(const struct run *run, uint32_t pid, bool must_be_running)
     return false;
 }
 
-static bool is_still_recording(const struct run *run)
-{
-    for (uint32_t i = 0; i < run->profile.processes.count; i++)
-        if (run->profile.processes.at[i].state == PROCESS_RUNNING)
-            return true;
-    return false;
-}
-
 /* In memory, the folder is not left behind for a process that may never use it. */
 bool run_keep_folder_for_survivors(struct run *run)
 {
     bool may_record = run->folder.is_in_users_folder || run->engine->is_slow;
-    bool records = !run->engine->has_rate && is_still_recording(run);
+    bool records = !run->engine->has_rate && processes_any_runs(&run->profile);
     if (!records && !(may_record && run->survivors.found.count > 0))
         return false;
     run_folder_keep(&run->folder);
@@ -134,6 +127,26 @@ static bool check_request(const struct run *run, struct error *error)
         fail(error, "the %s engine takes no samples, so it has no rate.", engine->name);
         return advise(error, "Leave out --rate, or use --engine sample.");
     }
+    if (run->calls != CALLS_NOT_SAID && !engine->has_rate) {
+        fail(error, "the %s engine counts every call that it sees, so it has no use for --calls.",
+             engine->name);
+        return advise(error, "Leave out --calls, or use --engine sample.");
+    }
+    if (run->calls == CALLS_NONE && run->event && strcmp(run->event, CALLS_NAME) == 0) {
+        fail(error, "--calls none leaves no calls for --event to show.");
+        return advise(error, "Leave out one of the two.");
+    }
+    if (run->memory != MEMORY_NOT_WANTED && !engine->has_rate) {
+        fail(error, "the %s engine does not see allocations.", engine->name);
+        return advise(error, "Use --memory without --engine, --clock, --timeline and --slow.");
+    }
+    if (run->memory != MEMORY_NOT_WANTED && !count_server_is_possible())
+        return fail(error, "--memory needs x86-64 and glibc.");
+    for (size_t i = 0; run->event && engine->has_rate && i < MEMORY_MEASURES; i++)
+        if (run->memory == MEMORY_NOT_WANTED && strcmp(run->event, memory_names[i]) == 0) {
+            fail(error, "'%s' is measured only on request.", run->event);
+            return advise(error, "Add --memory.");
+        }
     if (run->rate > HIGHEST_RATE) {
         fail(error, "--rate is so high that the program would do little but take samples.");
         return advise(error, "Give a whole number from 1 to %d.", HIGHEST_RATE);

@@ -50,6 +50,16 @@ struct run_watcher {
         "rate", 0, "HZ", "samples for each second of CPU time; 1000, and more at first"            \
     }
 
+#define CALLS_OPTION                                                                               \
+    {                                                                                              \
+        "calls", 0, "own|all|none",                                                                \
+            "when sampling, count calls in the program and its own libraries, everywhere, or "     \
+            "nowhere"                                                                              \
+    }
+enum calls_wanted { CALLS_OWN, CALLS_ALL, CALLS_NONE, CALLS_NOT_SAID };
+
+enum memory_wanted { MEMORY_NOT_WANTED, MEMORY_SAMPLED, MEMORY_ALL };
+
 struct run {
     char **command;
     const char *clock; /* or NULL */
@@ -58,7 +68,9 @@ struct run {
     const struct engine *zones_engine; /* which takes over if the program turns out to have zones */
     bool is_engine_chosen;             /* by the user */
     uint32_t rate;                     /* of samples; 0 is the usual */
-    bool shows_progress;               /* if stderr is a terminal */
+    uint32_t calls;                    /* an enum calls_wanted */
+    enum memory_wanted memory;
+    bool shows_progress; /* if stderr is a terminal */
 
     int status; /* once the program has run */
     uint64_t start_ns, elapsed_ns;

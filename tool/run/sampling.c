@@ -8,6 +8,7 @@
 struct sampling {
     struct run *run;
     struct sampler sampler;
+    struct count_server counter;
     struct snapshots snapshots;
     struct zones zones;
     bool has_given_way;
@@ -17,6 +18,7 @@ struct sampling {
 
 static void stop_sampling(struct sampling *sampling)
 {
+    count_server_close(&sampling->counter);
     sampler_close(&sampling->sampler);
     snapshots_end(&sampling->snapshots, NULL);
 }
@@ -53,10 +55,40 @@ static bool open_sampler(struct sampling *sampling, struct error *error)
            sampler_open_agent(&sampling->sampler, error) || go_on_without_samples(sampling, error);
 }
 
+/* After the sampler's own changes to the environment, and undone before them. */
+static bool prepare_counter(struct sampling *sampling, struct error *error)
+{
+    const struct run *run = sampling->run;
+    struct count_server *counter = &sampling->counter;
+    struct ring ring = {.file = -1};
+    bool wants_memory = run->memory != MEMORY_NOT_WANTED;
+    if (!wants_memory && (run->calls == CALLS_NONE || !count_server_is_possible()))
+        return true;
+    if (!count_server_open(counter, wants_memory, error)) {
+        if (!wants_memory)
+            error_print(error);
+        return !wants_memory;
+    }
+    if (wants_memory && !ring_open(&ring, run->memory == MEMORY_ALL, error))
+        return false;
+    tracker_measure_memory(&sampling->sampler.tracker, ring);
+    if (counter->exchange) {
+        counter->exchange->log_descriptor = ring.file;
+        counter->exchange->counts_nothing = run->calls == CALLS_NONE;
+        counter->exchange->counts_system = run->calls == CALLS_ALL;
+        counter->exchange->spares_linked = !run->is_engine_chosen;
+    }
+    count_server_prepare(counter, run->command[0]);
+    if (run->calls != CALLS_NONE)
+        tracker_count_calls(&sampling->sampler.tracker, counter);
+    return true;
+}
+
 static bool follow_child(uint32_t pid, void *context, struct error *error)
 {
     struct sampling *sampling = context;
     prlimit((pid_t)pid, RLIMIT_NOFILE, &sampling->run->inherited_file_limit, NULL);
+    count_server_start(&sampling->counter);
     return sampling->has_given_way ||
            sampler_follow_child(&sampling->sampler, pid, run_command_text(sampling->run), error) ||
            go_on_without_samples(sampling, error);
@@ -134,13 +166,29 @@ static void wait_for_program(struct sampling *sampling)
         error_print(&sampling->failure);
 }
 
+static void note_fault(const struct sampling *sampling, int signal)
+{
+    struct error note;
+    if (!sampling->counter.exchange || sampling->counter.exchange->end_of_blocks == FIRST_BLOCK ||
+        !(signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGTRAP ||
+          signal == SIGSYS || signal == SIGFPE || signal == SIGABRT))
+        return;
+    fail(&note, "the program died of SIG%s while its code was changed to count calls.",
+         sigabbrev_np(signal));
+    advise(&note, "If it does not do so on its own, run it with `--calls none`.");
+    error_print(&note);
+}
+
 static bool gather_samples(struct sampling *sampling, struct error *error)
 {
     struct run *run = sampling->run;
+    sampler_finish(&sampling->sampler);
     if (!read_samples(sampling, &run->profile, error))
         return false;
     struct profile_process *program = &run->profile.processes.at[0];
     run_note_end(run, program);
+    /* A shell tells of its child's fault in the same way. */
+    note_fault(sampling, run->status - 128);
     /* Samples may have stopped before the program did. */
     program->elapsed_ticks = run->elapsed_ns;
     program->facts.start_wall_ns = os_wall_ns() - (os_now_ns() - run->start_ns);
@@ -158,6 +206,8 @@ bool sampling_run(struct run *run, struct error *error)
     if (succeeded && !sampling.has_given_way && sampling.sampler.agent.channel)
         succeeded = agent_source_prepare(&sampling.sampler.agent, run->command[0], error) ||
                     go_on_without_samples(&sampling, error);
+    if (succeeded && !sampling.has_given_way)
+        succeeded = prepare_counter(&sampling, error);
     succeeded = succeeded && run_start(run, (struct child_gate){follow_child, &sampling}, error);
     if (succeeded) {
         wait_for_program(&sampling);

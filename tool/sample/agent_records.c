@@ -108,8 +108,11 @@ static void note_exec(struct tracker *tracker, uint32_t pid, const char *name, u
     tracker_exec(tracker, pid, name, time_ns);
     struct tracked_process *process = tasks_find_process(&tracker->tasks, pid);
     struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, pid);
-    if (process && thread)
-        process->has_just_loaded = thread->account.has_escaped = false;
+    if (!process || !thread)
+        return;
+    process->has_just_loaded = thread->account.has_escaped = false;
+    process->has_begun_program = true;
+    process->mappings_read_ns = 0;
 }
 
 static void note_escape(struct tracker *tracker, uint32_t tid, const char *program)
@@ -144,6 +147,7 @@ static void deliver_news(const struct news_record *news, const char *name, struc
     const struct record *head = &news->head;
     char path[sizeof news->path];
     snprintf(path, sizeof path, "%.*s", (int)sizeof path - 1, news->path);
+    tracker_advance(tracker, head->time_ns);
     if (head->kind == RECORD_EXEC_FAILED)
         take_back_escape(tracker, head->pid, path);
     if (head->kind == RECORD_PROGRAM || head->kind == RECORD_EXEC_FAILED)

@@ -61,19 +61,14 @@ bool agent_source_open(struct agent_source *source, uint64_t period_ns, struct e
                     "Linux 5.10.");
         return advise(error, ALLOW_EVENTS);
     }
-    if (!own_file_find(OWN_LIBRARY, "liblapse_agent.so", "sampling without perf_event_open",
+    if (!own_file_find(OWN_LIBRARY, AGENT_FILE, "sampling without perf_event_open",
                        source->agent_path, error))
         return false;
     if (!make_channel(source, period_ns)) {
         fail(error, "cannot share memory with the program: %s.", strerror(errno));
         return advise(error, ALLOW_EVENTS);
     }
-    /* The loader would split the path there. */
-    if (strpbrk(source->agent_path, " :$")) {
-        source->agent_file = open(source->agent_path, O_RDONLY | O_CLOEXEC);
-        snprintf(source->agent_path, sizeof source->agent_path, "/proc/%d/fd/%d", getpid(),
-                 source->agent_file);
-    }
+    source->agent_file = own_file_fit_for_preload(source->agent_path);
     return true;
 }
 

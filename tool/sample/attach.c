@@ -120,6 +120,7 @@ bool attach_start(struct attachment *attachment, uint32_t pid, uint32_t rate, co
         rate = USUAL_RATE;
     if (!sampler_open(&attachment->sampler, rate, error))
         return explain_refusal(label, attachment->sampler.refusal, error);
+    tracker_measure_waits(&attachment->sampler.tracker, pid, pid);
     int cause =
         running_list_children(pid, &attachment->old_children) ? follow_threads(attachment) : ENOMEM;
     running_account(pid, &attachment->before);

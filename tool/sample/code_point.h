@@ -7,7 +7,8 @@
 
 struct code_point {
     struct rule rule;
-    uint64_t address; /* as the binary itself numbers it; 0 if there is none to read */
+    const struct module *module; /* or NULL */
+    uint64_t address;            /* as the binary itself numbers it; 0 if there is none to read */
     uint32_t zone;
     /* The functions that were inlined there, the outermost first, in the modules' list. */
     uint32_t first_inlined, inlined_count;

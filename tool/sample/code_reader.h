@@ -2,12 +2,13 @@
 #ifndef LAPSE_SAMPLE_CODE_READER_H
 #define LAPSE_SAMPLE_CODE_READER_H
 
-#include "sample/address_space.h"
+#include "sample/counted_code.h"
 
 enum { RECENT_POINTS = 256 };
 
 struct code_reader {
     struct modules *modules;
+    struct counted_code *counted; /* or NULL */
     const address_space *space;
     struct process_memory memory;
     const struct module *checked_module;

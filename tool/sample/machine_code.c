@@ -17,6 +17,9 @@ enum { WORD = sizeof(uint64_t), REGISTER_RESULT = 0 };
 #define MOV_15_TO_EAX "\xb8\x0f\0\0\0"
 #define SYSCALL "\x0f\x05"
 #define TEST_RAX_JUMP_IF_LESS "\x48\x85\xc0\x7c"
+#define SUB_BYTE_FROM_RSP "\x48\x83\xec"
+#define SUB_FROM_RSP "\x48\x81\xec"
+#define ADD_MINUS_128_TO_RSP "\x48\x83\xc4\x80"
 #define RET "\xc3"
 
 enum {
@@ -257,6 +260,62 @@ enum step_result machine_guess_step(struct code_reader *code, uint64_t address,
                : STEP_LOST;
 }
 
+/* The room that the last prologue before the address takes with `sub $N,%rsp`, or 0. */
+static uint32_t room_for_locals(struct code_reader *code, uint64_t address)
+{
+    enum { LONGEST_PROLOGUE = 96 };
+    uint8_t bytes[(1 << 14) + WORD];
+    const uint8_t *end = bytes + sizeof bytes - WORD;
+    const uint8_t *start = end;
+    code_copy(code, address, bytes - end, bytes, sizeof bytes);
+    while (start > bytes && !BEGINS_WITH(start, MOV_RSP_TO_RBP))
+        start--;
+    if (code_zone_at(code, address - (uint64_t)(end - start)) != code_zone_at(code, address))
+        return 0;
+    for (const uint8_t *at = start; at < end && at < start + LONGEST_PROLOGUE; at++) {
+        if (BEGINS_WITH(at, SUB_BYTE_FROM_RSP))
+            return at[3] <= INT8_MAX ? at[3] : 0;
+        if (BEGINS_WITH(at, SUB_FROM_RSP))
+            return (uint32_t)distance_at(at + 3) <= INT32_MAX ? (uint32_t)distance_at(at + 3) : 0;
+        if (BEGINS_WITH(at, ADD_MINUS_128_TO_RSP))
+            return 128;
+    }
+    return 0;
+}
+
+uint32_t machine_least_frame_size(struct code_reader *code, uint64_t address,
+                                  const struct rule *rule)
+{
+    int pushed = 0;
+    for (size_t i = 0; rule->kind == RULE_PLAIN && i < KEPT_REGISTERS; i++)
+        if (rule->saved_at[i] != 0 && -rule->saved_at[i] - rule->base_offset > pushed)
+            pushed = -rule->saved_at[i] - rule->base_offset;
+    return (uint32_t)pushed + room_for_locals(code, address);
+}
+
+/* Locals hold what earlier calls have left there, so the search begins above them. */
+enum step_result machine_find_frame(struct code_reader *code, uint64_t address, uint32_t least_size,
+                                    struct registers *registers, struct stack_bytes *stack)
+{
+    enum { MOST_SEARCHED = 64 << 10, LARGEST_FRAME = 1 << 20 };
+    const uint64_t first = (stack->top = registers->values[REGISTER_STACK]) + least_size;
+    for (uint64_t frame = first, word, saved; frame < first + MOST_SEARCHED; frame += WORD) {
+        enum step_result outcome = stack_read(stack, frame + WORD, &word);
+        if (outcome != STEP_TAKEN || (outcome = stack_read(stack, frame, &saved)) != STEP_TAKEN)
+            return outcome;
+        if (!address_space_find(code->space, word))
+            continue;
+        /* A call through a pointer proves little, unless it is where the prologue said. */
+        bool is_likely = frame <= first + WORD || saved - frame < LARGEST_FRAME;
+        if (machine_judge_call(code, word, address) >= (is_likely ? CALL_POSSIBLE : CALL_CERTAIN) ||
+            (is_likely && needs_no_call(code, word))) {
+            registers->values[REGISTER_FRAME] = frame;
+            return STEP_TAKEN;
+        }
+    }
+    return STEP_LOST;
+}
+
 #else
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -278,6 +337,18 @@ enum step_result machine_step_from_signal(struct registers *registers, struct st
 }
 
 enum step_result machine_guess_step(struct code_reader *code, uint64_t address,
+                                    struct registers *registers, struct stack_bytes *stack)
+{
+    return STEP_LOST;
+}
+
+uint32_t machine_least_frame_size(struct code_reader *code, uint64_t address,
+                                  const struct rule *rule)
+{
+    return 0;
+}
+
+enum step_result machine_find_frame(struct code_reader *code, uint64_t address, uint32_t least_size,
                                     struct registers *registers, struct stack_bytes *stack)
 {
     return STEP_LOST;

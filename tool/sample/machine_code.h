@@ -29,5 +29,11 @@ enum call_verdict machine_judge_call(struct code_reader *code, uint64_t return_a
 enum step_result machine_step_from_signal(struct registers *registers, struct stack_bytes *stack);
 enum step_result machine_guess_step(struct code_reader *code, uint64_t address,
                                     struct registers *registers, struct stack_bytes *stack);
+/* How far at least the frame pointer lies above the stack pointer, by the function's prologue. */
+uint32_t machine_least_frame_size(struct code_reader *code, uint64_t address,
+                                  const struct rule *rule);
+/* Sets the frame pointer to the first place from there on that a call has made. */
+enum step_result machine_find_frame(struct code_reader *code, uint64_t address, uint32_t least_size,
+                                    struct registers *registers, struct stack_bytes *stack);
 
 #endif

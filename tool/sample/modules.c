@@ -1,6 +1,10 @@
 #include "sample/modules.h"
 
+#include "agent/channel.h"
+#include "count/exchange.h"
+#include "count/memory/log.h"
 #include "os/os.h"
+#include "symbols/variables.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -110,6 +114,18 @@ static uint64_t identity_of(const struct sought_binary *loaded, const void *mark
     return hash_bytes(hash_bytes(0, loaded->path, strlen(loaded->path)), mark, size);
 }
 
+static enum module_role role_of(const char *path)
+{
+    static const char *const names[] = {[MODULE_LIBC] = "libc.so.6",
+                                        [MODULE_VDSO] = VDSO_PATH,
+                                        [MODULE_AGENT] = AGENT_FILE,
+                                        [MODULE_COUNTER] = COUNTER_FILE};
+    enum module_role role = COUNT_OF(names) - 1;
+    while (role != MODULE_ORDINARY && strcmp(basename(path), names[role]) != 0)
+        role--;
+    return strcmp(basename(path), MEMORY_FILE) == 0 ? MODULE_COUNTER : role;
+}
+
 static struct module *find_or_add(struct modules *modules, uint64_t identity, const char *path,
                                   const char *build_id)
 {
@@ -123,6 +139,7 @@ static struct module *find_or_add(struct modules *modules, uint64_t identity, co
     }
     module->binary.module = locations_module_text(&modules->locations, path, build_id);
     module->binary.was_sought = true;
+    module->role = role_of(path);
     module->descriptor = -1;
     module->nameless_point = NO_INDEX;
     *index = modules->list.count - 1;
@@ -260,10 +277,18 @@ static void find_rule(struct modules *modules, struct module *module, uint32_t i
         rule_find(&point->rule, debug_frames, point->address + table->bias - bias);
     }
     if (point->rule.kind == RULE_GENERAL)
-        locations_have_memory(&modules->locations, ARRAY_APPEND(module->borrowing_points, index));
+        builder_has_memory(modules->locations.builder,
+                           ARRAY_APPEND(module->borrowing_points, index));
 }
 
-static uint32_t add_point(struct modules *modules, struct location location, uint64_t address)
+static uint32_t own_zone(struct modules *modules)
+{
+    return builder_function(modules->builder,
+                            (struct function_names){.name = text_of_string(OWN_ROW)});
+}
+
+static uint32_t add_point(struct modules *modules, const struct module *module,
+                          struct location location, uint64_t address)
 {
     const struct located_function *functions = modules->locations.functions.at;
     uint32_t index = location.count > 0
@@ -273,6 +298,7 @@ static uint32_t add_point(struct modules *modules, struct location location, uin
     if (index == NO_INDEX)
         return NO_INDEX;
     struct code_point *point = &modules->points.at[index];
+    point->module = module;
     point->address = address;
     point->first_inlined = modules->inlined_zones.count;
     for (uint32_t i = 1; i < location.count; i++)
@@ -286,7 +312,7 @@ static uint32_t nameless_point(struct modules *modules, struct module *module)
 {
     if (module->nameless_point == NO_INDEX)
         module->nameless_point =
-            add_point(modules, locations_unnamed(&modules->locations, &module->binary), 0);
+            add_point(modules, module, locations_unnamed(&modules->locations, &module->binary), 0);
     return module->nameless_point;
 }
 
@@ -306,13 +332,47 @@ uint32_t modules_point(struct modules *modules, struct module *module, uint64_t 
     if (!open_table(modules, module, pid) ||
         !symbol_table_address_of_byte(&module->binary.table, file_offset, &address))
         return nameless_point(modules, module);
-    index = add_point(modules, locations_at_address(&modules->locations, &module->binary, address),
-                      address);
+    struct location location =
+        module->role == MODULE_COUNTER
+            ? locations_of_zone(&modules->locations, own_zone(modules))
+            : locations_at_address(&modules->locations, &module->binary, address);
+    index = add_point(modules, module, location, address);
     uint32_t *slot = index_map_slot(&module->points_by_offset, file_offset);
     if (index == NO_INDEX || !slot)
         return NO_INDEX;
     find_rule(modules, module, index);
     return *slot = index;
+}
+
+uint32_t modules_stub_point(struct modules *modules)
+{
+    enum { WORD = sizeof(uint64_t) };
+    if (modules->stub_point_plus_one == 0 &&
+        (modules->stub_point_plus_one =
+             code_point_of_zone(&modules->points, own_zone(modules)) + 1))
+        modules->points.at[modules->stub_point_plus_one - 1].rule = (struct rule){
+            RULE_PLAIN, .base_register = REGISTER_STACK, .base_offset = WORD, .return_at = -WORD};
+    return modules->stub_point_plus_one - 1;
+}
+
+uint32_t modules_zone_at(struct modules *modules, struct module *module, uint64_t address)
+{
+    return open_table(modules, module, 0)
+               ? locations_zone_at(&modules->locations, &module->binary, address)
+               : NO_INDEX;
+}
+
+uint32_t modules_variable_after(struct modules *modules, struct module *module,
+                                uint64_t file_offset, uint64_t distance, uint32_t pid)
+{
+    uint64_t address;
+    char *name = modules_file(modules, module, pid) &&
+                         symbol_table_address_of_byte(&module->binary.table, file_offset, &address)
+                     ? variable_name_at(&module->binary.table, address + distance)
+                     : NULL;
+    uint32_t text = name ? builder_text(modules->builder, text_of_string(name)) : NO_INDEX;
+    free(name);
+    return text;
 }
 
 Elf *modules_file(struct modules *modules, struct module *module, uint32_t pid)

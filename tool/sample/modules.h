@@ -11,6 +11,10 @@ struct file_stamp {
     uint64_t inode, size, modified_ns;
 };
 
+#define OWN_ROW "(lapse)"
+
+enum module_role { MODULE_ORDINARY, MODULE_LIBC, MODULE_VDSO, MODULE_AGENT, MODULE_COUNTER };
+
 struct module {
     bool is_generated;            /* and then it has nothing else */
     struct located_binary binary; /* its table is open only while it is in use */
@@ -23,6 +27,9 @@ struct module {
     uint32_t nameless_point;
     struct index_map points_by_offset;
     ARRAY_OF(uint32_t) borrowing_points; /* whose rules point into the table */
+    enum module_role role;
+    const struct plan *plan; /* by which its calls are counted, or NULL */
+    uint8_t uncounted;       /* an uncounted_reason, if any process has run it without that */
 };
 
 struct modules {
@@ -36,6 +43,7 @@ struct modules {
     struct locations locations;
     struct module generated_module;
     struct generated generated;
+    uint32_t stub_point_plus_one;
 };
 
 /* A process has loaded code. The path is as the kernel gives it. Returns NULL without memory. */
@@ -46,6 +54,14 @@ struct module *modules_load(struct modules *modules, struct sought_binary loaded
  */
 uint32_t modules_point(struct modules *modules, struct module *module, uint64_t file_offset,
                        uint32_t pid);
+/* The point of all code that counts a call. */
+uint32_t modules_stub_point(struct modules *modules);
+/* Of the function at an address, as the binary numbers it. NO_INDEX if the binary cannot be read.
+ */
+uint32_t modules_zone_at(struct modules *modules, struct module *module, uint64_t address);
+/* The text that names the variable so far after the byte at a file offset, or NO_INDEX. */
+uint32_t modules_variable_after(struct modules *modules, struct module *module,
+                                uint64_t file_offset, uint64_t distance, uint32_t pid);
 /* The module's file, or NULL. It may be closed by the next call that names another module. */
 Elf *modules_file(struct modules *modules, struct module *module, uint32_t pid);
 /* Gives the names that came late to `target`, the builder or a copy, just before it is finished. */

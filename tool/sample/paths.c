@@ -1,7 +1,6 @@
 #include "sample/paths.h"
 
-static uint32_t step_to_row(struct builder *builder, uint32_t thread, uint32_t from,
-                            const char *row)
+uint32_t paths_find_row(struct builder *builder, uint32_t thread, uint32_t from, const char *row)
 {
     uint32_t zone = builder_function(builder, (struct function_names){.name = text_of_string(row)});
     return builder_step(builder, thread, from, zone, 0);
@@ -11,7 +10,7 @@ void paths_charge_row(struct builder *builder, uint32_t thread, uint32_t from, c
                       uint64_t ns)
 {
     if (ns > 0)
-        builder_charge_step(builder, thread, step_to_row(builder, thread, from, row), COLUMN_CPU,
+        builder_charge_step(builder, thread, paths_find_row(builder, thread, from, row), COLUMN_CPU,
                             ns);
 }
 
@@ -29,8 +28,8 @@ static uint32_t key_of(uint32_t zone, bool is_inlined)
     return 2 * zone + is_inlined;
 }
 
-bool paths_charge(struct paths *paths, uint32_t thread, const struct call_stack *stack,
-                  const struct sample *sample)
+uint32_t paths_charge(struct paths *paths, uint32_t thread, const struct call_stack *stack,
+                      const struct sample *sample)
 {
     const struct modules *modules = paths->modules;
     struct builder *builder = modules->builder;
@@ -48,14 +47,20 @@ bool paths_charge(struct paths *paths, uint32_t thread, const struct call_stack 
         if (i == 0)
             charge_instruction(builder, thread, point, SPOT_LINE, sample->user_ns);
     }
-    uint32_t step = stack->is_whole ? 0 : step_to_row(builder, thread, 0, TRUNCATED_ROW);
+    uint32_t step = stack->is_whole ? 0 : paths_find_row(builder, thread, 0, TRUNCATED_ROW);
     for (uint32_t i = 0; i < fold->calls.count; i++) {
         uint32_t key = fold->calls.at[i].key;
         step = builder_step(builder, thread, step, key / 2, key % 2 ? STEP_INLINED : 0);
     }
     builder_charge_step(builder, thread, step, COLUMN_CPU, sample->user_ns);
     paths_charge_row(builder, thread, step, KERNEL_ROW, sample->kernel_ns);
-    return !fold->lacks_memory;
+    builder_has_memory(builder, !fold->lacks_memory);
+    return step;
+}
+
+uint32_t paths_find(struct paths *paths, uint32_t thread, const struct call_stack *stack)
+{
+    return paths_charge(paths, thread, stack, &(struct sample){0});
 }
 
 void paths_free(struct paths *paths)

@@ -18,10 +18,13 @@ struct paths {
     struct fold fold;
 };
 
-/* Returns false without memory. */
-bool paths_charge(struct paths *paths, uint32_t thread, const struct call_stack *stack,
-                  const struct sample *sample);
-/* To one of lapse's own rows, below step `from`. */
+/* These two return the step of the stack's path. A lack of memory is the builder's failure. */
+uint32_t paths_find(struct paths *paths, uint32_t thread, const struct call_stack *stack);
+uint32_t paths_charge(struct paths *paths, uint32_t thread, const struct call_stack *stack,
+                      const struct sample *sample);
+/* The step to one of lapse's own rows, below step `from`. */
+uint32_t paths_find_row(struct builder *builder, uint32_t thread, uint32_t from, const char *row);
+/* Charges CPU time to such a row. */
 void paths_charge_row(struct builder *builder, uint32_t thread, uint32_t from, const char *row,
                       uint64_t ns);
 void paths_free(struct paths *paths);

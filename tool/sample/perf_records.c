@@ -140,6 +140,8 @@ void perf_record_deliver(const struct perf_event_header *record, struct tracker 
     const struct name_record *name = (const void *)record;
     const struct count_record *count = (const void *)record;
     uint64_t time_ns = ((const uint64_t *)record)[perf_record_time_offset(record) / sizeof time_ns];
+    if (record->type == PERF_RECORD_MMAP2 || record->type == PERF_RECORD_COMM)
+        tracker_advance(tracker, time_ns);
     if (record->type == PERF_RECORD_SAMPLE)
         deliver_sample((const void *)record, tracker);
     else if (record->type == PERF_RECORD_MMAP2)

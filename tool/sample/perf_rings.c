@@ -1,10 +1,10 @@
 #include "sample/perf_rings.h"
 
+#include "cli/threads.h"
 #include "os/os.h"
 #include "sample/perf_records.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -134,13 +134,7 @@ int perf_rings_start_thread(struct perf_rings *rings)
 {
     if (rings->has_thread)
         return 0;
-    /* Signals are for the thread that waits for them. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&rings->thread, NULL, keep_rings_empty, rings);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int cause = thread_start_without_signals(&rings->thread, keep_rings_empty, rings);
     rings->has_thread = cause == 0;
     return cause;
 }

@@ -135,8 +135,8 @@ static void tell_mapping(struct tracker *tracker, struct tracked_process *proces
     mapping.module = modules_load(
         &tracker->modules,
         (struct sought_binary){.path = name, .build_id = "", .pid = tid, .inode = inode});
-    if (!mapping.module || !address_space_map(&process->space, mapping))
-        tracker->builder.failure = BUILDER_NO_MEMORY;
+    builder_has_memory(&tracker->builder,
+                       mapping.module && address_space_map(&process->space, mapping));
 }
 
 bool running_tell_mappings(struct tracker *tracker, uint32_t pid, uint32_t tid)

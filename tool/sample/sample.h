@@ -1,4 +1,4 @@
-/* One look at a thread that was running, however it was taken. */
+/* One look at a thread, however it was taken. */
 #ifndef LAPSE_SAMPLE_SAMPLE_H
 #define LAPSE_SAMPLE_SAMPLE_H
 
@@ -11,6 +11,7 @@ struct sample {
 
     /* Either registers, and the stack's bytes from the stack pointer on... */
     bool has_registers;
+    bool has_few_registers; /* only the stack pointer and the instruction's; the others are 0 */
     struct registers registers;
     const uint8_t *stack;
     size_t stack_size;

@@ -1,6 +1,7 @@
 #include "sample/sampler.h"
 
 #include "os/os.h"
+#include "sample/running.h"
 
 #include <errno.h>
 
@@ -29,6 +30,7 @@ bool sampler_open(struct sampler *sampler, uint32_t rate, struct error *error)
 
 bool sampler_open_agent(struct sampler *sampler, struct error *error)
 {
+    sampler->tracker.waits.hears_late_of_code = true;
     return agent_source_open(&sampler->agent, sampler->perf.periods_ns[PACE_USUAL], error);
 }
 
@@ -38,6 +40,7 @@ bool sampler_follow_child(struct sampler *sampler, uint32_t pid, struct text com
     tracker_begin(&sampler->tracker, pid, pid, 0, os_now_ns());
     tracker_set_title(&sampler->tracker, pid, command);
     tracker_count_from_now(&sampler->tracker, pid);
+    tracker_measure_waits(&sampler->tracker, pid, pid);
     if (sampler->agent.channel) {
         agent_source_follow(&sampler->agent, &sampler->tracker, pid);
         return true;
@@ -55,7 +58,10 @@ int sampler_descriptor(const struct sampler *sampler)
 /* The outer part of a deep stack is read from the process, and the sooner the truer. */
 int sampler_patience_ms(const struct sampler *sampler)
 {
-    return sampler->tracker.samples_joined > 0 ? 2 : 10;
+    int for_waits = waits_patience_ms(&sampler->tracker.waits);
+    bool is_urgent =
+        sampler->tracker.samples_joined > 0 || allocations_are_on(&sampler->tracker.allocations);
+    return is_urgent && for_waits > 2 ? 2 : for_waits;
 }
 
 static void choose_pace(struct sampler *sampler, uint64_t now_ns)
@@ -72,10 +78,25 @@ static void choose_pace(struct sampler *sampler, uint64_t now_ns)
 
 static void drain(struct sampler *sampler)
 {
+    uint64_t began_ns = os_now_ns();
     if (sampler->agent.channel)
         agent_source_drain(&sampler->agent, &sampler->tracker);
     else
         perf_source_drain(&sampler->perf, &sampler->tracker);
+    tracker_advance(&sampler->tracker, began_ns);
+}
+
+/* The agent tells of binaries with a sample, and a program that only waits has none. */
+static void read_unknown_code(struct tracker *tracker, uint64_t now_ns)
+{
+    for (uint32_t i = 0; i < tracker->tasks.processes.count; i++) {
+        struct tracked_process *process = &tracker->tasks.processes.at[i];
+        if (process->thread_count == 0 || !process->has_unknown_code)
+            continue;
+        process->has_unknown_code = false;
+        process->mappings_read_ns = now_ns;
+        running_tell_mappings(tracker, process->pid, process->pid);
+    }
 }
 
 void sampler_catch_up(struct sampler *sampler)
@@ -83,12 +104,20 @@ void sampler_catch_up(struct sampler *sampler)
     enum { TEND_EVERY_NS = 50000000 };
     uint64_t now_ns = os_now_ns();
     drain(sampler);
+    read_unknown_code(&sampler->tracker, now_ns);
+    tracker_look_at_waits(&sampler->tracker, false);
     if (now_ns - sampler->tended_ns < TEND_EVERY_NS)
         return;
     if (!sampler->agent.channel)
         choose_pace(sampler, now_ns);
     tracker_tend(&sampler->tracker, now_ns);
     sampler->tended_ns = now_ns;
+}
+
+void sampler_finish(struct sampler *sampler)
+{
+    drain(sampler);
+    tracker_advance(&sampler->tracker, UINT64_MAX);
 }
 
 bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,

@@ -35,6 +35,8 @@ void sampler_catch_up(struct sampler *sampler);
  */
 bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,
                   struct error *error);
+/* Before the last reading: waits no more for what a killed thread left half written. */
+void sampler_finish(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
 
 #endif

@@ -78,13 +78,22 @@ struct tracked_thread *tasks_add(struct tasks *tasks, uint32_t pid, uint32_t tid
 bool tasks_change_tid(struct tasks *tasks, struct tracked_thread *thread, uint32_t tid)
 {
     thread->tid = tid;
+    blocked_close(&thread->waits.files);
     return set_index(&tasks->threads_by_tid, tid, (uint32_t)(thread - tasks->threads.at));
+}
+
+static void release_waits(struct thread_waits *waits)
+{
+    blocked_close(&waits->files);
+    recent_stacks_free(waits->recent);
+    waits->recent = NULL;
 }
 
 bool tasks_remove(struct tasks *tasks, struct tracked_thread *thread)
 {
     struct tracked_process *process = &tasks->processes.at[thread->process];
     thread->ended_ns = thread->tid = 0;
+    release_waits(&thread->waits);
     if (--process->thread_count == 0) {
         free(process->space.at);
         process->space = (address_space){NULL, 0, 0};
@@ -98,6 +107,8 @@ void tasks_free(struct tasks *tasks)
 {
     for (uint32_t i = 0; i < tasks->processes.count; i++)
         free(tasks->processes.at[i].space.at);
+    for (uint32_t i = 0; i < tasks->threads.count; i++)
+        release_waits(&tasks->threads.at[i].waits);
     free(tasks->processes.at);
     free(tasks->threads.at);
     free(tasks->free_processes.at);

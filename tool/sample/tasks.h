@@ -3,7 +3,7 @@
 #define LAPSE_SAMPLE_TASKS_H
 
 #include "sample/accounts.h"
-#include "sample/address_space.h"
+#include "sample/thread_waits.h"
 
 enum { TASK_NAME_SIZE = 16 };
 
@@ -13,14 +13,21 @@ struct tracked_process {
     uint32_t pid;
     uint32_t command;      /* a text */
     uint32_t built;        /* in the builder; NO_INDEX until it has something to show */
+    uint32_t loads;        /* of code, so far */
     uint32_t thread_count; /* 0 for a slot that is free */
     bool is_pooled;        /* it shares `built` with others */
     bool has_just_loaded;  /* it has called exec, and mapped no code since */
+    bool has_contended_lock;
+    bool has_own_library;   /* the one that `lapse run` preloads */
+    bool has_begun_program; /* the agent has said so */
+    bool has_unknown_code;  /* in which a thread was found blocked */
+    uint64_t mappings_read_ns;
     char name[TASK_NAME_SIZE];
 };
 
 struct tracked_thread {
     struct thread_account account;
+    struct thread_waits waits;
     uint64_t start_ns;
     uint64_t ended_ns; /* 0 while it runs */
     uint32_t process;

@@ -10,13 +10,6 @@
 /* /proc cannot tell user time from the kernel's in a thread that is younger. */
 enum { WORTH_A_LOOK_NS = 10000000 };
 
-static bool had_memory(struct builder *builder, bool had_enough)
-{
-    if (!had_enough && builder->failure == BUILDER_WORKS)
-        builder->failure = BUILDER_NO_MEMORY;
-    return builder->failure == BUILDER_WORKS;
-}
-
 void tracker_start(struct tracker *tracker)
 {
     *tracker = (struct tracker){
@@ -24,14 +17,49 @@ void tracker_start(struct tracker *tracker)
         .modules.builder = &tracker->builder,
         .unwinder.modules = &tracker->modules,
         .paths.modules = &tracker->modules,
+        .waits = {&tracker->tasks, &tracker->pools, &tracker->paths,
+                  .unwinder = &tracker->unwinder},
         .pools = {.builder = &tracker->builder, .wall_ahead_ns = os_wall_ns() - os_now_ns()},
         .stolen_at_start_ns = accounts_stolen_ns()};
     struct region_facts *facts = &tracker->builder.common.facts;
     facts->boot_id = os_boot_id();
     os_host_name(facts->host, sizeof facts->host);
     builder_add_measure(
-        &tracker->builder, text_of_string("cpu"), "",
+        &tracker->builder, text_of_string(CPU_NAME), "",
         (struct measure){.quality = QUALITY_SAMPLED, .known = KNOWN_ON_PATHS | KNOWN_ON_LINES});
+}
+
+void tracker_count_calls(struct tracker *tracker, struct count_server *server)
+{
+    counts_start(&tracker->counts, server, &tracker->modules, &tracker->tasks, &tracker->pools);
+    tracker->unwinder.walker.code.counted = &tracker->counts.code;
+}
+
+void tracker_measure_waits(struct tracker *tracker, uint32_t pid, uint32_t tid)
+{
+    if (!waits_start(&tracker->waits, pid, tid))
+        tracker_warn(tracker, WARNING_WAITS_UNKNOWN, NULL, 1);
+}
+
+void tracker_measure_memory(struct tracker *tracker, struct ring ring)
+{
+    tracker->allocations =
+        (struct allocations){ring,
+                             .callers = {&tracker->paths, &tracker->unwinder,
+                                         &tracker->allocations.sites, .log = ring.log},
+                             .tasks = &tracker->tasks, .pools = &tracker->pools};
+}
+
+void tracker_advance(struct tracker *tracker, uint64_t time_ns)
+{
+    allocations_read(&tracker->allocations, time_ns);
+    const struct tracked_process *unseen =
+        tracker->allocations.unseen_pid
+            ? tasks_find_process(&tracker->tasks, tracker->allocations.unseen_pid)
+            : NULL;
+    if (unseen)
+        tracker_warn(tracker, WARNING_ALLOCATIONS_UNSEEN, unseen->name, 1);
+    tracker->allocations.unseen_pid = 0;
 }
 
 static struct tracked_process *process_of(const struct tracker *tracker,
@@ -42,8 +70,8 @@ static struct tracked_process *process_of(const struct tracker *tracker,
 
 static bool place(struct tracker *tracker, struct tracked_thread *thread)
 {
-    return had_memory(&tracker->builder,
-                      pools_place(&tracker->pools, process_of(tracker, thread), thread));
+    return builder_has_memory(&tracker->builder,
+                              pools_place(&tracker->pools, process_of(tracker, thread), thread));
 }
 
 static void note_elapsed(struct tracker *tracker, const struct tracked_thread *thread,
@@ -61,9 +89,10 @@ static void forget_thread(struct tracker *tracker, struct tracked_thread *thread
     if (!thread || !place(tracker, thread))
         return;
     note_elapsed(tracker, thread, thread->ended_ns ? thread->ended_ns : time_ns);
-    had_memory(&tracker->builder,
-               accounts_add(&tracker->accounts, thread->built, &thread->account, false) &&
-                   tasks_remove(&tracker->tasks, thread));
+    waits_finish_thread(&tracker->waits, thread);
+    builder_has_memory(&tracker->builder,
+                       accounts_add(&tracker->accounts, thread->built, &thread->account, false) &&
+                           tasks_remove(&tracker->tasks, thread));
 }
 
 void tracker_begin(struct tracker *tracker, uint32_t pid, uint32_t tid, uint32_t parent_tid,
@@ -71,7 +100,7 @@ void tracker_begin(struct tracker *tracker, uint32_t pid, uint32_t tid, uint32_t
 {
     forget_thread(tracker, tasks_find_thread(&tracker->tasks, tid), time_ns);
     struct tracked_thread *thread = tasks_add(&tracker->tasks, pid, tid);
-    if (!had_memory(&tracker->builder, thread != NULL))
+    if (!builder_has_memory(&tracker->builder, thread != NULL))
         return;
     const struct tracked_thread *parent = tasks_find_thread(&tracker->tasks, parent_tid);
     struct tracked_process *process = process_of(tracker, thread);
@@ -86,7 +115,9 @@ void tracker_begin(struct tracker *tracker, uint32_t pid, uint32_t tid, uint32_t
         const struct tracked_process *forked = process_of(tracker, parent);
         memcpy(process->name, forked->name, sizeof process->name);
         process->command = forked->command;
-        had_memory(&tracker->builder, address_space_copy(&process->space, &forked->space));
+        process->has_begun_program = forked->has_begun_program;
+        process->has_own_library = forked->has_own_library;
+        builder_has_memory(&tracker->builder, address_space_copy(&process->space, &forked->space));
     }
 }
 
@@ -118,7 +149,7 @@ void tracker_rename(struct tracker *tracker, uint32_t tid, const char *name)
 {
     struct builder *builder = &tracker->builder;
     struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
-    if (!thread || !had_memory(builder, true))
+    if (!thread || !builder_has_memory(builder, true))
         return;
     snprintf(thread->name, sizeof thread->name, "%s", name);
     if (thread->built == NO_INDEX)
@@ -166,7 +197,7 @@ static struct tracked_thread *keep_one_thread(struct tracker *tracker, uint32_t 
         kept = is_caller ? other : kept;
     }
     if (kept && kept->ended_ns == 0)
-        had_memory(&tracker->builder, tasks_change_tid(tasks, kept, pid));
+        builder_has_memory(&tracker->builder, tasks_change_tid(tasks, kept, pid));
     else
         tracker_begin(tracker, pid, pid, 0, time_ns);
     return tasks_find_thread(tasks, pid);
@@ -175,12 +206,13 @@ static struct tracked_thread *keep_one_thread(struct tracker *tracker, uint32_t 
 void tracker_exec(struct tracker *tracker, uint32_t pid, const char *name, uint64_t time_ns)
 {
     struct tracked_thread *thread = keep_one_thread(tracker, pid, time_ns);
-    if (!thread || !had_memory(&tracker->builder, true))
+    if (!thread || !builder_has_memory(&tracker->builder, true))
         return;
     struct tracked_process *process = process_of(tracker, thread);
     tracker_rename(tracker, pid, name);
     snprintf(process->name, sizeof process->name, "%s", name);
     process->space.count = 0;
+    process->has_own_library = false;
     process->has_just_loaded = true;
     if (process->is_pooled)
         process->built = NO_INDEX;
@@ -198,8 +230,13 @@ void tracker_load(struct tracker *tracker, struct code_mapping mapping, struct s
     if (!process || mapping.start >= mapping.end)
         return;
     process->has_just_loaded = false;
+    process->loads++;
     mapping.module = modules_load(&tracker->modules, loaded);
-    had_memory(&tracker->builder, mapping.module && address_space_map(&process->space, mapping));
+    process->has_own_library |= mapping.module && mapping.module->role == MODULE_COUNTER;
+    builder_has_memory(&tracker->builder,
+                       mapping.module && address_space_map(&process->space, mapping));
+    if (counts_are_on(&tracker->counts))
+        counted_code_check(&process->space);
 }
 
 void tracker_map(struct tracker *tracker, uint32_t pid, struct code_mapping mapping,
@@ -220,8 +257,9 @@ void tracker_sample(struct tracker *tracker, const struct sample *sample)
     const struct tracked_process *process = process_of(tracker, thread);
     tracker->modules.now_ns = sample->time_ns;
     unwind(&tracker->unwinder, sample, &process->space);
-    had_memory(&tracker->builder,
-               paths_charge(&tracker->paths, thread->built, &tracker->unwinder.stack, sample));
+    waits_note_sample(
+        &tracker->waits, thread,
+        paths_charge(&tracker->paths, thread->built, &tracker->unwinder.stack, sample));
     tracker->builder.processes.at[process->built].samples++;
     tracker->samples_joined += tracker->unwinder.stack.is_joined;
     thread->account.sampled.user_ns += sample->user_ns;
@@ -235,14 +273,24 @@ void tracker_add_used(struct tracker *tracker, uint32_t tid, uint64_t ns)
         thread->account.told_ns += ns;
 }
 
+/* Its address space cannot tell, as the agent may be half way through listing that anew. */
+static bool runs_without_own_library(const struct tracked_process *process)
+{
+    return !process->has_own_library && process->space.count > 0;
+}
+
 void tracker_end(struct tracker *tracker, uint32_t tid, uint64_t time_ns)
 {
     struct tracked_thread *thread = tasks_find_thread(&tracker->tasks, tid);
     if (!thread || thread->ended_ns != 0)
         return;
     thread->ended_ns = time_ns;
+    tracker->counts.has_ended_threads = true;
     if (ticks_since(time_ns, thread->start_ns) > WORTH_A_LOOK_NS)
         look_at(tracker, thread);
+    if (allocations_are_on(&tracker->allocations) && tid == process_of(tracker, thread)->pid &&
+        runs_without_own_library(process_of(tracker, thread)))
+        tracker_warn(tracker, WARNING_ALLOCATIONS_UNSEEN, process_of(tracker, thread)->name, 1);
     /* The kernel stops telling of a program that gains privileges, as if it had ended in exec. */
     if (process_of(tracker, thread)->has_just_loaded) {
         thread->account.has_escaped = true;
@@ -261,7 +309,7 @@ void tracker_warn(struct tracker *tracker, uint32_t code, const char *program, u
             return;
         }
     }
-    had_memory(&tracker->builder, ARRAY_APPEND(tracker->warnings, warning));
+    builder_has_memory(&tracker->builder, ARRAY_APPEND(tracker->warnings, warning));
 }
 
 /* The news of its end may have been lost. */
@@ -274,10 +322,22 @@ static void check_on(struct tracker *tracker, struct tracked_thread *thread)
         look_at(tracker, thread);
 }
 
+void tracker_look_at_waits(struct tracker *tracker, bool at_all)
+{
+    waits_look(&tracker->waits, at_all);
+    const struct tracked_thread *hidden =
+        tasks_find_thread(&tracker->tasks, tracker->waits.hidden_tid);
+    if (tracker->waits.hidden_tid != 0 && hidden)
+        tracker_warn(tracker, WARNING_WAITS_UNKNOWN, process_of(tracker, hidden)->name, 1);
+    tracker->waits.hidden_tid = 0;
+}
+
 void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
 {
     /* A thread's CPU time is told just after its end, so it is forgotten only later. */
     enum { LAST_NEWS_WITHIN_NS = 200000000, MOST_LOOKS = 32 };
+    counts_tend(&tracker->counts);
+    allocations_tend(&tracker->allocations);
     uint32_t count = tracker->tasks.threads.count;
     uint32_t first = tracker->next_to_look_at;
     for (uint32_t i = 0, looks = 0; i < count; i++) {
@@ -309,6 +369,7 @@ static bool add_present_threads(struct tracker *tracker, struct accounts *accoun
             !accounts_add(accounts, thread->built, &thread->account, is_running))
             return false;
         note_elapsed(tracker, thread, is_running ? now_ns : thread->ended_ns);
+        waits_finish_thread(&tracker->waits, thread);
     }
     return true;
 }
@@ -316,7 +377,22 @@ static bool add_present_threads(struct tracker *tracker, struct accounts *accoun
 static void add_warning(struct builder *builder, struct profile_warning warning)
 {
     if (warning.count > 0 && builder->processes.count > 0)
-        had_memory(builder, ARRAY_APPEND(builder->processes.at[0].warnings, warning));
+        builder_has_memory(builder, ARRAY_APPEND(builder->processes.at[0].warnings, warning));
+}
+
+static void add_memory_warnings(const struct tracker *tracker, struct builder *copy)
+{
+    const struct allocations *allocations = &tracker->allocations;
+    bool is_unexplained = allocations->sites.first_column == 0;
+    if (!allocations_are_on(allocations))
+        return;
+    for (uint32_t i = 0; i < tracker->warnings.count; i++)
+        is_unexplained &= tracker->warnings.at[i].code != WARNING_ALLOCATIONS_UNSEEN;
+    add_warning(copy, (struct profile_warning){is_unexplained, WARNING_ALLOCATIONS_UNSEEN, NO_INDEX,
+                                               .file = NO_INDEX});
+    add_warning(copy, (struct profile_warning){
+                          load_relaxed(&allocations->ring.log->lost) + allocations->ring.lost,
+                          WARNING_ALLOCATIONS_LOST, NO_INDEX, .file = NO_INDEX});
 }
 
 static void add_states_and_warnings(const struct tracker *tracker, struct builder *copy)
@@ -338,14 +414,20 @@ bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profil
                   struct error *error)
 {
     struct accounts accounts;
-    had_memory(&tracker->builder, accounts_copy(&accounts, &tracker->accounts) &&
-                                      add_present_threads(tracker, &accounts));
+    tracker_look_at_waits(tracker, true);
+    builder_has_memory(&tracker->builder, accounts_copy(&accounts, &tracker->accounts) &&
+                                              add_present_threads(tracker, &accounts));
+    counts_read(&tracker->counts);
     struct builder copy = builder_copy(&tracker->builder, profile);
-    if (had_memory(&copy, true)) {
+    if (builder_has_memory(&copy, true)) {
         accounts_charge(&accounts, waited,
                         ticks_since(accounts_stolen_ns(), tracker->stolen_at_start_ns), &copy);
         add_states_and_warnings(tracker, &copy);
+        add_memory_warnings(tracker, &copy);
     }
+    counts_charge(&tracker->counts, &copy);
+    waits_settle(&tracker->waits, &copy);
+    allocations_charge(&tracker->allocations, &copy);
     free(accounts.rows.at);
     modules_settle(&tracker->modules, &copy);
     return builder_finish(&copy, "the run", error);
@@ -353,6 +435,9 @@ bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profil
 
 void tracker_free(struct tracker *tracker)
 {
+    counts_free(&tracker->counts);
+    allocations_free(&tracker->allocations);
+    waits_free(&tracker->waits);
     tasks_free(&tracker->tasks);
     pools_free(&tracker->pools);
     free(tracker->accounts.rows.at);

@@ -5,8 +5,9 @@
 #ifndef LAPSE_SAMPLE_TRACKER_H
 #define LAPSE_SAMPLE_TRACKER_H
 
-#include "sample/paths.h"
-#include "sample/pools.h"
+#include "sample/counts.h"
+#include "sample/memory/allocations.h"
+#include "sample/waits.h"
 
 /* It must not move. */
 struct tracker {
@@ -17,6 +18,9 @@ struct tracker {
     struct paths paths;
     struct tasks tasks;
     struct pools pools;
+    struct counts counts;
+    struct waits waits;
+    struct allocations allocations;
     struct accounts accounts; /* of the threads that are forgotten */
     ARRAY_OF(struct profile_warning) warnings;
     uint64_t threads_begun;
@@ -27,8 +31,16 @@ struct tracker {
 };
 
 void tracker_start(struct tracker *tracker);
+/* The profile also gets the calls that this server has counted. It must outlast the tracker. */
+void tracker_count_calls(struct tracker *tracker, struct count_server *server);
+/* The profile also gets where threads wait, if the system lets this one be read. */
+void tracker_measure_waits(struct tracker *tracker, uint32_t pid, uint32_t tid);
+/* The profile also gets what is written to this log, which the tracker closes. */
+void tracker_measure_memory(struct tracker *tracker, struct ring ring);
 void tracker_free(struct tracker *tracker);
 
+/* Call it before each change of a process's code is told, and after all else up to that time. */
+void tracker_advance(struct tracker *tracker, uint64_t time_ns);
 /* A new thread, or with `pid` equal to `tid` a new process. Its parent need not be known. */
 void tracker_begin(struct tracker *tracker, uint32_t pid, uint32_t tid, uint32_t parent_tid,
                    uint64_t time_ns);
@@ -51,6 +63,8 @@ void tracker_end(struct tracker *tracker, uint32_t tid, uint64_t time_ns);
 /* `program` may be NULL. Equal warnings add up. */
 void tracker_warn(struct tracker *tracker, uint32_t code, const char *program, uint64_t count);
 
+/* Call it as often as waits_patience_ms says, after all that has happened has been told. */
+void tracker_look_at_waits(struct tracker *tracker, bool at_all);
 /*
  * Call it some twenty times a second. It reads the CPU time of a few threads, and forgets those
  * that ended a while before `heard_up_to_ns`.

@@ -70,6 +70,17 @@ static const struct seam *last_seam(const struct stack_part *part)
     return &part->seams.at[part->seams.count - 1];
 }
 
+static void note_call(struct climb *climb, const struct stack_frame *callee)
+{
+    struct unwinder *unwinder = climb->unwinder;
+    struct return_slot found = {frame_top(&climb->frame) - WORD, 0};
+    struct stack_bytes bytes = climb->bytes;
+    call_check_learn(&unwinder->calls, &unwinder->walker.code, callee, &climb->frame,
+                     climb->time_ns);
+    stack_read(&bytes, found.slot, &found.word);
+    (void)ARRAY_APPEND(unwinder->stack.returns, found);
+}
+
 /* If it needs more of the stack, it has at least one seam. */
 static enum step_result climb_sample(struct climb *climb)
 {
@@ -78,8 +89,7 @@ static enum step_result climb_sample(struct climb *climb)
         struct stack_frame callee = climb->frame;
         outcome = walk_step(&climb->unwinder->walker, &climb->frame, &climb->bytes);
         if (outcome == STEP_TAKEN)
-            call_check_learn(&climb->unwinder->calls, &climb->unwinder->walker.code, &callee,
-                             &climb->frame, climb->time_ns);
+            note_call(climb, &callee);
         bool is_at_seam =
             outcome == STEP_TAKEN
                 ? is_seam(frame_top(&callee), frame_top(&climb->frame) - WORD, SEAM_SPACING)
@@ -255,6 +265,7 @@ static void follow_registers(struct unwinder *unwinder, const struct sample *sam
     outer_stacks_limit(&unwinder->known);
     if (!walk_start(&unwinder->walker, &climb.frame, &sample->registers))
         return;
+    climb.frame.may_lack_frame_pointer = sample->has_few_registers;
     enum step_result outcome = climb_sample(&climb);
     stack->is_joined = outcome == STEP_NEEDS_MORE_STACK && join(&climb, sample->time_ns, &outside);
     stack->is_whole = stack->is_joined || outcome == STEP_AT_OUTERMOST;
@@ -287,7 +298,7 @@ void unwind(struct unwinder *unwinder, const struct sample *sample, const addres
 {
     unwinder->walker.code.modules = unwinder->modules;
     code_reader_start(&unwinder->walker.code, space, sample->pid, sample->tid);
-    unwinder->stack.points.count = 0;
+    unwinder->stack.points.count = unwinder->stack.returns.count = 0;
     unwinder->stack.is_whole = unwinder->stack.is_joined = false;
     (sample->has_registers ? follow_registers : follow_chain)(unwinder, sample);
     /* In exec and at its end, a thread runs in the kernel with no program above it. */
@@ -297,6 +308,7 @@ void unwind(struct unwinder *unwinder, const struct sample *sample, const addres
 void unwinder_free(struct unwinder *unwinder)
 {
     free(unwinder->stack.points.at);
+    free(unwinder->stack.returns.at);
     free(unwinder->sampled.points.at);
     free(unwinder->sampled.seams.at);
     free(unwinder->read.points.at);

@@ -9,10 +9,15 @@
 #include "sample/outer_stacks.h"
 #include "sample/sample.h"
 
+struct return_slot {
+    uint64_t slot, word;
+};
+
 struct call_stack {
-    ARRAY_OF(uint32_t) points; /* indexes of code points, the innermost first */
-    bool is_whole;             /* it reaches its thread's first function */
-    bool is_joined;            /* its outer part was seen at another moment */
+    ARRAY_OF(uint32_t) points;            /* indexes of code points, the innermost first */
+    ARRAY_OF(struct return_slot) returns; /* by which each returns, as far as the sample reaches */
+    bool is_whole;                        /* it reaches its thread's first function */
+    bool is_joined;                       /* its outer part was seen at another moment */
 };
 
 struct unwinder {

@@ -47,7 +47,14 @@ static enum role find_role(struct walker *walker, uint32_t point, uint64_t retur
 static bool find_point(struct walker *walker, struct stack_frame *frame)
 {
     uint64_t next = frame->registers.values[REGISTER_PC];
-    frame->point = code_point_at(&walker->code, frame_address(frame));
+    struct code_reader *code = &walker->code;
+    uint64_t original = next;
+    /* No call is made from a stub, so only an interrupted frame can be in one. */
+    if (!frame->has_called && code->counted &&
+        counted_code_find_origin(code->counted, code->space, next, &original) && original != 0)
+        frame->registers.values[REGISTER_PC] = original;
+    frame->point = original == 0 && next != 0 ? modules_stub_point(code->modules)
+                                              : code_point_at(code, frame_address(frame));
     if (frame->point == NO_INDEX)
         return false;
     frame->role =
@@ -111,11 +118,31 @@ static enum step_result step_out(struct walker *walker, struct stack_frame *fram
     return find_point(walker, frame) ? STEP_TAKEN : STEP_LOST;
 }
 
+/* A function that has left the frame pointer alone has not saved it either. */
+static enum step_result recover_frame_pointer(struct walker *walker, struct stack_frame *frame,
+                                              struct stack_bytes *stack)
+{
+    if (!ARRAY_FILL(walker->frame_sizes, frame->point + 1))
+        return STEP_LOST;
+    uint32_t *size = &walker->frame_sizes.at[frame->point];
+    if (*size == 0)
+        *size = 1 + machine_least_frame_size(&walker->code, frame_address(frame),
+                                             rule_of(walker, frame));
+    return machine_find_frame(&walker->code, frame_address(frame), *size - 1, &frame->registers,
+                              stack);
+}
+
 enum step_result walk_step(struct walker *walker, struct stack_frame *frame,
                            struct stack_bytes *stack)
 {
     struct stack_frame caller = *frame;
     enum step_result outcome = step_out(walker, &caller, stack);
+    if (outcome == STEP_LOST && frame->may_lack_frame_pointer &&
+        frame->registers.values[REGISTER_FRAME] == 0) {
+        caller = *frame;
+        if ((outcome = recover_frame_pointer(walker, &caller, stack)) == STEP_TAKEN)
+            outcome = step_out(walker, &caller, stack);
+    }
     if (outcome == STEP_TAKEN && rule_of(walker, &caller)->is_of_stub)
         outcome = step_out(walker, &caller, stack);
     if (outcome != STEP_TAKEN)
@@ -129,4 +156,5 @@ enum step_result walk_step(struct walker *walker, struct stack_frame *frame,
 void walker_free(struct walker *walker)
 {
     free(walker->roles.at);
+    free(walker->frame_sizes.at);
 }

@@ -18,12 +18,14 @@ struct stack_frame {
     uint32_t point;
     bool has_called; /* and so is not the innermost, nor interrupted by a signal */
     bool follows_guess;
+    bool may_lack_frame_pointer; /* and does while that register is 0 */
     uint8_t role;
 };
 
 struct walker {
     struct code_reader code;
-    ARRAY_OF(uint8_t) roles; /* by point, for frames that have called */
+    ARRAY_OF(uint8_t) roles;        /* by point, for frames that have called */
+    ARRAY_OF(uint32_t) frame_sizes; /* by point: one more than the least, once it has been needed */
 };
 
 /* Returns false if the registers point to no code. */

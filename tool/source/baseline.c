@@ -1,24 +1,35 @@
 #include "source/baseline.h"
 
+#include "analysis/processes.h"
 #include "source/runs.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
                          const char *event, struct profile *after, struct error *error)
 {
     struct profile *const profiles[SIDES] = {&baseline->before, after};
-    for (uint32_t side = 0; side < SIDES && sources[side]; side++)
-        if (!runs_read_together(profiles[side], &baseline->runs[side], sources[side], side, event,
+    for (uint32_t side = 0; side < SIDES; side++) {
+        baseline->sources[side] = sources[side];
+        if (profiles[side]->processes.count == 0 &&
+            !runs_read_together(profiles[side], &baseline->runs[side], sources[side], side, event,
                                 &baseline->doubts, error))
             return false;
+        if (!zone_match_join(profiles[side]))
+            return fail_for_memory(error);
+    }
     return doubts_check_measure(&baseline->doubts, "the later one", after, error);
 }
 
 void baseline_free(struct baseline *baseline)
 {
-    for (uint32_t side = 0; side < SIDES; side++)
+    for (uint32_t side = 0; side < SIDES; side++) {
+        for (uint32_t i = 0; i < baseline->runs[side].count; i++)
+            free(baseline->runs[side].at[i].path);
         free(baseline->runs[side].at);
+    }
     notices_free(&baseline->doubts.notices);
     profile_free(&baseline->before);
 }
@@ -44,55 +55,56 @@ static bool copy_zones(struct profile *both, const struct profile *from)
     return succeeded;
 }
 
-static uint32_t class_of(const struct zone_match *match, uint32_t zone)
+static bool add_side(struct comparison *comparison, const struct baseline *baseline, uint32_t side,
+                     const struct profile *profile)
 {
-    return match->same_as.at[match->same_as.at[zone]];
+    const run_starts *runs = &baseline->runs[side];
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < larger_of(runs->count, 1); i++) {
+        struct profile run;
+        struct error error;
+        const char *path = runs->count > 0 ? runs->at[i].path : baseline->sources[side];
+        uint32_t first = runs->count > 0 ? runs->at[i].process : 0;
+        uint32_t end = i + 1 < runs->count ? runs->at[i + 1].process : profile->processes.count;
+        succeeded = processes_take_part(&run, profile, first, end - first) &&
+                    doubts_check_run(&comparison->doubts, path, side, &run, 0, &error) &&
+                    doubts_add_warnings(&comparison->doubts, path, &run, &error) &&
+                    diff_add_run_apart(&comparison->diff, side, &run,
+                                       side == SIDE_BEFORE ? comparison->first_zone_before : 0);
+        processes_free_part(&run);
+    }
+    return succeeded;
 }
 
-/* Zones of one name and file, such as two lambdas, are paired in the order in which they came. */
-static uint32_t *pair_zones(const struct zone_match *match, uint32_t after_count,
-                            uint32_t before_count)
+/* The other doubts depend on the measure, and are found anew. */
+static bool add_skipped_files(struct doubts *doubts, const notice_list *from_reading)
 {
-    size_t count = (size_t)after_count + before_count + 1;
-    uint32_t *waiting = malloc(count * sizeof *waiting);
-    uint32_t *next = malloc(count * sizeof *next);
-    uint32_t *matches = waiting && next ? malloc(count * sizeof *matches) : NULL;
-    for (size_t i = 0; matches && i < count; i++)
-        waiting[i] = NO_INDEX;
-    for (uint32_t i = after_count; matches && i-- > 0;) {
-        next[i] = waiting[class_of(match, i)];
-        waiting[class_of(match, i)] = i;
+    bool succeeded = true;
+    for (uint32_t at = 0; at < from_reading->count; at++) {
+        const struct notice *notice = &from_reading->at[at];
+        for (uint64_t i = 0; strcmp(notice->code, "file-skipped") == 0 && i < notice->count; i++)
+            succeeded &= doubts_add(doubts, "", notice->code, notice->text, &(struct error){0});
     }
-    for (uint32_t i = 0; matches && i < before_count; i++) {
-        uint32_t *first = &waiting[class_of(match, after_count + i)];
-        matches[i] = *first;
-        if (*first != NO_INDEX)
-            *first = next[*first];
-    }
-    free(waiting);
-    free(next);
-    return matches;
+    return succeeded;
 }
 
-uint32_t *baseline_match(const struct profile *before, const struct profile *after,
-                         struct profile *both)
+bool comparison_build(struct comparison *comparison, const struct baseline *baseline,
+                      const struct profile *after)
 {
-    struct zone_match match = {0};
-    bool succeeded = copy_zones(both, after) && copy_zones(both, before) &&
-                     zone_match_add(&match, both, SIDE_AFTER);
-    for (uint32_t i = 0; succeeded && i < both->zones.count; i++)
-        match.sides.at[match.same_as.at[i]] |=
-            (uint8_t)(1 << (i < after->zones.count ? SIDE_AFTER : SIDE_BEFORE));
-    uint32_t *matches = succeeded && zone_match_across_folders(&match, both)
-                            ? pair_zones(&match, after->zones.count, before->zones.count)
-                            : NULL;
-    zone_match_free(&match);
-    both->zones.count = matches ? after->zones.count : 0;
-    for (uint32_t i = 0; matches && i < before->zones.count; i++) {
-        if (matches[i] != NO_INDEX)
-            continue;
-        matches[i] = both->zones.count++;
-        both->zones.at[matches[i]] = both->zones.at[after->zones.count + i];
-    }
-    return matches;
+    const struct profile before = profile_showing(&baseline->before, profile_measure(after)->name);
+    struct diff *diff = &comparison->diff;
+    *comparison = (struct comparison){.first_zone_before = after->zones.count};
+    return copy_zones(&diff->profile, after) && copy_zones(&diff->profile, &before) &&
+           zone_match_add(&diff->match, &diff->profile, SIDE_BEFORE) &&
+           add_skipped_files(&comparison->doubts, &baseline->doubts.notices) &&
+           add_side(comparison, baseline, SIDE_BEFORE, &before) &&
+           add_side(comparison, baseline, SIDE_AFTER, after) &&
+           doubts_check_repeats(&comparison->doubts, "", diff, &(struct error){0}) &&
+           diff_compare(diff, NAN);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    diff_free(&comparison->diff);
+    notices_free(&comparison->doubts.notices);
 }

@@ -3,28 +3,40 @@
 #define LAPSE_SOURCE_BASELINE_H
 
 #include "analysis/typical.h"
-#include "analysis/zone_match.h"
 #include "source/doubts.h"
 
 /* Zero is an empty one. */
 struct baseline {
     struct profile before;
-    run_starts runs[SIDES];
+    const char *sources[SIDES];
+    run_starts runs[SIDES]; /* none for a running process */
+    struct doubts doubts;   /* from reading the files */
+};
+
+/* What `lapse diff` finds. The diff's profile has the zones after, and then those before. */
+struct comparison {
+    struct diff diff;
     struct doubts doubts;
+    uint32_t first_zone_before;
 };
 
 /*
- * Reads both sides as `lapse diff` does, the later into `after`. Without a source for that, `after`
- * is a running process that has been read already. Both must be freed either way.
+ * Reads both sides as `lapse diff` does, the later into `after`. If that has a process already, it
+ * is a running one, whose later readings need zone_match_join. Both must be freed either way.
  */
 bool baseline_read_sides(struct baseline *baseline, const char *const sources[SIDES],
                          const char *event, struct profile *after, struct error *error);
 void baseline_free(struct baseline *baseline);
-/*
- * Gives `both`, which is empty, the zones after and then those that have vanished. Returns the
- * index there of each zone before, or NULL if memory runs out. Both must be freed.
- */
-uint32_t *baseline_match(const struct profile *before, const struct profile *after,
-                         struct profile *both);
+
+/* In the measure that `after` shows. Returns false without memory. It must be freed either way. */
+bool comparison_build(struct comparison *comparison, const struct baseline *baseline,
+                      const struct profile *after);
+void comparison_free(struct comparison *comparison);
+
+/* The diff's index for a zone of the earlier profile. A zone after keeps its own. */
+static inline uint32_t comparison_zone_before(const struct comparison *comparison, uint32_t zone)
+{
+    return zone_match_find(&comparison->diff.match, comparison->first_zone_before + zone);
+}
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "analysis/zone_match.h"
 #include "profile/arithmetic.h"
+#include "profile/measure.h"
 #include "text/quantity.h"
-#include "view/samples.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -42,8 +42,7 @@ bool doubts_add_warnings(struct doubts *doubts, const char *path, const struct p
     bool succeeded = notices_collect(&own, profile) || fail_for_memory(error);
     for (uint32_t i = 0; succeeded && i < own.count; i++) {
         const struct notice *warning = &own.at[i];
-        succeeded = profile_is_sampled(profile) &&
-                            evidence_of_samples_survives(warning, profile_samples(profile))
+        succeeded = evidence_of_samples_survives(warning, profile)
                         ? add_warning(doubts, warning->code, warning->text, error)
                         : doubts_add(doubts, path, warning->code, warning->text, error);
     }
@@ -143,4 +142,14 @@ bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
            doubt_if(facts->clock != doubts->first_clock, &check, "clocks-differ",
                     "The runs were timed by different clocks, which itself changes the figures. "
                     "Record both sides with the same --clock.");
+}
+
+bool doubts_check_repeats(struct doubts *doubts, const char *path, const struct diff *diff,
+                          struct error *error)
+{
+    return doubt_if(diff->is_noisy &&
+                        (diff->runs[SIDE_BEFORE].count < 2 || diff->runs[SIDE_AFTER].count < 2),
+                    &(struct run_check){doubts, path, error}, "single-run",
+                    "With a single run on a side, lapse cannot tell a change from noise. "
+                    "Record each side with lapse run --repeat 10 -o FOLDER/.");
 }

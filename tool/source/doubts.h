@@ -2,6 +2,7 @@
 #ifndef LAPSE_SOURCE_DOUBTS_H
 #define LAPSE_SOURCE_DOUBTS_H
 
+#include "analysis/diff.h"
 #include "analysis/evidence.h"
 #include "cli/error.h"
 #include "profile/measure.h"
@@ -31,6 +32,9 @@ bool doubts_check_measure(const struct doubts *doubts, const char *path,
 /* Of the run whose processes are the profile's from `first` on. The side before comes first. */
 bool doubts_check_run(struct doubts *doubts, const char *path, uint32_t side,
                       const struct profile *profile, uint32_t first, struct error *error);
+/* After the last run has been added. */
+bool doubts_check_repeats(struct doubts *doubts, const char *path, const struct diff *diff,
+                          struct error *error);
 /* The warnings that a profile has of its own, such as of dropped zones. */
 bool doubts_add_warnings(struct doubts *doubts, const char *path, const struct profile *profile,
                          struct error *error);

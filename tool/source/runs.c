@@ -32,16 +32,6 @@ struct side_reader {
     struct error *error;
 };
 
-/* Without its folder. Other tools keep a command as one string. */
-static struct text program_of(const struct profile *profile, const struct profile_process *process)
-{
-    const char *command = profile->texts.at[process->command].bytes;
-    const char *end = command + strcspn(command, process_is_recorded(process) ? "" : " ");
-    const char *slash = memrchr(command, '/', (size_t)(end - command));
-    const char *start = slash ? slash + 1 : command;
-    return (struct text){start, (size_t)(end - start)};
-}
-
 /* Which of a command's short children get a sample is chance, so it stands for them all. */
 static struct text program_started_first(const struct profile *profile, uint32_t first_process)
 {
@@ -49,20 +39,20 @@ static struct text program_started_first(const struct profile *profile, uint32_t
     for (uint32_t i = first_process + 1; i < profile->processes.count; i++)
         if (profile->processes.at[i].facts.start_wall_ns < earliest->facts.start_wall_ns)
             earliest = &profile->processes.at[i];
-    return program_of(profile, earliest);
+    return processes_program(profile, earliest);
 }
 
 /* The first by name, since which of a pipeline's programs starts first is chance. */
 static struct text program_of_run(const struct profile *profile, uint32_t first_process)
 {
-    if (profile_is_sampled(profile))
+    if (profile_is_sampled(profile) || (profile_measure(profile)->known & KNOWN_IN_PART))
         return program_started_first(profile, first_process);
-    struct text first = program_of(profile, &profile->processes.at[first_process]);
+    struct text first = processes_program(profile, &profile->processes.at[first_process]);
     for (uint32_t i = first_process + 1; i < profile->processes.count; i++) {
         /* A wrapper such as a shell is only in the runs where it failed. */
         if (process_is_bare(&profile->processes.at[i].facts))
             continue;
-        struct text other = program_of(profile, &profile->processes.at[i]);
+        struct text other = processes_program(profile, &profile->processes.at[i]);
         int order =
             memcmp(other.bytes, first.bytes, (size_t)smaller_of(other.length, first.length));
         if (order < 0 || (order == 0 && other.length < first.length))
@@ -154,8 +144,10 @@ static bool take_run(struct side_reader *reader, const struct run_mark *mark, ui
                (diff_add_run(reader->diff, reader->side) || fail_for_memory(reader->error));
     if (!processes_check_addable(&reader->kind, profile, first, reader->source, reader->error))
         return advise(reader->error, "Keep each kind in a folder of its own.");
-    return ARRAY_APPEND(*reader->starts, profile->processes.at[first].first_thread) ||
-           fail_for_memory(reader->error);
+    struct run_start *start = ARRAY_ADD(*reader->starts);
+    if (start)
+        *start = (struct run_start){first, strdup(mark->path)};
+    return (start && start->path) || fail_for_memory(reader->error);
 }
 
 /* The other runs can be shown without it, but the gate must see all. */
@@ -212,12 +204,7 @@ bool runs_read(struct diff *diff, const char *const sources[SIDES], struct sourc
         if (!read_side((struct side_reader){sources[side], side, options, &diff->profile,
                                             .diff = diff, .doubts = doubts, .error = error}))
             return false;
-    return !diff->is_noisy ||
-           (diff->runs[SIDE_BEFORE].count > 1 && diff->runs[SIDE_AFTER].count > 1) ||
-           doubts_add(doubts, sources[SIDE_AFTER], "single-run",
-                      "With a single run on a side, lapse cannot tell a change from noise. "
-                      "Record each side with lapse run --repeat 10 -o FOLDER/.",
-                      error);
+    return doubts_check_repeats(doubts, sources[SIDE_AFTER], diff, error);
 }
 
 bool runs_read_together(struct profile *profile, run_starts *starts, const char *source,

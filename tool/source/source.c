@@ -216,8 +216,10 @@ static bool read_as_it_is(const char *source, struct source_options options,
                      (unread < files.count || source_refuse_unreadable_folder(source, error)) &&
                      source_choose_measure(source, options, profile, error);
     spare_sources_and_binaries(profile);
-    snprintf(label, sizeof label, "the folder %s", source);
-    for (uint32_t i = 0; succeeded && files.count > 1 && i < profile->processes.count; i++)
+    snprintf(label, sizeof label, "%s%s", files.count > 1 ? "the folder " : "", source);
+    /* A merged file may have a measure for only some of its processes. */
+    bool may_be_mixed = files.count > 1 || options.event;
+    for (uint32_t i = 0; succeeded && may_be_mixed && i < profile->processes.count; i++)
         succeeded =
             processes_check_addable(&first, profile, i, label, error) ||
             advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");

@@ -18,6 +18,19 @@ static bool find_last_event(const struct mapped *mapped, struct region_moment *n
     return succeeded;
 }
 
+/* Readers learn from the time of each switch where the timeline has gaps. */
+static void switch_timeline(struct region_live *live, uint32_t size, uint64_t now_ticks)
+{
+    struct control control = control_read(live);
+    uint64_t count = load_relaxed(&live->timeline_switch_count);
+    if ((size == 0) == (load_relaxed(&live->timeline_size) == 0))
+        return;
+    store_relaxed(&live->timeline_switches[count % TIMELINE_SWITCHES_KEPT],
+                  control_recorded(&control, now_ticks));
+    store_release(&live->timeline_switch_count, count + 1);
+    store_release(&live->timeline_size, size);
+}
+
 /* `timeline_size` is NULL to leave the timeline as it is. */
 static bool change_live_block(const struct mapped *mapped, enum control_change change,
                               const uint32_t *timeline_size, struct error *error)
@@ -32,8 +45,8 @@ static bool change_live_block(const struct mapped *mapped, enum control_change c
     if (!header)
         return false;
     if (timeline_size)
-        store_release(&REGION_AT(region_live, header, REGION_LIVE_OFFSET)->timeline_size,
-                      *timeline_size);
+        switch_timeline(REGION_AT(region_live, header, REGION_LIVE_OFFSET), *timeline_size,
+                        reading.now.ticks);
     control_apply(header, change, reading.now, !reading.knows_now);
     return mapped_finish_writing(mapped, header, error);
 }

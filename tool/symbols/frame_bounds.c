@@ -86,30 +86,76 @@ static bool find_frames(const struct symbol_table *table, struct frames *frames)
     return false;
 }
 
-void frame_bounds_read(struct symbol_table *table)
+/* x86-64's rules at a function's start: the return address is on top of the stack. */
+static bool starts_as_function(const uint8_t *rules, const uint8_t *end)
+{
+    static const uint8_t usual[] = {DW_CFA_def_cfa, 7, 8, DW_CFA_offset | 16, 1};
+    if (end - rules < (ptrdiff_t)sizeof usual || memcmp(rules, usual, sizeof usual) != 0)
+        return false;
+    for (rules += sizeof usual; rules < end && *rules == DW_CFA_nop;)
+        rules++;
+    return rules == end;
+}
+
+static bool changes_first_rules(struct cursor rules)
+{
+    uint8_t first = rules.at < rules.end ? *rules.at : DW_CFA_nop;
+    return first > DW_CFA_advance_loc4 && (first <= DW_CFA_advance_loc || first >= DW_CFA_offset);
+}
+
+/* What a common entry says, beside the encoding in its lowest byte. */
+enum { HAS_AUGMENTATION = 1 << 8, HAS_HANDLERS = 1 << 9, STARTS_AS_FUNCTION = 1 << 10 };
+
+static uint32_t read_common_entry(const struct frames *frames, const Dwarf_CIE *common)
+{
+    return encoding_of_addresses(frames, common) |
+           (common->augmentation[0] == 'z' ? HAS_AUGMENTATION : 0U) |
+           (strchr(common->augmentation, 'L') ? HAS_HANDLERS : 0U) |
+           (starts_as_function(common->initial_instructions, common->initial_instructions_end)
+                ? STARTS_AS_FUNCTION
+                : 0U);
+}
+
+void frame_bounds_visit(const struct symbol_table *table,
+                        bool (*visit)(struct frame_bounds bounds, void *context), void *context)
 {
     struct frames frames = {.identity = (unsigned char *)elf_getident(table->elf, NULL)};
     if (!frames.identity || !find_frames(table, &frames))
         return;
-    struct index_map encodings = {0}; /* by the place of the common entry */
+    struct index_map commons = {0}; /* by their places */
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off at = 0, next;
          dwarf_next_cfi(frames.identity, &frames.data, true, at, &next, &entry) == 0; at = next) {
         if (dwarf_cfi_cie_p(&entry)) {
-            uint32_t *encoding = index_map_slot(&encodings, at);
-            if (encoding)
-                *encoding = encoding_of_addresses(&frames, &entry.cie);
+            uint32_t *common = index_map_slot(&commons, at);
+            if (common)
+                *common = read_common_entry(&frames, &entry.cie);
             continue;
         }
-        uint8_t encoding = (uint8_t)index_map_get(&encodings, entry.fde.CIE_pointer);
+        uint32_t common = index_map_get(&commons, entry.fde.CIE_pointer);
         struct cursor cursor = {entry.fde.start, entry.fde.end};
-        uint64_t start, size;
-        if (read_pointer(&frames, &cursor, encoding, &start) &&
-            read_pointer(&frames, &cursor, encoding & 0xf, &size) && size > 0 &&
-            !ARRAY_APPEND(table->unnamed,
-                          (struct symbol){.offset = symbol_table_offset(table, start), size}))
+        struct frame_bounds bounds = {.has_handlers = common & HAS_HANDLERS};
+        if (!read_pointer(&frames, &cursor, (uint8_t)common, &bounds.address) ||
+            !read_pointer(&frames, &cursor, common & 0xf, &bounds.size) || bounds.size == 0)
+            continue;
+        if ((common & HAS_AUGMENTATION) && cursor.at < cursor.end)
+            cursor.at += 1 + *cursor.at;
+        bounds.starts_as_function = (common & STARTS_AS_FUNCTION) && !changes_first_rules(cursor);
+        if (!visit(bounds, context))
             break;
     }
-    index_map_free(&encodings);
+    index_map_free(&commons);
+}
+
+static bool add_unnamed(struct frame_bounds bounds, void *context)
+{
+    struct symbol_table *table = context;
+    struct symbol function = {.offset = symbol_table_offset(table, bounds.address), bounds.size};
+    return ARRAY_APPEND(table->unnamed, function);
+}
+
+void frame_bounds_read(struct symbol_table *table)
+{
+    frame_bounds_visit(table, add_unnamed, table);
     symbols_sort(&table->unnamed);
 }

@@ -15,7 +15,8 @@ bool costs_of_zone(cost_list *costs, const struct profile *profile, uint32_t zon
             measure_column(&profile->processes.at[thread->process], profile_measure(profile)->name);
         for (uint32_t i = 0; column != NO_INDEX && i < thread->spots.count; i++) {
             struct spot_cost cost = {thread->spots.at[i], spot_figures(thread, i)[column]};
-            if (cost.spot.kind != SPOT_EDGE && cost.spot.zone == zone && cost.figure > 0 &&
+            bool is_of_line = cost.spot.kind == SPOT_LINE || cost.spot.kind == SPOT_CALLS_FROM_LINE;
+            if (is_of_line && cost.spot.zone == zone && cost.figure > 0 &&
                 !ARRAY_APPEND(*costs, cost))
                 return false;
         }

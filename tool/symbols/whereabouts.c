@@ -192,6 +192,37 @@ static bool is_another_file_under(const char *root, const char *path)
            (stat(path, &ours) != 0 || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
 }
 
+static bool is_same_file(int descriptor, const struct stat *file)
+{
+    struct stat other;
+    return fstat(descriptor, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+/*
+ * Two builds that differ only in their names can share a build id. So a file that may have come to
+ * the path since the load gives way to the one that the process has, if that can be opened.
+ */
+static void prefer_file_of_process(struct search *search)
+{
+    struct stat file;
+    if (search->sought->pid == 0 || fstat(search->descriptor, &file) != 0 ||
+        may_be_the_loaded_file(search, &file))
+        return;
+    struct whereabouts found = *search->found;
+    struct search own = {.found = &found, .sought = search->sought, .is_through_process = true};
+    if (!is_program_of(&own, own.sought->pid) && !is_mapped(&own, is_in_file_of))
+        return;
+    /* The same file is better known by its path, beside which its debug file may lie. */
+    if (is_same_file(own.descriptor, &file)) {
+        close(own.descriptor);
+        return;
+    }
+    close(search->descriptor);
+    search->descriptor = own.descriptor;
+    *search->found = found;
+}
+
 static bool is_anywhere(struct search *search)
 {
     struct whereabouts *found = search->found;
@@ -202,8 +233,10 @@ static bool is_anywhere(struct search *search)
         return is_own_vdso(search);
     /* The process's own view comes first: without a build id, little shows a wrong file. */
     if ((is_another_file_under(found->root, path) && is_at(search, "%s%s", found->root, path)) ||
-        is_at(search, "%s", path))
+        is_at(search, "%s", path)) {
+        prefer_file_of_process(search);
         return true;
+    }
     found->fault = search->saw_other_build ? BINARY_CHANGED : BINARY_MISSING;
     search->is_through_process = true;
     if (pid != 0 && (is_program_of(search, pid) || is_mapped(search, is_in_file_of) ||

@@ -21,7 +21,7 @@ struct sought_binary {
     const char *path;
     const char *build_id; /* or "" */
     uint32_t pid;         /* of a process that has it loaded, or 0 */
-    /* These tell it from another file at its path, where there is no build id. Each may be 0. */
+    /* These tell it from another file at its path, even one with its build id. Each may be 0. */
     uint64_t inode, loaded_wall_ns;
     bool is_deleted;
 };

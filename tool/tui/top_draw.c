@@ -83,11 +83,11 @@ static int draw_counters(const struct viewer *viewer, int row, int most_rows)
         const struct profile_counter *counter = &viewer->counters.at[i];
         char name[64];
         char range[112];
-        struct quantity last = quantity_number(counter->values.last);
+        struct quantity last = quantity_of_counter(counter->values.last);
         safe_text_into(name, sizeof name, viewer->follower.profile.texts.at[counter->name],
                        KEEP_NO_CONTROLS);
-        snprintf(range, sizeof range, " (%s to %s)", quantity_number(counter->values.min).text,
-                 quantity_number(counter->values.max).text);
+        snprintf(range, sizeof range, " (%s to %s)", quantity_of_counter(counter->values.min).text,
+                 quantity_of_counter(counter->values.max).text);
         if (column > 1 &&
             column + (int)(strlen(name) + 1 + strlen(last.text) + strlen(range)) > COLS) {
             if (rows == most_rows) {

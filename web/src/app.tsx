@@ -1,22 +1,26 @@
 // Lays the panes out, and handles the keys that work everywhere.
 import type { FunctionComponent } from "preact";
-import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useCounterSamples } from "./data/counters";
+import type { Process, ProcessState } from "./data/documents";
 import { useSnapshot } from "./data/loader";
 import { findZone, searchZones } from "./data/zones";
 import { CodePane } from "./panes/code";
-import { CountersPane, useCounterSamples } from "./panes/counters";
+import { CountersPane } from "./panes/counters";
 import { FlamePane } from "./panes/flame";
 import { FramesPane } from "./panes/frames";
-import { Header, togglePause } from "./panes/header";
+import { Header, canPause, firstProcess, togglePause } from "./panes/header";
 import { Help, showHelp } from "./panes/help";
-import { RunPane, Warnings } from "./panes/run";
+import { RunPane } from "./panes/run";
+import { type Link, LinkAlert, Notices } from "./panes/status";
 import { TablePane } from "./panes/table";
 import { TimelinePane } from "./panes/timeline";
 import { ZonePane } from "./panes/zone";
 import { inScale } from "./quantity";
-import { useSelection } from "./selection";
+import { type Selection, useSelection } from "./selection";
 import { turnOf, useTheme } from "./theme";
-import type { Pane, View } from "./view";
+import type { Errand, Pane, View } from "./view";
+import { Splitter } from "./widgets/splitter";
 
 const TABS: { pane: string; title: string; Content: FunctionComponent<Pane> }[] = [
     { pane: "", title: "Top-down", Content: FlamePane },
@@ -30,15 +34,20 @@ function tabsOf({ measure }: Pick<View, "measure">) {
     return TABS.filter(({ pane }) => pane !== "code" || measure.hasLines);
 }
 
+function tabOf(figures: Pick<View, "measure">, selection: Selection) {
+    return tabsOf(figures).find(({ pane }) => pane === selection.pane) ?? TABS[0];
+}
+
 /** Escape lets go of these, one at a time. */
 const ESCAPES = ["search", "zone", "zoom", "range", "slow", "frame", "thread", "process"] as const;
 
-function keysOf({ selection, select, ...view }: View, switchTheme: () => void) {
+function keysOf(view: View, switchTheme: () => void) {
+    const { selection, select } = view;
     const keys: Partial<Record<string, () => void>> = {
         "/": () => document.getElementById("search")?.focus(),
         "?": showHelp,
         t: switchTheme,
-        p: () => view.overview.isLive && togglePause(selection, select),
+        p: () => canPause(view) && togglePause(view),
         Escape() {
             const field = ESCAPES.find((name) => selection[name] !== "");
             if (field) select({ [field]: "" });
@@ -65,9 +74,9 @@ function useKeys(view: View, switchTheme: () => void) {
     });
 }
 
-function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; fault?: string }) {
-    const shown = tabsOf(view).find(({ pane }) => pane === view.selection.pane) ?? TABS[0];
-    const program = view.overview.processes.at(0)?.program;
+function Panes({ view, switchTheme, link }: Pane & { switchTheme: () => void; link: Link }) {
+    const shown = tabOf(view, view.selection);
+    const program = firstProcess(view)?.program;
     useKeys(view, switchTheme);
     useCounterSamples(view.overview);
     useEffect(() => {
@@ -75,9 +84,9 @@ function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; f
     }, [program]);
     return (
         <>
-            <Header view={view} switchTheme={switchTheme} />
-            {fault && <Fault text={fault} />}
-            <Warnings view={view} />
+            <Header view={view} link={link} switchTheme={switchTheme} />
+            <LinkAlert {...link} />
+            <Notices view={view} />
             <div class="columns">
                 <main>
                     {view.frames && <FramesPane view={view} frames={view.frames} />}
@@ -94,8 +103,10 @@ function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; f
                         </nav>
                         <shown.Content key={shown.pane} view={view} />
                     </section>
+                    <Splitter name="Size of the table" orientation="horizontal" />
                     <TablePane view={view} />
                 </main>
+                <Splitter name="Size of the details" orientation="vertical" />
                 <aside class="card" aria-label="Details">
                     {view.zone ? (
                         <ZonePane view={view} zone={view.zone} />
@@ -109,18 +120,25 @@ function Panes({ view, switchTheme, fault }: Pane & { switchTheme: () => void; f
     );
 }
 
-function Fault({ text }: { text: string }) {
-    return (
-        <p class="fault" role="alert">
-            {text}
-        </p>
+/** A link to a zone must show it, unless it says itself where to look. */
+function errandOfLink({ zone, zoom, pane }: Selection): Errand | undefined {
+    return zone && !zoom && ["", "bottom-up"].includes(pane) ? "open link" : undefined;
+}
+
+/** One that is no longer among the present ones has ended. */
+function statesNow(processes: Process[], present?: ProcessState[]): ProcessState[] {
+    if (!present) return processes;
+    const byKey = new Map(present.map((one) => [one.key, one]));
+    return processes.map((one) =>
+        one.state === "running" ? (byKey.get(one.key) ?? { ...one, state: "unknown" }) : one,
     );
 }
 
 export function App() {
     const [selection, select] = useSelection();
     const [theme, switchTheme] = useTheme();
-    const { snapshot, fault, order } = useSnapshot(selection);
+    const [errand, setErrand] = useState(() => errandOfLink(selection));
+    const { snapshot, states, order, ...link } = useSnapshot(selection, select);
     const zones = snapshot?.zones;
     const found = useMemo(
         () => searchZones(zones ?? [], selection.search),
@@ -134,16 +152,19 @@ export function App() {
             turnOf(snapshot.zones[id]);
     }, [zones]);
     if (!snapshot)
-        return fault ? <Fault text={fault} /> : <p class="empty">Reading the profile…</p>;
+        return link.fault ? <LinkAlert {...link} /> : <p class="empty">Reading the profile…</p>;
     const view: View = {
         ...snapshot,
-        selection,
+        selection: { ...selection, ...snapshot.subject, pane: tabOf(snapshot, selection).pane },
         select,
         order,
+        states: statesNow(snapshot.processes, states),
+        errand,
+        setErrand,
         theme,
         zone,
         found,
         cost: (value) => inScale(value, snapshot.measure.scale),
     };
-    return <Panes view={view} switchTheme={switchTheme} fault={fault} />;
+    return <Panes view={view} switchTheme={switchTheme} link={link} />;
 }

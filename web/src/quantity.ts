@@ -6,7 +6,7 @@ function fittingUnit(value: number, scale: Scale) {
 }
 
 export function inScale(value: number, scale: Scale): string {
-    if (scale.length === 0) return real(value, 0);
+    if (scale.length === 0) return real(value);
     const [name, size] = fittingUnit(value, scale);
     const shown = value / size;
     const isWhole = (size === 1 && Number.isInteger(shown)) || shown >= 99.95;
@@ -32,15 +32,24 @@ export function plural(value: number, one: string, many = `${one}s`): string {
     return `${count(value)} ${value === 1 ? one : many}`;
 }
 
-/** Three digits, or as many as show a tenth of `spread`. */
-export function real(value: number | null, spread: number): string {
-    if (value === null) return "";
-    if (value === 0) return "0";
+/** With up to so many digits, but all of those before the point. */
+export function real(value: number, digits = 3): string {
+    if (value === 0 || !isFinite(value)) return value === 0 ? "0" : value.toLocaleString("en-US");
     const power = Math.floor(Math.log10(Math.abs(value)));
-    const needed = spread > 0 ? power - Math.floor(Math.log10(spread)) + 2 : 0;
-    const digits = Math.min(Math.max(needed, 3), 15);
-    if (power >= 15 || power < -3) return value.toExponential(digits - 1);
+    if (power >= 15 || power < -3) return Number(value.toPrecision(digits)).toExponential();
     return value.toLocaleString("en-US", { maximumSignificantDigits: Math.max(digits, power + 1) });
+}
+
+/** Seven digits, as a float has; or more, if these values differ only beyond them. */
+export function digitsToTellApart(values: Iterable<number | null>): number {
+    const distinct = [...new Set(values)].filter((value) => value !== null);
+    let digits = 7;
+    while (
+        digits < 15 &&
+        new Set(distinct.map((v) => v.toPrecision(digits))).size < distinct.length
+    )
+        digits++;
+    return digits;
 }
 
 export function share(part: number, whole: number): string {
@@ -48,13 +57,11 @@ export function share(part: number, whole: number): string {
 }
 
 export function signed(value: number, text: string): string {
-    return value === 0 ? "" : `${value > 0 ? "+" : "−"}${text}`;
+    return value === 0 ? "" : `${value > 0 ? "+" : "-"}${text}`;
 }
 
 export function growth(before: number, after: number): string {
-    if (before === after) return "";
-    if (before === 0 || after === 0) return before === 0 ? "new" : "gone";
-    return signed(after - before, share(Math.abs(after - before), before));
+    return before === 0 ? "" : signed(after - before, share(Math.abs(after - before), before));
 }
 
 /** The smallest of 1, 2, 5, 10, 20 and so on that is at least `least`. */

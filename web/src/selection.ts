@@ -1,14 +1,14 @@
-// The one selection that all panes share. It lives in the address, after the #.
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+// The page's one state, which all panes share. It lives in the address, after the #.
+import { useMemo, useState } from "preact/hooks";
+import { onNewAction } from "./actions";
+
+/** What the figures are of. A change of these takes effect when the new figures have come. */
+export const WHOLE_RUN = { measure: "", process: "", thread: "", frame: "", slow: "" };
 
 const NOTHING = {
     pane: "",
-    measure: "",
+    ...WHOLE_RUN,
     zone: "",
-    process: "",
-    thread: "",
-    frame: "",
-    slow: "",
     search: "",
     sort: "",
     /** The part of a flame graph, and the stretch of the timeline, that is in view. */
@@ -19,10 +19,20 @@ const NOTHING = {
     paused: "",
 };
 
+export type Subject = typeof WHOLE_RUN;
 export type Selection = typeof NOTHING;
-export type Select = (changes: Partial<Selection>, how?: "step" | "adjust") => void;
+export type Select = (changes: Partial<Selection>) => void;
 
+/** These are places among the figures that are shown, and mean nothing among others. */
+export const NO_MOMENT = { frame: "", slow: "", zoom: "", range: "" };
 export const RESUMED = { paused: "", frame: "", slow: "", range: "" };
+
+/** Browsers limit how often the address may change. */
+const REWRITE_MS = 100;
+
+export function subjectOf({ measure, process, thread, frame, slow }: Selection): Subject {
+    return { measure, process, thread, frame, slow };
+}
 
 /** Looking at one moment holds a live view still, or the moment would roll away. */
 export function isPaused(selection: Selection): boolean {
@@ -40,20 +50,48 @@ function addressOf(selection: Selection): string {
     return `#${new URLSearchParams(fields).toString()}`;
 }
 
-/** A step can be undone with the browser's Back; an adjustment, such as typing, is part of the last. */
+/** The first change of an action is a step that Back undoes, and the rest are part of it. */
+class Address {
+    private beginsStep = false;
+    private rewrite?: number;
+
+    constructor(
+        private selection: Selection,
+        private readonly show: (selection: Selection) => void,
+    ) {
+        onNewAction(() => (this.beginsStep = true));
+        addEventListener("popstate", () => {
+            clearTimeout(this.rewrite);
+            this.rewrite = undefined;
+            this.beginsStep = false;
+            show((this.selection = readAddress()));
+        });
+    }
+
+    select: Select = (changes) => {
+        const next = { ...this.selection, ...changes };
+        if (addressOf(next) === addressOf(this.selection)) return;
+        if (this.beginsStep) {
+            this.catchUp();
+            history.pushState(null, "", addressOf(next));
+        }
+        this.beginsStep = false;
+        this.show((this.selection = next));
+        if (this.rewrite !== undefined) return;
+        this.catchUp();
+        this.rewrite = setTimeout(() => {
+            this.rewrite = undefined;
+            this.catchUp();
+        }, REWRITE_MS);
+    };
+
+    private catchUp() {
+        const address = addressOf(this.selection);
+        if (address !== addressOf(readAddress())) history.replaceState(null, "", address);
+    }
+}
+
 export function useSelection(): [Selection, Select] {
     const [selection, setSelection] = useState(readAddress);
-    const latest = useRef(selection);
-    useEffect(() => {
-        const follow = () => setSelection((latest.current = readAddress()));
-        addEventListener("popstate", follow);
-        return () => removeEventListener("popstate", follow);
-    }, []);
-    const select = useCallback<Select>((changes, how = "step") => {
-        const next = { ...latest.current, ...changes };
-        if (addressOf(next) === addressOf(latest.current)) return;
-        setSelection((latest.current = next));
-        history[how === "step" ? "pushState" : "replaceState"](null, "", addressOf(next));
-    }, []);
-    return [selection, select];
+    return [selection, useMemo(() => new Address(selection, setSelection), []).select];
 }

@@ -1,8 +1,19 @@
 // Light and dark, and the colours that canvases draw with. A zone has one colour in every pane.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Zone } from "./data/documents";
+import { recall, remember } from "./stored";
 
-const INKS = ["surface", "band", "line", "muted", "text", "accent", "plain", "faded"] as const;
+const INKS = [
+    "surface",
+    "band",
+    "line",
+    "muted",
+    "text",
+    "accent",
+    "plain",
+    "faded",
+    "worse",
+] as const;
 /** Neighbours in the list are far apart on the colour wheel. */
 const HUES = [250, 60, 150, 10, 305, 105, 200];
 
@@ -18,8 +29,8 @@ export interface Theme extends Record<(typeof INKS)[number], string> {
 const turns = new Map<string, number>();
 
 export function turnOf(zone: Zone): number {
-    if (!turns.has(zone.label)) turns.set(zone.label, turns.size);
-    return turns.get(zone.label) ?? 0;
+    if (!turns.has(zone.key)) turns.set(zone.key, turns.size);
+    return turns.get(zone.key) ?? 0;
 }
 
 function makeTheme(isDark: boolean): Theme {
@@ -43,12 +54,19 @@ function makeTheme(isDark: boolean): Theme {
     };
 }
 
-/** It follows the system until it is switched. */
+/** It follows the system, unless it has been switched away from that. */
 export function useTheme(): [Theme, () => void] {
     const system = useMemo(() => matchMedia("(prefers-color-scheme: dark)"), []);
-    const [isDark, setDark] = useState(system.matches);
+    const [isSystemDark, setSystemDark] = useState(system.matches);
+    const [chosen, setChosen] = useState(() => recall("localStorage", "theme"));
+    const isDark = chosen ? chosen === "dark" : isSystemDark;
     useEffect(() => {
-        system.onchange = () => setDark(system.matches);
+        system.onchange = () => setSystemDark(system.matches);
     }, []);
-    return [useMemo(() => makeTheme(isDark), [isDark]), () => setDark((was) => !was)];
+    function switchTheme() {
+        const next = isDark !== isSystemDark ? undefined : isDark ? "light" : "dark";
+        remember("localStorage", "theme", next);
+        setChosen(next);
+    }
+    return [useMemo(() => makeTheme(isDark), [isDark]), switchTheme];
 }

@@ -1,15 +1,15 @@
-// How the tests and the benchmark start the system's Chromium.
+// How the tests and the benchmark start the system's browsers.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { env } from "node:process";
 
-function findChromium() {
+export function findProgram(name) {
     const found = env.PATH.split(":")
-        .map((folder) => join(folder, "chromium"))
+        .map((folder) => join(folder, name))
         .find((path) => existsSync(path));
-    if (!found) throw new Error("There is no chromium on PATH. Run scripts/setup web.");
+    if (!found) throw new Error(`There is no ${name} on PATH. Run scripts/setup web.`);
     return found;
 }
 
-export const launchOptions = { executablePath: findChromium() };
+export const launchOptions = { executablePath: findProgram("chromium") };
 export const viewport = { width: 1440, height: 900 };

@@ -70,7 +70,9 @@ for (const way of ["serve", "openExport"] as const) {
         await measure(page).selectOption("Wobbles");
         await expect(names(page)).toHaveText(["shake", "main"]);
         await expect(page.locator(".state")).toHaveText("in Wobbles");
-        await wordsOf(page.getByRole("row").nth(1)).toMatch(/^1.50 k 75.0% 1.50 k 75.0% 2 shake/);
+        await wordsOf(page.getByRole("row").nth(1)).toMatch(
+            /^1.50 k 75.0% 1.50 k 75.0% 2 750 shake/,
+        );
         await wordsOf(await pointAt(page, 0.5, flameRow(2))).toMatch(
             /^shake total 1.50 k share 75.0%/,
         );
@@ -80,7 +82,7 @@ for (const way of ["serve", "openExport"] as const) {
         const before = bench.write("before", withWobbles(1000));
         await bench[way](bench.write("after", withWobbles(1500)), "--before", before);
         await expect(cell(page, "shake", "self")).toHaveText("100");
-        await expect(cell(page, "shake", "self-growth")).toHaveText("");
+        await expect(cell(page, "shake", "verdict")).toHaveText("same");
         await measure(page).selectOption("Wobbles");
         await expect(cell(page, "shake", "self-change")).toHaveText("+500");
         await expect(cell(page, "shake", "self-growth")).toHaveText("+50.0%");
@@ -96,6 +98,21 @@ for (const way of ["serve", "openExport"] as const) {
         await names(page).getByText("work").click();
         await wordsOf(page.getByLabel("Callers")).toBe("Callers total main 30");
         await wordsOf(page.locator("#app")).not.toMatch(/\bcalls\b/i);
+    });
+
+    test(`calls that are unknown are blank: ${way}`, async ({ page, bench }) => {
+        const times = ["time 300 main parse", "time 200 main parse handler"];
+        const counts = ["calls 1 main", "calls 100 parse", "calls 7 tiny", "edge 7 parse tiny"];
+        await bench[way](bench.makeUp("run.lapse", ...times, ...counts));
+        await expect(cell(page, "parse", "per_call")).toHaveText("5.00 ms");
+        await expect(cell(page, "tiny", "calls")).toHaveText("7");
+        await expect(cell(page, "handler", "calls")).toHaveText("");
+        await names(page).getByText("parse").click();
+        const callees = page.getByLabel("Callees");
+        await wordsOf(callees).toBe("Callees calls total handler 200 ms tiny 7 0 ns");
+        await expect(callees.getByRole("row").nth(1).getByRole("cell")).toHaveCount(3);
+        await measure(page).selectOption("calls");
+        await expect(names(page)).toHaveText(["parse", "tiny", "main"]);
     });
 }
 
@@ -116,4 +133,13 @@ test("a running process is followed in any measure", async ({ page, bench }) => 
     await tell("call work");
     await expect(cell(page, "work", "calls")).toHaveText("3");
     await expect(cell(page, "work", "self")).toHaveText(/s$/);
+});
+
+test("a comparison does not take unknown calls for none", async ({ page, bench }) => {
+    const time = "time 300 main parse";
+    const before = bench.makeUp("before.lapse", time, "calls 1 main", "calls 100 parse");
+    await bench.openExport(bench.makeUp("after.lapse", time, "calls 3 main"), "--before", before);
+    await expect(cell(page, "main", "calls-change")).toHaveText("+2");
+    await expect(cell(page, "parse", "calls")).toHaveText("");
+    await expect(cell(page, "parse", "calls-change")).toHaveText("");
 });

@@ -1,13 +1,15 @@
 // A saved profile's table, flame graphs, details and filters.
 import { expect } from "@playwright/test";
 import {
-    COMPARED,
     FIGURES,
     FRAMES,
     button,
     cell,
+    choose,
     flameRow,
     names,
+    notice,
+    openLink,
     pixelAt,
     pointAt,
     selected,
@@ -15,7 +17,10 @@ import {
     wordsOf,
 } from "./support";
 
-test("the table says what the report says, and sorts and searches", async ({ page, bench }) => {
+test("the table says what the report says, and sorts and searches @main", async ({
+    page,
+    bench,
+}) => {
     await bench.serve(bench.record("run.lapse", "--", FIGURES, "known"));
     await expect(names(page)).toHaveText(["main", "parse", "token", "load"]);
     const report = bench.lapse("report", "run.lapse").split("\n");
@@ -49,6 +54,7 @@ test("the flame graph shows paths from either end, and zooms", async ({ page, be
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });
     await expect.poll(async () => (await pixelAt(page, 0.6, flameRow(2)))[3]).toBe(255);
+    await expect(page).toHaveURL(/zoom=/);
     await page.reload();
     await wordsOf(await pointAt(page, 0.1, flameRow(1))).toMatch(/^load total 5.00 ms/);
     await button(page, "Bottom-up").click();
@@ -57,7 +63,7 @@ test("the flame graph shows paths from either end, and zooms", async ({ page, be
     await wordsOf(await pointAt(page, 0.8, flameRow(2))).toMatch(/^load self of parse 3.00 ms/);
 });
 
-test("one selection serves every pane, the address and Back", async ({ page, bench }) => {
+test("one selection serves every pane, the address and Back @main", async ({ page, bench }) => {
     await bench.serve(bench.record("run.lapse", "--", FIGURES, "known"));
     await pointAt(page, 0.1, flameRow(2));
     await page.mouse.down();
@@ -89,7 +95,7 @@ test("it works by keyboard alone, in light and dark", async ({ page, bench }) =>
     await press("ArrowDown", "ArrowRight", "ArrowDown", "Enter");
     await wordsOf(page.locator(".tip")).toMatch(/^parse total 4.00 ms/);
     expect(await selected(page, "zoom")).toMatch(/^0.81\d+~0.96/);
-    await press("0", "Tab", "Tab", "ArrowDown");
+    await press("0", "Tab", "Tab", "Tab", "ArrowDown");
     expect([await selected(page, "zone"), await selected(page, "zoom")]).toEqual(["token", null]);
     await press("Escape", "2");
     expect([await selected(page, "zone"), await selected(page, "pane")]).toEqual([
@@ -111,14 +117,10 @@ test("processes and threads can be shown alone", async ({ page, bench }) => {
     const both = `"${FIGURES}" known; "${FRAMES}" known`;
     await bench.serve(bench.record("run.lapse", "--", "sh", "-c", both));
     await expect(names(page)).toHaveCount(7);
-    const choose = async (filter: string, text: string) => {
-        const list = page.getByRole("combobox", { name: filter });
-        await list.selectOption({ label: await list.getByText(text).innerText() });
-    };
-    await choose("Process", "figures");
+    await choose(page, "Process", "figures");
     await expect(names(page)).toHaveCount(4);
     await expect(page.getByRole("slider")).toBeHidden();
-    await choose("Thread", "helper");
+    await choose(page, "Thread", "helper");
     await page.reload();
     await expect(names(page)).toHaveCount(3);
     await expect(cell(page, "parse", "self")).toHaveText("3.00 ms");
@@ -144,7 +146,7 @@ test("a zone with an empty name is selected only by a click", async ({ page, ben
 });
 
 for (const way of ["serve", "openExport"] as const) {
-    test(`names stay text: ${way}`, async ({ page, bench }) => {
+    test(`names stay text: ${way} @main`, async ({ page, bench }) => {
         const given = [
             "</script><img src=x>",
             "a&b=c#d%",
@@ -160,48 +162,72 @@ for (const way of ["serve", "openExport"] as const) {
         await expect(page.locator("aside h2")).toHaveText(given[1]);
         await expect(page.locator("img")).toHaveCount(0);
     });
-
-    test(`repeated runs are compared by a typical one: ${way}`, async ({ page, bench }) => {
-        const record = (side: string, ticks: number) =>
-            bench.record(side, "--", COMPARED, "zones", "same", "600", "work", String(ticks));
-        for (const ticks of [100, 200, 300]) record("before/", ticks);
-        for (const ticks of [1, 300, 300, 300, 90000]) record("after/", ticks);
-        await bench[way]("after", "--before", "before");
-        await expect(names(page)).toHaveText(["work", "same", "all"]);
-        const growths = page.locator("[data-column=total-growth]");
-        await expect(growths).toHaveText(["+50.0%", "", "+12.5%"]);
-        await expect(page.locator("header.top")).toContainText("typical of 5 runs, against 3");
-        await wordsOf(page.locator("aside .facts")).toContain("in zones 900 ns");
-        await wordsOf(await pointAt(page, 0.5, flameRow(0))).toBe(
-            "all zones before 800 ns after 900 ns change +12.5%",
-        );
-    });
-
-    test(`two profiles are compared: ${way}`, async ({ page, bench }) => {
-        bench.record("before.lapse", "--", FIGURES, "names", "old", "up", ...Array(2).fill("down"));
-        bench.record(
-            "after.lapse",
-            "--",
-            FIGURES,
-            "names",
-            ...Array(3).fill("up"),
-            "down",
-            "fresh",
-        );
-        await bench[way]("after.lapse", "--before", "before.lapse");
-        await expect(names(page)).toHaveText(["up", "fresh", "down", "old"]);
-        await expect(page.locator("[data-column=self-growth]")).toHaveText([
-            "+200.0%",
-            "new",
-            "−50.0%",
-            "gone",
-        ]);
-        await wordsOf(await pointAt(page, 0.5, flameRow(1))).toBe(
-            "up before 999 ns after 3.00 µs change +200.0%",
-        );
-        const [slower, faster] = [await pixelAt(page, 0.5, 25), await pixelAt(page, 0.75, 25)];
-        expect([slower[0] > slower[2], faster[0] > faster[2]]).toEqual([true, false]);
-        await page.getByLabel("Widths").selectOption("before");
-        await wordsOf(await pointAt(page, 0.6, flameRow(1))).toMatch(/^old .* gone$/);
-    });
 }
+
+test("functions of one name have the report's numbers", async ({ page, bench }) => {
+    const overloads = ["long", "char", "int"].map(
+        (type, i) => `fn=step<${type}, a_rather_long_template_argument>()\n7 ${100 - i}`,
+    );
+    await bench.serve(
+        bench.write(
+            "out",
+            `creator: callgrind-3.19.0\nevents: Ir\nfl=a.cpp\n${overloads.join("\n")}\n`,
+        ),
+    );
+    const rows = bench.lapse("report", "out").match(/step.*/g) ?? [];
+    expect(rows).toEqual(
+        ["step<…> #3", "step<…> #1", "step<…> #2"].map((name) => name.replace(" ", " (a.cpp:7) ")),
+    );
+    await expect(names(page)).toHaveText(rows);
+    await names(page).getByText("#1").click();
+    await expect(page.locator("aside")).toContainText("step<char, ");
+});
+
+test("a recursive caller has no time, and the page says why", async ({ page, bench }) => {
+    const times = ["time 30 main value list value", "time 10 main value"];
+    await bench.serve(
+        bench.makeUp(
+            "run.lapse",
+            ...times,
+            "calls 3 value",
+            "edge 1 main value",
+            "edge 2 list value",
+        ),
+    );
+    await names(page).getByText("value").click();
+    await wordsOf(page.getByLabel("Callers").locator("tbody")).toBe("main 1 40.0 ms list 2 again");
+    await expect(page.locator("aside")).toContainText("time belongs to its outer call");
+});
+
+test("a link to what the profile lacks says so", async ({ page, bench }) => {
+    await bench.serve(bench.record("run.lapse", "--", FIGURES, "known"));
+    await openLink(page, { thread: "1", process: "2", measure: "tea", zone: "nap", slow: "3" });
+    for (const text of ["no thread 1", "no process 2", "“tea”", "“nap”", "slow call is not kept"])
+        await expect(notice(page, text)).toBeVisible();
+    await expect(page.getByRole("combobox", { name: "Thread" })).toHaveValue("");
+    await notice(page, "no thread 1").getByRole("button").click();
+    await expect(page.locator(".notice")).toHaveCount(4);
+    expect(await selected(page, "thread")).toBeNull();
+});
+
+test("the heading names the program, or else the file", async ({ page, bench }) => {
+    const program = bench.copy(FIGURES, "my dir/my app");
+    await bench.serve(bench.record("run.lapse", "--", program, "known"));
+    await expect(page.locator("h1")).toHaveText("my app known");
+    await expect(page).toHaveTitle("my app – lapse");
+    await bench.serve(
+        bench.write("out", "cmd: ./my dir/my app 1\nevents: Ir\nob=/a/my dir/my app\nfn=f\n1 1\n"),
+    );
+    await expect(page.locator("h1 .muted")).toHaveText("1");
+    await bench.serve(bench.write("stacks.txt", "main 1\n"));
+    await expect(page.locator("h1")).toHaveText("stacks.txt");
+});
+
+test("a launcher without a profile adds no clock", async ({ page, bench }) => {
+    const script = `${FIGURES} known; exit 3`;
+    expect(() => bench.record("run.lapse", "--engine=zones", "--", "sh", "-c", script)).toThrow();
+    await bench.serve("run.lapse");
+    const clock = /clock: (\w+)/.exec(bench.lapse("report", "run.lapse"))?.[1];
+    await expect(page.locator("h1")).toContainText("and 1 other process");
+    await wordsOf(page.locator("aside .facts")).toContain(`clock ${clock} call paths`);
+});

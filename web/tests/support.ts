@@ -2,12 +2,13 @@
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 
 export const LAPSE = `${process.env.BUILD}/bin/lapse`;
 export const COMPARED = `${process.env.BUILD}/tests/compared`;
 export const FIGURES = `${process.env.BUILD}/tests/figures_static`;
 export const FRAMES = `${process.env.BUILD}/tests/frames_static`;
+const MADE_UP_COUNTS = `${process.env.BUILD}/tests/made_up_counts`;
 
 class Bench {
     private readonly children: ChildProcess[] = [];
@@ -28,14 +29,32 @@ class Bench {
         return file;
     }
 
+    /** A sampled profile with calls; tests/programs/made_up_counts.c tells what the lines are. */
+    makeUp(file: string, ...lines: string[]): string {
+        execFileSync(MADE_UP_COUNTS, [file], { cwd: this.folder, input: lines.join("\n") });
+        return file;
+    }
+
     write(file: string, content: string | Uint8Array): string {
         writeFileSync(`${this.folder}/${file}`, content);
         return file;
     }
 
-    async serve(...words: string[]) {
+    /** A copy of a program, at that path in the test's folder. */
+    copy(program: string, path: string): string {
+        cpSync(program, `${this.folder}/${path}`);
+        return `./${path}`;
+    }
+
+    async startServer(...words: string[]) {
         const server = this.start(LAPSE, ["serve", "--port", "0", ...words]);
-        await this.page.goto(String(await once(server.stdout, "data")).trim());
+        return { server, address: String(await once(server.stdout, "data")).trim() };
+    }
+
+    async serve(...words: string[]) {
+        const { server, address } = await this.startServer(...words);
+        await this.page.goto(address);
+        await this.page.locator("header.top").waitFor();
         return server;
     }
 
@@ -46,8 +65,8 @@ class Bench {
     }
 
     /** A program with two threads, which does what it is told. */
-    async startObeying() {
-        const program = this.start(FRAMES, ["obeys", "own clock"]);
+    async startObeying(variables: Record<string, string> = {}, path = FRAMES) {
+        const program = this.start(path, ["obeys", "own clock"], variables);
         await once(program.stdout, "data");
         const tell = async (...orders: string[]) => {
             for (const order of orders) {
@@ -59,11 +78,12 @@ class Bench {
     }
 
     stop() {
-        for (const child of this.children) child.kill();
+        for (const child of this.children) child.kill("SIGKILL");
     }
 
-    private start(program: string, words: string[]) {
-        const child = spawn(program, words, { cwd: this.folder });
+    private start(program: string, words: string[], variables = {}) {
+        const env = { ...process.env, ...variables };
+        const child = spawn(program, words, { cwd: this.folder, env });
         this.children.push(child);
         return child;
     }
@@ -96,6 +116,38 @@ export const cell = (page: Page, zone: string, column: string) =>
         .getByRole("row")
         .filter({ has: page.locator(".label").getByText(zone, { exact: true }) })
         .locator(`[data-column="${column}"]`);
+
+export const badge = (page: Page) => page.locator(".top .state");
+export const notice = (page: Page, text: string | RegExp) =>
+    page.locator(".notice").filter({ hasText: text });
+export const filter = (page: Page, name: string) => page.getByRole("combobox", { name });
+
+export async function choose(page: Page, name: string, text: string) {
+    const list = filter(page, name);
+    await list.selectOption({ label: await list.getByText(text).innerText() });
+}
+
+/** Opens a link to the same profile in the page, as if from elsewhere. */
+export async function openLink(page: Page, fields: Record<string, string>) {
+    await page.evaluate((hash) => (location.hash = hash), new URLSearchParams(fields).toString());
+    await page.reload();
+}
+
+/** Call it before the page opens. It returns a way to get the words that the chart now shows. */
+export async function watchChartWords(page: Page) {
+    await page.addInitScript(`{
+        const { clearRect, fillText } = CanvasRenderingContext2D.prototype;
+        CanvasRenderingContext2D.prototype.clearRect = function (...place) {
+            this.canvas.words = [];
+            clearRect.apply(this, place);
+        };
+        CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+            if (y > 0 && y < this.canvas.clientHeight) this.canvas.words?.push(text);
+            fillText.call(this, text, x, y);
+        };
+    }`);
+    return () => page.evaluate<string[]>(`document.querySelector(".chart canvas")?.words ?? []`);
+}
 
 /** From the page itself, because page.url() follows it a little later. */
 export const selected = (page: Page, field: string) =>

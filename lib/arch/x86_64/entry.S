@@ -4,31 +4,44 @@
  */
 #include "arch/x86_64/macros.inc"
 
-/* Leaves the recorder in r11 and its pass in r10, if that holds. `stale` gets them too. */
-.macro find_recorder otherwise, stale
-    mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r11
-    test %r11, %r11
-    jz \otherwise
-    mov %fs:(%r11), %r11
+/* Loads r10 from the recorder in r11, and compares the recorder's pass with it. */
+.macro look_at_watched_word
     mov RECORDER_UNFORKED(%r11), %r10
     add (%r10), %r10
     mov (%r10), %r10
     cmp %r10, RECORDER_PASS(%r11)
+.endm
+
+/*
+ * Begins a hook: saves its registers, and leaves the recorder in r11 and the watched word in r10.
+ * The look comes before most of the saving, so that a tick during that counts as the hook's.
+ * `otherwise` has only a 0 in r10.
+ */
+.macro save_and_look for_scratch, otherwise, stale
+    for_look_scratch save
+    mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r10
+    test %r10, %r10
+    jz \otherwise
+    mov %fs:(%r10), %r11
+    look_at_watched_word
+    \for_scratch save
     jne \stale
 .endm
 
 /* These two follow `stale`, and end with `finish` if recording is off and there is nothing to do. */
 .macro skip_call_if_off finish
-    bts $BIT_OF_OFF, %r10
-    cmp %r10, RECORDER_PASS(%r11)
+    mov %r10, %rcx
+    bts $BIT_OF_OFF, %rcx
+    cmp %rcx, RECORDER_PASS(%r11)
     jne 9f
     \finish
 .endm
 
 /* The slot is in r8. Uses rcx. */
 .macro skip_return_if_off finish
-    bts $BIT_OF_OFF, %r10
-    cmp %r10, RECORDER_PASS(%r11)
+    mov %r10, %rcx
+    bts $BIT_OF_OFF, %rcx
+    cmp %rcx, RECORDER_PASS(%r11)
     jne 9f
     mov RECORDER_THREAD(%r11), %rcx
     mov THREAD_TOP(%rcx), %ecx
@@ -166,35 +179,58 @@
 .endm
 
 /* The hooks keep every register, in the red zone. A function may have any calling convention. */
-.macro for_scratch move
+.macro for_look_scratch move
     \move %r11, -1
     \move %r10, -2
+.endm
+
+.macro for_return_scratch move
     \move %rcx, -3
     \move %r8, -4
     \move %r9, -5
 .endm
 
 .macro for_entry_scratch move
-    for_scratch \move
+    for_return_scratch \move
     \move %rax, -6
     \move %rdx, -7
 .endm
 
-.macro restore_entry_scratch_and_return
-    for_entry_scratch restore
+/* The red zone's last word, which a frame with registers leaves alone. */
+#define PLACE_OF_FIRST_TICK -16
+
+.macro restore_and_return for_scratch
+    \for_scratch restore
+    for_look_scratch restore
     ret
 .endm
 
-.macro restore_scratch_and_return
-    for_scratch restore
+/*
+ * A tick that has come since the first look came in the hook. But a CPU runs a load as soon as it
+ * has the address, well before the hook's work is done. So this look finds the recorder anew, by
+ * as many loads as the first, and then waits for the pass that the hook has stored last.
+ */
+.macro look_again_and_return for_scratch
+    \for_scratch restore
+    mov lapse_hooks+HOOKS_TLS_OFFSET(%rip), %r10
+    mov %fs:(%r10), %r11
+    mov RECORDER_PASS(%r11), %r10d
+    shr $32, %r10                       /* 0, once the pass is known */
+    add %r10, %r11
+    look_at_watched_word
+    jb lapse_tick_came_in_hook
+    for_look_scratch restore
     ret
 .endm
 
-/* Passes the hook's return address and the slot, and returns from the hook. */
+/* Passes the hook's return address, the slot and the tick in r10, and returns from the hook. */
 .macro finish_in tier
+    save %r10, PLACE_OF_FIRST_TICK
+    for_look_scratch restore
     begin_frame_with_registers
     mov 8(%rbp), %rdi
     lea 16(%rbp), %rsi
+    mov 8+8*PLACE_OF_FIRST_TICK(%rbp), %rdx
     call \tier
     end_frame_with_registers
     ret
@@ -209,28 +245,27 @@
 
 /* Called before a function's first instruction. */
 function __lapse_enter__
-    for_entry_scratch save
-    find_recorder 9f, 12f
+    save_and_look for_entry_scratch, 13f, 12f
     lea 8(%rsp), %r8
-    open_call restore_entry_scratch_and_return
+    open_call "look_again_and_return for_entry_scratch"
     jmp 9f
-12: skip_call_if_off restore_entry_scratch_and_return
+12: skip_call_if_off "restore_and_return for_entry_scratch"
 9:  for_entry_scratch restore
-    finish_in lapse_quick_enter
+13: finish_in lapse_quick_enter
 end __lapse_enter__
 alias __fentry__, __lapse_enter__
 
 /* Called before a function's ret, or before a tail call's jump. */
 function __return__
-    for_scratch save
-    mov (%rsp), %rcx
+    save_and_look for_return_scratch, 13f, 12f
     lea 8(%rsp), %r8
+    mov (%rsp), %rcx
     cmpb $OPCODE_RETURN, (%rcx)
     jne .Ltail_call
-    find_recorder 9f, 12f
-    close_call restore_scratch_and_return
+    close_call "look_again_and_return for_return_scratch"
     jmp 9f
-12: skip_return_if_off restore_scratch_and_return
+12: lea 8(%rsp), %r8
+    skip_return_if_off "restore_and_return for_return_scratch"
 
 .Ltail_call:                            /* as jumps_to_hooked_function, with the code in rcx */
     cmpb $OPCODE_JUMP, (%rcx)
@@ -248,8 +283,7 @@ function __return__
     cmp %r9, %rcx
     jne 9f
 
-    find_recorder 9f, 13f               /* as function_note_jump, with the slot in r8 */
-    mark_busy %rcx
+    mark_busy %rcx                      /* as function_note_jump, with the slot in r8 */
     mov RECORDER_THREAD(%r11), %rcx
     mov THREAD_TOP(%rcx), %ecx
     add RECORDER_BASE(%r11), %rcx
@@ -260,14 +294,18 @@ function __return__
     mov %rcx, RECORDER_JUMP_RETURN(%r11)
     mov %rcx, RECORDER_JUMP_CALLER(%r11)
     release
-    restore_scratch_and_return
+    look_again_and_return for_return_scratch
 2:  release
-    jmp 9f
-13: skip_return_if_off restore_scratch_and_return
-9:  for_scratch restore
-    finish_in lapse_quick_leave_or_jump
+9:  for_return_scratch restore
+13: finish_in lapse_quick_leave_or_jump
 end __return__
 alias __lapse_return__, __return__
+
+/* The end of either hook, with the recorder in r11. Its pass is the tick at the first look. */
+function lapse_tick_came_in_hook, .local, 4
+    mov RECORDER_PASS(%r11), %r10
+    finish_in lapse_quick_finish
+end lapse_tick_came_in_hook
 
 /* The x87, SSE and AVX state, and the upper halves of zmm0 to zmm15. */
 #define XSAVE_PARTS 0x47
@@ -275,10 +313,10 @@ alias __lapse_return__, __return__
 function lapse_call_keeping_vectors
     begin_frame
     mov %rdx, %r8
-    mov lapse_hooks+HOOKS_XSAVE_SIZE(%rip), %ecx
-    test %ecx, %ecx
+    mov lapse_hooks+HOOKS_XSAVE_SIZE(%rip), %eax
+    test %eax, %eax
     jz 1f
-    sub %rcx, %rsp
+    sub %rax, %rsp
     and $-64, %rsp
     xor %edx, %edx
     .irp word, 0, 1, 2, 3, 4, 5, 6, 7
@@ -296,7 +334,8 @@ function lapse_call_keeping_vectors
     fxsave64 (%rsp)
     call lapse_general_hook
     fxrstor64 (%rsp)
-2:  end_frame_and_return
+2:  lfence                              /* or the hook's last look would overtake the restoring */
+    end_frame_and_return
 end lapse_call_keeping_vectors
 
 #include "arch/x86_64/return_stubs.inc"

@@ -7,23 +7,27 @@
 
 struct hook_state lapse_hooks;
 
-void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event)
+void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event, uint64_t first_tick)
 {
     switch (event) {
     case HOOK_ENTERS:
-        function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot);
+        function_enter(lapse_hooks.module, (uint32_t)(code - lapse_hooks.base), code, slot,
+                       first_tick);
         break;
     case HOOK_RETURNS:
-        function_leave(slot);
+        function_leave(slot, first_tick);
         break;
     case HOOK_JUMPS:
-        function_jump(slot, code);
+        function_jump(slot, code, first_tick);
         break;
     case HOOK_LANDS:
-        function_land(slot);
+        function_land(slot, first_tick);
         break;
     case HOOK_SWITCHES_STACKS:
         function_switch_stacks(slot);
+        break;
+    case HOOK_FINISHES:
+        function_finish_hook(slot, first_tick);
         break;
     }
 }

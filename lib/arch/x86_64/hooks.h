@@ -23,20 +23,30 @@ extern struct hook_state lapse_hooks;
 
 void __lapse_enter__(void);
 
-/* `code` is the hook's return address. */
-void lapse_quick_enter(uintptr_t code, uintptr_t slot);
-void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot);
+/* `code` is the hook's return address, and `first_tick` as in functions.h. */
+void lapse_quick_enter(uintptr_t code, uintptr_t slot, uint64_t first_tick);
+void lapse_quick_leave_or_jump(const uint8_t *code, uintptr_t slot, uint64_t first_tick);
+/* For a hook that has done its work. */
+void lapse_quick_finish(uintptr_t code, uintptr_t slot, uint64_t first_tick);
 
 /* For landings.S and the return stubs. The slot is that of a call to code without hooks. */
 void lapse_quick_watch_return(uintptr_t slot);
 void lapse_quick_land(uintptr_t slot);
 void lapse_quick_switch_stacks(uintptr_t slot);
 
-enum hook_event { HOOK_ENTERS, HOOK_RETURNS, HOOK_JUMPS, HOOK_LANDS, HOOK_SWITCHES_STACKS };
+enum hook_event {
+    HOOK_ENTERS,
+    HOOK_RETURNS,
+    HOOK_JUMPS,
+    HOOK_LANDS,
+    HOOK_SWITCHES_STACKS,
+    HOOK_FINISHES
+};
 
 /* The first calls the second. `code` is a hook's return address, or for a jump the caller's. */
-void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, enum hook_event event);
-void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event);
+void lapse_call_keeping_vectors(uintptr_t code, uintptr_t slot, enum hook_event event,
+                                uint64_t first_tick);
+void lapse_general_hook(uintptr_t code, uintptr_t slot, enum hook_event event, uint64_t first_tick);
 
 #pragma GCC visibility pop
 

@@ -1,4 +1,5 @@
 /* The figures of zones, edges and call paths for the page: the report's own summary and rows. */
+#include "analysis/slow_call.h"
 #include "formats/web/documents.h"
 #include "view/percentiles.h"
 
@@ -7,24 +8,9 @@
 struct figure_writer {
     struct json *json;
     const struct summary *summary;
-    const uint32_t *matches; /* for the zones of an earlier profile; otherwise NULL */
+    const struct comparison *comparison; /* for the zones of an earlier profile; otherwise NULL */
     struct rows rows;
 };
-
-void web_write_scale(struct json *json, enum cell_kind kind, const char *unit)
-{
-    struct quantity_scale scale = quantity_scale_of(kind == CELL_COST ? unit : BYTES_NAME);
-    json_open_array(json, "scale");
-    for (size_t i = 0; kind != CELL_COUNT && kind != CELL_SHARE && i < scale.count; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "%s%s", scale.units[i].name, kind == CELL_RATE ? "/s" : "");
-        json_open_array(json, NULL);
-        json_string(json, NULL, name);
-        json_real(json, NULL, scale.units[i].size);
-        json_close_array(json);
-    }
-    json_close_array(json);
-}
 
 /* A typical run's figures have fractions. */
 static void write_sum(const struct figure_writer *writer, const char *key, uint64_t figure)
@@ -38,7 +24,9 @@ static void write_sum(const struct figure_writer *writer, const char *key, uint6
 static void write_zone_id(const struct figure_writer *writer, uint32_t zone)
 {
     uint32_t id = web_zone_id(writer->summary, zone);
-    json_number(writer->json, NULL, writer->matches && id > 0 ? writer->matches[id - 1] + 1 : id);
+    if (writer->comparison && id > 0)
+        id = comparison_zone_before(writer->comparison, id - 1) + 1;
+    json_number(writer->json, NULL, id);
 }
 
 static void write_zone_ids(const struct figure_writer *writer)
@@ -82,15 +70,7 @@ static void write_zones(const struct figure_writer *writer)
         const struct column *column = all.columns[at];
         if (!has_values(writer, column))
             continue;
-        json_open_object(json, NULL);
-        json_string(json, "key", column->key);
-        json_string(json, "title", column->header);
-        json_string(json, "help", column->help);
-        json_boolean(json, "isInTable", column->places & IN_TABLES);
-        json_boolean(json, "isShare", column->kind == CELL_SHARE);
-        /* An edge has only the figures that add up. */
-        json_boolean(json, "isSum", column->places & IN_JSON_EDGES);
-        web_write_scale(json, column->kind, writer->summary->measure.unit);
+        web_open_column(json, column, writer->summary->measure.unit);
         write_values(writer, "values", column);
         json_close_object(json);
     }
@@ -117,31 +97,46 @@ static void write_paths(const struct figure_writer *writer)
 static void write_edges(const struct figure_writer *writer)
 {
     const struct summary *summary = writer->summary;
-    for (uint32_t i = 0; json_next_value(writer->json, "edges", i, summary->edges.count); i++) {
+    bool *opens = rows_find_opening_edges(summary);
+    writer->json->failed |= !opens;
+    for (uint32_t i = 0; opens && json_next_value(writer->json, "edges", i, summary->edges.count);
+         i++) {
         const struct summary_edge *edge = &summary->edges.at[i];
         if (!rows_would_show(summary, &edge->figures))
             continue;
         json_open_array(writer->json, NULL);
         write_zone_id(writer, edge->caller);
         write_zone_id(writer, edge->callee);
-        write_sum(writer, NULL, summary->has_calls ? edge->figures.calls : NO_FIGURE);
-        write_sum(writer, NULL, edge->figures.total);
+        write_sum(writer, NULL,
+                  summary_knows_calls(summary, &edge->figures) ? edge->figures.calls : NO_FIGURE);
+        /* Calls that only enter an open zone again have no time of their own. */
+        write_sum(writer, NULL, opens[i] ? edge->figures.total : NO_FIGURE);
         json_close_array(writer->json);
     }
+    free(opens);
 }
 
-static void write_summary(struct json *json, const struct summary *summary, const uint32_t *matches)
+static void write_graph(struct json *json, const struct summary *summary,
+                        const struct comparison *if_before)
 {
-    struct figure_writer writer = {.json = json, .summary = summary, .matches = matches};
+    struct figure_writer writer = {.json = json, .summary = summary, .comparison = if_before};
     json_number(json, "whole", summary->whole);
     write_sum(&writer, "ownCost",
               summary_has_calls_in_detail(summary) ? summary->own_cost : NO_FIGURE);
-    json->failed |= !rows_build(&writer.rows, summary, &(struct row_query){.view = VIEW_FLAT});
-    write_zones(&writer);
+    write_sum(&writer, "leftOut", summary->left_out);
     json->failed |= !rows_build(&writer.rows, summary, &(struct row_query){.view = VIEW_TREE});
     write_paths(&writer);
     write_edges(&writer);
     rows_free(&writer.rows);
+}
+
+static void write_summary(struct json *json, const struct summary *summary)
+{
+    struct figure_writer writer = {.json = json, .summary = summary};
+    json->failed |= !rows_build(&writer.rows, summary, &(struct row_query){.view = VIEW_FLAT});
+    write_zones(&writer);
+    rows_free(&writer.rows);
+    write_graph(json, summary, NULL);
 }
 
 static void write_frame(struct json *json, const struct profile *profile, struct web_query query)
@@ -150,47 +145,66 @@ static void write_frame(struct json *json, const struct profile *profile, struct
     struct playback playback;
     json->failed |= !web_start_playback(&playback, profile, query);
     if (!json->failed) {
-        playback_show_frame(&playback, &history->frames.at[query.frame - web_first_frame(history)]);
-        write_summary(json, &playback.summary, NULL);
+        playback_show_frame(&playback, &history->frames.at[query.item - web_first_frame(history)]);
+        write_summary(json, &playback.summary);
     }
     playback_free(&playback);
 }
 
-/* Its zones have the overview's ids. */
-static void write_before(struct json *json, const struct web_subject *subject)
+static void write_typical_run(struct json *json, const struct profile *profile,
+                              const run_starts *runs, const struct comparison *if_before)
 {
-    const struct profile before = profile_showing(&subject->baseline->before, subject->shown.event);
-    struct profile both = {0};
     struct summary summary;
-    uint32_t *matches = baseline_match(&before, subject->profile, &both);
-    json->failed |= !summary_build(&summary, &before, 0, before.threads.count) || !matches ||
-                    !typical_replace_sums(&summary, &subject->baseline->runs[SIDE_BEFORE]);
-    json_open_object(json, "before");
+    json->failed |= !summary_build(&summary, profile, 0, profile->threads.count) ||
+                    !typical_replace_sums(&summary, runs);
     if (!json->failed)
-        write_summary(json, &summary, matches);
-    json_close_object(json);
+        write_graph(json, &summary, if_before);
     summary_free(&summary);
-    profile_free(&both);
-    free(matches);
+}
+
+static void write_both_sides(struct json *json, const struct web_subject *subject)
+{
+    const struct baseline *baseline = subject->baseline;
+    const struct profile before = profile_showing(&baseline->before, subject->shown.event);
+    struct comparison comparison;
+    json->failed |= !comparison_build(&comparison, baseline, &subject->shown);
+    if (!json->failed) {
+        web_write_comparison(json, subject, &comparison);
+        write_typical_run(json, &subject->shown, &baseline->runs[SIDE_AFTER], NULL);
+        json_open_object(json, "before");
+        write_typical_run(json, &before, &baseline->runs[SIDE_BEFORE], &comparison);
+        json_close_object(json);
+    }
+    comparison_free(&comparison);
 }
 
 void web_write_figures(struct json *json, const struct web_subject *subject, struct web_query query)
 {
-    if (query.frame > 0) {
+    struct summary summary = {0};
+    if (query.item > 0)
         write_frame(json, &subject->shown, query);
-        return;
-    }
-    bool is_compared = subject->baseline && query.thread_count == subject->profile->threads.count;
+    else if (web_is_compared(subject, query))
+        write_both_sides(json, subject);
+    else if (summary_build_part(&summary, &subject->shown, query.first_thread, query.thread_count,
+                                subject->elapsed))
+        write_summary(json, &summary);
+    else
+        json->failed = true;
+    summary_free(&summary);
+}
+
+void web_write_slow_call(struct json *json, const struct web_subject *subject,
+                         struct web_query query)
+{
+    const struct profile *profile = &subject->shown;
+    const struct profile_process *process =
+        &profile->processes.at[profile->threads.at[query.first_thread].process];
     struct summary summary;
     json->failed |=
-        !summary_build_part(&summary, &subject->shown, query.first_thread, query.thread_count,
-                            subject->elapsed) ||
-        (is_compared && !typical_replace_sums(&summary, &subject->baseline->runs[SIDE_AFTER]));
+        !slow_call_summarise(&summary, profile, process, &process->timelines.at[query.item - 1]);
     if (!json->failed)
-        write_summary(json, &summary, NULL);
+        write_summary(json, &summary);
     summary_free(&summary);
-    if (is_compared)
-        write_before(json, subject);
 }
 
 /* For each zone, pairs of a duration (null is under a tick) and the calls that took it. */

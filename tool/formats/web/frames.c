@@ -108,7 +108,19 @@ static void write_times(struct json *json, uint64_t first_start,
     json_close_array(json);
 }
 
-/* For each frame, a value for each of the process's counters, or null. */
+/* Its last value; or its last, least and greatest, if those differ. */
+static void write_counter_values(struct json *json, struct counter_values values)
+{
+    const double each[] = {values.last, values.min, values.max};
+    if (values.min == values.last && values.max == values.last) {
+        web_write_counter_value(json, NULL, values.last);
+        return;
+    }
+    for (uint32_t i = 0; json_next_value(json, NULL, i, COUNT_OF(each)); i++)
+        web_write_counter_value(json, NULL, each[i]);
+}
+
+/* For each frame, the values of each of the process's counters, or null. */
 static void write_counters(struct json *json, const struct profile_process *process)
 {
     counter_list counters = {NULL, 0, 0};
@@ -120,7 +132,7 @@ static void write_counters(struct json *json, const struct profile_process *proc
         for (uint32_t at = 0, next = 0; at < process->counters.count; at++) {
             if (next < counters.count &&
                 counters.at[next].offset == process->counters.at[at].offset)
-                json_real(json, NULL, counters.at[next++].values.last);
+                write_counter_values(json, counters.at[next++].values);
             else
                 json_null(json, NULL);
         }

@@ -7,22 +7,49 @@
 typedef void web_writer(struct json *json, const struct web_subject *subject,
                         struct web_query query);
 
+static bool has_tracks(const struct profile *profile, struct web_query query)
+{
+    return query.thread_count > 0 && (web_measure(profile, query.measure)->known & KNOWN_ON_TRACKS);
+}
+
+static bool is_kept_frame_or_none(const struct profile *profile, struct web_query query)
+{
+    if (query.item == 0 || !has_tracks(profile, query))
+        return query.item == 0;
+    const struct history *history = &web_process_with_frames(profile, query)->history;
+    return query.item - web_first_frame(history) < history->frames.count;
+}
+
+static bool is_slow_call(const struct profile *profile, struct web_query query)
+{
+    if (!has_tracks(profile, query))
+        return false;
+    const struct profile_process *process =
+        &profile->processes.at[profile->threads.at[query.first_thread].process];
+    return query.item - 1 < process->timelines.count &&
+           process->timelines.at[query.item - 1].is_slow_call;
+}
+
+static bool is_process_or_none(const struct profile *profile, struct web_query query)
+{
+    return query.item <= profile->processes.count;
+}
+
 static const struct {
     const char *name;
     web_writer *write; /* NULL for the timeline, which is not JSON */
+    bool (*has_item)(const struct profile *profile, struct web_query query); /* NULL takes any */
 } documents[] = {
-    {"overview", web_write_overview},   {"figures", web_write_figures},
-    {"durations", web_write_durations}, {"frames", web_write_frames},
-    {"listing", web_write_listing},     {"timeline", NULL},
+    {"overview", web_write_overview, NULL},
+    {"states", web_write_states, NULL},
+    {"run", web_write_run, is_process_or_none},
+    {"figures", web_write_figures, is_kept_frame_or_none},
+    {"slow-call", web_write_slow_call, is_slow_call},
+    {"durations", web_write_durations, NULL},
+    {"frames", web_write_frames, NULL},
+    {"listing", web_write_listing, NULL},
+    {"timeline", NULL, NULL},
 };
-
-static bool keeps_frame(const struct profile *profile, struct web_query query)
-{
-    if (query.thread_count == 0 || !(web_measure(profile, query.measure)->known & KNOWN_ON_TRACKS))
-        return false;
-    const struct history *history = &web_process_with_frames(profile, query)->history;
-    return query.frame - web_first_frame(history) < history->frames.count;
-}
 
 static bool parse_query(const char *text, const struct profile *profile, struct web_query *query)
 {
@@ -41,21 +68,36 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
            numbers[3] < web_measure_count(profile);
 }
 
-struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline)
+struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline,
+                                  const char *source)
 {
-    return (struct web_subject){
-        .profile = profile, .baseline = baseline, .first_start = profile_first_start(profile)};
+    return (struct web_subject){.profile = profile,
+                                .baseline = baseline,
+                                .source = source,
+                                .first_start = profile_first_start(profile)};
+}
+
+/* A part of the threads lies in one process, and its shares are of that one's time. */
+static void show_measure(struct web_subject *subject, struct web_query query)
+{
+    const struct profile *profile = subject->profile;
+    const char *event = web_measure(profile, query.measure)->name;
+    uint32_t process = query.thread_count > 0 && query.thread_count < profile->threads.count
+                           ? profile->threads.at[query.first_thread].process
+                           : NO_INDEX;
+    if (strcmp(event, subject->shown.event) == 0 && process == subject->elapsed_process)
+        return;
+    subject->shown = profile_showing(profile, event);
+    subject->elapsed_process = process;
+    subject->elapsed = process == NO_INDEX ? summary_find_elapsed(&subject->shown)
+                                           : summary_find_elapsed_of(&subject->shown, process);
 }
 
 static bool write_json(FILE *to, web_writer *write, struct web_subject *subject,
                        struct web_query query)
 {
-    const char *event = web_measure(subject->profile, query.measure)->name;
     struct json json;
-    if (strcmp(event, subject->shown.event) != 0) {
-        subject->shown = profile_showing(subject->profile, event);
-        subject->elapsed = summary_find_elapsed(&subject->shown);
-    }
+    show_measure(subject, query);
     if (!json_start_compact(&json, to))
         return false;
     json_open_object(&json, NULL);
@@ -71,8 +113,8 @@ enum web_result web_write_document(FILE *to, struct web_subject *subject, const 
         size_t length = strlen(documents[i].name);
         if (strncmp(key, documents[i].name, length) != 0 ||
             !parse_query(key + length, subject->profile, &query) ||
-            (query.frame > 0 && documents[i].write != web_write_listing &&
-             !keeps_frame(subject->profile, query)))
+            (subject->baseline && !web_offers_measure(subject, query.measure)) ||
+            (documents[i].has_item && !documents[i].has_item(subject->profile, query)))
             continue;
         bool succeeded = documents[i].write ? write_json(to, documents[i].write, subject, query)
                                             : web_write_timeline(to, subject->profile);

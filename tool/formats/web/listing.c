@@ -38,7 +38,7 @@ void web_write_listing(struct json *json, const struct web_subject *subject, str
     struct listing_rows rows = {&listing, .shows_time = !profile_unit(&subject->shown)[0],
                                 .visit = write_row, .context = json};
     struct error error = {0};
-    if (!list(&listing, subject, query.frame, &error)) {
+    if (!list(&listing, subject, query.item, &error)) {
         listing_free(&listing);
         listing = (struct listing){.notes = {error}, .note_count = 1};
     }

@@ -48,7 +48,7 @@ static void pack_document(struct packer *packer, const char *name, struct web_qu
     char *bytes = NULL;
     size_t size = 0;
     snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, query.first_thread,
-             query.thread_count, query.frame, query.measure);
+             query.thread_count, query.item, query.measure);
     FILE *memory = open_memstream(&bytes, &size);
     bool is_written = memory && web_write_document(memory, packer->subject, key) == WEB_WRITTEN;
     is_written &= memory && fclose(memory) == 0;
@@ -82,7 +82,10 @@ static bool has_tracks(const struct packer *packer, struct web_query query)
 
 static void pack_whole_run(struct packer *packer, struct web_query query)
 {
+    const struct profile *profile = packer->subject->profile;
     pack_document(packer, "figures", query);
+    if (query.thread_count == profile->threads.count)
+        pack_document(packer, "run", query);
     if (has_tracks(packer, query)) {
         pack_document(packer, "durations", query);
         pack_document(packer, "frames", query);
@@ -109,7 +112,7 @@ static void pack_frames(struct packer *packer, struct web_query query)
         ranks[i] = (struct frame_rank){history->frames.at[i].ticks, web_first_frame(history) + i};
     qsort(ranks, count, sizeof *ranks, slowest_frame_first);
     for (size_t i = 0; i < count && has_room(packer); i++) {
-        query.frame = ranks[i].number;
+        query.item = ranks[i].number;
         pack_document(packer, "figures", query);
     }
 }
@@ -130,8 +133,26 @@ static void pack_each_part(struct packer *packer, uint32_t measure,
             pack(packer, (struct web_query){i, 1, 0, measure});
 }
 
+static void pack_slow_calls(struct packer *packer, struct web_query all)
+{
+    const struct profile *profile = packer->subject->profile;
+    for (uint32_t at = 0; has_tracks(packer, all) && at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->timelines.count && has_room(packer); i++) {
+            uint32_t thread = process->first_thread + process->timelines.at[i].thread;
+            if (process->timelines.at[i].is_slow_call)
+                pack_document(packer, "slow-call",
+                              (struct web_query){thread, 1, i + 1, all.measure});
+        }
+    }
+}
+
 static void pack_details(struct packer *packer, struct web_query all)
 {
+    const struct profile *profile = packer->subject->profile;
+    pack_slow_calls(packer, all);
+    for (uint32_t i = 0; i < profile->processes.count && has_room(packer); i++)
+        pack_document(packer, "run", (struct web_query){0, 0, i + 1, all.measure});
     pack_each_part(packer, all.measure, pack_whole_run);
     pack_frames(packer, all);
     pack_each_part(packer, all.measure, pack_frames);
@@ -156,7 +177,7 @@ static void pack_listings(struct packer *packer, const struct summary *summary,
     packer->failed |= !rows_build(&rows, summary, &(struct row_query){.view = VIEW_FLAT});
     for (uint32_t i = 0; i < smaller_of(rows.list.count, MOST_LISTINGS) && has_room(packer); i++) {
         uint32_t zone = rows.list.at[i].zone;
-        query.frame = web_zone_id(summary, zone);
+        query.item = web_zone_id(summary, zone);
         if (summary->zones.at[zone].figures.self >= summary->whole / SMALLEST_PART)
             pack_document(packer, "listing", query);
     }
@@ -166,7 +187,7 @@ static void pack_listings(struct packer *packer, const struct summary *summary,
 bool html_export(FILE *to, const struct export_request *request, struct error *error)
 {
     const struct profile *profile = request->report->profile;
-    struct web_subject subject = web_subject_of(profile, request->baseline);
+    struct web_subject subject = web_subject_of(profile, request->baseline, request->source);
     const struct web_query all = {0, profile->threads.count, 0,
                                   (uint32_t)(profile_measure(profile) - web_measure(profile, 0))};
     struct packer packer = {.to = to, .subject = &subject};

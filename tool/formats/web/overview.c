@@ -1,59 +1,14 @@
 /* The page's first document: what was run, its threads, its measures and its zones' names. */
-#include "analysis/processes.h"
+#include "analysis/timeline.h"
 #include "formats/labels.h"
 #include "formats/web/documents.h"
-#include "view/notes.h"
 
 #include <stdlib.h>
 
-/* Control characters would be invisible in a page, so they are spelt out as in a report. */
 static void write_name(struct json *json, const char *key, const struct profile *profile,
                        uint32_t text)
 {
-    char *safe = text == NO_INDEX ? NULL : safe_text(profile->texts.at[text], KEEP_NO_CONTROLS);
-    json->failed |= text != NO_INDEX && !safe;
-    json_string(json, key, safe ? safe : "");
-    free(safe);
-}
-
-/* A pid is enough to tell processes apart, unless they ran on several hosts. */
-static void write_process_names(struct json *json, const struct profile_process *process,
-                                char *command, bool has_hosts)
-{
-    char key[sizeof process->facts.host + 16];
-    char label[1024];
-    snprintf(key, sizeof key, "%u%s%s", process->facts.pid, has_hosts ? "@" : "",
-             has_hosts ? process->facts.host : "");
-    json_string(json, "key", key);
-    json_string(json, "command", command);
-    command[strcspn(command, " ")] = '\0';
-    json_string(json, "program", basename(command));
-    if (process->launch.has_rank)
-        snprintf(key, sizeof key, "rank %u", process->launch.rank);
-    snprintf(label, sizeof label, "%s (%s)", basename(command), key);
-    json_string(json, "label", label);
-}
-
-static void write_processes(struct json *json, const struct profile *profile)
-{
-    bool has_hosts = false;
-    for (uint32_t i = 1; i < profile->processes.count; i++)
-        has_hosts |=
-            strcmp(profile->processes.at[i].facts.host, profile->processes.at[0].facts.host) != 0;
-    for (uint32_t i = 0; json_next_object(json, "processes", i, profile->processes.count); i++) {
-        const struct profile_process *process = &profile->processes.at[i];
-        char command[512];
-        safe_text_command_into(command, sizeof command, profile->texts.at[process->command]);
-        write_process_names(json, process, command, has_hosts);
-        json_number(json, "samples", process->samples);
-        json_string(json, "state", report_state_name(process->state));
-        json_string(json, "engine", process->engine);
-        json_string(json, "clock", process_has_clock(process) ? process_clock_name(process) : "");
-        json_boolean(json, "isRecording", !process->is_paused);
-        json_boolean(json, "hasTimeline", process->has_timeline);
-        json_number(json, "firstThread", process->first_thread);
-        json_number(json, "threadCount", process->thread_count);
-    }
+    web_write_name(json, key, text == NO_INDEX ? text_of_string("") : profile->texts.at[text]);
 }
 
 static void write_threads(struct json *json, const struct profile *profile)
@@ -80,23 +35,29 @@ static void write_threads(struct json *json, const struct profile *profile)
     }
 }
 
-static void write_threads_of_slow_calls(struct json *json, const struct profile *profile)
+static void write_slow_calls(struct json *json, const struct web_subject *subject)
 {
-    for (uint32_t at = 0; json_next_value(json, "threadsOfSlowCalls", at, profile->processes.count);
-         at++) {
+    const struct profile *profile = subject->profile;
+    for (uint32_t at = 0; json_next_value(json, "slowCalls", at, profile->processes.count); at++) {
         const struct profile_process *process = &profile->processes.at[at];
-        for (uint32_t i = 0; i < process->timelines.count; i++)
-            if (process->timelines.at[i].is_slow_call)
-                json_number(json, NULL, process->first_thread + process->timelines.at[i].thread);
-    }
-}
-
-static void write_notices(struct json *json, const notice_list *notices)
-{
-    for (uint32_t i = 0; !json->failed && i < notices->count; i++) {
-        json_open_notice(json, &notices->at[i]);
-        json_boolean(json, "isNote", notice_is_note(&notices->at[i]));
-        json_close_object(json);
+        for (uint32_t i = 0; i < process->timelines.count; i++) {
+            const struct profile_timeline *timeline = &process->timelines.at[i];
+            if (!timeline->is_slow_call)
+                continue;
+            const struct span *call = &timeline->spans.at[timeline->spans.count - 1];
+            uint32_t thread = process->first_thread + timeline->thread;
+            json_open_object(json, NULL);
+            json_number(json, "thread", thread);
+            json_number(json, "item", i + 1);
+            json_number(json, "zone",
+                        profile_zone_of_step(&profile->threads.at[thread], call->step) + 1);
+            json_number(json, "from",
+                        timeline_time(subject->first_start, process, call->start_ticks));
+            json_number(json, "length", profile_ticks_to_ns(process, call->ticks));
+            json_number(json, "ticks", call->ticks);
+            json_boolean(json, "isCut", timeline->is_cut);
+            json_close_object(json);
+        }
     }
 }
 
@@ -132,9 +93,6 @@ bool web_offers_measure(const struct web_subject *subject, uint32_t measure)
 static void write_measure(struct json *json, const struct web_subject *subject, uint32_t id)
 {
     const struct measure *measure = web_measure(subject->profile, id);
-    const struct profile shown = profile_showing(subject->profile, measure->name);
-    notice_list notices = {NULL, 0, 0};
-    json->failed |= !notices_collect(&notices, &shown) || !notices_add_for_paths(&notices, &shown);
     json_open_object(json, NULL);
     json_number(json, "id", id);
     json_string(json, "name", measure->name);
@@ -143,48 +101,71 @@ static void write_measure(struct json *json, const struct web_subject *subject, 
     json_boolean(json, "isMaximum", measure->is_maximum);
     json_boolean(json, "hasTracks", measure->known & KNOWN_ON_TRACKS);
     json_boolean(json, "hasLines", measure->known & KNOWN_ON_LINES);
-    json_open_array(json, "warnings");
-    write_notices(json, &notices);
-    if (subject->baseline)
-        write_notices(json, &subject->baseline->doubts.notices);
-    json_close_array(json);
     json_close_object(json);
-    notices_free(&notices);
 }
 
-/* In a comparison, those that have vanished come last. */
-static void write_zones(struct json *json, const struct web_subject *subject)
+/* `has_rows` is NULL if all have. */
+static void write_zones(struct json *json, const struct zone_labels *labels, const bool *has_rows)
 {
-    struct profile both = {0};
-    const struct profile *named = subject->baseline ? &both : subject->profile;
-    uint32_t *matches = subject->baseline
-                            ? baseline_match(&subject->baseline->before, subject->profile, &both)
-                            : NULL;
-    struct zone_labels distinctions = {0};
-    struct labels labels = {0};
-    const bool is_built =
-        (!subject->baseline || matches) && zone_labels_build(&distinctions, named, NULL) &&
-        labels_build(&labels, &(struct summary){.profile = named, .labels = &distinctions}, NULL);
-    json->failed |= !is_built;
-    json_open_array(json, "zones");
-    for (uint32_t id = 0; is_built && id <= named->zones.count; id++) {
+    const struct profile *named = labels->profile;
+    for (uint32_t id = 0; json_next_object(json, "zones", id, named->zones.count + 1); id++) {
         const struct profile_zone *zone = id > 0 ? &named->zones.at[id - 1] : NULL;
-        json_open_object(json, NULL);
+        char binary[128];
         json_number(json, "id", id);
-        json_string(json, "label", labels_get(&labels, zone ? id - 1 : NO_INDEX));
+        json_take_string(json, "label", zone_label(labels, id - 1));
+        if (zone && labels->zones.at[id - 1].shares_name)
+            write_name(json, "name", named, zone->name);
+        if (zone && has_rows && !has_rows[id - 1])
+            json_boolean(json, "isSpare", true);
         write_name(json, "fullName", named, zone ? zone->full_name : NO_INDEX);
         write_name(json, "file", named, zone ? zone->file : NO_INDEX);
         json_number(json, "line", zone ? zone->line : 0);
-        char binary[128];
-        zone_label_binary(binary, sizeof binary, &distinctions, zone ? id - 1 : NO_INDEX);
+        zone_label_binary(binary, sizeof binary, labels, id - 1);
         json_string(json, "binary", binary + strspn(binary, " "));
-        json_close_object(json);
+    }
+}
+
+static void write_zones_as_in_report(struct json *json, const struct profile *profile)
+{
+    struct zone_labels labels = {0};
+    json->failed |= !zone_labels_build(&labels, profile, NULL);
+    if (!json->failed)
+        write_zones(json, &labels, NULL);
+    zone_labels_free(&labels);
+}
+
+static void write_zones_as_in_diff(struct json *json, const struct web_subject *subject)
+{
+    struct comparison comparison;
+    const struct diff *diff = &comparison.diff;
+    bool *has_rows = comparison_build(&comparison, subject->baseline, subject->profile)
+                         ? calloc((size_t)diff->profile.zones.count + 1, sizeof *has_rows)
+                         : NULL;
+    json->failed |= !has_rows;
+    for (uint32_t i = 0; has_rows && i < diff->rows.count; i++)
+        has_rows[diff->rows.at[i].zone] = true;
+    if (has_rows)
+        write_zones(json, &diff->labels, has_rows);
+    free(has_rows);
+    comparison_free(&comparison);
+}
+
+static void write_changes(struct json *json, const struct profile_process *process,
+                          uint32_t counter)
+{
+    json_open_array(json, "changes");
+    for (uint32_t i = 0; i < process->counter_changes.count; i++) {
+        const struct counter_change *change = &process->counter_changes.at[i];
+        const double numbers[] = {(double)profile_ticks_to_ns(process, change->ticks) / 1e9,
+                                  change->values.last, change->values.min, change->values.max};
+        if (change->counter != counter)
+            continue;
+        json_open_array(json, NULL);
+        for (size_t at = 0; at < COUNT_OF(numbers); at++)
+            web_write_counter_value(json, NULL, numbers[at]);
+        json_close_array(json);
     }
     json_close_array(json);
-    labels_free(&labels);
-    zone_labels_free(&distinctions);
-    profile_free(&both);
-    free(matches);
 }
 
 static void write_counters(struct json *json, const struct profile *profile)
@@ -196,9 +177,10 @@ static void write_counters(struct json *json, const struct profile *profile)
             json_open_object(json, NULL);
             json_number(json, "process", at);
             write_name(json, "name", profile, counter->name);
-            json_real(json, "last", counter->values.last);
-            json_real(json, "min", counter->values.min);
-            json_real(json, "max", counter->values.max);
+            web_write_counter_value(json, "last", counter->values.last);
+            web_write_counter_value(json, "min", counter->values.min);
+            web_write_counter_value(json, "max", counter->values.max);
+            write_changes(json, process, i);
             json_close_object(json);
         }
     }
@@ -208,7 +190,6 @@ void web_write_overview(struct json *json, const struct web_subject *subject,
                         struct web_query query)
 {
     const struct profile *profile = subject->profile;
-    uint64_t elapsed = profile_elapsed_ns(profile);
     (void)query;
     json_open_array(json, "measures");
     for (uint32_t i = 0; i < web_measure_count(profile); i++)
@@ -216,18 +197,20 @@ void web_write_overview(struct json *json, const struct web_subject *subject,
             write_measure(json, subject, i);
     json_close_array(json);
     json_string(json, "firstShown", profile_measure(profile)->name);
-    json_string(json, "elapsed",
-                elapsed > 0 ? quantity_with_unit((double)elapsed, profile_clock_unit(profile)).text
-                            : "");
     json_boolean(json, "isLive", subject->is_live);
+    json_boolean(json, "isOfAll", subject->source == NULL);
     json_boolean(json, "canSteer", subject->can_steer);
-    json_boolean(json, "hasBefore", subject->baseline != NULL);
-    for (uint32_t side = 0; json_next_value(json, "runs", side, SIDES); side++)
-        json_number(json, NULL,
-                    subject->baseline ? larger_of(subject->baseline->runs[side].count, 1) : 1);
-    write_processes(json, profile);
+    for (uint32_t side = 0; subject->baseline && json_next_object(json, "sides", side, SIDES);
+         side++) {
+        web_write_name(json, "source", text_of_string(subject->baseline->sources[side]));
+        json_number(json, "runs", larger_of(subject->baseline->runs[side].count, 1));
+    }
+    web_write_processes(json, subject);
     write_threads(json, profile);
-    write_threads_of_slow_calls(json, profile);
+    write_slow_calls(json, subject);
     write_counters(json, profile);
-    write_zones(json, subject);
+    if (subject->baseline)
+        write_zones_as_in_diff(json, subject);
+    else
+        write_zones_as_in_report(json, profile);
 }

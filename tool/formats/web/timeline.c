@@ -1,12 +1,11 @@
 /*
  * The timeline for the page. A million calls are too slow as JSON, so it is a run of LEB128
- * numbers: for each track its thread, flags and number of calls, and for each call its start after
- * the previous start, its length, its zone, and twice its depth plus whether it is open.
+ * numbers: for each track its thread, its slow call's item or 0, whether it is cut and its number
+ * of calls; and for each call its start after the previous start, its length, its zone, and twice
+ * its depth plus whether it is open.
  */
 #include "analysis/timeline.h"
 #include "formats/web/documents.h"
-
-enum { TRACK_IS_SLOW_CALL = 1, TRACK_IS_CUT = 2 };
 
 static void put_number(FILE *to, uint64_t number)
 {
@@ -17,10 +16,11 @@ static void put_number(FILE *to, uint64_t number)
 
 static void put_track(FILE *to, const struct profile *profile, const struct timeline_track *track)
 {
+    const struct profile_process *process = &profile->processes.at[track->thread->process];
     uint64_t start = 0;
     put_number(to, (uint64_t)(track->thread - profile->threads.at));
-    put_number(to, (track->is_slow_call ? TRACK_IS_SLOW_CALL : 0U) |
-                       (track->is_cut ? TRACK_IS_CUT : 0U));
+    put_number(to, track->is_slow_call ? (uint64_t)(track->source - process->timelines.at) + 1 : 0);
+    put_number(to, track->is_cut);
     put_number(to, track->calls.count);
     for (uint32_t i = 0; i < track->calls.count; i++) {
         const struct timeline_call *call = &track->calls.at[i];

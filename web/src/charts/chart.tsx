@@ -3,12 +3,14 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "../view";
 import { Tip } from "../widgets/parts";
 import { startDrawing, useSize } from "../widgets/size";
-import { Painter, ROW_HEIGHT, type Viewport } from "./painter";
+import { NARROWEST_LABEL, Painter, ROW_HEIGHT, type Viewport } from "./painter";
 import { type Direction, type Range, type Scene, clampRange } from "./scene";
 
 /** The address follows once the hand rests: browsers limit how often it may change. */
 const REST_MS = 150;
 const SMALLEST_DRAG = 4;
+/** How many callers show above a box that is scrolled to. */
+const ROWS_ABOVE = 3;
 
 const ARROWS: Partial<Record<string, Direction>> = {
     ArrowLeft: "left",
@@ -34,7 +36,7 @@ interface Props<Item> {
     scene: Scene<Item>;
     range: Range;
     /** Undefined is the range that it started with. */
-    onRange: (range: Range | undefined, how: "step" | "adjust") => void;
+    onRange: (range: Range | undefined) => void;
 }
 
 /** The keyboard's cursor. `part` is how far along the extent its middle was. */
@@ -57,6 +59,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
     const canvas = useRef<HTMLCanvasElement>(null);
     const drag = useRef<{ x: number; y: number; hasMoved: boolean }>();
     const moving = useRef<{ range: Range; timer: number }>();
+    const visible = useRef(new Set<number>());
     const size = useSize(frame);
     const [, setMoves] = useState(0);
     const [top, setTop] = useState(0);
@@ -69,22 +72,64 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
     const cursor = useMemo(() => mark && itemOf(mark, scene, viewport), [mark, scene.subject]);
     const corner = canvas.current?.getBoundingClientRect() ?? { left: 0, top: 0 };
 
+    const { zone, found, errand } = view;
+    const isSelected = (id: number) => id === zone?.id;
+    const isFound = (id: number) => found?.[id] ?? false;
+    const isReady = size.height > 0;
+    const pinned = useMemo(
+        () => [zone && scene.find(isSelected), found && scene.find(isFound)],
+        [scene.subject, zone, found],
+    );
+
     useLayoutEffect(() => {
         const context = startDrawing(canvas.current, size, view.theme.font);
         if (!context) return;
         const painter = new Painter(context, viewport, view);
         scene.draw(painter, viewport);
+        const inView = [...(visible.current = painter.visible)];
+        [isSelected, isFound].forEach((isWanted, i) => {
+            const best = pinned[i] && !inView.some(isWanted) ? scene.placeOf(pinned[i]) : undefined;
+            if (best) painter.pin(best.from, best.y);
+        });
         const place = cursor === undefined ? undefined : scene.placeOf(cursor);
         if (place && place.to >= from && place.from <= to)
             painter.ring(place.from, place.to, place.y);
     }, [scene, view, from, to, top, size, cursor]);
     useLayoutEffect(() => () => clearTimeout(moving.current?.timer), []);
 
-    function settle(next: Range | undefined, how: "step" | "adjust") {
+    useLayoutEffect(() => reveal(isFound), [view.selection.search, isReady]);
+    useLayoutEffect(() => reveal(isSelected), [zone?.key, isReady]);
+    useLayoutEffect(runErrand, [errand, isReady]);
+
+    function scrollTo(item: Item) {
+        const above = Math.min(ROWS_ABOVE * ROW_HEIGHT, Math.max(size.height - 3 * ROW_HEIGHT, 0));
+        frame.current?.scrollTo({ top: scene.placeOf(item).y - scene.heading - above });
+    }
+
+    /** It scrolls only if no wanted box is in view. */
+    function reveal(isWanted: (zone: number) => boolean) {
+        const isHidden = isReady && (zone ?? found) && ![...visible.current].some(isWanted);
+        const item = isHidden ? scene.find(isWanted, viewport) : undefined;
+        if (item !== undefined) scrollTo(item);
+    }
+
+    function runErrand() {
+        if (!errand || !isReady) return;
+        view.setErrand(undefined);
+        const item = scene.find(isSelected);
+        if (item === undefined) return;
+        const place = scene.placeOf(item);
+        const isReadable = (place.to - place.from) * viewport.scale >= NARROWEST_LABEL;
+        if (errand === "open link" && isReadable) return;
+        zoomTo(item);
+        scrollTo(item);
+    }
+
+    function settle(next: Range | undefined) {
         clearTimeout(moving.current?.timer);
         moving.current = undefined;
         setMoves((moves) => moves + 1);
-        onRange(next && clampRange(next, scene.extent), how);
+        onRange(next && clampRange(next, scene.extent));
     }
 
     /** `anchor` is the part of the width at which nothing moves while it zooms. */
@@ -93,7 +138,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         const start = low + (high - low) * (anchor * (1 - factor) + slide);
         const next = clampRange([start, start + (high - low) * factor], scene.extent);
         clearTimeout(moving.current?.timer);
-        moving.current = { range: next, timer: setTimeout(() => settle(next, "adjust"), REST_MS) };
+        moving.current = { range: next, timer: setTimeout(() => settle(next), REST_MS) };
         setMoves((moves) => moves + 1);
     }
 
@@ -103,14 +148,14 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         return y < scene.heading ? undefined : scene.itemAt(position, y + top, viewport);
     }
 
-    function choose(item: Item | undefined, how: "step" | "adjust") {
-        const zone = item === undefined ? 0 : scene.placeOf(item).zone;
-        view.select({ zone: zone === 0 ? "" : view.zones[zone].label }, how);
+    function choose(item: Item | undefined) {
+        const id = item === undefined ? 0 : scene.placeOf(item).zone;
+        view.select({ zone: id === 0 ? "" : view.zones[id].key });
     }
 
     function zoomTo(item: Item | undefined) {
         const place = item === undefined ? undefined : scene.placeOf(item);
-        settle(place?.zone ? [place.from, place.to] : undefined, "step");
+        settle(place?.zone ? [place.from, place.to] : undefined);
     }
 
     function moveCursor(direction: Direction) {
@@ -122,7 +167,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         const part = ((place.from + place.to) / 2 - low) / (high - low);
         setMark({ item, subject: scene.subject, part, y: place.y });
         setPointer(undefined);
-        choose(item, "adjust");
+        choose(item);
         if (place.to <= from || place.from >= to) move(1, (place.from - from) / (to - from) - 0.1);
         const highest = Math.max(top, place.y + ROW_HEIGHT - size.height);
         frame.current?.scrollTo({ top: Math.min(highest, place.y - scene.heading) });
@@ -192,7 +237,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
                     onPointerMove={onPointerMove}
                     onPointerLeave={() => setPointer(undefined)}
                     onClick={(event) => {
-                        if (!drag.current?.hasMoved) choose(itemUnder(event), "step");
+                        if (!drag.current?.hasMoved) choose(itemUnder(event));
                     }}
                     onDblClick={(event) => zoomTo(itemUnder(event))}
                 />

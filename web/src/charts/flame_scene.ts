@@ -1,5 +1,6 @@
 // A flame graph as a scene: the root is the top row, and a box is as wide as its total.
 import type { Box, Tree } from "../data/tree";
+import { briefName } from "../data/names";
 import { count, growth, share } from "../quantity";
 import { type View, fillOf } from "../view";
 import type { Fact } from "../widgets/parts";
@@ -24,6 +25,7 @@ export class FlameScene implements Scene<Box> {
         private readonly tree: Tree,
         private readonly view: View,
         private readonly afterSide: number,
+        private readonly verdicts: Map<number, string>,
     ) {
         this.subject = tree;
         this.extent = [0, endOf(tree.root)];
@@ -73,6 +75,20 @@ export class FlameScene implements Scene<Box> {
         return siblings[siblings.indexOf(box) + (direction === "left" ? -1 : 1)];
     }
 
+    find(isWanted: (zone: number) => boolean, viewport?: Viewport): Box | undefined {
+        const isDrawn = (box: Box) =>
+            viewport &&
+            box.width * viewport.scale >= NARROWEST_BOX &&
+            box.start < viewport.to &&
+            endOf(box) > viewport.from;
+        let best: Box | undefined;
+        for (let box, waiting = [this.tree.root]; (box = waiting.pop());) {
+            if (!isWanted(box.zone)) waiting.push(...this.tree.childrenOf(box).filter(isDrawn));
+            else if (box.width > (best?.width ?? 0)) best = box;
+        }
+        return best ?? this.tree.find(isWanted);
+    }
+
     placeOf(box: Box) {
         return { from: box.start, to: endOf(box), y: box.depth * ROW_HEIGHT, zone: box.zone };
     }
@@ -86,7 +102,11 @@ export class FlameScene implements Scene<Box> {
             const facts: Fact[] = [
                 ["before", cost(before)],
                 ["after", cost(after)],
-                ["change", growth(before, after) || "none"],
+                ["change", growth(before, after)],
+                [
+                    box.zone === 0 ? "verdict" : "the zone's verdict",
+                    this.verdicts.get(box.zone) ?? "",
+                ],
             ];
             return { title, facts };
         }
@@ -103,10 +123,12 @@ export class FlameScene implements Scene<Box> {
     private selfTitle(box: Box): string {
         let leaf = box;
         while (leaf.parent?.parent) leaf = leaf.parent;
-        return leaf === box ? "self" : `self of ${this.view.zones[leaf.zone].label.slice(0, 40)}`;
+        return leaf === box ? "self" : `self of ${briefName(this.view.zones[leaf.zone].label)}`;
     }
 
-    private totals({ sums }: Box): [before: number, after: number] {
+    private totals({ sums, parent }: Box): [before: number, after: number] {
+        const { comparison } = this.view.figures;
+        if (comparison && !parent) return comparison.wholes;
         return [sums[1 - this.afterSide].total, sums[this.afterSide].total];
     }
 
@@ -114,6 +136,7 @@ export class FlameScene implements Scene<Box> {
         const { theme, found } = this.view;
         if (box.sums.length === 1 || (found && !found[box.zone]))
             return box.zone === 0 ? theme.plain : fillOf(this.view, box.zone);
+        if (this.verdicts.get(box.zone) === "noise") return theme.change(0);
         const [before, after] = this.totals(box);
         return theme.change(Math.log(after / before) / Math.log(STRONGEST_CHANGE));
     }

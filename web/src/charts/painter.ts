@@ -1,10 +1,12 @@
 // Draws labelled boxes. They are gathered by colour, because a change of colour costs more than a box.
+import { shortenName } from "../data/names";
 import type { View } from "../view";
 
 export const ROW_HEIGHT = 20;
 const PADDING = 4;
-const NARROWEST_LABEL = 26;
+export const NARROWEST_LABEL = 26;
 const NARROWEST_LETTER = 3;
+const PIN_WIDTH = 4;
 
 export interface Viewport {
     from: number;
@@ -18,15 +20,15 @@ export interface Viewport {
 }
 
 function fitText(context: CanvasRenderingContext2D, text: string, room: number): string {
-    let shown = text.slice(0, Math.ceil(room / NARROWEST_LETTER));
-    let width = context.measureText(shown).width;
-    if (shown === text && width <= room) return text;
-    for (; shown && (width = context.measureText(`${shown}…`).width) > room;)
-        shown = shown.slice(0, Math.min(shown.length - 1, (shown.length * room) / width));
-    return shown.length > 1 ? `${shown}…` : "";
+    return shortenName(
+        text,
+        (form) => form.length * NARROWEST_LETTER <= room && context.measureText(form).width <= room,
+    );
 }
 
 export class Painter {
+    /** The zones that have a box in full view. */
+    readonly visible = new Set<number>();
     private readonly fills = new Map<string, number[]>();
     private readonly labels: [text: string, x: number, y: number, room: number][] = [];
     private readonly outlines: [x: number, y: number, width: number][] = [];
@@ -45,6 +47,7 @@ export class Painter {
         if (!boxes) this.fills.set(fill, (boxes = []));
         boxes.push(x, top, width > 3 ? width - 1 : width);
         if (zone === undefined) return;
+        if (top >= 0 && top + ROW_HEIGHT <= this.viewport.height) this.visible.add(zone);
         if (zone === this.view.zone?.id) this.outlines.push([x, top, width]);
         const label = zone === 0 ? "all" : this.view.zones[zone].label;
         if (width >= NARROWEST_LABEL)
@@ -66,6 +69,13 @@ export class Painter {
             if (width > 4) context.strokeRect(x + 0.5, y + 0.5, width - 2, ROW_HEIGHT - 2);
             else context.fillRect(x, y + ROW_HEIGHT - 5, width, 4);
         }
+    }
+
+    /** Marks a box that is too thin to draw, or at the edge one that is out of range. */
+    pin(from: number, y: number) {
+        const x = Math.min(this.pixelsOf(from, from)[0], this.viewport.width - PIN_WIDTH);
+        this.context.fillStyle = this.view.theme.accent;
+        this.context.fillRect(x, y - this.viewport.top, PIN_WIDTH, ROW_HEIGHT - 1);
     }
 
     /** The keyboard's cursor. */

@@ -24,6 +24,8 @@ export interface Scene<Item> {
     /** Where the keyboard's cursor starts, and where it goes. */
     firstItem(viewport: Viewport): Item | undefined;
     neighbour(item: Item, direction: Direction): Item | undefined;
+    /** The largest of a wanted zone. Given a viewport, one that is drawn in its range comes first. */
+    find(isWanted: (zone: number) => boolean, viewport?: Viewport): Item | undefined;
     placeOf(item: Item): Place;
     describe(item: Item): Description;
 }

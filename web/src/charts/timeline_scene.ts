@@ -1,7 +1,8 @@
 // The timeline as a scene. Its cost follows the pixels in view, not the number of calls.
+import type { Stretch } from "../data/documents";
 import { type Track, firstAbove } from "../data/tracks";
 import { mark, roundStep } from "../quantity";
-import { type View, fillOf } from "../view";
+import { type View, fillOf, framesOfMoment, stretchOfFrame } from "../view";
 import type { Fact } from "../widgets/parts";
 import { type Painter, ROW_HEIGHT, type Viewport } from "./painter";
 import type { Direction, Range, Scene } from "./scene";
@@ -12,11 +13,16 @@ const MARK_SPACING = 110;
 /** Calls that are narrower than this are drawn as one, in the colour of the one in the middle. */
 const NARROWEST_CALL = 5;
 const NARROWEST_FRAME = 12;
+const HATCH_SPACING = 9;
 
 interface Call {
     track: number;
     depth: number;
     at: number;
+}
+
+export function gapsOf({ overview }: View, { thread }: Track): Stretch[] {
+    return overview.processes[overview.threads[thread].process].timelineGaps;
 }
 
 const depthOf = (track: Track) => track.rows.length - 1;
@@ -28,34 +34,46 @@ export class TimelineScene implements Scene<Call> {
     readonly subject: Track[];
     /** Of each track's first row. */
     private readonly tops: number[] = [];
+    private readonly picked?: Stretch;
 
     constructor(
         private readonly tracks: Track[],
         private readonly view: View,
     ) {
         this.subject = tracks;
+        this.picked = framesOfMoment(view);
         let y = AXIS_HEIGHT;
         for (const track of tracks) {
             this.tops.push(y + TITLE_HEIGHT);
             y += TITLE_HEIGHT + depthOf(track) * ROW_HEIGHT;
         }
-        const from = tracks.reduce((first, track) => Math.min(first, track.from), Infinity);
-        this.extent = [from, tracks.reduce((last, track) => Math.max(last, track.to), from + 1)];
+        // With a picked frame in it, so that the view never slides to other frames' calls.
+        const [start, end] = (tracks[0].slowCall ? undefined : stretchOfFrame(view)) ?? [
+            Infinity,
+            0,
+        ];
+        const from = tracks.reduce((first, track) => Math.min(first, track.from), start);
+        const to = tracks.reduce((last, track) => Math.max(last, track.to), end);
+        this.extent = [from, Math.max(to, from + 1)];
         this.height = y;
     }
 
     draw(painter: Painter, viewport: Viewport) {
         const { top, height } = viewport;
+        const titled: number[] = [];
         this.drawFrameEdges(painter.context, viewport);
         this.tracks.forEach((track, index) => {
             const y = this.tops[index];
             if (y - TITLE_HEIGHT > top + height || y + depthOf(track) * ROW_HEIGHT < top) return;
             this.drawTitle(painter.context, track, y - top, viewport);
+            titled.push(index);
             const last = Math.min(depthOf(track), (top + height - y) / ROW_HEIGHT);
             for (let depth = Math.max(0, Math.floor((top - y) / ROW_HEIGHT)); depth < last; depth++)
                 this.drawRow(painter, track, depth, y + depth * ROW_HEIGHT, viewport);
         });
         painter.flush();
+        for (const index of titled)
+            this.drawGaps(painter.context, this.tracks[index], this.tops[index] - top, viewport);
         this.drawAxis(painter.context, viewport);
     }
 
@@ -67,8 +85,9 @@ export class TimelineScene implements Scene<Call> {
         return this.distance(call, position) * scale <= NARROWEST_CALL ? call : undefined;
     }
 
-    firstItem({ from }: Viewport) {
-        return this.nearest(0, 0, from);
+    /** Not a call of which only a sliver is in view. */
+    firstItem({ from, to }: Viewport) {
+        return this.nearest(0, 0, from + (to - from) / 100);
     }
 
     neighbour({ track, depth, at }: Call, direction: Direction): Call | undefined {
@@ -87,6 +106,23 @@ export class TimelineScene implements Scene<Call> {
         }
         const other = track + (direction === "up" ? -1 : 1);
         return other in this.tracks ? this.nearest(other, 0, starts[at]) : undefined;
+    }
+
+    find(isWanted: (zone: number) => boolean, viewport?: Viewport): Call | undefined {
+        const { from = -Infinity, to = Infinity } = viewport ?? {};
+        let best: Call | undefined;
+        let longest = -1;
+        this.tracks.forEach(({ starts, ends, zones, rows }, track) => {
+            for (let at = 0, depth = 0; at < zones.length; at++) {
+                while (at >= rows[depth + 1]) depth++;
+                const isLonger = ends[at] - starts[at] > longest;
+                if (!isLonger || !isWanted(zones[at]) || ends[at] < from || starts[at] > to)
+                    continue;
+                longest = ends[at] - starts[at];
+                best = { track, depth, at };
+            }
+        });
+        return best ?? (viewport && this.find(isWanted));
     }
 
     placeOf({ track, depth, at }: Call) {
@@ -147,18 +183,54 @@ export class TimelineScene implements Scene<Call> {
         const { theme, overview } = this.view;
         const missing = ((track.keptFrom ?? -Infinity) - viewport.from) * viewport.scale;
         const { label } = overview.threads[track.thread];
-        const title = missing > 1 ? `${label}  ·  calls in the shaded part were not kept` : label;
+        const hasGap = gapsOf(this.view, track).some(
+            ([from, to]) => from < viewport.to && to > viewport.from,
+        );
+        const title = [
+            label,
+            missing > 1 && "calls in the shaded part were not kept",
+            hasGap && "the timeline was off in the hatched part",
+        ];
         context.fillStyle = theme.band;
         if (missing > 1)
             context.fillRect(0, y, Math.min(missing, viewport.width), depthOf(track) * ROW_HEIGHT);
         context.fillStyle = theme.muted;
-        context.fillText(title, 4, y - TITLE_HEIGHT / 2 + 2);
+        context.fillText(title.filter(Boolean).join("  ·  "), 4, y - TITLE_HEIGHT / 2 + 2);
+    }
+
+    /** Over the calls, because one that ended after a gap reaches back across it. */
+    private drawGaps(
+        context: CanvasRenderingContext2D,
+        track: Track,
+        y: number,
+        viewport: Viewport,
+    ) {
+        const height = depthOf(track) * ROW_HEIGHT;
+        for (const gap of gapsOf(this.view, track)) {
+            const [left, right] = gap.map((time) =>
+                Math.max(0, Math.min((time - viewport.from) * viewport.scale, viewport.width)),
+            );
+            context.save();
+            context.beginPath();
+            context.rect(left, y, right - left, height);
+            context.clip();
+            context.beginPath();
+            for (let x = left - height; x < right; x += HATCH_SPACING) {
+                context.moveTo(x, y + height);
+                context.lineTo(x + height, y);
+            }
+            context.strokeStyle = this.view.theme.muted;
+            context.globalAlpha = 0.45;
+            context.stroke();
+            context.restore();
+        }
     }
 
     private drawFrameEdges(context: CanvasRenderingContext2D, { from, scale, height }: Viewport) {
-        const { frames, frame, theme } = this.view;
+        const { frames, theme } = this.view;
+        const [first, last] = this.picked ?? [0, 0];
         frames?.lengths.forEach((length, i) => {
-            const isPicked = frames.first + i === frame;
+            const isPicked = frames.first + i >= first && frames.first + i <= last;
             if (length * scale < NARROWEST_FRAME && !isPicked) return;
             context.fillStyle = isPicked ? theme.accent : theme.line;
             context.fillRect(Math.round((frames.edges[i + 1] - from) * scale) - 1, 0, 1, height);

@@ -3,8 +3,14 @@
 /** Its id is its place in the overview's list, in which 0 is the root. */
 export interface Zone {
     id: number;
-    /** No other zone has it, so it can stand in the address. */
+    /** As the report or the comparison shows it. */
     label: string;
+    /** What the address calls it. The page adds it, and it is nearly always the label. */
+    key: string;
+    /** Only if the label says more. */
+    name?: string;
+    /** In a comparison, it has no row: another zone stands for it, or it never ran. */
+    isSpare?: boolean;
     /** These are empty or 0 where there is nothing more to know. */
     fullName: string;
     file: string;
@@ -26,22 +32,59 @@ export interface Measure {
     /** Frames, the timeline and single calls count in it. */
     hasTracks: boolean;
     hasLines: boolean;
-    warnings: { code: string; count: number; text: string; isNote: boolean }[];
 }
 
-export interface Process {
+export type Stretch = [from: number, to: number];
+
+export interface ProcessState {
     key: string;
-    label: string;
-    program: string;
-    samples: number;
-    command: string;
     state: "running" | "exited" | "killed" | "unknown";
-    engine: string;
-    clock: string;
     isRecording: boolean;
     hasTimeline: boolean;
+}
+
+export interface Process extends ProcessState {
+    program: string;
+    arguments: string;
+    command: string;
+    /** Its pid or rank, or empty. */
+    number: string;
+    signal: number;
+    engine: string;
+    clock: string;
+    /** When its figures began. */
+    clearedAt: number;
     firstThread: number;
     threadCount: number;
+    /** Where its timeline was off. */
+    timelineGaps: Stretch[];
+}
+
+/** Of one process, or of all. */
+export interface Run {
+    elapsed: string;
+    samples: number;
+    warnings: {
+        code: string;
+        count: number;
+        text: string;
+        isNote: boolean;
+        countsTimes: boolean;
+    }[];
+}
+
+export interface SlowCall {
+    /** What the address calls it. The page adds it. */
+    key: string;
+    thread: number;
+    /** Its number in its process, which its figures and its track have too. */
+    item: number;
+    zone: number;
+    from: number;
+    length: number;
+    ticks: number;
+    /** Only the last of the calls inside it were kept. */
+    isCut: boolean;
 }
 
 export interface Thread {
@@ -52,27 +95,29 @@ export interface Thread {
     open: { zone: number; time: string }[];
 }
 
-export interface Counter {
+/** One that is not finite is a word, which Number() reads. */
+export type CounterValue = number | string;
+
+export interface Counter extends Record<"last" | "min" | "max", CounterValue> {
+    /** Where it has a track of its own: seconds, and the last, least and greatest value till then. */
+    changes: CounterValue[][];
     process: number;
     name: string;
-    last: number | null;
-    min: number | null;
-    max: number | null;
 }
 
 export interface Overview {
     measures: Measure[];
     firstShown: string;
-    elapsed: string;
+    /** It follows processes as they run, though all may have ended. */
     isLive: boolean;
+    /** More processes may come. */
+    isOfAll: boolean;
     canSteer: boolean;
-    hasBefore: boolean;
-    /** Where a side has repeated runs, the figures of all its threads are a typical run's. */
-    runs: [before: number, after: number];
+    /** Of a comparison: before, and after. */
+    sides?: { source: string; runs: number }[];
     processes: Process[];
     threads: Thread[];
-    /** One for each slow call that was kept. */
-    threadsOfSlowCalls: number[];
+    slowCalls: SlowCall[];
     counters: Counter[];
     zones: Zone[];
 }
@@ -83,9 +128,16 @@ export interface Column {
     help: string;
     isInTable: boolean;
     isShare: boolean;
-    isSum: boolean;
+    /** It is a difference between the sides of a comparison. */
+    isChange?: boolean;
+    isMoreBetter?: boolean;
+    /** In a narrow table the highest goes first, and 0 never. */
+    givesWay: number;
     scale: Scale;
+    /** A null is unknown, or not worth showing. */
     values: (number | null)[];
+    /** If it has these, its values are only for sorting. */
+    texts?: string[];
 }
 
 export interface Table {
@@ -99,15 +151,34 @@ export type Paths = Record<"zone" | "depth" | "self" | "total", number[]> & {
     inZones: number;
 };
 
-export interface Figures {
+/** Its total is null if its calls only entered a zone that was open already. */
+export type Edge = [caller: number, callee: number, calls: number | null, total: number | null];
+
+export interface Graph {
     /** What shares are of. */
     whole: number;
     ownCost: number | null;
-    zones: Table;
+    /** The part of that which was measured, and is in no zone. */
+    leftOut: number;
     paths: Paths;
-    edges: [caller: number, callee: number, calls: number | null, total: number][];
-    /** Only the whole run of all threads is compared. */
-    before?: Figures;
+    edges: Edge[];
+}
+
+export interface Comparison {
+    /** The title and the footnote of lapse diff, a line each. */
+    words: string;
+    /** As in that title. They also hold calls that no path has. */
+    wholes: [before: number, after: number];
+    isWholeWithinNoise: boolean;
+    /** Only the calls that counted functions make to these are compared. */
+    zonesOnEdges: number[];
+}
+
+/** Only the whole run of all threads is compared. With repeated runs, it is then a typical one. */
+export interface Figures extends Graph {
+    zones: Table;
+    comparison?: Comparison;
+    before?: Graph;
 }
 
 /** By zone: a duration, or null for under a tick, and then the calls that took it; and so on. */
@@ -137,5 +208,6 @@ export interface Frames {
     zones: number[];
     /** For each frame, the self time of `zones` and then of all others. */
     stacks: number[][];
-    counters: (number | null)[][];
+    /** For each frame and counter: its value; or its last, least and greatest; or null if unset. */
+    counters: (CounterValue | CounterValue[] | null)[][];
 }

@@ -1,28 +1,28 @@
 // The choices of the process and thread filters. Each is a run of the profile's threads.
-import type { Overview } from "./documents";
+import type { Overview, Process } from "./documents";
+import { makeKeysUnique } from "./keys";
 
 export interface Scope {
-    /** What the address calls it; it outlasts changes to the list of threads. */
+    /** What the address calls it; it outlasts changes to the list of threads. Empty for all. */
     key: string;
     label: string;
     first: number;
     count: number;
+    /** The one that it lies in. */
+    process?: number;
 }
 
 export interface Scopes {
     processes: Scope[];
     threads: Scope[];
+    /** Each of these two is undefined if none was asked for, or if there is no such one. */
+    process: Scope | undefined;
+    thread: Scope | undefined;
     chosen: Scope;
-    isAll: boolean;
 }
 
-function withUniqueKeys(scopes: Scope[]): Scope[] {
-    const seen = new Map<string, number>();
-    return scopes.map((scope) => {
-        const count = (seen.get(scope.key) ?? 0) + 1;
-        seen.set(scope.key, count);
-        return count > 1 ? { ...scope, key: `${scope.key} #${count}` } : scope;
-    });
+export function labelOfProcess({ program, number }: Process): string {
+    return number ? `${program} (${number})` : program;
 }
 
 export function holdsThread(scope: Scope, thread: number): boolean {
@@ -30,23 +30,25 @@ export function holdsThread(scope: Scope, thread: number): boolean {
 }
 
 export function listScopes(overview: Overview, processKey: string, threadKey: string): Scopes {
-    const all = { key: "", label: "", first: 0, count: overview.threads.length };
-    const processes = withUniqueKeys(
-        overview.processes.map((one) => ({
-            ...one,
-            first: one.firstThread,
-            count: one.threadCount,
-        })),
-    );
-    const process = processes.find(({ key }) => key === processKey) ?? all;
-    const threads = withUniqueKeys(
-        overview.threads.map(({ key, label }, first) => ({
-            key: `${key}`,
-            label,
-            first,
-            count: 1,
-        })),
-    ).filter(({ first }) => holdsThread(process, first));
-    const chosen = threads.find(({ key }) => key === threadKey) ?? process;
-    return { processes, threads, chosen, isAll: chosen.count === all.count };
+    const all: Scope = { key: "", label: "", first: 0, count: overview.threads.length };
+    const processes = overview.processes.map((one, process) => ({
+        key: one.key,
+        label: labelOfProcess(one),
+        first: one.firstThread,
+        count: one.threadCount,
+        process,
+    }));
+    const everyThread = overview.threads.map(({ key, label, process }, first) => ({
+        key: `${key}`,
+        label,
+        first,
+        count: 1,
+        process,
+    }));
+    makeKeysUnique(processes);
+    makeKeysUnique(everyThread);
+    const process = processes.find(({ key }) => key === processKey);
+    const threads = everyThread.filter(({ first }) => holdsThread(process ?? all, first));
+    const thread = threads.find(({ key }) => key === threadKey);
+    return { processes, threads, process, thread, chosen: thread ?? process ?? all };
 }

@@ -2,7 +2,8 @@
 
 export interface Track {
     thread: number;
-    isSlowCall: boolean;
+    /** The item of the slow call that it is, or 0 for the thread's latest calls. */
+    slowCall: number;
     /** Calls that ended before this are missing, if any are. */
     keptFrom?: number;
     from: number;
@@ -14,9 +15,6 @@ export interface Track {
     zones: Uint32Array;
     areOpen: Uint8Array;
 }
-
-const IS_SLOW_CALL = 1;
-const IS_CUT = 2;
 
 class Numbers {
     at = 0;
@@ -49,7 +47,8 @@ function placeRows(numbers: Numbers, count: number): number[] {
 
 function decodeTrack(numbers: Numbers): Track {
     const thread = numbers.next();
-    const flags = numbers.next();
+    const slowCall = numbers.next();
+    const isCut = numbers.next();
     const count = numbers.next();
     const rows = placeRows(numbers, count);
     const free = [...rows];
@@ -72,8 +71,8 @@ function decodeTrack(numbers: Numbers): Track {
     }
     return {
         thread,
-        isSlowCall: (flags & IS_SLOW_CALL) !== 0,
-        keptFrom: flags & IS_CUT ? firstEnd : undefined,
+        slowCall,
+        keptFrom: isCut ? firstEnd : undefined,
         from: starts[0],
         to: ends[rows[1] - 1],
         rows,

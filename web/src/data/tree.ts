@@ -70,6 +70,29 @@ export class Tree {
         return (box.children ??= this.findChildren(box));
     }
 
+    /** The box of the largest path that leads to a wanted zone. */
+    find(isWanted: (zone: number) => boolean): Box | undefined {
+        const { zone, self, total } = this.sides[0];
+        const { parent } = this.links[0];
+        const weights = this.isBottomUp ? self : total;
+        // For each path, how many steps outward a wanted zone is. Top-down, only its own end counts.
+        const steps = new Float64Array(zone.length);
+        let best = -1;
+        zone.forEach((id, at) => {
+            const outer = this.isBottomUp && parent[at] >= 0 ? steps[parent[at]] : Infinity;
+            steps[at] = isWanted(id) ? 0 : outer + 1;
+            if (steps[at] === Infinity || !(weights[at] > 0)) return;
+            const nearness = Math.sign(steps[best]) - Math.sign(steps[at]);
+            if (best < 0 || (nearness || weights[at] - weights[best]) > 0) best = at;
+        });
+        const outward = [];
+        for (let at = best; at >= 0; at = parent[at]) outward.push(zone[at]);
+        const way = this.isBottomUp ? outward.slice(0, steps[best] + 1) : outward.reverse();
+        let box = best < 0 ? undefined : this.root;
+        for (const id of way) box &&= this.childrenOf(box).find((child) => child.zone === id);
+        return box;
+    }
+
     private newBox(zone: number, parent?: Box): Box {
         const sums = this.sides.map(() => ({ total: 0, self: 0, calls: 0 }));
         const depth = parent ? parent.depth + 1 : 0;

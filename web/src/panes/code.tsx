@@ -26,7 +26,10 @@ function Row({ kind, isHot, self, share, called, where, text, inlined }: Listing
     );
 }
 
-export function CodePane({ view: { listing, zone, selection, select } }: Pane) {
+export function CodePane({ view }: Pane) {
+    const { zone, selection, select } = view;
+    // Another zone's is still here while this one's is on its way.
+    const listing = view.listing?.zone === zone?.id ? view.listing : undefined;
     const body = useRef<HTMLTableSectionElement>(null);
     const turn = useRef(0);
     const { source = [], instructions = [], notes = [] } = listing ?? {};

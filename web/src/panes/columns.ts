@@ -1,59 +1,46 @@
-// The command's columns as the table shows them, with their changes in a comparison.
+// The command's columns as the table shows them.
 import type { Column, Table } from "../data/documents";
-import { growth, inScale, share, signed } from "../quantity";
+import { inScale, share, signed } from "../quantity";
 
-export interface ShownColumn extends Column {
-    /** Only a change has it. */
-    changeText?: (value: number, at: number) => string;
-}
-
-export function cellText({ isShare, scale, values, changeText }: ShownColumn, at: number): string {
+export function cellText({ isShare, isChange, scale, values, texts }: Column, at: number): string {
     const value = values[at];
+    if (texts) return texts[at];
     if (value === null) return "";
-    return changeText?.(value, at) ?? (isShare ? share(value, 1) : inScale(value, scale));
+    if (isChange) return signed(value, inScale(Math.abs(value), scale));
+    return isShare ? share(value, 1) : inScale(value, scale);
 }
 
-/** In letters: room for the heading with its arrow, and for the largest value. */
-export function widthOf(column: ShownColumn): number {
-    const size = (at: number) => Math.abs(column.values[at] ?? 0);
-    const largest = column.values.reduce<number>(
-        (most, _, at) => (size(at) > size(most) ? at : most),
-        0,
-    );
-    return Math.max(column.title.length + 2, size(largest) && cellText(column, largest).length, 8);
+/** In letters: room for the heading with its arrow, and for the widest cell. It is 0 if all are empty. */
+export function widthOf(column: Column): number {
+    const { values, texts, scale, title } = column;
+    const size = (at: number) => (texts ? texts[at].length : Math.abs(values[at] ?? 0));
+    const largest = values.reduce<number>((most, _, at) => (size(at) > size(most) ? at : most), 0);
+    const widest = values.length > 0 ? cellText(column, largest).length : 0;
+    if (texts && widest === 0) return 0;
+    return Math.max(title.length + 2, widest, scale.length > 0 ? 8 : 6) + 1;
 }
 
-function withChanges(column: Column, after: number[], before: number[]): ShownColumn[] {
-    return [
-        { ...column, values: after },
-        {
-            ...column,
-            key: `${column.key}-change`,
-            title: `Δ ${column.title}`,
-            values: after.map((value, at) => value - before[at]),
-            changeText: (amount) => signed(amount, inScale(Math.abs(amount), column.scale)),
-        },
-        {
-            ...column,
-            key: `${column.key}-growth`,
-            title: "Δ %",
-            values: after.map((value, at) => value / before[at] - 1 || 0),
-            changeText: (_, at) => growth(before[at], after[at]),
-        },
-    ];
+/** Those that fit in so many letters. The one that the rows are sorted by stays. */
+export function fitColumns(widths: Map<Column, number>, room: number, sortedBy?: Column): Column[] {
+    const kept = new Set([...widths.keys()].filter((column) => widths.get(column)));
+    let needed = [...widths.values()].reduce((a, b) => a + b, 0);
+    for (const column of [...kept].sort((a, b) => b.givesWay - a.givesWay)) {
+        if (needed <= room || column === sortedBy || (column.givesWay === 0 && !sortedBy)) continue;
+        kept.delete(column);
+        needed -= widths.get(column) ?? 0;
+    }
+    return [...kept];
 }
 
-/** In a comparison, zones that have vanished get a row too, and only sums are shown. */
-export function tableOf(after: Table, before?: Table): { zone: number[]; columns: ShownColumn[] } {
-    const columns = after.columns.filter(({ isInTable }) => isInTable);
-    if (!before) return { zone: after.zone, columns };
-    const zone = [...new Set([...after.zone, ...before.zone])];
-    const places = new Map(before.zone.map((id, at) => [id, at]));
-    const compare = (column: Column) => {
-        const earlier = before.columns.find(({ key }) => key === column.key);
-        const now = zone.map((_, at) => column.values[at] ?? 0);
-        const then = zone.map((id) => earlier?.values[places.get(id) ?? -1] ?? 0);
-        return earlier ? withChanges(column, now, then) : { ...column, values: now };
-    };
-    return { zone, columns: columns.filter(({ isSum }) => isSum).flatMap(compare) };
+/** Those of `lapse diff`, by zone. Without a comparison there are none. */
+export function verdictsOf({ zone, columns }: Table): Map<number, string> {
+    const texts = columns.find(({ key }) => key === "verdict")?.texts ?? [];
+    return new Map(texts.map((text, at) => [zone[at], text]));
+}
+
+/** A change has a colour only if it is more than noise. */
+export function toneOf(column: Column | undefined, at: number, verdict?: string): string {
+    const change = column?.isChange && column.values[at];
+    if (!change || verdict === "noise") return "";
+    return (column.isMoreBetter ? -change : change) > 0 ? "worse" : "better";
 }

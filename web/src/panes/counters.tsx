@@ -1,125 +1,30 @@
-// Counters: by frame where there are frames, and otherwise as a live process is watched.
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import uPlot from "uplot";
-import type { Counter, Overview } from "../data/documents";
-import { count, real } from "../quantity";
-import type { Pane, View } from "../view";
-import { useSize } from "../widgets/size";
+// The counters: for each, its value at the moment that is shown, its range, and its plot.
+import { useMemo, useState } from "preact/hooks";
+import { keyOf, pointsOf } from "../data/counters";
+import type { Counter } from "../data/documents";
+import { count, digitsToTellApart, plural, real } from "../quantity";
+import { type Pane, framesOfMoment } from "../view";
+import { Plot, isNoNumber } from "./counter_plot";
 
-const PLOT_HEIGHT = 104;
-const NARROWEST_AXIS = 64;
-const LETTER_WIDTH = 8;
-const MOST_SAMPLES = 1024;
 const MOST_PLOTS = 64;
 
-type Series = [places: number[], values: (number | null)[]];
-
-const samples = new Map<string, Series>();
-
-function keyOf(overview: Overview, counter: Counter): string {
-    return `${overview.processes[counter.process].key} ${counter.name}`;
-}
-
-/** Keeps each reading's values, whichever pane is shown. */
-export function useCounterSamples(overview: Overview) {
-    useMemo(() => {
-        const earlier = new Map(samples);
-        samples.clear();
-        for (const counter of overview.counters) {
-            const [places, values] = earlier.get(keyOf(overview, counter)) ?? [[], []];
-            samples.set(keyOf(overview, counter), [
-                [...places, performance.now() / 1000].slice(-MOST_SAMPLES),
-                [...values, counter.last].slice(-MOST_SAMPLES),
-            ]);
-        }
-    }, [overview]);
-}
-
-function seriesOf({ overview, frames }: View, counter: Counter): Series | undefined {
-    if (frames?.process !== counter.process) return samples.get(keyOf(overview, counter));
-    const at = overview.counters
-        .filter(({ process }) => process === frames.process)
-        .indexOf(counter);
-    return [frames.lengths.map((_, i) => frames.first + i), frames.counters.map((row) => row[at])];
-}
-
-interface PlotProps extends Pane {
-    series: Series;
-    isByFrame: boolean;
-    onHover: (at: number | undefined) => void;
-}
-
-function Plot({ view, series, isByFrame, onHover }: PlotProps) {
-    const box = useRef<HTMLDivElement>(null);
-    const plot = useRef<uPlot>();
-    const { width } = useSize(box);
-    const { theme, frame } = view;
-    useLayoutEffect(() => {
-        if (!box.current || width === 0) return;
-        const axis = { stroke: theme.muted, font: theme.font, ticks: { show: false }, gap: 4 };
-        const place = (value: number) =>
-            !isByFrame ? `${value} s` : Number.isInteger(value) ? count(value) : "";
-        const options: uPlot.Options = {
-            width,
-            height: PLOT_HEIGHT,
-            padding: [8, 16, 0, 0],
-            legend: { show: false },
-            cursor: { y: false, drag: { x: false, y: false }, sync: { key: String(isByFrame) } },
-            scales: { x: { time: false } },
-            axes: [
-                {
-                    ...axis,
-                    size: 22,
-                    space: 90,
-                    grid: { show: false },
-                    values: (_, at) => at.map(place),
-                },
-                {
-                    ...axis,
-                    size: (_, marks: string[] | null) =>
-                        Math.max(
-                            NARROWEST_AXIS,
-                            ...(marks ?? []).map(({ length }) => LETTER_WIDTH * length),
-                        ),
-                    space: 22,
-                    grid: { stroke: theme.line, width: 1 },
-                    values: (_, values) =>
-                        values.map((value) => real(value, values[1] - values[0])),
-                },
-            ],
-            series: [{}, { stroke: theme.accent, width: 1.5, points: { show: false } }],
-            hooks: {
-                setCursor: [({ cursor }) => onHover(cursor.idx ?? undefined)],
-                draw: [
-                    (drawn) => {
-                        if (!isByFrame || frame === 0) return;
-                        drawn.ctx.fillStyle = theme.text;
-                        const x = Math.round(drawn.valToPos(frame, "x", true));
-                        drawn.ctx.fillRect(x, drawn.bbox.top, devicePixelRatio, drawn.bbox.height);
-                    },
-                ],
-            },
-        };
-        const made = (plot.current = new uPlot(options, series, box.current));
-        return () => made.destroy();
-    }, [width, theme, frame, isByFrame]);
-    useLayoutEffect(() => plot.current?.setData(series), [series]);
-
-    function pick() {
-        const at = plot.current?.cursor.idx;
-        if (isByFrame && at != null) view.select({ frame: String(series[0][at]), range: "" });
-    }
-    return <div class="plot" ref={box} onClick={pick} />;
-}
-
 function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPlot: boolean }) {
-    const { frames, frame, scopes } = view;
+    const { overview, frames, scopes } = view;
     const [hovered, setHovered] = useState<number>();
-    const series = useMemo(() => seriesOf(view, counter), [counter, frames]);
+    const points = useMemo(() => pointsOf(overview, frames, counter), [counter, frames]);
+    const [last, min, max] = [counter.last, counter.min, counter.max].map(Number);
+    const digits = useMemo(
+        () => digitsToTellApart([last, min, max, ...points.map((point) => point.last)]),
+        [points],
+    );
+    const text = (value: number | null) => (value === null ? "not set" : real(value, digits));
     const isByFrame = frames?.process === counter.process;
-    const at = hovered ?? (isByFrame && frame > 0 ? frame - frames.first : undefined);
-    const isAtPoint = series !== undefined && at !== undefined && at < series[0].length;
-    const spread = (counter.max ?? NaN) - (counter.min ?? NaN);
+    const frame = (isByFrame ? framesOfMoment(view)?.[1] : undefined) ?? 0;
+    const point =
+        hovered === undefined
+            ? points.find(({ place }) => frame && place === frame)
+            : points.at(hovered);
+    const noNumbers = points.filter(isNoNumber);
     return (
         <section class="counter" aria-label={counter.name}>
             <div>
@@ -128,26 +33,45 @@ function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPl
                     <p class="muted">{scopes.processes[counter.process].label}</p>
                 )}
                 <p>
-                    <strong>{real(isAtPoint ? series[1][at] : counter.last, spread)}</strong>{" "}
-                    {isAtPoint && isByFrame && (
-                        <span class="muted">in frame {count(series[0][at])}</span>
-                    )}
+                    <strong>{text(point ? point.last : last)}</strong>{" "}
+                    <span class="muted">
+                        {point && isByFrame && `in frame ${count(point.place)}`}
+                        {point &&
+                            point.min < point.max &&
+                            ` (${text(point.min)} to ${text(point.max)})`}
+                        {!point && view.slowCall && "at the end of the run"}
+                    </span>
                 </p>
-                <p class="muted">
-                    from {real(counter.min, spread)} to {real(counter.max, spread)}
-                </p>
+                {min <= max && (
+                    <p class="muted">
+                        from {text(min)} to {text(max)}
+                    </p>
+                )}
+                {noNumbers.length > 0 && (
+                    <p class="worse">
+                        {[...new Set(noNumbers.map((one) => text(one.last)))].join(" or ")} in{" "}
+                        {plural(noNumbers.length, isByFrame ? "frame" : "reading")}
+                    </p>
+                )}
             </div>
-            {hasPlot && series && series[0].length > 1 && (
-                <Plot view={view} series={series} isByFrame={isByFrame} onHover={setHovered} />
+            {hasPlot && points.length > 1 && (
+                <Plot
+                    view={view}
+                    points={points}
+                    isByFrame={isByFrame}
+                    frame={frame}
+                    onHover={setHovered}
+                />
             )}
         </section>
     );
 }
 
 export function CountersPane({ view }: Pane) {
-    const { overview, scopes } = view;
-    const chosen = scopes.isAll ? undefined : overview.threads.at(scopes.chosen.first)?.process;
-    const counters = overview.counters.filter(({ process }) => scopes.isAll || process === chosen);
+    const { overview, processes } = view;
+    const counters = overview.counters.filter(
+        ({ process }) => processes.length > 1 || overview.processes[process] === processes[0],
+    );
     if (counters.length === 0)
         return (
             <p class="empty">

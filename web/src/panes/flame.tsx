@@ -6,6 +6,7 @@ import { parseRange, rangeText } from "../charts/scene";
 import { Tree } from "../data/tree";
 import type { Pane } from "../view";
 import { Choice, Swatch } from "../widgets/parts";
+import { verdictsOf } from "./columns";
 
 const WIDTHS = [
     { key: "", label: "Widths after" },
@@ -14,8 +15,6 @@ const WIDTHS = [
 
 function Comparison({ view }: Pane) {
     const { theme, selection, select } = view;
-    if (!view.figures.before)
-        return <span class="muted">Only the whole run of all threads is compared.</span>;
     return (
         <>
             <span class="scale muted">
@@ -25,7 +24,7 @@ function Comparison({ view }: Pane) {
                         <Swatch colour={theme.change(amount)} />
                     ))}
                 </span>
-                double
+                double; noise is grey
             </span>
             <Choice
                 name="Widths"
@@ -47,7 +46,12 @@ export function FlamePane({ view }: Pane) {
         const combine = measure.isMaximum ? Math.max : (a: number, b: number) => a + b;
         return new Tree(afterSide ? sides.reverse() : sides, isBottomUp, combine);
     }, [figures, afterSide, isBottomUp]);
-    const scene = useMemo(() => new FlameScene(tree, view, afterSide), [tree, view]);
+    const verdicts = useMemo(
+        () =>
+            verdictsOf(figures.zones).set(0, figures.comparison?.isWholeWithinNoise ? "noise" : ""),
+        [figures],
+    );
+    const scene = useMemo(() => new FlameScene(tree, view, afterSide, verdicts), [tree, view]);
     // The address holds parts of the whole, which keep their meaning while a live profile grows.
     const whole = scene.extent[1];
     const [from, to] = parseRange(selection.zoom) ?? [0, 1];
@@ -55,7 +59,7 @@ export function FlamePane({ view }: Pane) {
         <>
             <div class="tools">
                 {selection.zoom && <button onClick={() => select({ zoom: "" })}>Reset zoom</button>}
-                {view.overview.hasBefore && <Comparison view={view} />}
+                {before && <Comparison view={view} />}
             </div>
             {whole === 0 ? (
                 <p class="empty">No zone has any {measure.name} here.</p>
@@ -65,10 +69,10 @@ export function FlamePane({ view }: Pane) {
                     label="Flame graph"
                     scene={scene}
                     range={[from * whole, to * whole]}
-                    onRange={(range, how) => {
+                    onRange={(range) => {
                         const isPart = range && range[1] - range[0] < whole;
                         const zoom = isPart ? rangeText([range[0] / whole, range[1] / whole]) : "";
-                        select({ zoom }, how);
+                        select({ zoom });
                     }}
                 />
             )}

@@ -1,8 +1,11 @@
 // The kept frames as stacked bars. A click or an arrow key picks one for the other panes.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Frames } from "../data/documents";
+import { briefName } from "../data/names";
+import { labelOfProcess } from "../data/scopes";
 import { count, mark, roundStep } from "../quantity";
-import { type Pane, type View, fillOf } from "../view";
+import { NO_MOMENT } from "../selection";
+import { type Pane, type View, fillOf, framesOfMoment } from "../view";
 import { type Fact, Swatch, Tip, ZoneButton } from "../widgets/parts";
 import { type Size, startDrawing, useSize } from "../widgets/size";
 
@@ -65,17 +68,18 @@ function draw(context: CanvasRenderingContext2D, size: Size, view: View, frames:
             context.fillRect(xOf(i), yOf(length), widthOf(i), 1);
         if (heights[i] > top) context.fillRect(xOf(i) + widthOf(i) / 2 - 2, HEADROOM - 7, 4, 4);
     });
-    if (view.frame === 0) return;
-    const picked = view.frame - frames.first;
+    const picked = framesOfMoment(view)?.map((frame) => frame - frames.first);
+    if (!picked) return;
+    const [left, right] = [xOf(picked[0]), xOf(picked[1]) + widthOf(picked[1])];
     context.strokeStyle = theme.accent;
     context.lineWidth = 2;
-    context.strokeRect(xOf(picked) - 1, 1, widthOf(picked) + 2, size.height - 2);
+    context.strokeRect(left - 1, 1, right - left + 2, size.height - 2);
 }
 
 function describe(view: View, frames: Frames, i: number) {
     const layers = frames.stacks[i].map((self, layer): Fact => {
         const name = layer < frames.zones.length ? view.zones[frames.zones[layer]].label : "others";
-        return [name.slice(0, 40), self > 0 ? view.cost(self) : ""];
+        return [briefName(name), self > 0 ? view.cost(self) : ""];
     });
     const title = `Frame ${count(frames.first + i)}: ${view.cost(frames.lengths[i])}`;
     return { title, facts: layers.reverse() };
@@ -86,19 +90,26 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
     const canvas = useRef<HTMLCanvasElement>(null);
     const size = useSize(box);
     const [pointer, setPointer] = useState<MouseEvent>();
+    /** Where the keys have led, while that frame's figures are on their way. */
+    const wanted = useRef<number>();
     const { lengths, first } = frames;
     const slowest = lengths.indexOf(Math.max(...lengths));
     const newest = lengths.length - 1;
-    const picked = view.frame ? view.frame - first : undefined;
+    const moment = framesOfMoment(view);
+    const picked = moment && moment[0] - first;
 
     useLayoutEffect(() => {
         const context = startDrawing(canvas.current, size, view.theme.font);
         if (context) draw(context, size, view, frames);
     }, [view, size]);
 
-    function pick(i: number | undefined, how?: "adjust") {
+    useLayoutEffect(() => {
+        if (wanted.current === picked) wanted.current = undefined;
+    });
+
+    function pick(i: number | undefined) {
         const frame = i === undefined ? "" : String(first + Math.max(0, Math.min(i, newest)));
-        view.select({ frame, zoom: "", range: "", slow: "" }, how);
+        view.select({ ...NO_MOMENT, frame });
     }
 
     /** Where bars are too thin to aim at, a frame that stands out draws the pointer to it. */
@@ -114,11 +125,12 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
     }
 
     function onKeyDown(event: KeyboardEvent) {
-        const at = view.selection.frame ? Number(view.selection.frame) - first : newest + 1;
+        const at = wanted.current ?? picked ?? newest + 1;
         const targets = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: newest };
         if (!(event.key in targets) || event.altKey) return;
         event.preventDefault();
-        pick(targets[event.key as keyof typeof targets], "adjust");
+        wanted.current = Math.max(0, Math.min(targets[event.key as keyof typeof targets], newest));
+        pick(wanted.current);
     }
 
     const hovered = pointer && frameUnder(pointer);
@@ -126,17 +138,24 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
     const status =
         picked === undefined
             ? `${count(first)} to ${count(first + newest)}, mean ${view.cost(mean)}`
-            : describe(view, frames, picked).title;
+            : moment && moment[1] > moment[0]
+              ? `Frames ${count(moment[0])} to ${count(moment[1])}`
+              : describe(view, frames, picked).title;
     return (
         <section class="card frames" aria-label="Frames">
             <header>
                 <h2>Frames</h2>
                 <span class={picked === undefined ? "muted" : "picked"}>{status}</span>
-                {view.missingFrame > 0 && (
-                    <span role="status">Frame {count(view.missingFrame)} is not kept.</span>
+                {view.overview.processes.length > 1 && (
+                    <span class="muted">
+                        of {labelOfProcess(view.overview.processes[frames.process])}
+                    </span>
                 )}
+                {view.slowCall && !moment && <span>The slow call lies outside these frames.</span>}
                 <span class="spacer" />
-                {picked !== undefined && <button onClick={() => pick(undefined)}>Whole run</button>}
+                {(moment ?? view.slowCall) && (
+                    <button onClick={() => pick(undefined)}>Whole run</button>
+                )}
                 <button onClick={() => pick(slowest)}>
                     Slowest: {view.cost(lengths[slowest])}
                 </button>
@@ -152,7 +171,11 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
                 aria-valuetext={status}
                 tabIndex={0}
                 onKeyDown={onKeyDown}
-                onClick={(event) => pick(frameUnder(event))}
+                onBlur={() => (wanted.current = undefined)}
+                onClick={(event) => {
+                    wanted.current = undefined;
+                    pick(frameUnder(event));
+                }}
                 onPointerMove={setPointer}
                 onPointerLeave={() => setPointer(undefined)}
             >

@@ -1,69 +1,71 @@
 // The top line: what was run, the filters, and the controls of a live process.
+import type { Process } from "../data/documents";
 import { plural } from "../quantity";
-import { RESUMED, type Select, type Selection, isPaused } from "../selection";
-import type { Pane } from "../view";
-import { Choice } from "../widgets/parts";
+import { NO_MOMENT, RESUMED, isPaused } from "../selection";
+import type { Pane, View } from "../view";
+import { Choice, Switch } from "../widgets/parts";
 import { showHelp } from "./help";
+import { type Link, hasEnded, stateOf } from "./status";
 
-/** These are places among the figures that are shown, and mean nothing among others. */
-const PLACES = { zoom: "", range: "", slow: "" };
-
-export function togglePause(selection: Selection, select: Select) {
-    select(isPaused(selection) ? RESUMED : { paused: "1" }, "adjust");
+/** As in the report's title, the one that started first stands for all. */
+export function firstProcess({ processes }: View): Process | undefined {
+    return processes.reduce<Process | undefined>(
+        (first, one) => (first && first.clearedAt <= one.clearedAt ? first : one),
+        undefined,
+    );
 }
 
-function LiveControls({ view: { overview, selection, select, order } }: Pane) {
-    const isRecording = overview.processes.at(0)?.isRecording;
+/** After the end, only if there are later figures than those that are held, or may be. */
+export function canPause({ overview, processes, selection }: View): boolean {
+    if (overview.isOfAll && isPaused(selection)) return true;
+    return overview.isLive && processes.some(({ state }) => state === "running");
+}
+
+export function togglePause({ selection, select }: View) {
+    select(isPaused(selection) ? RESUMED : { paused: "1" });
+}
+
+function Steering({ view: { states, select, order } }: Pane) {
+    const isRecording = states.at(0)?.isRecording;
     return (
         <>
-            <button onClick={() => togglePause(selection, select)}>
-                {isPaused(selection) ? "Resume" : "Pause"}
-            </button>
-            {overview.canSteer && (
-                <>
-                    <button onClick={() => order(isRecording ? "off" : "on")}>
-                        {isRecording ? "Stop recording" : "Start recording"}
-                    </button>
-                    <button
-                        title="Restart the process's figures from zero"
-                        onClick={() => {
-                            order("clear");
-                            select({ ...PLACES, frame: "" }, "adjust");
-                        }}
-                    >
-                        Clear
-                    </button>
-                </>
-            )}
+            <Switch onClick={() => order(isRecording ? "off" : "on")}>
+                {isRecording ? "Stop recording" : "Start recording"}
+            </Switch>
+            <Switch
+                title="Restart the process's figures from zero"
+                onClick={() => {
+                    order("clear");
+                    select(NO_MOMENT);
+                }}
+            >
+                Clear
+            </Switch>
         </>
     );
 }
 
-function stateOf({ view: { overview, selection } }: Pane): string {
-    if (!overview.isLive) return overview.processes.at(0)?.state === "killed" ? "killed" : "";
-    if (isPaused(selection)) return "paused";
-    return overview.canSteer && !overview.processes[0].isRecording ? "not recording" : "live";
+interface Props extends Pane {
+    link: Link;
+    switchTheme: () => void;
 }
 
-export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }) {
+export function Header({ view, link, switchTheme }: Props) {
     const { overview, measure, scopes, selection, select } = view;
-    const command = overview.processes.at(0)?.command ?? "";
-    const [runsBefore, runs] = overview.runs;
-    const others = runs > 1 ? 0 : overview.processes.length - 1;
-    const state = stateOf({ view });
+    const process = firstProcess(view);
+    const isOfRepeatedRuns = view.figures.comparison && (overview.sides?.[1].runs ?? 1) > 1;
+    const others = isOfRepeatedRuns ? 0 : view.processes.length - 1;
+    const state = stateOf(view, link);
     return (
         <header class="top">
             <span class="brand">lapse</span>
-            <h1 title={command}>
-                {overview.processes.at(0)?.program}
+            <h1 title={process?.command}>
+                {process?.program ?? "No process yet"}
                 <span class="muted">
-                    {command.slice(command.split(" ")[0].length)}
+                    {process?.arguments && ` ${process.arguments}`}
                     {others > 0 && ` and ${plural(others, "other process", "other processes")}`}
                 </span>
             </h1>
-            {view.figures.before && runsBefore + runs > 2 && (
-                <span class="state">{`typical of ${plural(runs, "run")}, against ${runsBefore}`}</span>
-            )}
             {measure.unit && <span class="state">in {measure.unit}</span>}
             {state && <span class={`state ${state === "live" ? "live" : ""}`}>{state}</span>}
             <span class="spacer" />
@@ -72,26 +74,35 @@ export function Header({ view, switchTheme }: Pane & { switchTheme: () => void }
                     name="Measure"
                     choices={overview.measures.map(({ name }) => ({ key: name, label: name }))}
                     value={measure.name}
-                    onChange={(name) => select({ ...PLACES, frame: "", measure: name })}
+                    onChange={(name) => select({ ...NO_MOMENT, measure: name })}
                 />
             )}
-            {scopes.processes.length > 1 && (
+            {(scopes.processes.length > 1 || scopes.process) && (
                 <Choice
                     name="Process"
                     choices={[{ key: "", label: "All processes" }, ...scopes.processes]}
                     value={selection.process}
-                    onChange={(process) => select({ ...PLACES, process, thread: "" })}
+                    onChange={(key) => select({ ...NO_MOMENT, process: key, thread: "" })}
                 />
             )}
-            {scopes.threads.length > 1 && (
+            {(scopes.threads.length > 1 || scopes.thread) && (
                 <Choice
                     name="Thread"
                     choices={[{ key: "", label: "All threads" }, ...scopes.threads]}
                     value={selection.thread}
-                    onChange={(thread) => select({ ...PLACES, thread })}
+                    onChange={(thread) => {
+                        // Threads share their process's frames.
+                        const isOfOne = scopes.process ?? scopes.processes.length === 1;
+                        select({ ...NO_MOMENT, frame: isOfOne ? selection.frame : "", thread });
+                    }}
                 />
             )}
-            {overview.isLive && <LiveControls view={view} />}
+            {canPause(view) && (
+                <Switch onClick={() => togglePause(view)}>
+                    {isPaused(selection) ? "Resume" : "Pause"}
+                </Switch>
+            )}
+            {overview.canSteer && !hasEnded(view) && <Steering view={view} />}
             <button class="quiet" onClick={switchTheme}>
                 {view.theme.isDark ? "Light" : "Dark"}
             </button>

@@ -3,7 +3,7 @@
 const KEYS: Record<string, [keys: string, effect: string][]> = {
     Anywhere: [
         ["1 2 3 4 5", "top-down, bottom-up, timeline, counters, code"],
-        ["/", "search"],
+        ["/", "search for words, or with a glob such as parse_*"],
         ["Esc", "let go of the search, zone, zoom, frame or filter"],
         ["Tab", "go to the next pane or control"],
         ["p", "pause or resume a live view"],
@@ -19,6 +19,7 @@ const KEYS: Record<string, [keys: string, effect: string][]> = {
     "Frames and table": [
         ["← →", "pick a frame"],
         ["↑ ↓", "select a zone"],
+        ["Enter", "go to it in the chart, as a double click does"],
     ],
 };
 

@@ -1,28 +1,12 @@
-// The run as a whole: its warnings, its processes, and the zones that its threads are in.
-import { holdsThread } from "../data/scopes";
+// What the figures are of as a whole: its facts, its processes, and the zones that its threads are in.
+import { holdsThread, labelOfProcess } from "../data/scopes";
 import { count, plural } from "../quantity";
-import { type Pane, measureOfTracks } from "../view";
-import { Facts, List, ZoneButton } from "../widgets/parts";
+import { NO_MOMENT } from "../selection";
+import { type Pane, type View, measureOfTracks, nameOfMoment, stretchOfFrame } from "../view";
+import { type Fact, Facts, List, ZoneButton } from "../widgets/parts";
 
 const MOST_LISTED = 50;
 const MOST_OPEN_ZONES = 12;
-
-export function Warnings({ view }: Pane) {
-    const warnings = view.measure.warnings.filter(({ isNote }) => !isNote);
-    if (warnings.length === 0 || view.overview.processes.length === 0) return null;
-    return (
-        <details class="warnings" open={warnings.length <= 2}>
-            <summary>{plural(warnings.length, "warning")}</summary>
-            <ul>
-                {warnings.map(({ text, code, count: times }) => (
-                    <li>
-                        {text} <code>{times > 1 ? `${code}, ${count(times)} times` : code}</code>
-                    </li>
-                ))}
-            </ul>
-        </details>
-    );
-}
 
 /** The innermost first. */
 function OpenZones({ view }: Pane) {
@@ -47,53 +31,104 @@ function OpenZones({ view }: Pane) {
 
 function SlowCalls({ view }: Pane) {
     const { overview, scopes, select } = view;
-    const kept = overview.threadsOfSlowCalls.filter((i) => holdsThread(scopes.chosen, i)).length;
-    if (kept === 0) return null;
-    const measure = measureOfTracks(view);
+    const kept = overview.slowCalls.filter(({ thread }) => holdsThread(scopes.chosen, thread));
+    if (kept.length === 0) return null;
+    const measure = view.measure.hasTracks ? view.selection.measure : measureOfTracks(view);
     return (
         <button
-            onClick={() => select({ pane: "timeline", slow: "1", zoom: "", range: "", measure })}
+            onClick={() => select({ ...NO_MOMENT, pane: "timeline", slow: kept[0].key, measure })}
         >
-            Show {plural(kept, "slow call")}
+            Show {plural(kept.length, "slow call")}
         </button>
     );
 }
 
-export function RunPane({ view }: Pane) {
-    const { overview, figures, measure } = view;
-    const { processes, threads, runs } = overview;
-    if (processes.length === 0)
-        return <p class="muted">None of your processes has a profile yet.</p>;
-    const samples = processes.reduce((sum, one) => sum + one.samples, 0);
+function ownCostOf({ figures: { ownCost, leftOut }, cost }: View): Fact[] {
+    const estimate = (ownCost ?? 0) - leftOut;
+    return [
+        ["in hooks, left out", leftOut ? cost(leftOut) : ""],
+        ["lapse's own", ownCost && estimate > 0 ? `≈ ${cost(ownCost)}` : ""],
+    ];
+}
+
+function factsOfRun(view: View): Fact[] {
+    const { overview, figures, scopes, run, processes } = view;
+    const runs = figures.comparison ? (overview.sides?.[1].runs ?? 1) : 1;
+    const whole = figures.comparison?.wholes[1] ?? figures.paths.inZones;
+    const threads = overview.threads.filter((_, i) => holdsThread(scopes.chosen, i));
     const distinct = (fact: "engine" | "clock") =>
         [...new Set(processes.map((process) => process[fact]))].filter(Boolean).join(", ");
+    // Only a process has a number of samples, and in repeated runs these would be sums.
+    const sums: Fact[] = [
+        ["threads", count(threads.reduce((sum, one) => sum + one.count, 0))],
+        ["samples", run.samples && !scopes.thread ? count(run.samples) : ""],
+    ];
+    return [
+        runs > 1 ? ["runs", count(runs)] : ["elapsed", run.elapsed],
+        [view.measure.hasTracks ? "in zones" : "in all", view.cost(whole)],
+        ...(runs > 1 ? [] : sums),
+        ["engine", distinct("engine")],
+        ["clock", distinct("clock")],
+        ["call paths", count(figures.paths.zone.length)],
+        ...ownCostOf(view),
+    ];
+}
+
+function MomentPane({ view }: Pane) {
+    const { slowCall, frames, frame, figures, overview, cost } = view;
+    const name = nameOfMoment(view);
+    const length = slowCall?.length ?? frames?.lengths[frame - frames.first] ?? 0;
     return (
         <>
             <header>
-                <h2>Run</h2>
+                <h2>{name[0].toUpperCase() + name.slice(1)}</h2>
             </header>
+            {slowCall && (
+                <p>
+                    <ZoneButton view={view} zone={view.zones[slowCall.zone]} />{" "}
+                    <span class="muted">on {overview.threads[slowCall.thread].label}</span>
+                </p>
+            )}
             <Facts
                 facts={[
-                    runs[1] > 1 ? ["runs", count(runs[1])] : ["elapsed", overview.elapsed],
-                    ["in zones", view.cost(figures.paths.inZones)],
-                    ["threads", count(threads.reduce((sum, one) => sum + one.count, 0))],
-                    ["samples", samples ? count(samples) : ""],
-                    ["engine", distinct("engine")],
-                    ["clock", distinct("clock")],
-                    ["call paths", view.frame ? "" : count(figures.paths.zone.length)],
-                    ["lapse's own", figures.ownCost ? `≈ ${view.cost(figures.ownCost)}` : ""],
+                    ["took", cost(length)],
+                    ["began at", cost(slowCall?.from ?? stretchOfFrame(view)?.[0] ?? 0)],
+                    ["in zones", slowCall ? "" : cost(figures.paths.inZones)],
+                    ...ownCostOf(view),
                 ]}
             />
-            {measure.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
+            <button onClick={() => view.select(NO_MOMENT)}>Show the whole run</button>
+        </>
+    );
+}
+
+export function RunPane({ view }: Pane) {
+    const { overview, figures, run, processes, states } = view;
+    if (processes.length === 0)
+        return <p class="muted">None of your processes has a profile yet.</p>;
+    if (nameOfMoment(view)) return <MomentPane view={view} />;
+    return (
+        <>
+            <header>
+                <h2 class="whole-name">
+                    {figures.comparison ? `After: ${overview.sides?.[1].source}` : "Run"}
+                </h2>
+            </header>
+            <Facts facts={factsOfRun(view)} />
+            {run.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
             <SlowCalls view={view} />
             <List
                 label="Processes"
                 headings={["Processes", "state"]}
                 items={processes}
                 most={MOST_LISTED}
-                cells={({ command, label, state }) => [
-                    <td title={command}>{label}</td>,
-                    <td>{state}</td>,
+                cells={(process, at) => [
+                    <td title={process.command}>{labelOfProcess(process)}</td>,
+                    <td>
+                        {states[at].state === "unknown" && overview.isLive
+                            ? "ended"
+                            : states[at].state}
+                    </td>,
                 ]}
             />
             <OpenZones view={view} />

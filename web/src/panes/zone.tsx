@@ -1,62 +1,125 @@
 // The selected zone: its figures, how long its calls took, its callers and its callees.
 import { useMemo } from "preact/hooks";
-import type { Zone } from "../data/documents";
+import type { Edge, Zone } from "../data/documents";
+import { splitName } from "../data/names";
 import { placeOf } from "../data/zones";
 import { count, share } from "../quantity";
-import type { Pane } from "../view";
+import { type Pane, nameOfMoment } from "../view";
 import { type Fact, Facts, List, Swatch, ZoneButton } from "../widgets/parts";
-import { cellText } from "./columns";
+import { cellText, toneOf } from "./columns";
 import { Distribution } from "./distribution";
 
 const MOST_EDGES_LISTED = 100;
 /** Where in an edge the other zone is. */
 const ENDS = { Callers: 0, Callees: 1 } as const;
 
-interface EdgesProps extends Pane {
-    title: keyof typeof ENDS;
+interface RowProps extends Pane {
     zone: Zone;
-    total: number;
+    /** Its place in the table's lists. */
+    at: number;
 }
 
-function Edges({ view, title, zone, total }: EdgesProps) {
-    const other = ENDS[title];
-    const edges = useMemo(
-        () =>
-            view.figures.edges
-                .filter((edge) => edge[1 - other] === zone.id)
-                .sort((a, b) => b[3] - a[3]),
+/** For each zone at their other end, the edge after and the edge before. The largest come first. */
+function pairEdges(sides: Edge[][], zone: number, other: 0 | 1) {
+    const pairs = new Map<number, (Edge | undefined)[]>();
+    sides.forEach((edges, side) => {
+        for (const edge of edges.filter((one) => one[1 - other] === zone)) {
+            const pair = pairs.get(edge[other]) ?? [];
+            pair[side] = edge;
+            pairs.set(edge[other], pair);
+        }
+    });
+    const size = (pair: (Edge | undefined)[], figure: 2 | 3) =>
+        Math.max(pair[0]?.[figure] ?? 0, pair[1]?.[figure] ?? 0);
+    return [...pairs].sort(([, a], [, b]) => size(b, 3) - size(a, 3) || size(b, 2) - size(a, 2));
+}
+
+function Edges({ view, title, zone, at }: RowProps & { title: keyof typeof ENDS }) {
+    const { edges, before, zones } = view.figures;
+    const pairs = useMemo(
+        () => pairEdges([edges, before?.edges ?? []], zone.id, ENDS[title]),
         [view.figures, zone],
     );
-    if (edges.length === 0) return null;
+    if (pairs.length === 0) return null;
+    const total = zones.columns.find(({ key }) => key === "total")?.values[at] ?? 0;
+    const hasCalls = !before && pairs.some(([, [edge]]) => edge?.[2] !== null);
+    const totalOf = (edge?: Edge) =>
+        !edge ? "" : edge[3] === null ? <span class="muted">again</span> : view.cost(edge[3]);
     return (
-        <List
-            label={title}
-            headings={edges[0][2] === null ? [title, "total"] : [title, "calls", "total"]}
-            items={edges}
-            most={MOST_EDGES_LISTED}
-            cells={(edge) => [
-                <td>
-                    <ZoneButton view={view} zone={view.zones[edge[other]]} />
-                </td>,
-                edge[2] !== null && <td>{count(edge[2])}</td>,
-                <td class="meter" style={{ "--part": share(edge[3], total) }}>
-                    {view.cost(edge[3])}
-                </td>,
-            ]}
-        />
+        <>
+            <List
+                label={title}
+                headings={[
+                    title,
+                    ...(before ? ["before", "after"] : hasCalls ? ["calls", "total"] : ["total"]),
+                ]}
+                items={pairs}
+                most={MOST_EDGES_LISTED}
+                cells={([other, [edge, earlier]]) => [
+                    <td>
+                        <ZoneButton view={view} zone={view.zones[other]} />
+                    </td>,
+                    hasCalls && <td>{edge?.[2] == null ? "" : count(edge[2])}</td>,
+                    before && <td>{totalOf(earlier)}</td>,
+                    <td class="meter" style={{ "--part": share(edge?.[3] ?? 0, total) }}>
+                        {totalOf(edge)}
+                    </td>,
+                ]}
+            />
+            {pairs.some(([, pair]) => pair.some((edge) => edge?.[3] === null)) && (
+                <p class="muted">
+                    Calls marked “again” are recursive: they enter a zone that is already open, so
+                    their time belongs to its outer call.
+                </p>
+            )}
+        </>
     );
 }
 
-function Figures({ view, zone, at }: Pane & { zone: Zone; at: number }) {
+function Changes({ view, at }: RowProps) {
     const { columns } = view.figures.zones;
-    const total = columns.find(({ key }) => key === "total")?.values[at] ?? 0;
+    const column = (key: string) => columns.find((one) => one.key === key);
+    const text = (key: string) => {
+        const found = column(key);
+        return found ? cellText(found, at) : "";
+    };
+    const verdict = text("verdict");
+    const figures = columns.filter(
+        ({ key }) => text(key) + text(`${key}-before`) && column(`${key}-before`),
+    );
+    return (
+        <>
+            <List
+                label="Changes"
+                headings={["", "before", "after", "change"]}
+                items={figures}
+                most={figures.length}
+                cells={({ key, title }) => [
+                    <td>{title}</td>,
+                    <td>{text(`${key}-before`)}</td>,
+                    <td>{text(key)}</td>,
+                    <td class={toneOf(column(`${key}-change`), at, verdict)}>
+                        {text(`${key}-growth`)}
+                    </td>,
+                ]}
+            />
+            <Facts facts={[["verdict", verdict]]} />
+        </>
+    );
+}
+
+function Figures({ view, zone, at }: RowProps) {
     const durations = view.durations?.[zone.id];
-    const facts = columns
+    const facts = view.figures.zones.columns
         .filter(({ isShare }) => !isShare)
         .map((column): Fact => [column.title, cellText(column, at)]);
     return (
         <>
-            <Facts facts={facts} />
+            {view.figures.comparison ? (
+                <Changes view={view} zone={zone} at={at} />
+            ) : (
+                <Facts facts={facts} />
+            )}
             {view.measure.hasLines && view.selection.pane !== "code" && (
                 <button onClick={() => view.select({ pane: "code", zoom: "" })}>
                     Show its code
@@ -64,31 +127,35 @@ function Figures({ view, zone, at }: Pane & { zone: Zone; at: number }) {
             )}
             {durations && durations.length > 0 && (
                 <section aria-label="Call times">
-                    <h3>Call times</h3>
+                    <h3>Call times{view.figures.comparison && " after"}</h3>
                     <Distribution view={view} zone={zone} durations={durations} />
                 </section>
             )}
-            <Edges view={view} title="Callers" zone={zone} total={total} />
-            <Edges view={view} title="Callees" zone={zone} total={total} />
+            <Edges view={view} title="Callers" zone={zone} at={at} />
+            <Edges view={view} title="Callees" zone={zone} at={at} />
         </>
     );
 }
 
 export function ZonePane({ view, zone }: Pane & { zone: Zone }) {
     const at = view.figures.zones.zone.indexOf(zone.id);
+    const fullName = zone.fullName || (zone.name ?? zone.label);
+    const moment = nameOfMoment(view);
     const place = `${placeOf(zone)} ${zone.binary}`.trim();
     return (
         <>
             <header>
                 <h2 class="whole-name">
                     <Swatch colour={view.theme.zone(zone)} />
-                    {zone.fullName || zone.label}
+                    {splitName(zone.label)[1]}
                 </h2>
                 <button class="quiet" aria-label="Close" onClick={() => view.select({ zone: "" })}>
                     ×
                 </button>
             </header>
+            {fullName !== splitName(zone.label)[1] && <p class="whole-name">{fullName}</p>}
             {place && <p class="whole-name muted">{place}</p>}
+            {moment && <p class="picked">In {moment}</p>}
             {at < 0 ? (
                 <p class="muted">It has no part in what is shown.</p>
             ) : (

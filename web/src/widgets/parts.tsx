@@ -1,6 +1,7 @@
 // Small pieces that several panes use.
 import type { ComponentChildren } from "preact";
 import type { Zone } from "../data/documents";
+import { splitName } from "../data/names";
 import { count } from "../quantity";
 import type { Pane } from "../view";
 
@@ -15,16 +16,46 @@ export function Swatch({ colour }: { colour: string }) {
     return <span class="swatch" style={{ background: colour }} />;
 }
 
+/** Where room is short, its scopes give way before its own name. */
+export function ZoneName({ zone }: { zone: Zone }) {
+    const [scopes, own] = splitName(zone.label);
+    return (
+        <span class="label">
+            {scopes && (
+                <span class="scopes">
+                    <bdi dir="ltr">{scopes}</bdi>
+                </span>
+            )}
+            <span class="own">{own}</span>
+        </span>
+    );
+}
+
 export function ZoneButton({ view, zone }: Pane & { zone: Zone }) {
     if (zone.id === 0) return <span class="zone muted">{zone.label}</span>;
     return (
         <button
             class="zone"
             title={zone.fullName || zone.label}
-            onClick={() => view.select({ zone: zone.label })}
+            onClick={() => view.select({ zone: zone.key })}
         >
             <Swatch colour={view.theme.zone(zone)} />
-            {zone.label}
+            <ZoneName zone={zone} />
+        </button>
+    );
+}
+
+interface SwitchProps {
+    title?: string;
+    onClick: () => void;
+    children: ComponentChildren;
+}
+
+/** A button that turns into its opposite, so that a double click must count as one. */
+export function Switch({ title, onClick, children }: SwitchProps) {
+    return (
+        <button title={title} onClick={(event) => event.detail < 2 && onClick()}>
+            {children}
         </button>
     );
 }
@@ -85,13 +116,14 @@ interface ChoiceProps {
     onChange: (key: string) => void;
 }
 
-/** A value that is not among the choices shows as the first. */
+/** It shows only the value that it is given, and one that is not among the choices as the first. */
 export function Choice({ name, choices, value, onChange }: ChoiceProps) {
+    const shown = (choices.find(({ key }) => key === value) ?? choices[0]).key;
     return (
         <select
             aria-label={name}
-            value={(choices.find(({ key }) => key === value) ?? choices[0]).key}
-            onChange={(event) => onChange(event.currentTarget.value)}
+            value={shown}
+            onChange={({ currentTarget }) => onChange(currentTarget.value)}
         >
             {choices.map(({ key, label }) => (
                 <option key={key} value={key}>

@@ -21,6 +21,14 @@ export function useSize(element: RefObject<HTMLElement>): Size {
     return size;
 }
 
+/** Of a digit in the page's font, in pixels. */
+export function letterWidth(): number {
+    const context = document.createElement("canvas").getContext("2d");
+    const { fontSize, fontFamily } = getComputedStyle(document.body);
+    if (context) context.font = `${fontSize} ${fontFamily}`;
+    return context?.measureText("0").width ?? parseFloat(fontSize);
+}
+
 /** Clears it. The context then counts in the page's pixels. */
 export function startDrawing(canvas: HTMLCanvasElement | null, size: Size, font: string) {
     const context = size.width > 0 && size.height > 0 ? canvas?.getContext("2d") : undefined;

@@ -1,0 +1,45 @@
+/*
+ * Measures where threads wait. The scheduler's account says how long a thread has been blocked, and
+ * a look now and then finds it blocked somewhere. That place gets the time since the last such
+ * look.
+ */
+#ifndef LAPSE_SAMPLE_WAITS_H
+#define LAPSE_SAMPLE_WAITS_H
+
+#include "sample/locks.h"
+#include "sample/paths.h"
+#include "sample/pools.h"
+
+enum { WAITS_WAIT, WAITS_WALL, WAITS_LOCK, WAITS_HELD, WAITS_MEASURES };
+
+/* Set the first four, and leave the rest zero. */
+struct waits {
+    struct tasks *tasks;
+    struct pools *pools;
+    struct paths *paths;
+    struct unwinder *unwinder;
+    bool hears_late_of_code;
+    uint32_t first_column; /* 0 while they are not measured */
+    uint64_t due_ns, busy_until_ns;
+    uint32_t idle_threads;
+    struct locks locks;
+    ARRAY_OF(uint8_t) stack;
+    /* A thread of a process that may not be read, for the caller to warn of and clear; or 0. */
+    uint32_t hidden_tid;
+};
+
+/* Adds the measures, if the system lets this thread be read. Returns whether it does. */
+bool waits_start(struct waits *waits, uint32_t pid, uint32_t tid);
+/* Looks at the threads that are due, or at all. What they have mapped must be known. */
+void waits_look(struct waits *waits, bool at_all);
+/* How soon the next look is wanted. */
+int waits_patience_ms(const struct waits *waits);
+/* After a sample on a CPU has been unwound and charged to that step. */
+void waits_note_sample(struct waits *waits, struct tracked_thread *thread, uint32_t step);
+/* Charges the rest of a thread that has ended, and has its place in the builder. */
+void waits_finish_thread(struct waits *waits, struct tracked_thread *thread);
+/* Completes a copy of the builder, which has all its CPU time. */
+void waits_settle(const struct waits *waits, struct builder *copy);
+void waits_free(struct waits *waits);
+
+#endif
