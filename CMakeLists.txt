@@ -29,6 +29,11 @@ include(GNUInstallDirs)
 set(LAPSE_WARNINGS -Wall -Wextra -Wshadow -Wpedantic -Wconversion -Wstrict-prototypes
     -Wmissing-prototypes -Wformat=2 -Wundef $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
 
+# A broken one aborts, which the library must never do in a user's program.
+if(LAPSE_TESTS AND (CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES sanitize))
+    add_compile_definitions(LAPSE_CHECKS_INVARIANTS)
+endif()
+
 include(cmake/instrument.cmake)
 add_subdirectory(lib)
 if(LAPSE_TOOL)

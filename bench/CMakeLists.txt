@@ -25,6 +25,7 @@ add_bench_program(stages stages.c lapse::static)
 add_bench_program(job job.c lapse::static)
 add_bench_program(paths paths.c lapse::static)
 add_bench_program(web web.c lapse::static)
+add_bench_program(idle_paths idle_paths.c lapse::static)
 add_bench_program(probes probes.c lapse::static)
 
 if(Tracy_FOUND)

@@ -61,7 +61,8 @@ def median_of(rounds: list[list[float]], column: int) -> float:
 def milliseconds_to_run(command: list[str]) -> float:
     variables = environment()
     start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawnp(command[0], command, variables), 0)
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    _, status = os.waitpid(os.posix_spawnp(command[0], command, variables, file_actions=quiet), 0)
     if status != 0:
         raise RuntimeError(f"{command[0]} failed with wait status {status}")
     return (time.perf_counter() - start) * 1000

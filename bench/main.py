@@ -11,6 +11,7 @@ import counting
 import exactness
 import functions
 import packaged
+import placed_zones
 import recording
 import sampling
 import scale
@@ -21,7 +22,9 @@ import web
 from harness import Bench, Row
 
 GROUPS = {
-    "zones": recording.zones,
+    "zones:empty": recording.zones,
+    "zones:instructions": recording.instructions,
+    "zones:real": placed_zones.real_program,
     "variety": recording.variety,
     "threads": recording.threads,
     "start": recording.start,

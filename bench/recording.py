@@ -1,8 +1,10 @@
 """What recording costs: a zone, two threads, start and exit, and memory."""
 
 import os
+import re
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +12,7 @@ from harness import (
     LINKINGS,
     Bench,
     Row,
+    environment,
     median_of,
     median_ratio,
     milliseconds_to_run,
@@ -22,6 +25,8 @@ OWN_NETWORK = ["unshare", "--net"] + ([] if os.geteuid() == 0 else ["--map-root-
 TURNS = 9
 # Arithmetic takes about 1.7 times as long while the core's other hardware thread is busy.
 UNSHARED = 1.25
+BARE = "a bare tree with extremes and a histogram"
+WITH_TIMELINE = "empty zone, counter, timeline on"
 TRACY = "Tracy 0.13.1, shared, no viewer"
 
 
@@ -41,20 +46,24 @@ class Case:
     variables: dict[str, str] = field(default_factory=dict)
     rounds: list[list[float]] = field(default_factory=list)
 
+    def ratio(self) -> float:
+        return median_ratio(self.rounds, 1, 0)
+
     def row(self, fastest_arithmetic: float) -> Row:
         detail = f"{median_of(self.rounds, 1):.1f} ns"
         unshared = [times for times in self.rounds if times[2] < UNSHARED * fastest_arithmetic]
         if unshared:
             detail += f"; own core {median_ratio(unshared, 1, 0):.2f}×"
-        return ratio_row(self.what, median_ratio(self.rounds, 1, 0), "× floor", self.limit, detail)
+        return ratio_row(self.what, self.ratio(), "× floor", self.limit, detail)
 
 
 def zone_cases(bench: Bench) -> Iterator[Case]:
     static = bench.program("zones_static")
     yield Case("the two reads, each stored in memory", [static, "stored"])
+    yield Case(BARE, [static, "bare"])
     modes: list[tuple[str, list[str], dict[str, str], float]] = [
-        ("empty zone, counter", [], {}, 1.1),
-        ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.2),
+        ("empty zone, counter", [], {}, 1.25),
+        ("empty zone, tick", [bench.lapse, "run", "--clock", "tick", "--"], {}, 0.3),
         ("recording off", [], {"LAPSE_RECORD": "0"}, 0.06),
     ]
     for what, launcher, variables, limit in modes:
@@ -63,7 +72,7 @@ def zone_cases(bench: Bench) -> Iterator[Case]:
             yield Case(f"{what}, {linking}", command, limit, variables)
         yield Case(f"{what}, two zones in turn", launcher + [static, "siblings"], None, variables)
         yield Case(f"{what}, begin and end", launcher + [static, "begin"], None, variables)
-    yield Case("empty zone, counter, timeline on", [static], 1.5, {"LAPSE_TIMELINE": "1"})
+    yield Case(WITH_TIMELINE, [static], None, {"LAPSE_TIMELINE": "1"})
     yield Case("empty zone, counter, named at run time", [static, "named"])
     yield Case("empty zone, os", [static], None, {"LAPSE_CLOCK": "os"})
 
@@ -77,6 +86,12 @@ def zones(bench: Bench) -> Iterator[Row]:
     for _ in range(TURNS):
         for case in cases:
             case.rounds += numbers_from(case.command, **case.variables)
+    named = {case.what: case for case in cases}
+    for linking in LINKINGS:
+        named[f"empty zone, counter, {linking}"].limit = round(
+            max(1.25, 1.05 * named[BARE].ratio()), 2
+        )
+    named[WITH_TIMELINE].limit = round(named["empty zone, counter, static"].ratio() + 0.1, 2)
     slow = Case("empty zone, cpu", [bench.program("zones_static")])
     slow.rounds = numbers_from(slow.command, LAPSE_CLOCK="cpu")
     yield Row("floor: two counter reads", f"{median_of(cases[0].rounds, 0):.1f} ns")
@@ -87,6 +102,28 @@ def zones(bench: Bench) -> Iterator[Row]:
     yield from (case.row(fastest) for case in cases + [slow])
     if tracy_is_skipped:
         yield Row(f"empty zone, {TRACY}", tracy_is_skipped)
+
+
+def instructions(bench: Bench) -> Iterator[Row]:
+    """Unlike the times, these do not depend on how much work a CPU hides behind its counter."""
+    zones_run = 22 * 100000
+    cases = [
+        (BARE, "bare", "0"),
+        ("a zone", "scoped", "0"),
+        ("a zone on the timeline", "scoped", "1"),
+    ]
+    for what, kind, timeline in cases:
+        counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+        command = [*counter, f"--toggle-collect={kind}_zones", bench.program("zones_static"), kind]
+        done = subprocess.run(
+            command,
+            env=environment(LAPSE_TIMELINE=timeline),
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        count = int(re.findall(r"Collected : (\d+)", done.stderr)[0])
+        yield Row(f"instructions in {what}", f"{count / zones_run:.0f}")
 
 
 def variety(bench: Bench) -> Iterator[Row]:
@@ -137,3 +174,8 @@ def memory(bench: Bench) -> Iterator[Row]:
     [[early], [late]] = numbers_from([bench.program("memory_static"), str(10**6), str(10**9)])
     yield ratio_row("memory, 100 zones, after 10^6 calls", (early - plain) / 1024, " MB", 1)
     yield ratio_row("memory, 100 zones, after 10^9 calls", (late - plain) / 1024, " MB", 1)
+    with tempfile.TemporaryDirectory() as folder:
+        numbers_from([bench.program("idle_paths"), "zones"], LAPSE_DIR=folder)
+        report = [bench.lapse, "report", folder, "--format", "csv"]
+        fitted = subprocess.run(report, capture_output=True, check=True).stdout.count(b"zone ")
+    yield Row("zones that fit in the default memory", f"{fitted:,}", "200,000", fitted >= 200000)

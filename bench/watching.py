@@ -31,6 +31,14 @@ def frames(bench: Bench) -> Iterator[Row]:
 
     yield row("LAPSE_FRAME, 500 paths, while the history fills", 1, 10, rounds[:1024])
     yield row("LAPSE_FRAME, 500 paths, afterward", 1, 10, rounds[1024:])
+    none: list[list[float]] = []
+    many: list[list[float]] = []
+    for _ in range(5):
+        none += numbers_from([bench.program("idle_paths"), "frames", "0"])
+        many += numbers_from([bench.program("idle_paths"), "frames", "100000"])
+    with_idle, without = (statistics.mean(ns for [ns] in part) for part in (many, none))
+    what = "LAPSE_FRAME, one active path and 100,000 idle ones"
+    yield ratio_row(what, with_idle / without, "× none idle", 2, f"{with_idle / 1000:.2f} µs")
     for column, mode in enumerate(MODES, start=2):
         yield row(f"building a view, 500 paths, {mode}", column, 200, rounds)
     openings = numbers_from([bench.program("game"), "open"])

@@ -1,8 +1,8 @@
 /*
- * Times empty zones. Usage: zones scoped|siblings|begin|named|stored|threads. Each round prints the
- * ns of the floor, of a zone, and of plain arithmetic just before or after, whichever was slower.
- * With threads, it prints one thread alone and the slower of two at once, for arithmetic and for
- * zones.
+ * Times empty zones. Usage: zones scoped|siblings|begin|named|bare|stored|threads. Each round
+ * prints the ns of the floor, of a zone, and of plain arithmetic just before or after, whichever
+ * was slower. With threads, it prints one thread alone and the slower of two at once, for
+ * arithmetic and for zones.
  */
 #include "timing.h"
 
@@ -14,6 +14,7 @@
 #include <tracy/Tracy.hpp>
 #define SCOPED_ZONE() ZoneScopedN("empty")
 #else
+#include "bare_zone.h"
 #include <lapse.h>
 #define SCOPED_ZONE() LAPSE_ZONE("empty")
 #endif
@@ -47,6 +48,16 @@ static __attribute__((noinline)) void begun_zones(long times)
         LAPSE_BEGIN("empty");
         NO_WORK();
         LAPSE_END();
+    }
+}
+
+static __attribute__((noinline)) void bare_zones(long times)
+{
+    static char site;
+    for (long i = 0; i < times; i++) {
+        bare_enter(&site);
+        NO_WORK();
+        bare_leave();
     }
 }
 
@@ -115,6 +126,8 @@ int main(int argc, char **argv)
         loop = begun_zones;
     else if (strcmp(kind, "named") == 0)
         loop = named_zones;
+    else if (strcmp(kind, "bare") == 0)
+        loop = bare_zones;
 #endif
     loop(TIMES);
     for (int round = 0; round < ROUNDS; round++) {

@@ -58,7 +58,7 @@ endforeach()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
    AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     set(assembly arch/x86_64/entry.S arch/x86_64/landings.S)
-    add_library(lapse_hooks STATIC hooks.c arch/x86_64/quick.c ${assembly})
+    add_library(lapse_hooks STATIC hooks.c arch/x86_64/hot.c ${assembly})
     add_library(lapse::hooks ALIAS lapse_hooks)
     lapse_set_up_library(lapse_hooks)
     set_target_properties(lapse_hooks PROPERTIES EXPORT_NAME hooks INTERPROCEDURAL_OPTIMIZATION OFF
@@ -71,7 +71,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64
         target_compile_options(${target} PRIVATE -fcf-protection=full)
     endforeach()
     target_link_options(lapse_hooks INTERFACE ${LAPSE_HOOK_LINK_FLAGS})
-    set_source_files_properties(arch/x86_64/quick.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only
+    set_source_files_properties(arch/x86_64/hot.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only
                                                                COMPILE_DEFINITIONS _GNU_SOURCE)
     set_source_files_properties(${assembly} PROPERTIES LANGUAGE C
                                                        COMPILE_OPTIONS "-xassembler-with-cpp;-w")

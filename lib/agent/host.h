@@ -17,7 +17,7 @@ static inline bool host_is_traced(void)
     return found && found[strlen(field)] != '0';
 }
 
-/* Of one binary. The note is written in record/anchor.c. */
+/* Of one binary. The note is written in record/process/joining.c. */
 static inline bool host_has_note_of_lapse(uintptr_t bias, const Elf64_Phdr *segments, size_t count)
 {
     static const char name[] = "lapse zones";

@@ -1,6 +1,7 @@
 /* Stands in front of glibc's clone, as nothing else tells of a child that shares a thread's data.
  */
-#include "record/clones.h"
+#include "record/events/event.h"
+#include "record/process/clones.h"
 
 #if defined(__linux__) && defined(__GLIBC__)
 #include <sched.h>
@@ -22,7 +23,7 @@ __attribute__((weak, visibility("protected"))) int clone(int (*run)(void *), voi
 
     bool shares_recorder = (flags & (CLONE_VM | CLONE_SETTLS)) == CLONE_VM;
     if (shares_recorder)
-        recorder_attach();
+        event_recorder();
     uint32_t *running = NULL;
     if (shares_recorder && this_recorder->anchor)
         running = clones_add(this_recorder, !(flags & (CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID)));

@@ -1,8 +1,11 @@
 /* The public functions that configure, switch and clear the profile. */
 #include "api/own_profile.h"
 #include "lapse.h"
-#include "record/own_ticker.h"
-#include "record/timekeeper.h"
+#include "record/events/event.h"
+#include "record/process/joining.h"
+#include "record/process/own_ticker.h"
+#include "record/stack/timekeeper.h"
+#include "record/state/room.h"
 
 #include <errno.h>
 
@@ -34,12 +37,12 @@ int lapse_use_clock(uint64_t (*read)(void), uint64_t ticks_per_second)
     anchor->clock = (struct clock){.kind = CLOCK_KIND_SUPPLIED, .read_supplied = read};
     anchor->supplied_ticks_per_second = ticks_per_second;
     /* With compiler hooks in it, the clock must not start the profile. */
-    struct recorder *recorder = load_acquire(&anchor->modules) ? recorder_attach() : NULL;
+    struct recorder *recorder = load_acquire(&anchor->modules) ? event_recorder() : NULL;
     if (recorder)
-        recorder->in_host_call = true;
+        recorder->event.in_host_call = true;
     anchor_mark_start(anchor);
     if (recorder)
-        recorder->in_host_call = false;
+        recorder->event.in_host_call = false;
     return 0;
 }
 
@@ -47,12 +50,12 @@ static void change_control(struct anchor *anchor, enum control_change change,
                            uintptr_t stack_pointer)
 {
     /* The caller acts on the change at once, which makes it exact even with a per-thread clock. */
-    struct recorder *recorder = own_profile_claim(anchor, stack_pointer);
+    struct recorder *recorder = own_profile_start_event(anchor, stack_pointer);
     if (anchor_has_profile(anchor))
         anchor_control(anchor, change);
     if (recorder) {
         timekeeper_settle(recorder);
-        recorder_release(recorder);
+        event_finish(recorder);
     }
 }
 
@@ -87,7 +90,7 @@ void lapse_set_sink(void (*write)(const char *line, void *context), void *contex
         return;
     /* A new pair each time, so that a thread that is printing never sees half of each. */
     struct echo_sink *sink =
-        write ? anchor_allocate(anchor, sizeof *sink, ROOM_FOR_ESSENTIALS) : NULL;
+        write ? room_allocate_private(anchor, sizeof *sink, ROOM_FOR_ESSENTIALS) : NULL;
     if (sink)
         *sink = (struct echo_sink){write, context};
     store_release(&anchor->sink, sink);

@@ -2,7 +2,9 @@
 #include "arch/probes.h"
 #include "lapse_jit.h"
 #include "os/perf_map.h"
-#include "record/fast_blocks.h"
+#include "record/events/hot_blocks.h"
+#include "record/events/zones.h"
+#include "record/process/joining.h"
 #include "text/safe_text.h"
 
 #include <errno.h>
@@ -70,7 +72,7 @@ lapse_block *lapse_jit_register(const char *name, uint64_t guest_address, const 
         snprintf(address, sizeof address, "block 0x%" PRIx64, guest_address);
     struct name *block =
         anchor ? names_zone_of_block(anchor, name ? name : address, guest_address) : NULL;
-    if (block)
+    if (block && block->kind == ZONE_BLOCK)
         fetch_and_add(&block->block.compilations, 1);
     lapse_jit_set_code((lapse_block *)block, code, size);
     errno = host_errno;
@@ -101,19 +103,27 @@ size_t lapse_jit_emit_exit(void *to, size_t room)
     return lapse_jit_emit_enter(to, room, NULL);
 }
 
+static ALWAYS_INLINE void switch_block(struct name *block, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    if (!hot_start(recorder, stack_pointer) ||
+        !hot_finish(recorder, hot_switch_block(recorder, block, stack_pointer)))
+        event_switch_block(block, stack_pointer);
+}
+
 HOT_FUNCTION void lapse_jit_enter(lapse_block *block)
 {
-    record_switch_block((struct name *)block, CALLER_STACK());
+    switch_block((struct name *)block, CALLER_STACK());
 }
 
 HOT_FUNCTION void lapse_jit_exit(void)
 {
-    record_switch_block(NULL, CALLER_STACK());
+    switch_block(NULL, CALLER_STACK());
 }
 
 #if HAS_PROBES
 void lapse_probe_switch(struct name *block, uintptr_t stack_pointer)
 {
-    record_switch_block(block, stack_pointer);
+    switch_block(block, stack_pointer);
 }
 #endif

@@ -1,10 +1,11 @@
 /* What happens when a copy of the library is loaded, and when it is unloaded or the process exits.
  */
 #include "api/own_profile.h"
-#include "record/fork.h"
-#include "record/own_ticker.h"
-#include "record/roster.h"
-#include "record/start.h"
+#include "record/events/fork.h"
+#include "record/process/joining.h"
+#include "record/process/own_ticker.h"
+#include "record/process/recorders.h"
+#include "record/process/start.h"
 #include "record/warnings.h"
 
 #include <errno.h>
@@ -18,8 +19,8 @@ static struct anchor *joined_anchor;
 __attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
 {
     int host_errno = errno;
-    struct os_shield shield;
-    os_raise_shield(&shield);
+    struct os_held_signals held;
+    os_hold_signals(&held);
     os_note_streams();
     os_learn_clock_shift();
     os_on_fork(NULL, NULL, os_learn_clock_shift);
@@ -27,11 +28,11 @@ __attribute__((constructor(OUTERMOST_PRIORITY))) static void on_load(void)
     if (anchor) {
         if (fetch_and_add(&anchor->copies, 1) == 0 && anchor_has_profile(anchor))
             mark_profile_ended(anchor, false);
-        roster_start_watching(anchor);
+        recorders_start_watching(anchor);
         fork_install_handlers();
         own_ticker_start(anchor);
     }
-    os_lower_shield(&shield);
+    os_release_signals(&held);
     errno = host_errno;
 }
 
@@ -87,8 +88,8 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
         return;
     int host_errno = errno;
     /* A cancellation here would end one thread in the middle of exit or dlclose. */
-    struct os_shield shield;
-    os_raise_write_shield(&shield);
+    struct os_held_signals held;
+    os_hold_write_signals(&held);
     own_ticker_stop(anchor);
     bool is_last_copy = fetch_and_add(&anchor->copies, UINT32_MAX) == 1;
     if (is_last_copy) {
@@ -101,8 +102,8 @@ __attribute__((destructor(OUTERMOST_PRIORITY))) static void on_unload(void)
                 print_exit_report(anchor);
         }
     }
-    roster_stop_watching(anchor);
+    recorders_stop_watching(anchor);
     forget_callbacks(anchor, is_last_copy);
-    os_lower_write_shield(&shield);
+    os_release_write_signals(&held);
     errno = host_errno;
 }

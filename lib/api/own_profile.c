@@ -1,19 +1,20 @@
 #include "api/own_profile.h"
 
 #include "os/floats.h"
-#include "record/modules.h"
-#include "record/roster.h"
-#include "record/timekeeper.h"
-#include "record/warnings.h"
+#include "record/events/event.h"
+#include "record/names/modules.h"
+#include "record/process/joining.h"
+#include "record/process/recorders.h"
+#include "record/stack/timekeeper.h"
 #include "view/text_report.h"
 
 #include <errno.h>
 #include <string.h>
 
-struct recorder *own_profile_claim(const struct anchor *anchor, uintptr_t stack_pointer)
+struct recorder *own_profile_start_event(const struct anchor *anchor, uintptr_t stack_pointer)
 {
     bool needs_record = recorder_is_bound(this_recorder) || !anchor_has_profile(anchor);
-    struct recorder *recorder = needs_record ? recorder_claim(stack_pointer, false) : NULL;
+    struct recorder *recorder = needs_record ? event_start(stack_pointer, NULL) : NULL;
     if (recorder)
         timekeeper_settle(recorder);
     return recorder;
@@ -24,14 +25,14 @@ struct anchor *own_profile_settle(void)
     struct anchor *anchor = anchor_get();
     if (!anchor)
         return NULL;
-    struct recorder *recorder = own_profile_claim(anchor, CALLER_STACK());
+    struct recorder *recorder = own_profile_start_event(anchor, CALLER_STACK());
     if (recorder) {
         warn_of_withheld_message(recorder);
-        recorder_release(recorder);
+        event_finish(recorder);
     }
     if (!anchor_has_profile(anchor))
         return NULL;
-    roster_sweep(anchor);
+    recorders_sweep(anchor);
     return anchor;
 }
 

@@ -3,16 +3,17 @@
 #define LAPSE_API_OWN_PROFILE_H
 
 #include "profile/read.h"
-#include "record/recorder.h"
+#include "record/state/recorder.h"
 
 #include <stdio.h>
 
 /*
- * Starts the profile if need be, and brings the caller's open zones up to date. The result is to be
- * released. It may be NULL: a thread that only reads or switches gets no record of its own.
+ * Starts the profile if need be, and brings the caller's open zones up to date. The event is to be
+ * finished. It may be NULL: a thread that only reads or switches gets no record of its own.
  */
-INTERNAL struct recorder *own_profile_claim(const struct anchor *anchor, uintptr_t stack_pointer);
-/* The same, with nothing to release. NULL if there is no profile. */
+INTERNAL struct recorder *own_profile_start_event(const struct anchor *anchor,
+                                                  uintptr_t stack_pointer);
+/* The same, with nothing to finish. NULL if there is no profile. */
 INTERNAL struct anchor *own_profile_settle(void);
 INTERNAL struct reading own_profile_reading(const struct anchor *anchor);
 /* Adds it to `profile`. Returns 0 or an errno value. */

@@ -5,7 +5,7 @@
 #ifndef LAPSE_ARCH_PROBES_H
 #define LAPSE_ARCH_PROBES_H
 
-#include "record/names.h"
+#include "record/names/names.h"
 
 #if defined(__linux__) && defined(__x86_64__) && defined(__LP64__)
 #define PROBES_FOR_X86_64

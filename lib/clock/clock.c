@@ -32,10 +32,10 @@ enum clock_kind clock_obtainable(struct clock *clock, enum clock_kind wanted,
     if (wanted != CLOCK_KIND_CYCLES)
         return wanted == CLOCK_KIND_COUNTER && !counter_is_usable ? CLOCK_KIND_OS : wanted;
     if (clock->cycles.route == CYCLES_CLOSED) {
-        struct os_shield shield;
-        os_raise_shield(&shield);
+        struct os_held_signals held;
+        os_hold_signals(&held);
         clock->cycles = cycles_make_plan();
-        os_lower_shield(&shield);
+        os_release_signals(&held);
     }
     /* Never `os`: a slow OS timer is the usual reason to ask for cycles. */
     return clock->cycles.route != CYCLES_REFUSED ? CLOCK_KIND_CYCLES

@@ -53,8 +53,10 @@ static ALWAYS_INLINE bool cycles_of_event(const struct pmu_page *page, uint64_t 
         UNLIKELY(!(load_relaxed(&page->abilities[0]) & PMU_PAGE_ALLOWS_READING)))
         return false;
     /* The counter runs up to zero from below, and the bits above its width mean nothing. */
+    uint64_t bits = event_counter_read(counter - 1);
+    signal_fence();
     uint32_t unused_bits = (64u - page->counter_bits) & 63;
-    int64_t count = (int64_t)(event_counter_read(counter - 1) << unused_bits) >> unused_bits;
+    int64_t count = (int64_t)(bits << unused_bits) >> unused_bits;
     *now = page->offset + (uint64_t)count;
     signal_fence();
     return LIKELY(load_relaxed(&page->changes) == changes);

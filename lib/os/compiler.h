@@ -15,6 +15,14 @@
 #define INTERNAL_DEFINITION
 #endif
 
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define IS_THREAD_SANITIZED
+#endif
+#elif defined(__SANITIZE_THREAD__)
+#define IS_THREAD_SANITIZED
+#endif
+
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 /* Starting on a cache line takes a tenth off the cheapest zone. */
@@ -26,6 +34,7 @@
 #endif
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ASSUMED_NONZERO(value) ((value) ? (value) : (__builtin_unreachable(), (value)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The stack pointer of this function's caller, or a little below it. */
@@ -40,6 +49,12 @@
     __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 /* For a word with one writer: readers never see half of it, and it costs no lock. */
 #define add_alone(place, amount) store_relaxed(place, load_relaxed(place) + (amount))
+/* The same, after all earlier stores. Compilers give an atomic one three instructions for one. */
+#if defined(__x86_64__) && !defined(IS_THREAD_SANITIZED)
+#define add_in_order(place, amount) (signal_fence(), (void)(*(place) += (amount)), signal_fence())
+#else
+#define add_in_order(place, amount) store_release(place, load_relaxed(place) + (amount))
+#endif
 /* Orders this thread's accesses as its own signal handlers see them. */
 #define signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 

@@ -14,7 +14,7 @@
 typedef void *os_thread;
 typedef unsigned long os_thread_key;
 
-struct os_shield {
+struct os_held_signals {
     unsigned long last_error;
 };
 #else
@@ -24,7 +24,7 @@ struct os_shield {
 typedef pthread_t os_thread;
 typedef pthread_key_t os_thread_key;
 
-struct os_shield {
+struct os_held_signals {
     sigset_t signals;
     sigset_t pending; /* before a write: those are the host's own */
     int cancel_state;
@@ -88,8 +88,8 @@ INTERNAL bool os_matches_glob(const char *glob, const char *text);
 /* Threads and signals. */
 
 /* Between these two, no signal handler runs on this thread and it cannot be cancelled. */
-INTERNAL void os_raise_shield(struct os_shield *shield);
-INTERNAL void os_lower_shield(const struct os_shield *shield);
+INTERNAL void os_hold_signals(struct os_held_signals *held);
+INTERNAL void os_release_signals(const struct os_held_signals *held);
 INTERNAL bool os_on_signal_stack(void);
 INTERNAL bool os_thread_is_alive(uint32_t tid);
 INTERNAL bool os_is_last_thread(void);   /* of a process whose main thread has ended */
@@ -199,9 +199,9 @@ INTERNAL bool os_path_is_planted(const char *path);
 #endif
 /* Writes a file for its owner only, whole or not at all. Returns 0 or an errno value. */
 INTERNAL int os_save_file(const char *path, const void *bytes, size_t size);
-/* Until the shield is lowered, a closed pipe or a size limit is an error and kills nobody. */
-INTERNAL void os_raise_write_shield(struct os_shield *shield);
-INTERNAL void os_lower_write_shield(const struct os_shield *shield);
+/* Between these two, a closed pipe or a size limit is an error and kills nobody. */
+INTERNAL void os_hold_write_signals(struct os_held_signals *held);
+INTERNAL void os_release_write_signals(const struct os_held_signals *held);
 /* For text. A new file is for its owner only. May call malloc. */
 INTERNAL FILE *os_open_stream(const char *path, bool appends);
 /* Keeps what `print` writes apart from others' output. Calls malloc. Returns 0 or an errno value.

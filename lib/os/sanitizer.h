@@ -9,14 +9,6 @@
 
 #include <string.h>
 
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define IS_THREAD_SANITIZED
-#endif
-#elif defined(__SANITIZE_THREAD__)
-#define IS_THREAD_SANITIZED
-#endif
-
 /* Other systems' linkers refuse a weak name that nothing defines. */
 #if defined(__ELF__) && !defined(IS_THREAD_SANITIZED)
 #define MAY_MEET_SANITIZER

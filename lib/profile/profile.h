@@ -93,10 +93,10 @@ struct profile_thread {
     uint32_t name;
     bool has_ended; /* or is suspended */
     bool is_fiber;
-    bool measures_hooks;
-    uint64_t hook_ticks; /* what that found; it is in none of the steps */
-    uint64_t end_ticks;  /* where on the timeline its open zones end */
-    uint32_t width;      /* how many figures a row has: one for each of the process's measures */
+    uint16_t leaves_out;     /* as in struct region_thread */
+    uint64_t left_out_ticks; /* what that took; it is in none of the steps */
+    uint64_t end_ticks;      /* where on the timeline its open zones end */
+    uint32_t width; /* how many figures a row has: one for each of the process's measures */
     ARRAY_OF(struct profile_step) steps;
     ARRAY_OF(struct profile_spot) spots;
     ARRAY_OF(uint64_t) step_table, spot_table;

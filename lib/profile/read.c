@@ -75,8 +75,8 @@ static void read_live_times(struct reader *reader, const struct reading *reading
     const struct region_control *control = &reader->control.state;
     struct region_moment moments[MOST_MOMENTS] = {header->start};
     size_t count = 1;
-    for (size_t i = 0; i < REGION_SAMPLES; i++)
-        count += moment_read(&live->samples[i], &moments[count]);
+    for (size_t i = 0; i < REGION_MOMENTS; i++)
+        count += moment_read(&live->moments[i], &moments[count]);
     moments[count] = reading->now;
     count += reader->is_running ? reading->knows_now : moment_read(&header->end, &moments[count]);
     struct clock_rate rate = rate_derive(moments, count, process->facts.clock);

@@ -18,9 +18,12 @@ struct thread_reader {
 static void add_bucket(struct thread_reader *in, struct profile_tally *tally, uint32_t bucket,
                        uint64_t count)
 {
-    if (count > 0 &&
-        reader_has_memory(
-            in->reader, ARRAY_APPEND(in->thread->buckets, (struct profile_bucket){count, bucket})))
+    struct profile_thread *thread = in->thread;
+    if (tally->bucket_count > 0 && thread->buckets.at[thread->buckets.count - 1].bucket == bucket)
+        thread->buckets.at[thread->buckets.count - 1].count += count;
+    else if (count > 0 &&
+             reader_has_memory(
+                 in->reader, ARRAY_APPEND(thread->buckets, (struct profile_bucket){count, bucket})))
         tally->bucket_count++;
 }
 
@@ -44,15 +47,38 @@ static bool read_packed_histogram(struct thread_reader *in, uint32_t offset,
     return in->reader->result == READ_OK;
 }
 
-static bool read_histogram(struct thread_reader *in, uint32_t offset, struct profile_tally *tally)
+/* Adds the tally's first calls that lie below `end`, and takes them out of `buckets`. */
+static void add_first_buckets(struct thread_reader *in, struct profile_tally *tally,
+                              uint64_t *buckets, uint32_t end)
+{
+    const uint64_t mask = (1 << FIRST_BUCKET_BITS) - 1;
+    while (*buckets != 0) {
+        uint32_t least = end;
+        unsigned least_at = 0;
+        for (unsigned at = 0; at < FIRST_BUCKETS * FIRST_BUCKET_BITS; at += FIRST_BUCKET_BITS) {
+            uint32_t bucket = (uint32_t)(*buckets >> at & mask);
+            if (bucket != 0 && bucket < least) {
+                least = bucket;
+                least_at = at;
+            }
+        }
+        if (least == end)
+            return;
+        *buckets &= ~(mask << least_at);
+        add_bucket(in, tally, least, 1);
+    }
+}
+
+static bool read_histogram(struct thread_reader *in, uint32_t offset, uint64_t first_buckets,
+                           struct profile_tally *tally)
 {
     struct reader *reader = in->reader;
     tally->first_bucket = in->thread->buckets.count;
-    if (offset == 0 || (!reader->is_saved && offset == REGION_NO_OCTAVES))
-        return true;
     if (reader->is_saved && (offset & TALLY_PACKED))
         return read_packed_histogram(in, offset - TALLY_PACKED, tally);
-    const uint32_t *rows = reader_visit(reader, offset, REGION_OCTAVES * sizeof *rows);
+    bool has_rows = offset != 0 && (reader->is_saved || offset != REGION_NO_OCTAVES);
+    const uint32_t *rows =
+        has_rows ? reader_visit(reader, offset, REGION_OCTAVES * sizeof *rows) : NULL;
     for (uint32_t first = 0; rows && first < HISTOGRAM_BUCKETS;
          first += REGION_BUCKETS_PER_OCTAVE) {
         uint32_t row = load_acquire(&rows[first / REGION_BUCKETS_PER_OCTAVE]);
@@ -61,10 +87,20 @@ static bool read_histogram(struct thread_reader *in, uint32_t offset, struct pro
         for (uint32_t i = 0; counts && i < REGION_BUCKETS_PER_OCTAVE; i++) {
             uint64_t count =
                 load_acquire(&counts[i]) + (row + i * sizeof *counts == in->pending_count);
+            add_first_buckets(in, tally, &first_buckets, first + i);
             add_bucket(in, tally, first + i, count);
         }
     }
+    add_first_buckets(in, tally, &first_buckets, HISTOGRAM_BUCKETS);
     return reader->result == READ_OK;
+}
+
+static uint64_t read_first_buckets(const struct thread_reader *in, uint32_t offset)
+{
+    const struct region_live_tally *record = !in->reader->is_saved && in->reader->version >= 3
+                                                 ? reader_peek(in->reader, offset, sizeof *record)
+                                                 : NULL;
+    return record ? READ_FIELD(record, first_buckets) : 0;
 }
 
 static uint32_t read_tally(struct thread_reader *in, uint32_t offset)
@@ -82,7 +118,8 @@ static uint32_t read_tally(struct thread_reader *in, uint32_t offset)
     if (tally->zone == NO_INDEX)
         reader_fail(reader, READ_DAMAGED);
     /* Counts first: the extremes were stored before them, so they cover every counted call. */
-    if (!in->is_cleared && read_histogram(in, READ_FIELD(record, octaves), tally)) {
+    if (!in->is_cleared &&
+        read_histogram(in, READ_FIELD(record, octaves), read_first_buckets(in, offset), tally)) {
         tally->instant_calls = READ_FIELD(record, instant_calls);
         tally->unbucketed_calls = READ_FIELD(record, unbucketed_calls);
         tally->unfinished_calls = READ_FIELD(record, unfinished_calls);
@@ -190,7 +227,7 @@ static bool count_open_depths(struct thread_reader *in)
     return reader_has_memory(in->reader, depths);
 }
 
-/* The tick clock's fast path counts no call that ends within a tick: those are all the rest. */
+/* The tick clock's hot path counts no call that ends within a tick: those are all the rest. */
 static void derive_instant_calls(struct profile_thread *thread)
 {
     struct profile_tally *tallies = thread->tallies.at;
@@ -262,13 +299,14 @@ static struct thread_time read_thread_time(const struct reader *reader,
     return used_ns ? control_thread_time(&reader->control, record, &used_ns) : time;
 }
 
-static void read_hook_time(struct thread_reader *in, const struct region_thread *record)
+static void read_left_out_time(struct thread_reader *in, const struct region_thread *record)
 {
     uint32_t offset = (uint32_t)((const char *)record - in->reader->base);
-    in->thread->measures_hooks =
-        READ_FIELD(record, measures_hooks) != 0 && reader_peek(in->reader, offset, sizeof *record);
-    if (in->thread->measures_hooks && !in->is_cleared)
-        in->thread->hook_ticks = ticks_since(READ_FIELD(record, hook_ticks), 0);
+    uint16_t leaves_out = READ_FIELD(record, leaves_out);
+    in->thread->leaves_out =
+        leaves_out && reader_peek(in->reader, offset, sizeof *record) ? leaves_out : 0;
+    if (in->thread->leaves_out && !in->is_cleared)
+        in->thread->left_out_ticks = ticks_since(READ_FIELD(record, left_out_ticks), 0);
 }
 
 bool read_thread(struct reader *reader, const struct region_thread *record)
@@ -295,7 +333,7 @@ bool read_thread(struct reader *reader, const struct region_thread *record)
     struct thread_time time = read_thread_time(reader, record, process, thread);
     uint64_t span = ticks_since(time.now, time.origin);
     in.is_cleared = time.is_cleared;
-    read_hook_time(&in, record);
+    read_left_out_time(&in, record);
     if (read_open_zones(&in, record) && read_steps(&in, READ_FIELD(record, first_step)) &&
         finish_open_zones(&in, time.origin, time.now) && count_open_depths(&in)) {
         if (process_is_recorded(process))

@@ -38,7 +38,7 @@ static void subtract_thread(struct profile_thread *later, const struct profile_t
         later->step_table.at[i] = ticks_since(later->step_table.at[i], earlier->step_table.at[i]);
     for (uint32_t i = 0; i < later->tallies.count && i < earlier->tallies.count; i++)
         subtract_tally(later, earlier, i);
-    later->hook_ticks = ticks_since(later->hook_ticks, earlier->hook_ticks);
+    later->left_out_ticks = ticks_since(later->left_out_ticks, earlier->left_out_ticks);
     profile_mark_used_steps(later);
 }
 

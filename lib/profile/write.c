@@ -166,7 +166,7 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
                                      .bytes = figures[COLUMN_BYTES],
                                      .tally = i > 0 ? tallies[step->tally] : 0,
                                      .next = owner->first_step,
-                                     .flags = step->flags};
+                                     .flags = (uint8_t)step->flags};
         owner->first_step = offsets[i] = write_aligned_record(writer, &record, sizeof record);
         if (is_named_by_line)
             remember_offset(writer, WRITTEN_RECORD | step->offset, offsets[i]);
@@ -240,8 +240,8 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
                                    .state = thread->has_ended ? THREAD_ENDED : THREAD_RUNNING,
                                    .thread_count = thread->thread_count,
                                    .is_fiber = thread->is_fiber,
-                                   .measures_hooks = thread->measures_hooks,
-                                   .hook_ticks = thread->hook_ticks};
+                                   .leaves_out = thread->leaves_out,
+                                   .left_out_ticks = thread->left_out_ticks};
     memcpy(record.names[0], name.bytes,
            (size_t)smaller_of(name.length, REGION_THREAD_NAME_SIZE - 1));
     uint32_t *offsets =

@@ -1,7 +1,7 @@
 #include "record/warnings.h"
 
-#include "record/modules.h"
-#include "record/stack.h"
+#include "record/state/open_zones.h"
+#include "record/state/room.h"
 
 #include <string.h>
 
@@ -43,10 +43,9 @@ static void count_warning(struct recorder *recorder, struct region_chunk *chunk,
         }
         offset = known->next;
     }
-    uint32_t offset =
-        thread->warning_count < PLACES_WARNED_OF
-            ? allocate_before_history(anchor, chunk, sizeof wanted, ROOM_FOR_ESSENTIALS)
-            : 0;
+    uint32_t offset = thread->warning_count < PLACES_WARNED_OF
+                          ? room_allocate(anchor, chunk, sizeof wanted, ROOM_FOR_ESSENTIALS)
+                          : 0;
     if (offset == 0) {
         warn_for_process(anchor, code);
         return;
@@ -66,13 +65,14 @@ void warn_for_thread(struct recorder *recorder, enum warning_code code, struct n
 
 void warn_in_open_zone(struct recorder *recorder, enum warning_code code)
 {
-    warn_for_thread(recorder, code, stack_innermost_name(recorder), NULL);
+    warn_for_thread(recorder, code, name_of_zone(recorder, innermost_zone(recorder)), NULL);
 }
 
-void warn_of_unclaimed_event(enum warning_code code)
+void warn_of_dropped_event(enum warning_code code)
 {
     const struct recorder *recorder = this_recorder;
-    if (recorder->anchor && !recorder->is_calling_back && anchor_has_profile(recorder->anchor) &&
+    if (recorder->anchor && !recorder->event.is_calling_back &&
+        anchor_has_profile(recorder->anchor) &&
         (current_control_word(recorder) & CONTROL_RECORDING))
         warn_for_process(recorder->anchor, code);
 }
@@ -80,6 +80,8 @@ void warn_of_unclaimed_event(enum warning_code code)
 static struct name *zone_of_origin(struct anchor *anchor, const struct zone_origin *origin)
 {
     const struct module *module = origin->module;
+    if (origin->site && created_zone_of_site(origin->site))
+        return created_zone_of_site(origin->site);
     if (origin->site)
         return origin->site->name ? names_zone_of_site(anchor, origin->site) : NULL;
     /* An echo or a slow rule needs the symbol, which is not safe to look up here. */
@@ -93,25 +95,23 @@ void warn_of_reentrant_zone(struct recorder *recorder, const struct zone_origin 
 {
     struct anchor *anchor = recorder->anchor;
     /* Such a child may never return from the handler, and so never have a profile to say it. */
-    if (recorder->is_in_region_copy && !recorder->in_host_call &&
+    if (recorder->fork.is_in_region_copy && !recorder->event.in_host_call &&
         anchor->unforked->dropped_before_start++ == 0)
         os_message("process %u was forked by a signal handler that interrupted lapse, so its "
                    "zones are dropped until the handler returns; fork outside the handler",
                    os_pid());
-    if (recorder->in_host_call || !recorder_is_bound(recorder) ||
+    if (recorder->event.in_host_call || !recorder_is_bound(recorder) ||
         recorder->thread->warning_count >= PLACES_WARNED_OF) {
         warn_for_process(anchor, WARNING_DROPPED_REENTRANT);
         return;
     }
-    struct os_shield shield;
-    os_raise_shield(&shield);
-    recorder->in_host_call = true;
+    struct host_call call;
+    host_call_start(recorder, &call);
     /* The interrupted event may be using the thread's other chunk. */
     count_warning(recorder, &recorder->thread->reentrant_chunk, WARNING_DROPPED_REENTRANT,
                   zone_of_origin(anchor, origin),
                   origin->site ? names_place_of_site(anchor, origin->site) : NULL);
-    recorder->in_host_call = false;
-    os_lower_shield(&shield);
+    host_call_finish(recorder, &call);
 }
 
 static void warn_of_message(const char *text, void *context)

@@ -26,7 +26,7 @@ enum {
     REGION_TEXT_MAX = 65535,
     REGION_THREAD_NAME_SIZE = 128,
     REGION_CONTROL_SLOTS = 8,
-    REGION_SAMPLES = 128,
+    REGION_MOMENTS = 128,
     REGION_FRAMES_KEPT = 1024,
     REGION_OCTAVES = 64,
     REGION_BUCKETS_PER_OCTAVE = 16,
@@ -379,7 +379,7 @@ struct region_live {
     region_u64 timeline_switch_count;
     region_u64 timeline_switches[TIMELINE_SWITCHES_KEPT]; /* a ring of their recorded times */
     struct region_control controls[REGION_CONTROL_SLOTS];
-    struct region_moment samples[REGION_SAMPLES];
+    struct region_moment moments[REGION_MOMENTS];
     uint32_t no_octaves[REGION_OCTAVES]; /* zeros, for tallies that have no histogram yet */
 };
 
@@ -452,15 +452,25 @@ struct region_tally {
     /* writer */
     region_u64 name;
     uint32_t reentries;
-    uint16_t on_marked_path;
-    uint16_t echo_flag;
+    uint32_t on_marked_path;
 };
+
+/* In a live region. Most zones of a large program run a few times, and need no histogram. */
+struct region_live_tally {
+    struct region_tally tally;
+    region_u64 first_buckets; /* of its first calls, from the low bits; no call has bucket 0 */
+};
+
+enum { FIRST_BUCKET_BITS = 10, FIRST_BUCKETS = 64 / FIRST_BUCKET_BITS };
 
 #define STEP_REENTRY 1u  /* the zone was open already */
 #define STEP_OVERFLOW 2u /* it stands for every path to the zone that did not fit */
 #define STEP_ECHO 4u     /* the writer prints its calls */
 #define STEP_INLINED 8u  /* the compiler put the zone's code inside its caller's */
 #define STEP_FLAG_VALUES 16u
+/* The writer's own; see record/frames/active_steps.h. */
+#define STEP_IDLE 16u
+#define STEP_UNLISTED 32u
 
 /*
  * Entering one zone from one node of the call tree. A node is named by the step that first led to
@@ -473,18 +483,19 @@ struct region_step {
     region_u64 bytes;
     uint32_t tally;
     uint32_t next; /* an older step of the thread */
-    uint16_t flags;
+    uint8_t flags;
     /* writer */
+    uint8_t idle_frames;
     uint16_t path_length;
     uint32_t node;
-    uint32_t chain;
+    uint32_t next_active;
     uint32_t framed_calls; /* how much of the figures has gone into frames */
     region_u64 framed_ticks;
 };
 
 #define OPEN_REENTRY 1u
 #define OPEN_BEGUN 2u
-#define OPEN_UNSTAMPED 4u /* start_ticks is not filled yet: it is the thread's last_ticks */
+#define OPEN_UNSTAMPED 4u /* versions 1 and 2: it began at the thread's last_ticks */
 #define OPEN_UNTIMED 8u   /* it was entered before the profile's start, or the last clear */
 #define OPEN_ROOT 16u
 #define OPEN_ECHO 32u
@@ -513,6 +524,10 @@ struct region_warning {
     uint32_t reserved;
 };
 
+/* The parts of lapse's own work that a thread times, and leaves out of its steps. */
+#define LEAVES_OUT_HOOKS 1u
+#define LEAVES_OUT_FRAMES 2u
+
 enum thread_state { THREAD_RUNNING, THREAD_ENDED, THREAD_CHANGING_HANDS, THREAD_SUSPENDED };
 
 /* A thread keeps its own time: recorded time less `base_ticks`. */
@@ -531,12 +546,12 @@ struct region_thread {
     uint32_t thread_count; /* above 1, a pool of threads that ran one after another */
     uint32_t name_in_use;  /* a new name goes into the other slot */
     uint16_t is_fiber;
-    uint16_t measures_hooks; /* without this, the record may end with its names */
+    uint16_t leaves_out; /* while this is 0, the record may end with its names */
     char names[2][REGION_THREAD_NAME_SIZE];
-    region_u64 hook_ticks; /* spent in the compiler's hooks, and so in none of its steps */
+    region_u64 left_out_ticks;
 };
 
-enum { REGION_LEAST_THREAD_SIZE = offsetof(struct region_thread, hook_ticks) };
+enum { REGION_LEAST_THREAD_SIZE = offsetof(struct region_thread, left_out_ticks) };
 
 #define REGION_AT(type, base, offset) ((struct type *)((char *)(base) + (offset)))
 #define REGION_OVERFLOW_NAME "(overflow)"

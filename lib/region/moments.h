@@ -4,7 +4,7 @@
 
 #include "region/layout.h"
 
-enum { MOST_MOMENTS = REGION_SAMPLES + 2 };
+enum { MOST_MOMENTS = REGION_MOMENTS + 2 };
 
 /* Returns false if there is none, or the writer is replacing it. */
 static inline bool moment_read(const struct region_moment *record, struct region_moment *moment)

@@ -188,7 +188,7 @@ uint32_t region_allocate(struct region *region, uint64_t size, enum room room)
 bool region_needs_chunk(const struct region_chunk *chunk, uint64_t size)
 {
     return size <= REGION_CHUNK_SIZE / 4 &&
-           chunk->next + round_up_to(size, REGION_ALIGNMENT) > chunk->end;
+           chunk->next + round_up_to(size, sizeof(region_u64)) > chunk->end;
 }
 
 void region_give_chunk(struct region_chunk *chunk, uint32_t start)
@@ -204,7 +204,7 @@ void region_give_chunk(struct region_chunk *chunk, uint32_t start)
 uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk, uint64_t size,
                               enum room room)
 {
-    size = round_up_to(size, REGION_ALIGNMENT);
+    size = round_up_to(size, sizeof(region_u64));
     if (!region_has_room(region, 0, room) && room != ROOM_FOR_ESSENTIALS)
         return 0;
     uint32_t start =
@@ -213,6 +213,9 @@ uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk,
         region_give_chunk(chunk, start);
     if (chunk->next + size > chunk->end)
         return region_allocate(region, size, room);
+    /* Odd sizes come from the far end, so that the others stay aligned. */
+    if (size % REGION_ALIGNMENT != 0)
+        return chunk->end -= (uint32_t)size;
     chunk->next += (uint32_t)size;
     return chunk->next - (uint32_t)size;
 }

@@ -52,8 +52,9 @@ INTERNAL void region_discard_copy(struct region_copy *copy);
 INTERNAL void region_replace_with_copy(struct region *region, struct region_copy *copy);
 
 INTERNAL bool region_has_room(const struct region *region, uint64_t size, enum room room);
-/* These two return the offset of zeroed, aligned memory, or 0. */
+/* Returns the offset of zeroed memory that begins a cache line, or 0. */
 INTERNAL uint32_t region_allocate(struct region *region, uint64_t size, enum room room);
+/* The same, but aligned only to 8 bytes unless `size` is a number of whole lines. */
 INTERNAL uint32_t region_allocate_from(struct region *region, struct region_chunk *chunk,
                                        uint64_t size, enum room room);
 /* Whether an allocation of this size would begin a new chunk. */

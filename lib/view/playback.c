@@ -10,8 +10,8 @@ enum { AVERAGE_CALLS, AVERAGE_SELF, AVERAGE_TOTAL, AVERAGE_FIGURES };
 /* Averages and rates have fractions, which figures hold as a count of these parts. */
 enum { PARTS_OF_A_FIGURE = 10000 };
 
-/* A root's entry holds its thread's time in hooks. This tells its place from an ignored one. */
-#define EDGE_OF_HOOKS NO_INDEX
+/* A root's entry holds what its thread left out as lapse's own. This marks its place. */
+#define EDGE_OF_LEFT_OUT NO_INDEX
 
 static const struct {
     const char *name;
@@ -30,8 +30,8 @@ static bool learn_thread_steps(struct playback *playback, uint32_t index)
     struct step_place *places = counts ? summary_place_steps(&playback->summary, thread) : NULL;
     bool succeeded = places || !counts;
     if (places)
-        places[0].edge = EDGE_OF_HOOKS;
-    for (uint32_t i = thread->measures_hooks ? 0 : 1; succeeded && i < thread->steps.count; i++) {
+        places[0].edge = EDGE_OF_LEFT_OUT;
+    for (uint32_t i = thread->leaves_out ? 0 : 1; succeeded && i < thread->steps.count; i++) {
         if (!thread->steps.at[i].is_used)
             continue;
         uint32_t *slot = index_map_slot(&playback->steps_by_offset, thread->steps.at[i].offset);
@@ -129,7 +129,7 @@ static uint64_t figure_of_entry(const struct playback *playback, const struct fr
 static void choose_whole(struct summary *summary)
 {
     summary->whole = larger_of(summary->nodes.at[0].figures.total,
-                               summary->thread_count > 1 ? 0 : summary_time_outside_hooks(summary));
+                               summary->thread_count > 1 ? 0 : summary_time_of_program(summary));
 }
 
 bool playback_show_frame(struct playback *playback, const struct frame *frame)
@@ -156,7 +156,7 @@ bool playback_show_frame(struct playback *playback, const struct frame *frame)
                 gain = (struct figures){.calls = parts_of((double)gain.calls * frames_in_a_second),
                                         .self = parts_of((double)gain.self * frames_in_a_second)};
             summary_add(summary, *place, gain);
-        } else if (place->edge == EDGE_OF_HOOKS) {
+        } else if (place->edge == EDGE_OF_LEFT_OUT) {
             uint64_t time = figure_of_entry(playback, &entry);
             summary->left_out +=
                 playback->is_per_second ? parts_of((double)time * frames_in_a_second) : time;

@@ -16,16 +16,16 @@ static struct step_so_far *find_step_so_far(struct seconds *seconds, uint32_t of
 static uint8_t *encode_thread_gains(struct seconds *seconds, const struct profile_thread *thread,
                                     bool has_calls, uint32_t *previous, uint8_t *out)
 {
-    /* As in a frame, the root's entry holds the time in hooks. */
-    bool has_hook_time = thread->measures_hooks && seconds->column == COLUMN_TICKS;
-    for (uint32_t i = has_hook_time ? 0 : 1; i < thread->steps.count; i++) {
+    /* As in a frame, the root's entry holds the time that was left out. */
+    bool has_left_out = thread->leaves_out && seconds->column == COLUMN_TICKS;
+    for (uint32_t i = has_left_out ? 0 : 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         struct step_so_far *so_far = find_step_so_far(seconds, step->offset);
         if (!so_far)
             return NULL;
         struct step_so_far gain = {
             has_calls ? ticks_since(step_figures(thread, i)[COLUMN_CALLS], so_far->calls) : 0,
-            ticks_since(i == 0 ? thread->hook_ticks : step_figures(thread, i)[seconds->column],
+            ticks_since(i == 0 ? thread->left_out_ticks : step_figures(thread, i)[seconds->column],
                         so_far->self_ticks)};
         so_far->calls += gain.calls;
         so_far->self_ticks += gain.self_ticks;

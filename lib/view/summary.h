@@ -69,7 +69,7 @@ struct summary {
         elapsed;    /* of the run or frame; for a measure that no clock tells, all there is of it */
     uint64_t whole; /* what shares are of */
     uint64_t own_cost; /* the time that lapse itself took, or NO_FIGURE */
-    uint64_t left_out; /* the part of that which was measured in hooks, and is in no row */
+    uint64_t left_out; /* the part of that which was measured, and is in no row */
     ARRAY_OF(struct summary_zone) zones;
     ARRAY_OF(struct summary_edge) edges;
     ARRAY_OF(struct summary_node) nodes;
@@ -124,7 +124,7 @@ static inline struct quantity summary_cost(const struct summary *summary, uint64
     return quantity_cost(summary_value(summary, figure), summary->measure.unit);
 }
 
-static inline uint64_t summary_time_outside_hooks(const struct summary *summary)
+static inline uint64_t summary_time_of_program(const struct summary *summary)
 {
     return summary->elapsed - smaller_of(summary->left_out, summary->elapsed);
 }

@@ -20,7 +20,7 @@ static void add_own_cost(struct summary *summary, const struct profile_thread *t
         return;
     }
     uint64_t *estimates = profile->is_corrected ? NULL : zone_cost_by_tally(profile, thread);
-    uint64_t own_ticks = thread->hook_ticks;
+    uint64_t own_ticks = thread->left_out_ticks;
     summary->is_out_of_memory |= !profile->is_corrected && !estimates;
     for (uint32_t i = 0; i < thread->tallies.count; i++) {
         const struct profile_tally *tally = &thread->tallies.at[i];
@@ -34,7 +34,7 @@ static void add_own_cost(struct summary *summary, const struct profile_thread *t
     if (summary->own_cost != NO_FIGURE)
         summary->own_cost += profile_ticks_to_ns(process, own_ticks);
     if (!profile->is_corrected)
-        summary->left_out += profile_ticks_to_ns(process, thread->hook_ticks);
+        summary->left_out += profile_ticks_to_ns(process, thread->left_out_ticks);
 }
 
 static void add_thread_to_summary(struct summary *summary, const struct profile_thread *thread)
@@ -115,7 +115,7 @@ bool summary_build_part(struct summary *summary, const struct profile *profile, 
     /* Several threads can have more time than has elapsed, and one on a CPU has less. */
     if (summary->thread_count <= 1 &&
         (summary_has_calls_in_detail(summary) || summary->measure.unit[0]))
-        summary->whole = larger_of(summary_time_outside_hooks(summary), summary->whole);
+        summary->whole = larger_of(summary_time_of_program(summary), summary->whole);
     if (!summary_knows_paths(summary))
         take_figures_from_edges(summary, first, count);
     counts_fill(summary, first, count);

@@ -228,9 +228,9 @@ static void print_own_cost(FILE *to, const struct summary *summary, const char *
         fprintf(to, ", %s of the %s in zones\n", quantity_share((double)own, (double)in_zones).text,
                 unit[0] ? unit : "time");
     else if (own == summary->left_out)
-        fputs(", measured in hooks and left out of these figures\n", to);
+        fputs(", measured and left out of these figures\n", to);
     else
-        fprintf(to, ", of which %s was measured in hooks and is left out of these figures\n",
+        fprintf(to, ", of which %s was measured and is left out of these figures\n",
                 quantity_share((double)summary->left_out, (double)own).text);
 }
 

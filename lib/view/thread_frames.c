@@ -31,8 +31,7 @@ static bool find_owners_of_steps(struct index_map *owners, const struct profile_
                                  uint32_t count)
 {
     for (uint32_t owner = 0; owner < count; owner++) {
-        for (uint32_t i = threads[owner].measures_hooks ? 0 : 1; i < threads[owner].steps.count;
-             i++) {
+        for (uint32_t i = threads[owner].leaves_out ? 0 : 1; i < threads[owner].steps.count; i++) {
             uint32_t *slot = index_map_slot(owners, threads[owner].steps.at[i].offset);
             if (!slot)
                 return false;

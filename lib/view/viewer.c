@@ -70,7 +70,7 @@ static void write_viewer_title(struct viewer *viewer)
     const char *counted = measure->known & KNOWN_ON_TRACKS ? measure->unit : measure->name;
     char span[144];
     char moment[40];
-    char hooks[40] = "";
+    char own[40] = "";
     if (is_showing_whole_run(viewer))
         snprintf(span, sizeof span, "whole run of %s", summary_amount(viewer->summary).text);
     else if (follower->playback.is_per_second)
@@ -87,10 +87,10 @@ static void write_viewer_title(struct viewer *viewer)
                  viewer->frames_ago == 1 ? "" : "s");
     else
         snprintf(moment, sizeof moment, "   smoothing: %s", smoothing_name(follower->smoothing));
-    if (viewer->summary->left_out > 0)
-        snprintf(hooks, sizeof hooks, "   %.24s in hooks",
+    if (viewer->summary->left_out > viewer->summary->elapsed / 100)
+        snprintf(own, sizeof own, "   %.24s in lapse",
                  summary_cost(viewer->summary, viewer->summary->left_out).text);
-    snprintf(viewer->title, sizeof viewer->title, "%s%s   %s%s%s%s%s%s", span, hooks,
+    snprintf(viewer->title, sizeof viewer->title, "%s%s   %s%s%s%s%s%s", span, own,
              viewer_modes[viewer->mode].name, detail[0] ? " " : "", detail,
              is_showing_whole_run(viewer) ? "" : moment, viewer->is_paused ? "   paused" : "",
              follower_process(follower)->is_paused ? "   recording is off" : "");

@@ -20,7 +20,7 @@ static uint64_t unmeasured_calls(const struct profile *profile, const struct pro
                                  uint32_t step)
 {
     uint32_t kind = profile->zones.at[profile_zone_of_step(thread, step)].kind;
-    return thread->measures_hooks && zone_kind_has_code(kind)
+    return (thread->leaves_out & LEAVES_OUT_HOOKS) && zone_kind_has_code(kind)
                ? 0
                : step_figures(thread, step)[COLUMN_CALLS];
 }

@@ -16,7 +16,7 @@ static inline bool zone_cost_is_known(const struct profile *profile,
 {
     const struct profile_process *process = &profile->processes.at[thread->process];
     return process_is_recorded(process) &&
-           (process->facts.zone_cost_ps != 0 || thread->measures_hooks);
+           (process->facts.zone_cost_ps != 0 || (thread->leaves_out & LEAVES_OUT_HOOKS));
 }
 
 #endif

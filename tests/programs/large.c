@@ -29,6 +29,20 @@ static void recursion(char **arguments)
     lapse_save(arguments[1]);
 }
 
+/* Zone N takes N ticks, and then twice and three times that. */
+static void many_sites(char **arguments)
+{
+    use_own_clock();
+    for (long i = 1; i <= number(arguments[0]); i++) {
+        lapse_site *site = numbered_site("zone", i);
+        for (long times = 1; times <= 3; times++) {
+            lapse_enter(site);
+            now += (uint64_t)(times * i);
+            lapse_leave();
+        }
+    }
+}
+
 static void long_name(char **arguments)
 {
     size_t length = (size_t)number(arguments[0]);
@@ -72,6 +86,7 @@ static void threads(char **arguments)
 int main(int count, char **arguments)
 {
     static const struct scenario scenarios[] = {SCENARIO(chain), SCENARIO(recursion),
-                                                SCENARIO(long_name), SCENARIO(threads)};
+                                                SCENARIO(many_sites), SCENARIO(long_name),
+                                                SCENARIO(threads)};
     return RUN_SCENARIO(scenarios, arguments);
 }

@@ -88,8 +88,8 @@ class KnownFrames(Case):
 class TightMemory(Case):
     def test_the_history_shrinks_before_zones_overflow(self):
         alone = self.profile(FRAMES, "crowded", 0, LAPSE_MEMORY="2M")
-        crowded = self.profile(FRAMES, "crowded", 1500, LAPSE_MEMORY="2M")
-        self.assertEqual((len(crowded["zones"]), warnings(crowded)), (1650, {}))
+        crowded = self.profile(FRAMES, "crowded", 4000, LAPSE_MEMORY="2M")
+        self.assertEqual((len(crowded["zones"]), warnings(crowded)), (4150, {}))
         self.assertTrue(128 <= crowded["frames"]["kept"] < alone["frames"]["kept"] / 2)
         oldest = crowded["frames"]["kept"] - 1
         for ago in (0, oldest):

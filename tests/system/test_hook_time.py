@@ -11,7 +11,7 @@ FUNCTIONS = {
     "main": (1, 0, 4 * SECOND),
 }
 IN_HOOKS = 6 * SECOND
-FOOTER = "lapse's own cost: 6.00 s, measured in hooks and left out"
+FOOTER = "lapse's own cost: 6.00 s, measured and left out"
 
 
 @not_sanitized

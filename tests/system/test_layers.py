@@ -28,8 +28,8 @@ LAYERS = [
 HEIGHTS = {folder: height for height, layer in enumerate(LAYERS) for folder in layer.split()}
 # The writer and the reader meet only in the region's layout.
 APART = {("lib/record", "lib/profile"), ("lib/view", "lib/clock"), ("lib/arch", "lib/view")}
-# The files of the recorder share one state, and call each other.
-MAY_HAVE_CIRCLES = {"lib/record"}
+# The recorder's own folders. Its two loose files are the hot path and the warnings.
+RECORDER_LAYERS = "settings state names . frames timeline stack process events".split()
 
 
 def includes():
@@ -51,12 +51,19 @@ class Layers(unittest.TestCase):
         ]
         self.assertEqual(wrong, [])
 
+    def test_the_recorders_folders_use_only_those_before_them(self):
+        top = SOURCE / "lib/record"
+        for path in top.rglob("*.[ch]"):
+            own = RECORDER_LAYERS.index(str(path.parent.relative_to(top)))
+            for used in re.findall(
+                r'^#include "record/(?:(\w+)/)?', path.read_text(), re.MULTILINE
+            ):
+                self.assertLessEqual(RECORDER_LAYERS.index(used or "."), own, f"{path} uses {used}")
+
     def test_no_folder_has_a_circle(self):
         tops = [SOURCE / top for top in ("lib", "tool", "web/src")]
         folders = [path for top in tops for path in (top, *top.rglob("*")) if path.is_dir()]
         found = {str(folder.relative_to(SOURCE)): circles_in(folder) for folder in folders}
-        for folder in MAY_HAVE_CIRCLES:
-            self.assertTrue(found.pop(folder), f"{folder} no longer needs to be excepted")
         self.assertEqual([f"{name}: {circle}" for name in found for circle in found[name]], [])
 
 

@@ -66,6 +66,13 @@ class Below(CappedCase):
         rows = self.rows(run, "--view", "tree", "--frame", "0")
         self.assertEqual((len(rows), rows[-1].split(",")[-1]), (65535, "65534"))
 
+    def test_200000_zones_fit_in_the_default_memory(self):
+        run = self.record("many_sites", 200000)
+        report = self.report(run, "--zone", "zone 200000", "--zone", "(overflow)")
+        [zone] = report["zones"]
+        self.assertEqual((zone["name"], zone["calls"], zone["self"]), ("zone 200000", 3, 1200000))
+        self.assertAlmostEqual(zone["p50"], 400000, delta=13000)
+
     def test_recursion_100000_deep(self):
         self.call(LARGE, "recursion", 100_000, "run.lapse")
         self.draw_each_view("run.lapse", "walk 0")

@@ -100,7 +100,9 @@ class KnownProfile(Case):
         self.assertEqual(list(zones(report)), ["operator*"])
 
     def test_the_title_of_mixed_clocks_has_no_tick_period(self):
-        self.call(LAPSE, "run", "--clock", "tick", "-o", "a.lapse", FRAMES, "obeys", "os")
+        # The period is known only if the run lasts for some ticks.
+        lasting = ["sh", "-c", 'sleep 0.1 | "$0" obeys os', FRAMES]
+        self.call(LAPSE, "run", "--clock", "tick", "-o", "a.lapse", *lasting)
         self.call(LAPSE, "run", "--clock", "os", "-o", "b.lapse", FRAMES, "obeys", "os")
         self.call(LAPSE, "merge", "-o", "run.lapse", "a.lapse", "b.lapse")
         self.assertIn("clock: tick every", self.call(LAPSE, "report", "a.lapse").stdout)

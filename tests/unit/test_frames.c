@@ -142,6 +142,106 @@ static void a_frame_closes_for_a_thread_that_is_blocked(void **state)
     }
 }
 
+enum { RARE_ZONES = 6, RARE_FRAMES = 900 };
+
+static const char *const rare_names[RARE_ZONES] = {"r0", "r1", "r2", "r3", "r4", "r5"};
+static struct figures rare_figures[RARE_FRAMES][RARE_ZONES];
+
+/* Zones lie idle for a few frames or for hundreds, closed or open around another. */
+static void run_rare_zones(void (*end_frame)(void))
+{
+    uint64_t seed = 7;
+    uint32_t open[RARE_ZONES];
+    uint32_t depth = 0;
+    memset(rare_figures, 0, sizeof rare_figures);
+    for (int frame = 0; frame < RARE_FRAMES; frame++) {
+        bool is_lively = frame % 150 < 20 || random_below(&seed, 66) == 0;
+        for (int event = 0; event < 8; event++) {
+            if (is_lively && depth < 3 && random_below(&seed, 2)) {
+                open[depth] = 2 * depth + random_below(&seed, 2);
+                LAPSE_BEGIN_NAMED(rare_names[open[depth]], 2);
+                rare_figures[frame][open[depth++]].calls++;
+            } else if (is_lively && depth > 0) {
+                LAPSE_END();
+                depth--;
+            }
+            advance(1 + (uint64_t)event);
+            if (depth > 0)
+                rare_figures[frame][open[depth - 1]].self += 1 + (uint64_t)event;
+        }
+        end_frame();
+    }
+    for (; depth > 0; depth--)
+        LAPSE_END();
+}
+
+static void assert_rare_zones_are_in_their_frames(void)
+{
+    for (uint32_t frame = 0; frame < RARE_FRAMES; frame++) {
+        read_frame(RARE_FRAMES - 1 - frame);
+        for (int zone = 0; zone < RARE_ZONES; zone++) {
+            assert_int_equal(figures_of(rare_names[zone]).calls, rare_figures[frame][zone].calls);
+            assert_int_equal(figures_of(rare_names[zone]).self, rare_figures[frame][zone].self);
+        }
+    }
+}
+
+static void end_own_frame(void)
+{
+    LAPSE_FRAME();
+}
+
+static void a_zone_that_was_long_idle_is_in_the_frame_in_which_it_runs(void **state)
+{
+    run_rare_zones(end_own_frame);
+    assert_rare_zones_are_in_their_frames();
+}
+
+static void wait_for_frame(void)
+{
+    sem_post(&has_entered);
+    sem_wait(&may_leave);
+}
+
+static void *run_rare_zones_between_frames(void *unused)
+{
+    run_rare_zones(wait_for_frame);
+    return unused;
+}
+
+static void so_is_one_of_another_thread(void **state)
+{
+    pthread_t thread;
+    sem_init(&has_entered, 0, 0);
+    sem_init(&may_leave, 0, 0);
+    pthread_create(&thread, NULL, run_rare_zones_between_frames, NULL);
+    for (int frame = 0; frame < RARE_FRAMES; frame++) {
+        sem_wait(&has_entered);
+        LAPSE_FRAME();
+        sem_post(&may_leave);
+    }
+    pthread_join(thread, NULL);
+    assert_rare_zones_are_in_their_frames();
+}
+
+static int steps_that_frames_look_at(void)
+{
+    int count = 0;
+    for (uint32_t step = this_recorder->thread->first_active; step != 0;
+         step = step_at(this_recorder, step)->next_active)
+        count++;
+    return count;
+}
+
+static void frames_stop_looking_at_idle_paths(void **state)
+{
+    for (int i = 0; i < 1000; i++)
+        call((const char[]){'i', (char)('0' + i / 32), (char)('0' + i % 32), 0}, 1);
+    assert_in_range(steps_that_frames_look_at(), 1000, 1100);
+    LAPSE_FRAME();
+    assert_in_range(steps_that_frames_look_at(), 1, 100);
+}
+
 static void no_frames_are_added_while_recording_is_off(void **state)
 {
     call("work", 5);
@@ -323,6 +423,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_zone_that_spans_frames_is_split_between_them),
         TEST(a_frame_closes_for_a_thread_that_is_blocked),
+        TEST(a_zone_that_was_long_idle_is_in_the_frame_in_which_it_runs),
+        TEST(so_is_one_of_another_thread),
+        TEST(frames_stop_looking_at_idle_paths),
         TEST(no_frames_are_added_while_recording_is_off),
         TEST(the_last_1024_frames_are_kept_in_memory_that_stops_growing),
         TEST(a_step_is_90_percent_shown_after_the_settling_time_at_any_frame_rate),

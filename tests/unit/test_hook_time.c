@@ -3,7 +3,7 @@
 
 #include "api/own_profile.h"
 #include "clock/tick.h"
-#include "record/recorder.h"
+#include "record/state/recorder.h"
 #include "stepped_functions.h"
 #include "trap_flag.h"
 
@@ -48,7 +48,7 @@ static struct times read_times(void)
     struct profile profile = {0};
     assert_int_equal(own_profile_read(&profile), 0);
     const struct profile_thread *thread = &profile.threads.at[0];
-    struct times times = {.in_hooks = thread->hook_ticks};
+    struct times times = {.in_hooks = thread->left_out_ticks};
     for (uint32_t i = 1; i < thread->steps.count; i++)
         times.in_functions += step_figures(thread, i)[COLUMN_TICKS];
     for (uint32_t i = 0; i < thread->tallies.count; i++)

@@ -20,6 +20,7 @@ static region_u64 *now = &fake_counter;
 static bool is_tick;
 static const char *const names[ORACLE_ZONES] = {"a", "b", "c", "d", "e", "f"};
 static lapse_site *sites[ORACLE_ZONES];
+static lapse_site scoped_sites[ORACLE_ZONES];
 static struct oracle oracle;
 
 struct program {
@@ -45,7 +46,7 @@ static void enter_something(struct program *program)
     program->open[at].is_scoped = way < 2;
     program->open[at].is_recorded = program->is_recording;
     if (way < 2)
-        assert_int_equal(lapse_scope_enter(sites[zone], (uintptr_t)&program->open[at]),
+        assert_int_equal(lapse_scope_enter(&scoped_sites[zone], (uintptr_t)&program->open[at]),
                          program->is_recording);
     else if (way < 4)
         lapse_enter(sites[zone]);
@@ -238,8 +239,10 @@ int main(int argc, char **argv)
         lapse_use_clock(read_now, NS_PER_SECOND);
     else if (!clock_counter_is_usable())
         return SKIPPED;
-    for (int zone = 0; zone < ORACLE_ZONES; zone++)
+    for (int zone = 0; zone < ORACLE_ZONES; zone++) {
         sites[zone] = lapse_site_create(names[zone], 1);
+        scoped_sites[zone] = (lapse_site){.size = sizeof(lapse_site), .name = names[zone]};
+    }
     own_profile_settle();
     unlink(page);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,8 +88,8 @@ static void what_was_measured_is_not_estimated_too(void **state)
     enum { MEASURED = 777777, OF_THE_REST = OWN_COST - 20000 * INSIDE - 10000 * OUTSIDE };
     struct profile *profile = *state;
     struct summary summary;
-    profile->threads.at[0].measures_hooks = true;
-    profile->threads.at[0].hook_ticks = MEASURED;
+    profile->threads.at[0].leaves_out = LEAVES_OUT_HOOKS;
+    profile->threads.at[0].left_out_ticks = MEASURED;
     for (uint32_t i = 0; i < profile->zones.count; i++)
         if (strcmp(profile_zone_name(profile, i).bytes, "tiny") == 0)
             profile->zones.at[i].kind = ZONE_SYMBOL;

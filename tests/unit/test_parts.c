@@ -3,8 +3,8 @@
 #include "support.h"
 
 #include "profile/rate.h"
-#include "record/settings.h"
-#include "record/signature.h"
+#include "record/names/signature.h"
+#include "record/settings/settings.h"
 #include "region/histogram.h"
 #include "text/quantity.h"
 #include "text/safe_text.h"

@@ -1,5 +1,6 @@
 /* A short function's returns reach the hot path, although the way to the general one takes long. */
-#include "record/fast_functions.h"
+#include "record/events/hot_functions.h"
+#include "record/process/joining.h"
 #include "support.h"
 
 enum { CALLS = 1000, BODY_TICKS = 20, DETOUR_TICKS = 1000, SKIPPED = 77 };
@@ -9,10 +10,10 @@ uint64_t fake_counter = 1000000;
 static bool returns_on_hot_path(const struct module *module)
 {
     uintptr_t slot = (uintptr_t)__builtin_frame_address(0);
-    if (!try_enter_function(this_recorder, module->first_key, slot))
-        function_enter(module, 0, module->base, slot, 0);
+    function_enter(module, 0, module->base, slot, 0);
     fake_counter += BODY_TICKS;
-    if (try_leave_function(this_recorder, slot))
+    if (hot_start(this_recorder, slot) &&
+        hot_finish(this_recorder, hot_leave_function(this_recorder, slot)))
         return true;
     fake_counter += DETOUR_TICKS;
     function_leave(slot, 0);

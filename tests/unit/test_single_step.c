@@ -7,8 +7,8 @@
 #include "clock/tick.h"
 #include "lapse_jit.h"
 #include "profile/read.h"
-#include "record/recorder.h"
-#include "record/ring.h"
+#include "record/state/open_zones.h"
+#include "record/timeline/ring.h"
 #include "region/control.h"
 #include "stepped_functions.h"
 #include "totals.h"
@@ -30,7 +30,7 @@ enum { SKIPPED = 77, REGION_SIZE = 4 << 20, MOST_THREADS = 2, MOST_STEPS = 128 }
 enum { RING_SPANS = (64 << 10) / sizeof(struct region_span), SLOW_CALLS_KEPT = 8 };
 
 /* The first round makes the records, the second meets no tick, and the last meets a few. */
-enum { ROUNDS = 3, ROUND_WITHOUT_TICKS = 1, INSTRUCTIONS_PER_TICK = 200 };
+enum { ROUNDS = 3, ROUND_WITHOUT_TICKS = 1, INSTRUCTIONS_PER_TICK = 200, TICKS_PER_READING = 100 };
 
 /* Shared with the writer, which counts each thing after the library has returned from it. */
 static volatile struct progress {
@@ -78,13 +78,13 @@ static void begin_named(char name)
 
 static void fill_the_stack(void)
 {
-    while (this_recorder->thread->shared.top != this_recorder->thread->stack_last)
+    while (innermost_zone(this_recorder) != this_recorder->thread->stack_last)
         begin_named('a');
 }
 
 static void stack_growth(void)
 {
-    uint32_t stack = this_recorder->thread->stack;
+    const void *stack = this_recorder->thread->stack;
     begin_named('a');
     if (progress->round == 0 && this_recorder->thread->stack == stack)
         abort();
@@ -92,10 +92,8 @@ static void stack_growth(void)
 
 static void fill_the_table(void)
 {
-    enum { STEPS_OF_A_NEW_ZONE = 2 };
     const struct thread_record *thread = this_recorder->thread;
-    for (char name = '0'; thread->step_count + STEPS_OF_A_NEW_ZONE <= thread->table_size / 2;
-         name++) {
+    for (char name = '0'; thread->table_used <= thread->table_mask / 2; name++) {
         begin_named(name);
         LAPSE_END();
     }
@@ -103,7 +101,7 @@ static void fill_the_table(void)
 
 static void table_growth(void)
 {
-    uint32_t table = this_recorder->thread->table;
+    const void *table = this_recorder->thread->table;
     begin_named('!');
     LAPSE_END();
     if (progress->round == 0 && this_recorder->thread->table == table)
@@ -193,7 +191,7 @@ static void fill_the_ring_to(uint64_t spans)
     do {
         begin_named('r');
         LAPSE_END();
-    } while (REGION_AT(ring, this_recorder->base, thread->timeline)->shared.end < spans);
+    } while (thread->timeline->shared.end < spans);
 }
 
 static void fill_a_block(void)
@@ -345,11 +343,11 @@ static void assert_timeline(struct watch *watch, const struct profile *profile, 
 }
 
 /* `under_way` is 1 while the library may be ahead of what the writer has counted. */
-static void assert_whole(struct watch *watch, bool has_samples, uint64_t under_way)
+static void assert_whole(struct watch *watch, bool has_moments, uint64_t under_way)
 {
     struct profile profile = {0};
     assert_int_equal(profile_read(&profile, copy, REGION_SIZE,
-                                  &(struct reading){.keeps_timelines = has_samples}),
+                                  &(struct reading){.keeps_timelines = has_moments}),
                      READ_OK);
     const struct profile_process *process = &profile.processes.at[0];
     struct totals totals = totals_of(&profile);
@@ -358,16 +356,18 @@ static void assert_whole(struct watch *watch, bool has_samples, uint64_t under_w
     assert_in_range(totals.single_calls, entered, entered + under_way + under_way);
     /* The switch itself belongs to neither fiber. */
     bool has_switched = profile.threads.count > 1 || profile.threads.at[0].has_ended;
-    /* A hook first stops the thread's time and then notes for how long, all within one event. */
-    uint64_t unnoted = under_way && profile.threads.at[0].measures_hooks ? ticks_in_event : 0;
-    assert_in_range(totals.ticks + totals.hook_ticks,
+    /* lapse first stops the thread's time and then notes for how long, all within one event. */
+    uint64_t unnoted = under_way && profile.threads.at[0].leaves_out
+                           ? (is_tick ? ticks_in_event : TICKS_PER_READING)
+                           : 0;
+    assert_in_range(totals.ticks + totals.left_out_ticks,
                     has_switched ? 0 : ticks_since(process->recorded_ticks, unnoted),
                     process->recorded_ticks);
     assert_int_equal(process->warnings.count, 0);
     assert_frames_and_counter(watch, process, under_way);
-    if (has_samples && has_timeline)
+    if (has_moments && has_timeline)
         assert_timeline(watch, &profile, under_way);
-    if (!has_samples)
+    if (!has_moments)
         assert_no_time_moves(watch, &profile);
     profile_free(&profile);
 }
@@ -389,11 +389,11 @@ static void assert_reads_rightly(struct watch *watch, const char *region, uint64
                                 .at_clear = now,
                                 .open_at_clear = OPEN_AT_THE_CLEAR};
     assert_whole(watch, true, under_way);
-    /* A sample can be later than the last event, and whose time that is is not known yet. */
-    memset(live->samples, 0, sizeof live->samples);
+    /* A moment can be later than the last event, and whose time that is is not known yet. */
+    memset(live->moments, 0, sizeof live->moments);
     assert_whole(watch, false, under_way);
-    memcpy(live->samples, REGION_AT(region_live, region, REGION_LIVE_OFFSET)->samples,
-           sizeof live->samples);
+    memcpy(live->moments, REGION_AT(region_live, region, REGION_LIVE_OFFSET)->moments,
+           sizeof live->moments);
 }
 
 static const char *map_and_remove_region(const char *folder)
@@ -422,10 +422,10 @@ static int wait_for_stop(pid_t writer)
     return WSTOPSIG(status);
 }
 
-/* Stepping is so slow that with the true counter every event would be due to take a sample. */
+/* Stepping is so slow that with the true counter every event would be due to check its rate. */
 static void slow_the_counter(pid_t writer, uint64_t *counter)
 {
-    enum { RDTSC = 0x310f, TICKS_PER_READING = 100 };
+    enum { RDTSC = 0x310f };
     struct user_regs_struct registers;
     assert_int_equal(ptrace(PTRACE_GETREGS, writer, NULL, &registers), 0);
     if ((uint16_t)ptrace(PTRACE_PEEKTEXT, writer, (void *)registers.rip, NULL) != RDTSC)

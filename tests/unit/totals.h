@@ -8,7 +8,7 @@ struct totals {
     uint64_t calls;
     uint64_t single_calls; /* in a histogram or still open; a block's calls count as they are */
     uint64_t ticks;        /* self time, with that of a thread outside its zones */
-    uint64_t hook_ticks;
+    uint64_t left_out_ticks;
     uint64_t open_zones;
 };
 
@@ -22,7 +22,7 @@ static inline void add_thread_totals(struct totals *totals, const struct profile
                                      const struct profile_thread *thread)
 {
     totals->ticks += thread->is_fiber ? 0 : step_figures(thread, 0)[COLUMN_TICKS];
-    totals->hook_ticks += thread->hook_ticks;
+    totals->left_out_ticks += thread->left_out_ticks;
     totals->open_zones += thread->open.count;
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];

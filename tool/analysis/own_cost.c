@@ -44,7 +44,7 @@ static bool correct_thread(const struct profile *profile, struct profile_thread 
     uint64_t *costs = zone_cost_by_step(profile, thread);
     struct shares *owed = calloc(thread->tallies.count + 1, sizeof *owed);
     bool succeeded = costs && owed;
-    uint64_t taken = succeeded ? take_from_steps(thread, costs, owed) + thread->hook_ticks : 0;
+    uint64_t taken = succeeded ? take_from_steps(thread, costs, owed) + thread->left_out_ticks : 0;
     struct profile_step own = {.zone = own_zone, .tally = thread->tallies.count, .is_used = true};
     struct profile_tally tally = {.min_ticks = UINT64_MAX, .zone = own_zone};
     free(costs);

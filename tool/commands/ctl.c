@@ -1,7 +1,7 @@
 /* lapse ctl: switches, clears or prints a running process's profile. */
 #include "commands/commands.h"
 #include "formats/formats.h"
-#include "record/settings.h"
+#include "record/settings/settings.h"
 #include "source/process.h"
 #include "source/steer.h"
 

@@ -2,7 +2,7 @@
 #include "clock/clock.h"
 #include "commands/commands.h"
 #include "os/os.h"
-#include "record/settings.h"
+#include "record/settings/settings.h"
 #include "run/program.h"
 #include "text/quantity.h"
 #include "view/pmu_advice.h"

@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/overwrite.h"
 #include "os/os.h"
-#include "record/rank.h"
+#include "record/settings/rank.h"
 #include "run/handed_files.h"
 #include "run/progress.h"
 #include "run/results.h"

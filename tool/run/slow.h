@@ -4,7 +4,7 @@
 
 #include "cli/error.h"
 #include "profile/profile.h"
-#include "record/slow_rules.h"
+#include "record/settings/slow_rules.h"
 
 struct slow_request {
     struct slow_rule rules[SLOW_RULES_MAX];

@@ -1,6 +1,6 @@
 #include "symbols/shorten.h"
 
-#include "record/signature.h"
+#include "record/names/signature.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
-/* The third tier of the hooks, which may call anything, and their start. */
+/* The hooks' way to the general path, which may call anything, and their start. */
 #include "arch/x86_64/hooks.h"
 #include "arch/x86_64/sleds.h"
 #include "arch/x86_64/xsave.h"
+#include "record/process/joining.h"
 
 #include <errno.h>
 

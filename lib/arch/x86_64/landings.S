@@ -21,15 +21,15 @@ end __wrap_\name
 .endm
 
 /* These return a second time, whichever library then jumps and by whichever kind of longjmp. */
-wrap setjmp, lapse_quick_watch_return
-wrap _setjmp, lapse_quick_watch_return
-wrap sigsetjmp, lapse_quick_watch_return
-wrap __sigsetjmp, lapse_quick_watch_return
-wrap getcontext, lapse_quick_watch_return
-wrap vfork, lapse_quick_watch_return
+wrap setjmp, lapse_hook_watch_return
+wrap _setjmp, lapse_hook_watch_return
+wrap sigsetjmp, lapse_hook_watch_return
+wrap __sigsetjmp, lapse_hook_watch_return
+wrap getcontext, lapse_hook_watch_return
+wrap vfork, lapse_hook_watch_return
 
-wrap __cxa_begin_catch, lapse_quick_land
-wrap swapcontext, lapse_quick_switch_stacks
+wrap __cxa_begin_catch, lapse_hook_land
+wrap swapcontext, lapse_hook_switch_stacks
 
 /* What a program may lack. One that catches has other reasons to link the C++ library's part. */
     .weak __real___cxa_begin_catch

@@ -21,10 +21,11 @@
     .size \name, . - \name
 .endm
 
-.macro begin_frame
+/* `pushed` is how many bytes the function has put on the stack so far. */
+.macro begin_frame pushed=0
     push %rbp
-    .cfi_def_cfa_offset 16
-    .cfi_offset %rbp, -16
+    .cfi_def_cfa_offset 16+\pushed
+    .cfi_offset %rbp, -16-\pushed
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
 .endm
@@ -56,16 +57,16 @@
     mov 8*\place(%rsp), \register
 .endm
 
-.macro begin_frame_with_registers
-    begin_frame
+.macro begin_frame_with_registers pushed=0
+    begin_frame \pushed
     sub $80, %rsp
     and $-16, %rsp
     for_registers save
 .endm
 
-.macro end_frame_with_registers
+.macro end_frame_with_registers pushed=0
     for_registers restore
     leave
-    .cfi_def_cfa %rsp, 8
+    .cfi_def_cfa %rsp, 8+\pushed
     .cfi_restore %rbp
 .endm

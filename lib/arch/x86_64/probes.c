@@ -1,4 +1,8 @@
-/* JIT probes for x86-64. The stub does what fast_blocks.h does, with no vector register to save. */
+/*
+ * JIT probes for x86-64. The stub repeats hot_switch_block in assembly: a host may build the
+ * library with any flags, so before C runs every vector register must be saved, which costs ten
+ * times more.
+ */
 #include "arch/probes.h"
 
 #ifdef PROBES_FOR_X86_64
@@ -12,196 +16,188 @@ SEEN_BY_ASSEMBLY intptr_t
     lapse_probe_tls_offset; /* of this_recorder; 0 if it may differ by thread */
 SEEN_BY_ASSEMBLY uint32_t lapse_probe_xsave_size;
 
-CHECK_FIGURE(PACE_COUNTER, UINT64_C(1) << 61);
-CHECK_FIGURE(PACE_OFF, UINT64_C(1) << 62);
+#define QUOTE(...) #__VA_ARGS__
+#define ASSEMBLY(...) QUOTE(__VA_ARGS__)
 
-#define AS_TEXT(value) #value
-#define TELL(name) ".set " #name ", " AS_TEXT(name) "\n"
+/* The probe has stepped over the red zone, saved rax and rcx, and called the stub. */
+#define ABOVE_PROBE 152
+#define XSAVE_PARTS 0xe7 /* x87, SSE, AVX and AVX-512 */
 
-/*
- * The block is in rcx. The probe has stepped over the red zone, and saved rcx and rax. The recorder
- * goes in rdi, its pass in r8, the region in rsi, and the top of the stack of zones in edx.
- */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 /* clang-format off */
-__asm__(
-    TELL(RECORDER_UNFORKED) TELL(RECORDER_BASE) TELL(RECORDER_THREAD)
-    TELL(RECORDER_TABLE) TELL(RECORDER_TABLE_MASK) TELL(RECORDER_STACK_LAST)
-    TELL(RECORDER_LAG_TICKS) TELL(RECORDER_NEXT_SAMPLE) TELL(NAME_KEY)
-    TELL(THREAD_TOP) TELL(ZONE_STEP) TELL(ZONE_FLAGS)
-    TELL(ZONE_ADDRESS) TELL(ZONE_SIZE) TELL(STEP_SELF_TICKS)
-    TELL(STEP_CALLS) TELL(STEP_FLAGS) TELL(STEP_NODE)
-    TELL(STEP_CHAIN) TELL(FLAG_OF_BEGUN) TELL(FLAG_OF_UNSTAMPED)
-    TELL(FLAG_OF_BLOCK) TELL(HASH_FACTOR) TELL(HASH_SHIFT) TELL(HASH_NODE_SHIFT)
-    ".macro lapse_pick_up\n"
-    "    lea 152(%rsp), %rax\n" /* the block's own stack pointer */
-    "    not %rax\n"
-    "    mov %rax, (%rdi)\n" /* busy */
-    "    mov RECORDER_THREAD(%rdi), %r9\n"
-    "    mov RECORDER_BASE(%rdi), %rsi\n"
-    ".endm\n"
-    ".macro lapse_restore_and_return\n"
-    "    mov -8(%rsp), %eax\n"
-    "    add $127, %al\n"
-    "    sahf\n"
-    "    mov -16(%rsp), %rdx\n"
-    "    mov -24(%rsp), %rsi\n"
-    "    mov -32(%rsp), %rdi\n"
-    "    mov -40(%rsp), %r8\n"
-    "    mov -48(%rsp), %r9\n"
-    "    ret\n"
-    ".endm\n"
-    ".macro lapse_switch flags\n"
-    "    mov THREAD_TOP(%r9), %edx\n"
-    "    mov ZONE_FLAGS(%rsi,%rdx), %eax\n"
-    "    or $FLAG_OF_UNSTAMPED, %eax\n"
-    "    cmp $FLAG_OF_BLOCK | FLAG_OF_UNSTAMPED, %eax\n"
-    "    jne 3f\n"
-    "    sub $ZONE_SIZE, %edx\n"
-    "    test %rcx, %rcx\n"
-    "    jnz 4f\n"
-    "    mov %edx, THREAD_TOP(%r9)\n"
-    "    mov %r8, (%rdi)\n"
-    "    lapse_restore_and_return\n"
-    "2:  test %r9d, %r9d\n"
-    "    mov STEP_CHAIN(%rsi,%r9), %r9d\n"
-    "    jnz 5f\n"
-    "    jmp 8f\n"
-    "1:  testl $FLAG_OF_BLOCK, %eax\n"
-    "    jnz 8f\n"
-    "    testl $FLAG_OF_BLOCK, ZONE_FLAGS - ZONE_SIZE(%rsi,%rdx)\n"
-    "    jnz 8f\n"
-    "    jmp 6f\n"
-    "3:  test $FLAG_OF_BLOCK | FLAG_OF_BEGUN, %eax\n"
-    "    jnz 1b\n"
-    "6:  test %rcx, %rcx\n"
-    "    jz 8f\n"
-    "    cmp RECORDER_STACK_LAST(%rdi), %edx\n"
-    "    je 8f\n"
-    "    lea 152(%rsp), %rax\n"
-    "    cmp %rax, ZONE_ADDRESS(%rsi,%rdx)\n"
-    "    jb 8f\n"
-    "4:  mov ZONE_STEP(%rsi,%rdx), %eax\n"
-    "    mov STEP_NODE(%rsi,%rax), %eax\n"
-    "    mov NAME_KEY(%rcx), %r9d\n"
-    "    shl $32, %rax\n"
-    "    or %r9, %rax\n" /* the step's identity */
-    "    imul $HASH_FACTOR, %r9, %r9\n"
-    "    shr $HASH_SHIFT, %r9\n"
-    "    rol $32, %rax\n"
-    "    add %eax, %r9d\n"
-    "    rol $32, %rax\n"
-    "    shr $HASH_NODE_SHIFT, %r9d\n"
-    "    and RECORDER_TABLE_MASK(%rdi), %r9d\n"
-    "    shl $2, %r9\n"
-    "    add RECORDER_TABLE(%rdi), %r9\n"
-    "    mov (%r9), %r9d\n"
-    "5:  cmp %rax, (%rsi,%r9)\n"
-    "    jne 2b\n"
-    "    cmpw $0, STEP_FLAGS(%rsi,%r9)\n"
-    "    jne 8f\n"
-    "    incq STEP_CALLS(%rsi,%r9)\n"
-    "    add $ZONE_SIZE, %edx\n"
-    "    lea 152(%rsp), %rax\n"
-    "    mov %rax, ZONE_ADDRESS(%rsi,%rdx)\n"
-    "    mov RECORDER_THREAD(%rdi), %rcx\n"
-    ".if \\flags == FLAG_OF_BLOCK\n"
-    "    mov (%rcx), %rax\n"
-    "    mov %rax, (%rsi,%rdx)\n" /* its start */
-    ".endif\n"
-    "    movl $\\flags, ZONE_FLAGS(%rsi,%rdx)\n"
-    "    mov %r9d, ZONE_STEP(%rsi,%rdx)\n"
-    "    mov %edx, THREAD_TOP(%rcx)\n"
-    "    mov %r8, (%rdi)\n"
-    "    lapse_restore_and_return\n"
-    ".endm\n"
-    BEGIN_STUB
-    "    .byte 0xf3, 0x0f, 0x1e, 0xfa\n" /* endbr64 */
-    "    lahf\n"
-    "    seto %al\n"
-    "    mov %eax, -8(%rsp)\n"
-    "    mov %rdx, -16(%rsp)\n"
-    "    mov %rsi, -24(%rsp)\n"
-    "    mov %rdi, -32(%rsp)\n"
-    "    mov %r8, -40(%rsp)\n"
-    "    mov %r9, -48(%rsp)\n"
-    "    mov lapse_probe_tls_offset(%rip), %rdi\n"
-    "    test %rdi, %rdi\n"
-    "    jz 9f\n"
-    "    mov %fs:(%rdi), %rdi\n"
-    "    mov RECORDER_UNFORKED(%rdi), %r8\n"
-    "    add (%r8), %r8\n"
-    "    mov (%r8), %r8\n"
-    "    cmp %r8, (%rdi)\n"
-    "    jne 7f\n"
-    "    lapse_pick_up\n"
-    "    lapse_switch (FLAG_OF_BLOCK|FLAG_OF_UNSTAMPED)\n"
-    "7:  bts $61, %r8\n" /* PACE_COUNTER */
-    "    cmp %r8, (%rdi)\n"
-    "    jne 0f\n"
-    "    lapse_pick_up\n"
-    "    rdtsc\n"
-    "    shl $32, %rdx\n"
-    "    or %rdx, %rax\n"
-    "    sub RECORDER_LAG_TICKS(%rdi), %rax\n"
-    "    cmp RECORDER_NEXT_SAMPLE(%rdi), %rax\n"
-    "    jae 8f\n"
-    "    sub (%r9), %rax\n"
-    "    jb 8f\n"
-    "    mov THREAD_TOP(%r9), %edx\n"
-    "    mov ZONE_STEP(%rsi,%rdx), %edx\n"
-    "    add %rax, (%r9)\n"
-    "    add %rax, STEP_SELF_TICKS(%rsi,%rdx)\n"
-    "    lapse_switch FLAG_OF_BLOCK\n"
-    "0:  btc $61, %r8\n"
-    "    bts $62, %r8\n" /* PACE_OFF */
-    "    cmp %r8, (%rdi)\n"
-    "    jne 9f\n"
-    "    lapse_pick_up\n"
-    "    mov THREAD_TOP(%r9), %edx\n"
-    "    testl $FLAG_OF_BLOCK, ZONE_FLAGS(%rsi,%rdx)\n"
-    "    jnz 8f\n"
-    "    mov %r8, (%rdi)\n"
-    "    lapse_restore_and_return\n"
-    "8:  mov %r8, (%rdi)\n"
-    "9:  lea 152(%rsp), %rsi\n"
-    "    mov %rcx, %rdi\n"
-    "    lea -48(%rsp), %rsp\n"
-    "    push %r10\n"
-    "    push %r11\n"
-    "    pushf\n"
-    "    cld\n"
-    "    push %rbp\n"
-    "    mov %rsp, %rbp\n"
-    "    mov lapse_probe_xsave_size(%rip), %ecx\n"
-    "    test %ecx, %ecx\n"
-    "    jz 1f\n"
-    "    sub %rcx, %rsp\n"
-    "    and $-64, %rsp\n"
-    "    xor %edx, %edx\n"
-    ".irp word, 0, 1, 2, 3, 4, 5, 6, 7\n"
-    "    mov %rdx, 512 + 8 * \\word(%rsp)\n"
-    ".endr\n"
-    "    mov $0xe7, %eax\n" /* x87, SSE, AVX and AVX-512 */
-    "    xsave64 (%rsp)\n"
-    "    call lapse_probe_switch\n"
-    "    xor %edx, %edx\n"
-    "    mov $0xe7, %eax\n"
-    "    xrstor64 (%rsp)\n"
-    "    jmp 2f\n"
-    "1:  sub $512, %rsp\n"
-    "    and $-64, %rsp\n"
-    "    fxsave64 (%rsp)\n"
-    "    call lapse_probe_switch\n"
-    "    fxrstor64 (%rsp)\n"
-    "2:  leave\n"
-    "    popf\n"
-    "    pop %r11\n"
-    "    pop %r10\n"
-    "    lea 48(%rsp), %rsp\n"
-    "    lapse_restore_and_return\n"
-    END_STUB);
+__asm__(BEGIN_STUB ASSEMBLY(
+    /* rcx: the block, or 0 for an exit. The flags and five more registers go into the red zone. */
+    .byte 0xf3, 0x0f, 0x1e, 0xfa; /* endbr64 */
+    lahf;
+    seto %al;
+    mov %eax, -8(%rsp);
+    mov %rdx, -16(%rsp);
+    mov %rsi, -24(%rsp);
+    mov %rdi, -32(%rsp);
+    mov %r8, -40(%rsp);
+    mov %r9, -48(%rsp);
+
+    /* hot_start. From here on, rdi: the recorder; rsi: the region; r8: the thread's record. */
+    mov lapse_probe_tls_offset(%rip), %rdi;
+    test %rdi, %rdi;
+    jz .Llapse_call_c;
+    mov %fs:(%rdi), %rdi;
+    mov RECORDER_UNFORKED(%rdi), %rax;
+    add (%rax), %rax;
+    mov (%rax), %rax;
+    xor RECORDER_HOT_WHILE(%rdi), %rax;
+    or RECORDER_BUSY_AT(%rdi), %rax;
+    jnz .Llapse_call_c;
+    lea ABOVE_PROBE(%rsp), %rax;
+    mov %rax, RECORDER_BUSY_AT(%rdi);
+    mov RECORDER_BASE(%rdi), %rsi;
+    mov RECORDER_THREAD(%rdi), %r8;
+
+    /* hot_move_time. From here on, r9: the offset of the innermost zone. */
+    mov THREAD_TOP(%r8), %r9d;
+    cmpb $(CLOCK_IS_TICK), RECORDER_HOT_CLOCK(%rdi);
+    je .Llapse_has_time;
+    cmpw $(CLOCK_IS_COUNTER), RECORDER_HOT_CLOCK(%rdi); /* and the timeline is off */
+    jne .Llapse_has_no_clock;
+    rdtsc;
+    shl $32, %rdx;
+    or %rdx, %rax;
+    sub RECORDER_LAG_TICKS(%rdi), %rax;
+    cmp RECORDER_RATE_DUE(%rdi), %rax;
+    jae .Llapse_give_up;
+    sub THREAD_LAST_TICKS(%r8), %rax;
+    jb .Llapse_give_up;
+    mov ZONE_STEP(%rsi,%r9), %edx;
+    add %rax, THREAD_LAST_TICKS(%r8);
+    add %rax, STEP_SELF_TICKS(%rsi,%rdx);
+.Llapse_has_time:
+    cmpl $(FLAG_OF_BLOCK), ZONE_FLAGS(%rsi,%r9);
+    jne .Llapse_is_outside_blocks;
+    sub $(ZONE_SIZE), %r9d;
+    mov %r9d, THREAD_TOP(%r8);
+    test %rcx, %rcx;
+    jz .Llapse_finish;
+    jmp .Llapse_enter;
+.Llapse_is_outside_blocks:
+    test %rcx, %rcx;
+    jz .Llapse_give_up;
+    lea (%rsi,%r9), %rax;
+    cmp THREAD_STACK_LAST(%r8), %rax;
+    je .Llapse_give_up;
+    mov RECORDER_BUSY_AT(%rdi), %rax;
+    cmp %rax, ZONE_ADDRESS(%rsi,%r9);
+    jb .Llapse_give_up;
+    testl $(FLAG_OF_BLOCK | FLAG_OF_BEGUN), ZONE_FLAGS(%rsi,%r9);
+    jnz .Llapse_may_be_in_block;
+
+    /* find_step. rax: the identity; rdx: the slot, and then the step. r8 is borrowed. */
+.Llapse_enter:
+    mov ZONE_STEP(%rsi,%r9), %eax;
+    mov STEP_NODE(%rsi,%rax), %eax;
+    mov NAME_KEY(%rcx), %edx;
+    shl $32, %rax;
+    or %rdx, %rax;
+    movabs $(STEP_HASH_FACTOR), %rdx;
+    imul %rax, %rdx;
+    shr $(STEP_HASH_SHIFT), %rdx;
+.Llapse_try_slot:
+    and THREAD_TABLE_MASK(%r8), %edx;
+    mov THREAD_TABLE(%r8), %r8;
+    mov (%r8,%rdx,4), %r8d;
+    cmp %rax, (%rsi,%r8);
+    jne .Llapse_is_other_step;
+    mov %r8d, %edx;
+    mov RECORDER_THREAD(%rdi), %r8;
+
+    /* prepare_zone and push_zone. */
+    add $(ZONE_SIZE), %r9d;
+    mov RECORDER_BUSY_AT(%rdi), %rax;
+    mov %rax, ZONE_ADDRESS(%rsi,%r9);
+    movl $(FLAG_OF_BLOCK), ZONE_FLAGS(%rsi,%r9);
+    mov %edx, ZONE_STEP(%rsi,%r9);
+    cmpb $0, STEP_FLAGS(%rsi,%rdx);
+    jne .Llapse_give_up;
+    incq STEP_CALLS(%rsi,%rdx);
+    mov THREAD_LAST_TICKS(%r8), %rax;
+    mov %rax, ZONE_START_TICKS(%rsi,%r9);
+    mov %r9d, THREAD_TOP(%r8);
+.Llapse_finish:
+    movq $0, RECORDER_BUSY_AT(%rdi);
+.Llapse_return:
+    mov -8(%rsp), %eax;
+    add $127, %al;
+    sahf;
+    mov -16(%rsp), %rdx;
+    mov -24(%rsp), %rsi;
+    mov -32(%rsp), %rdi;
+    mov -40(%rsp), %r8;
+    mov -48(%rsp), %r9;
+    ret;
+
+.Llapse_is_other_step:
+    inc %edx;
+    test %r8d, %r8d;
+    mov RECORDER_THREAD(%rdi), %r8;
+    jnz .Llapse_try_slot;
+    jmp .Llapse_give_up;
+.Llapse_may_be_in_block:
+    mov ZONE_FLAGS(%rsi,%r9), %eax;
+    or ZONE_FLAGS - ZONE_SIZE(%rsi,%r9), %eax;
+    test $(FLAG_OF_BLOCK), %eax;
+    jz .Llapse_enter;
+    jmp .Llapse_give_up;
+.Llapse_has_no_clock:
+    cmpb $(CLOCK_IS_OFF), RECORDER_HOT_CLOCK(%rdi);
+    jne .Llapse_give_up;
+    testl $(FLAG_OF_BLOCK), ZONE_FLAGS(%rsi,%r9);
+    jz .Llapse_finish;
+.Llapse_give_up:
+    movq $0, RECORDER_BUSY_AT(%rdi);
+
+    /* Only rcx is live. Saves all other registers around lapse_probe_switch. */
+.Llapse_call_c:
+    lea ABOVE_PROBE(%rsp), %rsi;
+    mov %rcx, %rdi;
+    lea -48(%rsp), %rsp;
+    push %r10;
+    push %r11;
+    pushf;
+    cld;
+    push %rbp;
+    mov %rsp, %rbp;
+    mov lapse_probe_xsave_size(%rip), %ecx;
+    test %ecx, %ecx;
+    jz .Llapse_has_only_fxsave;
+    sub %rcx, %rsp;
+    and $-64, %rsp;
+    xor %edx, %edx;
+    mov $8, %ecx;
+.Llapse_clear_header: /* xrstor faults on stray bits there */
+    mov %rdx, 504(%rsp,%rcx,8);
+    dec %ecx;
+    jnz .Llapse_clear_header;
+    mov $(XSAVE_PARTS), %eax;
+    xsave64 (%rsp);
+    call lapse_probe_switch;
+    xor %edx, %edx;
+    mov $(XSAVE_PARTS), %eax;
+    xrstor64 (%rsp);
+    jmp .Llapse_has_restored;
+.Llapse_has_only_fxsave:
+    sub $512, %rsp;
+    and $-64, %rsp;
+    fxsave64 (%rsp);
+    call lapse_probe_switch;
+    fxrstor64 (%rsp);
+.Llapse_has_restored:
+    leave;
+    popf;
+    pop %r11;
+    pop %r10;
+    lea 48(%rsp), %rsp;
+    jmp .Llapse_return;
+) "\n" END_STUB);
 /* clang-format on */
 #pragma GCC diagnostic pop
 

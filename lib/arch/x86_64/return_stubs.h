@@ -41,7 +41,7 @@ static ALWAYS_INLINE uintptr_t stub_that_leads_to(uintptr_t destination)
     return 0;
 }
 
-/* Arranges for lapse_quick_land to be called each time that this call returns. */
+/* Arranges for lapse_hook_land to be called each time that this call returns. */
 static ALWAYS_INLINE bool return_through_stub(uintptr_t *slot)
 {
     if (*slot - (uintptr_t)lapse_return_stubs < sizeof lapse_return_stubs)

@@ -36,7 +36,7 @@ function lapse_returned_to_stub, .local
     mov DISTANCE_IN_STUB(%rax), %ecx
     mov (%rax,%rcx), %rax
     mov %rax, (%rdi)
-    call lapse_quick_land
+    call lapse_hook_land
     end_frame_with_registers
     ret
 end lapse_returned_to_stub

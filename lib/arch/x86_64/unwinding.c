@@ -20,7 +20,7 @@ static _Unwind_Reason_Code note_landing(_Unwind_Reason_Code verdict,
 {
     /* Despite its name, that gives the stack pointer of the function in question. */
     if (verdict == _URC_INSTALL_CONTEXT && _Unwind_GetCFA)
-        lapse_quick_land(_Unwind_GetCFA(context) - sizeof(uintptr_t));
+        lapse_hook_land(_Unwind_GetCFA(context) - sizeof(uintptr_t));
     return verdict;
 }
 

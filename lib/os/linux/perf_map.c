@@ -22,9 +22,9 @@ int os_add_to_perf_map(const char *line, uint64_t start_wall_ns)
 {
     char path[64];
     struct stat file;
-    struct os_shield shield;
+    struct os_held_signals held;
     snprintf(path, sizeof path, PERF_MAP_FOLDER "/perf-%u.map", os_pid());
-    os_raise_write_shield(&shield);
+    os_hold_write_signals(&held);
     int descriptor =
         open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     int error = descriptor < 0 || fstat(descriptor, &file) != 0                           ? errno
@@ -36,7 +36,7 @@ int os_add_to_perf_map(const char *line, uint64_t start_wall_ns)
         error = errno;
     if (descriptor >= 0)
         close(descriptor);
-    os_lower_write_shield(&shield);
+    os_release_write_signals(&held);
     return error;
 }
 

@@ -37,9 +37,9 @@ void os_remove(const char *path)
 
 int posix_write_all(int descriptor, const char *bytes, size_t size)
 {
-    struct os_shield shield;
+    struct os_held_signals held;
     int error = 0;
-    os_raise_write_shield(&shield);
+    os_hold_write_signals(&held);
     while (size > 0 && error == 0) {
         ssize_t written = write(descriptor, bytes, size);
         if (written >= 0) {
@@ -49,7 +49,7 @@ int posix_write_all(int descriptor, const char *bytes, size_t size)
             error = errno;
         }
     }
-    os_lower_write_shield(&shield);
+    os_release_write_signals(&held);
     return error;
 }
 
@@ -83,14 +83,14 @@ static int replace_file(const char *path, struct posix_content content)
                          os_random()) >= sizeof draft)
         return ENAMETOOLONG;
     /* Ctrl-C must not leave the draft behind. */
-    struct os_shield shield;
-    os_raise_shield(&shield);
+    struct os_held_signals held;
+    os_hold_signals(&held);
     int error = write_file(draft, O_CREAT | O_EXCL, content);
     if (error == 0)
         error = os_rename(draft, path);
     if (error != 0)
         unlink(draft);
-    os_lower_shield(&shield);
+    os_release_signals(&held);
     return error;
 }
 
@@ -144,10 +144,10 @@ static int print_text(FILE *to, const char *text, size_t size)
         return 0;
     }
 #endif
-    struct os_shield shield;
-    os_raise_write_shield(&shield);
+    struct os_held_signals held;
+    os_hold_write_signals(&held);
     int error = fwrite(text, 1, size, to) == size && fflush(to) == 0 ? 0 : errno;
-    os_lower_write_shield(&shield);
+    os_release_write_signals(&held);
     return error;
 }
 

@@ -5,16 +5,16 @@
 #include <string.h>
 #include <time.h>
 
-static void shield_from(struct os_shield *shield, const sigset_t *signals)
+static void hold_signals_in(struct os_held_signals *held, const sigset_t *signals)
 {
-    pthread_sigmask(SIG_BLOCK, signals, &shield->signals);
+    pthread_sigmask(SIG_BLOCK, signals, &held->signals);
 #ifdef PTHREAD_CANCEL_DISABLE /* Android cannot cancel threads. */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shield->cancel_state);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held->cancel_state);
 #endif
     hide_from_sanitizer(true);
 }
 
-void os_raise_shield(struct os_shield *shield)
+void os_hold_signals(struct os_held_signals *held)
 {
     sigset_t all;
     sigfillset(&all);
@@ -23,16 +23,16 @@ void os_raise_shield(struct os_shield *shield)
     sigdelset(&all, SIGBUS);
     sigdelset(&all, SIGSYS);
     sigdelset(&all, SIGTRAP);
-    shield_from(shield, &all);
+    hold_signals_in(held, &all);
 }
 
-void os_lower_shield(const struct os_shield *shield)
+void os_release_signals(const struct os_held_signals *held)
 {
     hide_from_sanitizer(false);
 #ifdef PTHREAD_CANCEL_DISABLE
-    pthread_setcancelstate(shield->cancel_state, NULL);
+    pthread_setcancelstate(held->cancel_state, NULL);
 #endif
-    pthread_sigmask(SIG_SETMASK, &shield->signals, NULL);
+    pthread_sigmask(SIG_SETMASK, &held->signals, NULL);
 }
 
 bool os_on_signal_stack(void)
@@ -43,14 +43,14 @@ bool os_on_signal_stack(void)
 
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
-void os_raise_write_shield(struct os_shield *shield)
+void os_hold_write_signals(struct os_held_signals *held)
 {
     sigset_t signals;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)
         sigaddset(&signals, write_signals[i]);
-    shield_from(shield, &signals);
-    sigpending(&shield->pending);
+    hold_signals_in(held, &signals);
+    sigpending(&held->pending);
 }
 
 static void discard_pending(int number)
@@ -72,12 +72,12 @@ static void discard_pending(int number)
 #endif
 }
 
-void os_lower_write_shield(const struct os_shield *shield)
+void os_release_write_signals(const struct os_held_signals *held)
 {
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)
-        if (!sigismember(&shield->pending, write_signals[i]))
+        if (!sigismember(&held->pending, write_signals[i]))
             discard_pending(write_signals[i]);
-    os_lower_shield(shield);
+    os_release_signals(held);
 }
 
 const char *os_signal_text(int number)

@@ -8,10 +8,10 @@ uintptr_t os_thread_self(void)
 
 bool os_start_thread(os_thread *thread, void *(*run)(void *), void *argument)
 {
-    struct os_shield shield;
-    os_raise_shield(&shield);
+    struct os_held_signals held;
+    os_hold_signals(&held);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
-    os_lower_shield(&shield);
+    os_release_signals(&held);
     return started;
 }
 

@@ -52,24 +52,24 @@ void os_thread_name(char *name, size_t size)
 }
 
 /* There are no signals to hold off. What the host can lose here is its last error. */
-void os_raise_shield(struct os_shield *shield)
+void os_hold_signals(struct os_held_signals *held)
 {
-    shield->last_error = GetLastError();
+    held->last_error = GetLastError();
 }
 
-void os_lower_shield(const struct os_shield *shield)
+void os_release_signals(const struct os_held_signals *held)
 {
-    SetLastError(shield->last_error);
+    SetLastError(held->last_error);
 }
 
-void os_raise_write_shield(struct os_shield *shield)
+void os_hold_write_signals(struct os_held_signals *held)
 {
-    os_raise_shield(shield);
+    os_hold_signals(held);
 }
 
-void os_lower_write_shield(const struct os_shield *shield)
+void os_release_write_signals(const struct os_held_signals *held)
 {
-    os_lower_shield(shield);
+    os_release_signals(held);
 }
 
 bool os_on_signal_stack(void)

@@ -46,7 +46,7 @@ function SlowCalls({ view }: Pane) {
 function ownCostOf({ figures: { ownCost, leftOut }, cost }: View): Fact[] {
     const estimate = (ownCost ?? 0) - leftOut;
     return [
-        ["in hooks, left out", leftOut ? cost(leftOut) : ""],
+        ["lapse's own, left out", leftOut ? cost(leftOut) : ""],
         ["lapse's own", ownCost && estimate > 0 ? `≈ ${cost(ownCost)}` : ""],
     ];
 }

@@ -1,0 +1,23 @@
+/* The general path for hand-placed zones and for blocks of generated code. */
+#ifndef LAPSE_RECORD_EVENTS_ZONES_H
+#define LAPSE_RECORD_EVENTS_ZONES_H
+
+#include "lapse.h"
+#include "record/names/names.h"
+#include "text/safe_text.h"
+
+/* `stack_pointer` is that of the host's function. */
+INTERNAL int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer);
+INTERNAL void event_scope_leave(uintptr_t scope, uintptr_t stack_pointer);
+/* For a macro whose zone the hot path has found to be the innermost, but could not close. */
+INTERNAL void event_close_innermost(uintptr_t stack_pointer);
+/* `name` is NULL for the site's own. */
+INTERNAL void event_begin(lapse_site *site, const struct text *name, uintptr_t stack_pointer);
+/* The arguments are those of lapse_end_in, but `function` may be NULL. */
+INTERNAL void event_end(const char *file, int line, const char *function, unsigned flags,
+                        uintptr_t stack_pointer);
+/* Ends the open block, if there is one, and enters `block` unless it is NULL. */
+INTERNAL void event_switch_block(struct name *block, uintptr_t stack_pointer);
+INTERNAL void event_bytes(uint64_t bytes, uintptr_t stack_pointer);
+
+#endif

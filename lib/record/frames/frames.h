@@ -1,0 +1,10 @@
+/* Closes a frame for all threads, by noting what each step has gained since the frame before. */
+#ifndef LAPSE_RECORD_FRAMES_FRAMES_H
+#define LAPSE_RECORD_FRAMES_FRAMES_H
+
+#include "record/state/recorder.h"
+
+/* The history must be locked, and `now` is the thread's time. Returns false without room. */
+INTERNAL bool frames_close(struct recorder *recorder, uint64_t now);
+
+#endif
