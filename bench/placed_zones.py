@@ -23,7 +23,7 @@ FUNCTIONS = """duk__handle_call_raw duk_hobject_getprop duk_hobject_putprop duk_
 
 
 def source_with_zones() -> str:
-    start = rf"(?m)^(?:DUK_\w+ [\w *]*)?\b({'|'.join(FUNCTIONS)})\([^;{{]*\) \{{$"
+    start = rf"(?m)^(?:\w[\w *]*)?\b({'|'.join(FUNCTIONS)})\([^;{{]*\) \{{$"
     text, count = re.subn(start, r'\g<0> ZONE("\1");', (DUKTAPE / "duktape.c").read_text())
     if count < len(FUNCTIONS):
         raise RuntimeError("this Duktape lacks some of the functions that get zones")

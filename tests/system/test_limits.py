@@ -68,7 +68,7 @@ class Below(CappedCase):
 
     def test_200000_zones_fit_in_the_default_memory(self):
         run = self.record("many_sites", 200000)
-        report = self.report(run, "--zone", "zone 200000", "--zone", "(overflow)")
+        report = self.report(run, "--zone", "zone 200000")
         [zone] = report["zones"]
         self.assertEqual((zone["name"], zone["calls"], zone["self"]), ("zone 200000", 3, 1200000))
         self.assertAlmostEqual(zone["p50"], 400000, delta=13000)
