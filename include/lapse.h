@@ -23,12 +23,17 @@
  *     LAPSE_ZONE("name")               open until the end of the scope
  *     LAPSE_FUNCTION()                 the same, named after the function
  *     LAPSE_ZONE_BYTES("name", bytes)  the same, and counts bytes for bandwidth
+ *     LAPSE_ZONE_NAMED(text, length)   the same, with a name made at run time; it is copied
+ *     LAPSE_TEXT(text, length)         labels this call of the innermost open zone; it is copied
+ *     LAPSE_VALUE(number)              the same, with a whole number of 64 bits
  *     LAPSE_BYTES(bytes)               adds bytes to the innermost open zone
  *     LAPSE_BEGIN("name")              open until the matching LAPSE_END, in any function
  *     LAPSE_BEGIN_NAMED(text, length)  the same, with a name made at run time; it is copied
  *     LAPSE_END()
  *     LAPSE_END_PRINT()                LAPSE_END, and prints the zone's name and duration now
  *     LAPSE_FRAME()                    ends a frame or a time step, for all threads
+ *     LAPSE_FRAME_NAMED("name")        ends a frame of another set, such as physics steps
+ *     LAPSE_MESSAGE(text, length)      notes a moment on this thread; the text is copied
  *     LAPSE_COUNTER("name", value)     a number to watch over time
  *     LAPSE_THREAD_NAME(text)          names this thread in reports; the text is copied
  *     LAPSE_ALLOCATED("pool", p, size) a block of the program's own allocator, for --memory
@@ -194,12 +199,20 @@ LAPSE_API void lapse_fiber_destroy(lapse_fiber *fiber);
 
 /* What the macros call. `scope` is the address of a variable that lives as long as the zone. */
 LAPSE_API int lapse_scope_enter(lapse_site *site, uintptr_t scope);
+LAPSE_API int lapse_scope_enter_named(lapse_site *site, uintptr_t scope, const char *text,
+                                      size_t length);
 LAPSE_API void lapse_scope_leave(uintptr_t scope);
 LAPSE_API void lapse_begin_named(lapse_site *site, const char *text, size_t length);
 LAPSE_API void lapse_end(const char *file, int line);
 LAPSE_API void lapse_end_print(const char *file, int line);
 LAPSE_API void lapse_end_in(const char *file, int line, const char *function, unsigned flags);
 LAPSE_API void lapse_end_frame(void);
+LAPSE_API void lapse_end_frame_named(const char *name);
+LAPSE_API void lapse_set_text(const char *text, size_t length);
+LAPSE_API void lapse_add_text(const char *text, size_t length); /* as a new line of the label */
+LAPSE_API void lapse_set_value(uint64_t value, int is_signed);
+LAPSE_API void lapse_add_message(const char *text, size_t length);
+LAPSE_API void lapse_set_counter_named(const char *name, double value);
 LAPSE_API void lapse_set_counter(lapse_site *site, double value);
 LAPSE_API void lapse_add_bytes(uint64_t bytes);
 LAPSE_API void lapse_name_thread(const char *name);
@@ -280,6 +293,12 @@ template <typename To, typename From> LAPSE_INLINE_ inline To lapse_as_(From num
     return static_cast<To>(number);
 }
 
+template <typename Number> LAPSE_INLINE_ inline void lapse_set_value_(Number number) noexcept
+{
+    lapse_set_value(static_cast<uint64_t>(number),
+                    static_cast<Number>(-1) < static_cast<Number>(1));
+}
+
 class lapse_scope_
 {
 public:
@@ -292,6 +311,12 @@ public:
     {
         if (entered)
             lapse_add_bytes(bytes);
+    }
+    LAPSE_INLINE_ lapse_scope_(lapse_site *site, const char *text, size_t length) noexcept
+        : entered(LAPSE_GATE_IS_OPEN_(site) &&
+                  lapse_scope_enter_named(site, reinterpret_cast<uintptr_t>(this), text, length) !=
+                      0)
+    {
     }
     LAPSE_INLINE_ ~lapse_scope_()
     {
@@ -310,6 +335,9 @@ private:
 #define LAPSE_SCOPE_(scope, site) const lapse_scope_ scope(&(site))
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
     const lapse_scope_ scope(&(site), LAPSE_AS_(uint64_t, bytes))
+#define LAPSE_SCOPE_NAMED_(scope, site, text, length)                                              \
+    const lapse_scope_ scope(&(site), text, length)
+#define LAPSE_VALUE(number) lapse_set_value_(number)
 #if defined(__GNUC__) || defined(__clang__)
 #define LAPSE_FUNCTION()                                                                           \
     LAPSE_FUNCTION_(__COUNTER__, __PRETTY_FUNCTION__, LAPSE_SITE_FUNCTION_ | LAPSE_SITE_SIGNATURE_)
@@ -321,6 +349,8 @@ private:
 
 #define LAPSE_NULL_ NULL
 #define LAPSE_AS_(type, number) ((type)(number))
+/* The second argument tells whether its type is signed, and does not evaluate it. */
+#define LAPSE_VALUE(number) lapse_set_value((uint64_t)(number), (0 ? (number) + 1 : 0) - 1 < 1)
 #define LAPSE_FUNCTION() LAPSE_FUNCTION_(__COUNTER__, __func__, LAPSE_SITE_FUNCTION_)
 
 #if defined(__GNUC__) || defined(__clang__)
@@ -340,6 +370,12 @@ lapse_scope_open_bytes_(lapse_site *site, uintptr_t scope, uint64_t bytes)
     return entered;
 }
 
+extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ int
+lapse_scope_open_named_(lapse_site *site, uintptr_t scope, const char *text, size_t length)
+{
+    return LAPSE_GATE_IS_OPEN_(site) ? lapse_scope_enter_named(site, scope, text, length) : 0;
+}
+
 extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close_(const int *scope)
 {
     if (*scope)
@@ -352,6 +388,9 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes)                                                     \
     LAPSE_SCOPE_VARIABLE_ scope = lapse_scope_open_bytes_(                                         \
         LAPSE_SITE_AT_(site), (uintptr_t)(&(scope)), LAPSE_AS_(uint64_t, bytes))
+#define LAPSE_SCOPE_NAMED_(scope, site, text, length)                                              \
+    LAPSE_SCOPE_VARIABLE_ scope =                                                                  \
+        lapse_scope_open_named_(LAPSE_SITE_AT_(site), (uintptr_t)(&(scope)), text, length)
 
 #else
 
@@ -359,6 +398,7 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_SCOPE_(scope, site)                                                                  \
     (void)this_C_compiler_has_no_scoped_zones__use_LAPSE_BEGIN_and_LAPSE_END
 #define LAPSE_SCOPE_BYTES_(scope, site, bytes) LAPSE_SCOPE_(scope, site)
+#define LAPSE_SCOPE_NAMED_(scope, site, text, length) LAPSE_SCOPE_(scope, site)
 
 #endif
 
@@ -374,6 +414,9 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_ZONE_BYTES_(id, name, bytes)                                                         \
     LAPSE_NAMED_SITE_(LAPSE_OWN_(lapse_site_, id), name, LAPSE_NULL_);                             \
     LAPSE_SCOPE_BYTES_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id), bytes)
+#define LAPSE_ZONE_NAMED_(id, text, length)                                                        \
+    LAPSE_SITE_(LAPSE_OWN_(lapse_site_, id), LAPSE_NULL_, 0u, LAPSE_NULL_);                        \
+    LAPSE_SCOPE_NAMED_(LAPSE_OWN_(lapse_scope_, id), LAPSE_OWN_(lapse_site_, id), text, length)
 /* `lapse cc` knows a marked function by the names of these variables, and takes its hooks out. */
 #define LAPSE_FUNCTION_(id, name, kind)                                                            \
     LAPSE_SITE_(LAPSE_OWN_(lapse_function_site_, id), name, kind, LAPSE_NULL_);                    \
@@ -402,6 +445,9 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 
 #define LAPSE_ZONE(name) LAPSE_ZONE_(__COUNTER__, name)
 #define LAPSE_ZONE_BYTES(name, bytes) LAPSE_ZONE_BYTES_(__COUNTER__, name, bytes)
+#define LAPSE_ZONE_NAMED(text, length) LAPSE_ZONE_NAMED_(__COUNTER__, text, length)
+#define LAPSE_TEXT(text, length) lapse_set_text(text, length)
+#define LAPSE_MESSAGE(text, length) lapse_add_message(text, length)
 #define LAPSE_BYTES(bytes) lapse_add_bytes(LAPSE_AS_(uint64_t, bytes))
 #define LAPSE_BEGIN(name)                                                                          \
     do {                                                                                           \
@@ -416,6 +462,7 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_END() LAPSE_END_(lapse_end, 0u)
 #define LAPSE_END_PRINT() LAPSE_END_(lapse_end_print, LAPSE_END_PRINTS_)
 #define LAPSE_FRAME() lapse_end_frame()
+#define LAPSE_FRAME_NAMED(name) lapse_end_frame_named(name)
 #define LAPSE_COUNTER(name, value)                                                                 \
     do {                                                                                           \
         LAPSE_NAMED_SITE_(lapse_counter_site_, name, LAPSE_NULL_);                                 \
@@ -452,12 +499,17 @@ extern __inline __attribute__((gnu_inline)) LAPSE_INLINE_ void lapse_scope_close
 #define LAPSE_ZONE(name) LAPSE_IGNORE_NAMED_(name, 0)
 #define LAPSE_FUNCTION() LAPSE_NOTHING_
 #define LAPSE_ZONE_BYTES(name, bytes) LAPSE_IGNORE_NAMED_(name, bytes)
+#define LAPSE_ZONE_NAMED(text, length) LAPSE_IGNORE_BOTH_(text, length)
+#define LAPSE_TEXT(text, length) LAPSE_IGNORE_BOTH_(text, length)
+#define LAPSE_VALUE(number) LAPSE_IGNORE_(number)
+#define LAPSE_MESSAGE(text, length) LAPSE_IGNORE_BOTH_(text, length)
 #define LAPSE_BYTES(bytes) LAPSE_IGNORE_(bytes)
 #define LAPSE_BEGIN(name) LAPSE_ZONE(name)
 #define LAPSE_BEGIN_NAMED(text, length) LAPSE_IGNORE_BOTH_(text, length)
 #define LAPSE_END() LAPSE_NOTHING_
 #define LAPSE_END_PRINT() LAPSE_NOTHING_
 #define LAPSE_FRAME() LAPSE_NOTHING_
+#define LAPSE_FRAME_NAMED(name) LAPSE_IGNORE_(name)
 #define LAPSE_COUNTER(name, value) LAPSE_IGNORE_NAMED_(name, value)
 #define LAPSE_THREAD_NAME(text) LAPSE_IGNORE_(text)
 #define LAPSE_ALLOCATED(pool, block, size)                                                         \

@@ -181,9 +181,10 @@ static bool read_steps(struct thread_reader *in, uint32_t newest)
 static bool read_open_zones(struct thread_reader *in, const struct region_thread *owner)
 {
     uint64_t last_ticks = READ_FIELD(owner, last_ticks);
-    for (uint32_t offset = READ_FIELD(owner, top);;
-         offset -= (uint32_t)sizeof(struct region_open_zone)) {
-        const struct region_open_zone *record = reader_visit(in->reader, offset, sizeof *record);
+    uint32_t size =
+        in->reader->version < 3 ? REGION_OLD_OPEN_ZONE_SIZE : sizeof(struct region_open_zone);
+    for (uint32_t offset = READ_FIELD(owner, top);; offset -= size) {
+        const struct region_open_zone *record = reader_visit(in->reader, offset, size);
         uint64_t step_and_flags = record ? READ_FIELD(record, step_and_flags) : 0;
         uint32_t flags = (uint32_t)(step_and_flags >> 32);
         if (!record || (flags & OPEN_ROOT))

@@ -218,7 +218,10 @@ enum section_kind {
     SECTION_TIMELINE_GAPS,
     SECTION_SAMPLE_COUNTS,
     SECTION_LOCKS,
-    SECTION_COUNTER_CHANGES
+    SECTION_COUNTER_CHANGES,
+    SECTION_MESSAGES,
+    SECTION_COUNTER_RING,
+    SECTION_FRAME_SET
 };
 
 enum measure_quality { QUALITY_EXACT, QUALITY_SAMPLED, QUALITY_ESTIMATED, QUALITIES };
@@ -310,7 +313,8 @@ struct region_counter {
 
 /*
  * One finished call. Calls are stored as they end, so each follows those inside it. One that is too
- * long or deep has all ones for its ticks, and follows a record that holds the two in full.
+ * long or deep has all ones for its ticks, and follows a record that holds the two in full. Labels,
+ * messages and counters' values have records of the same size; see span_codec.h.
  */
 struct region_span {
     region_u64 start_ticks;
@@ -326,7 +330,9 @@ enum {
     TIMELINE_USUAL_SIZE = 4 << 20,
 };
 
-/* A thread's latest calls, or one slow call. Span i is in block i / SPANS_IN_BLOCK % block_count.
+/*
+ * A thread's latest calls, messages or counters' values, or one slow call. Record i is in block
+ * i / SPANS_IN_BLOCK % block_count.
  */
 struct region_timeline {
     struct region_section section;
@@ -503,15 +509,32 @@ struct region_step {
 #define OPEN_JUMPED_TO 128u  /* by a tail call, so its return ends the function before it too */
 #define OPEN_BLOCK 256u      /* which the next block ends, and whose single runs are not kept */
 #define OPEN_HAS_JUMPED 512u /* it has made a tail call, and runs no more code of its own */
+#define OPEN_HAS_TEXT 1024u  /* these three say what its label holds */
+#define OPEN_HAS_VALUE 2048u
+#define OPEN_VALUE_IS_SIGNED 4096u
+#define OPEN_LABEL (OPEN_HAS_TEXT | OPEN_HAS_VALUE | OPEN_VALUE_IS_SIGNED)
 /* The upper bits count begins, inside this zone, that opened nothing and still await their end. */
-#define OPEN_SKIPPED_BEGIN 1024u
+#define OPEN_SKIPPED_BEGIN 8192u
 
 /* One open zone. A stack is an array of these, from the root upward. */
 struct region_open_zone {
     region_u64 start_ticks;
     region_u64 step_and_flags; /* the flags are the high half, so that one store writes both */
-    /* writer */
-    region_u64 address;
+    region_u64 address;        /* the writer's */
+    /* Versions 1 and 2 end here. */
+    uint32_t label; /* it stays with the entry, for each call at this depth */
+    uint32_t reserved;
+};
+
+enum { REGION_OLD_OPEN_ZONE_SIZE = offsetof(struct region_open_zone, label) };
+
+/* Of a label or a message. */
+enum { LABEL_TEXT_MAX = 256 };
+
+struct region_label {
+    region_u64 value;
+    region_u64 length;
+    region_u64 text[LABEL_TEXT_MAX / sizeof(region_u64) + 1]; /* a saved one ends with its text */
 };
 
 struct region_warning {

@@ -29,7 +29,7 @@
 #define ZONE_STEP 8
 #define ZONE_FLAGS 12
 #define ZONE_ADDRESS 16
-#define ZONE_SIZE 24
+#define ZONE_SIZE 32
 #define FLAG_OF_BEGUN 2
 #define FLAG_OF_BLOCK 256
 
