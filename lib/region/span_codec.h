@@ -17,34 +17,34 @@ struct span {
 };
 
 /* These stand where a call has its step's offset over 64. No step lies that near the header. */
-enum record_kind {
-    RECORD_LONG_CALL, /* the ticks and the depth of the call that follows */
-    RECORD_TEXT,      /* twelve bytes, and above them their count and whether they are the first */
-    RECORD_VALUE,     /* a number, and whether it is signed; before a counter's mark, a double */
-    RECORD_MARK,      /* a time, and a counter's offset or 0 for a message */
-    RECORD_CALL
+enum ring_record {
+    RING_LONG_CALL, /* the ticks and the depth of the call that follows */
+    RING_TEXT,      /* twelve bytes, and above them their count and whether they are the first */
+    RING_VALUE,     /* a number, and whether it is signed; before a counter's mark, a double */
+    RING_MARK,      /* a time, and a counter's offset or 0 for a message */
+    RING_CALL
 };
 
-enum { RECORD_KIND_SHIFT = SPAN_DEPTH_BITS + SPAN_TICK_BITS, RECORD_TEXT_BYTES = 12 };
-#define RECORD_FIRST_TEXT (UINT64_C(1) << 36)
+enum { RING_KIND_SHIFT = SPAN_DEPTH_BITS + SPAN_TICK_BITS, RING_TEXT_BYTES = 12 };
+#define RING_FIRST_TEXT (UINT64_C(1) << 36)
 
 /* With its label, if it has the longest, and one that says that it is long. */
-enum { MOST_RECORDS_OF_A_CALL = LABEL_TEXT_MAX / RECORD_TEXT_BYTES + 4 };
+enum { MOST_RECORDS_OF_A_CALL = LABEL_TEXT_MAX / RING_TEXT_BYTES + 4 };
 
-static ALWAYS_INLINE struct region_span record_of_kind(enum record_kind kind, uint64_t word,
+static ALWAYS_INLINE struct region_span record_of_kind(enum ring_record kind, uint64_t word,
                                                        uint64_t rest)
 {
-    return (struct region_span){word, (uint64_t)kind << RECORD_KIND_SHIFT | rest};
+    return (struct region_span){word, (uint64_t)kind << RING_KIND_SHIFT | rest};
 }
 
-static ALWAYS_INLINE enum record_kind kind_of_record(struct region_span record)
+static ALWAYS_INLINE enum ring_record kind_of_record(struct region_span record)
 {
-    return (enum record_kind)smaller_of(record.rest >> RECORD_KIND_SHIFT, RECORD_CALL);
+    return (enum ring_record)smaller_of(record.rest >> RING_KIND_SHIFT, RING_CALL);
 }
 
 static ALWAYS_INLINE struct region_span span_encode_short(struct span span)
 {
-    return (struct region_span){span.start_ticks, (uint64_t)(span.step / 64) << RECORD_KIND_SHIFT |
+    return (struct region_span){span.start_ticks, (uint64_t)(span.step / 64) << RING_KIND_SHIFT |
                                                       (uint64_t)span.depth << SPAN_TICK_BITS |
                                                       span.ticks};
 }
@@ -53,13 +53,13 @@ static ALWAYS_INLINE struct region_span span_encode_short(struct span span)
 static inline size_t span_encode(struct span span, struct region_span *records)
 {
     bool is_long = span.ticks >= SPAN_LONG_TICKS || span.depth >= SPAN_DEPTHS;
-    records[0] = record_of_kind(RECORD_LONG_CALL, span.ticks, span.depth);
+    records[0] = record_of_kind(RING_LONG_CALL, span.ticks, span.depth);
     records[is_long] = span_encode_short(
         is_long ? (struct span){span.start_ticks, SPAN_LONG_TICKS, span.step, 0} : span);
     return 1 + (size_t)is_long;
 }
 
-/* For a RECORD_CALL. */
+/* For a RING_CALL. */
 static inline bool span_is_long(struct region_span record)
 {
     return (record.rest & SPAN_LONG_TICKS) == SPAN_LONG_TICKS;
@@ -71,7 +71,7 @@ static inline struct span span_decode(struct region_span before, struct region_s
     bool is_long = span_is_long(record);
     return (struct span){
         record.start_ticks, is_long ? before.start_ticks : record.rest & SPAN_LONG_TICKS,
-        (uint32_t)(record.rest >> RECORD_KIND_SHIFT) * 64,
+        (uint32_t)(record.rest >> RING_KIND_SHIFT) * 64,
         (uint32_t)(is_long ? before.rest : record.rest >> SPAN_TICK_BITS & (SPAN_DEPTHS - 1))};
 }
 
@@ -83,9 +83,8 @@ static ALWAYS_INLINE struct region_span label_encode_text(const struct region_la
     uint32_t more;
     memcpy(&word, (const char *)label->text + at, sizeof word);
     memcpy(&more, (const char *)label->text + at + sizeof word, sizeof more);
-    uint64_t count = smaller_of(label->length - at, RECORD_TEXT_BYTES);
-    return record_of_kind(RECORD_TEXT, word,
-                          (at == 0 ? RECORD_FIRST_TEXT : 0) | count << 32 | more);
+    uint64_t count = smaller_of(label->length - at, RING_TEXT_BYTES);
+    return record_of_kind(RING_TEXT, word, (at == 0 ? RING_FIRST_TEXT : 0) | count << 32 | more);
 }
 
 /* `flags` are those of OPEN_LABEL. Returns how many records it takes. */
@@ -94,11 +93,11 @@ static inline size_t label_encode(const struct region_label *label, uint32_t fla
 {
     size_t count = 0;
     for (uint32_t at = 0; (flags & OPEN_HAS_TEXT) && (at == 0 || at < label->length);
-         at += RECORD_TEXT_BYTES)
+         at += RING_TEXT_BYTES)
         records[count++] = label_encode_text(label, at);
     if (flags & OPEN_HAS_VALUE)
         records[count++] =
-            record_of_kind(RECORD_VALUE, label->value, (flags & OPEN_VALUE_IS_SIGNED) != 0);
+            record_of_kind(RING_VALUE, label->value, (flags & OPEN_VALUE_IS_SIGNED) != 0);
     return count;
 }
 
@@ -112,35 +111,35 @@ struct record_decoder {
 };
 
 /*
- * Returns RECORD_CALL or RECORD_MARK if `record` completes one, and the decoder then holds its
+ * Returns RING_CALL or RING_MARK if `record` completes one, and the decoder then holds its
  * label. For a mark, `span` has only the time, and the counter in the place of the step.
  */
-static inline enum record_kind record_decode(struct record_decoder *decoder,
+static inline enum ring_record record_decode(struct record_decoder *decoder,
                                              struct region_span record, struct span *span)
 {
-    enum record_kind kind = kind_of_record(record);
+    enum ring_record kind = kind_of_record(record);
     struct region_label *label = &decoder->label;
     bool has_long_call = decoder->has_long_call;
     decoder->label_flags = decoder->is_used ? 0 : decoder->label_flags;
-    decoder->is_used = kind >= RECORD_MARK;
-    decoder->has_long_call = kind == RECORD_LONG_CALL;
-    if (kind == RECORD_CALL) {
+    decoder->is_used = kind >= RING_MARK;
+    decoder->has_long_call = kind == RING_LONG_CALL;
+    if (kind == RING_CALL) {
         *span = span_decode(decoder->before, record);
-        return span_is_long(record) && !has_long_call ? RECORD_LONG_CALL : kind;
+        return span_is_long(record) && !has_long_call ? RING_LONG_CALL : kind;
     }
-    if (kind == RECORD_TEXT && (record.rest & RECORD_FIRST_TEXT)) {
+    if (kind == RING_TEXT && (record.rest & RING_FIRST_TEXT)) {
         decoder->label_flags = OPEN_HAS_TEXT;
         label->length = 0;
     }
-    if (kind == RECORD_TEXT && (decoder->label_flags & OPEN_HAS_TEXT)) {
-        uint64_t count = smaller_of(smaller_of(record.rest >> 32 & 15, RECORD_TEXT_BYTES),
+    if (kind == RING_TEXT && (decoder->label_flags & OPEN_HAS_TEXT)) {
+        uint64_t count = smaller_of(smaller_of(record.rest >> 32 & 15, RING_TEXT_BYTES),
                                     LABEL_TEXT_MAX - label->length);
         memcpy((char *)label->text + label->length, &record, (size_t)count);
         label->length += count;
-    } else if (kind == RECORD_VALUE) {
+    } else if (kind == RING_VALUE) {
         decoder->label_flags |= OPEN_HAS_VALUE | (record.rest & 1 ? OPEN_VALUE_IS_SIGNED : 0);
         label->value = record.start_ticks;
-    } else if (kind == RECORD_MARK) {
+    } else if (kind == RING_MARK) {
         *span = (struct span){record.start_ticks, 0, (uint32_t)record.rest, 0};
     }
     decoder->before = record;
