@@ -35,6 +35,7 @@
 #include "record/frames/counters.c"
 #include "record/frames/frames.c"
 #include "record/frames/history.c"
+#include "record/frames/sets.c"
 #include "record/names/modules.c"
 #include "record/names/names.c"
 #include "record/names/signature.c"
@@ -67,6 +68,7 @@
 
 #include "profile/containers.c"
 #include "profile/history.c"
+#include "profile/labels.c"
 #include "profile/measure.c"
 #include "profile/profile.c"
 #include "profile/rate.c"
@@ -110,6 +112,7 @@
 #include "api/control.c"
 #include "api/fibers.c"
 #include "api/jit.c"
+#include "api/marks.c"
 #include "api/output.c"
 #include "api/pools.c"
 #include "api/view.c"

@@ -5,7 +5,6 @@
 #include "record/events/zones.h"
 #include "lapse.h"
 #include "record/events/event.h"
-#include "record/events/marks.h"
 #include "record/hot_path.h"
 #include "record/process/joining.h"
 #include "record/process/threads.h"
@@ -17,17 +16,54 @@ HOT_FUNCTION int lapse_scope_enter(lapse_site *site, uintptr_t scope)
     if (LIKELY(hot_enter(this_recorder, load_relaxed(&site->key), scope_handle(scope),
                          CALLER_STACK())))
         return 1;
-    return event_scope_enter(site, scope, CALLER_STACK());
+    return event_scope_enter(site, NULL, scope, CALLER_STACK());
+}
+
+/* The key of a zone that is named at run time, or 0 if only the general path can find it. */
+static uint32_t key_of_name(const struct recorder *recorder, const lapse_site *site,
+                            struct text name)
+{
+    if (recorder_is_busy(recorder) || recorder->hot_while == NEVER_HOT ||
+        !load_acquire(&site->place))
+        return 0;
+    return names_zone_at_run_time(recorder->anchor, site, name.bytes, name.length)->key;
+}
+
+NEVER_INLINE int lapse_scope_enter_named(lapse_site *site, uintptr_t scope, const char *text,
+                                         size_t length)
+{
+    struct recorder *recorder = this_recorder;
+    const struct text name = {text, length};
+    return hot_enter(recorder, key_of_name(recorder, site, name), scope_handle(scope),
+                     CALLER_STACK()) ||
+           event_scope_enter(site, &name, scope, CALLER_STACK());
+}
+
+/* A second try on the hot path, for a call that has a label. */
+static bool leave_labelled_zone(struct zone_handle handle, uintptr_t stack_pointer)
+{
+    struct recorder *recorder = this_recorder;
+    const struct region_open_zone *zone =
+        hot_start_leaving(recorder, handle, OPEN_LABEL, stack_pointer);
+    if (zone && !hot_finish(recorder, hot_close(recorder, zone, OPEN_LABEL)))
+        event_close_innermost(stack_pointer);
+    return zone != NULL;
+}
+
+static NEVER_INLINE void leave_other_scope(uintptr_t scope, uintptr_t stack_pointer)
+{
+    if (!leave_labelled_zone(scope_handle(scope), stack_pointer))
+        event_scope_leave(scope, stack_pointer);
 }
 
 HOT_FUNCTION void lapse_scope_leave(uintptr_t scope)
 {
     struct recorder *recorder = this_recorder;
     const struct region_open_zone *zone =
-        hot_start_leaving(recorder, scope_handle(scope), CALLER_STACK());
+        hot_start_leaving(recorder, scope_handle(scope), 0, CALLER_STACK());
     if (UNLIKELY(!zone))
-        event_scope_leave(scope, CALLER_STACK());
-    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone))))
+        leave_other_scope(scope, CALLER_STACK());
+    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone, 0))))
         event_close_innermost(CALLER_STACK());
 }
 
@@ -46,13 +82,19 @@ HOT_FUNCTION void lapse_enter(lapse_site *site)
 NEVER_INLINE void lapse_begin_named(lapse_site *site, const char *text, size_t length)
 {
     struct recorder *recorder = this_recorder;
-    const void *place = load_acquire(&site->place);
+    const struct text name = {text, length};
     if (hot_skip(recorder, 1, CALLER_STACK()))
         return;
-    if (recorder_is_busy(recorder) || recorder->hot_while == NEVER_HOT || !place ||
-        !hot_enter(recorder, names_zone_at_run_time(recorder->anchor, site, text, length)->key,
-                   begun_handle(place), CALLER_STACK()))
-        event_begin(site, &(struct text){text, length}, CALLER_STACK());
+    uint32_t key = key_of_name(recorder, site, name);
+    if (!hot_enter(recorder, key, begun_handle(load_acquire(&site->place)), CALLER_STACK()))
+        event_begin(site, &name, CALLER_STACK());
+}
+
+static NEVER_INLINE void end_other_zone(const char *file, int line, const char *function,
+                                        unsigned flags, uintptr_t stack_pointer)
+{
+    if ((flags & LAPSE_END_PRINTS_) || !leave_labelled_zone(end_handle(function), stack_pointer))
+        event_end(file, line, function, flags, stack_pointer);
 }
 
 static ALWAYS_INLINE void end_zone(const char *file, int line, const char *function, unsigned flags,
@@ -63,10 +105,10 @@ static ALWAYS_INLINE void end_zone(const char *file, int line, const char *funct
     if (!prints && hot_skip(recorder, -1, stack_pointer))
         return;
     const struct region_open_zone *zone =
-        prints ? NULL : hot_start_leaving(recorder, end_handle(function), stack_pointer);
+        prints ? NULL : hot_start_leaving(recorder, end_handle(function), 0, stack_pointer);
     if (UNLIKELY(!zone))
-        event_end(file, line, function, flags, stack_pointer);
-    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone))))
+        end_other_zone(file, line, function, flags, stack_pointer);
+    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone, 0))))
         event_close_innermost(stack_pointer);
 }
 
@@ -88,34 +130,6 @@ HOT_FUNCTION void lapse_end_in(const char *file, int line, const char *function,
 HOT_FUNCTION void lapse_leave(void)
 {
     end_zone(NULL, 0, NULL, 0, CALLER_STACK());
-}
-
-NEVER_INLINE void lapse_add_bytes(uint64_t bytes)
-{
-    struct recorder *recorder = this_recorder;
-    if (hot_is_off(recorder))
-        return;
-    if (hot_start(recorder, CALLER_STACK())) {
-        const struct region_open_zone *zone = innermost_zone(recorder);
-        bool is_plain = skipped_begins(zone) == 0 && zone->address >= CALLER_STACK();
-        if (is_plain)
-            add_alone(&step_of_zone(recorder, zone)->bytes, bytes);
-        if (hot_finish(recorder, is_plain))
-            return;
-    }
-    event_bytes(bytes, CALLER_STACK());
-}
-
-NEVER_INLINE void lapse_end_frame(void)
-{
-    if (!hot_is_off(this_recorder))
-        event_end_frame(CALLER_STACK());
-}
-
-NEVER_INLINE void lapse_set_counter(lapse_site *site, double value)
-{
-    if (!hot_is_off(this_recorder))
-        event_set_counter(site, value, CALLER_STACK());
 }
 
 lapse_site *lapse_site_create(const char *name, size_t length)

@@ -59,10 +59,17 @@ uint32_t profile_add_zone(struct profile *profile, struct profile_zone zone)
     }
 }
 
+void profile_free_timeline(struct profile_timeline *timeline)
+{
+    free(timeline->spans.at);
+    free(timeline->labels_of_spans.at);
+    free(timeline->labels.at);
+}
+
 void profile_drop_timelines(struct profile_process *process)
 {
     for (uint32_t i = 0; i < process->timelines.count; i++)
-        free(process->timelines.at[i].spans.at);
+        profile_free_timeline(&process->timelines.at[i]);
     free(process->timelines.at);
     memset(&process->timelines, 0, sizeof process->timelines);
     process->timeline_gaps.count = 0;
@@ -99,6 +106,8 @@ void profile_free_thread(struct profile_thread *thread)
     free(thread->tallies.at);
     free(thread->buckets.at);
     free(thread->open.at);
+    free(thread->messages.at);
+    free(thread->labels.at);
 }
 
 void profile_free_process(struct profile_process *process)
@@ -110,6 +119,29 @@ void profile_free_process(struct profile_process *process)
     free(process->measures.at);
     profile_drop_timelines(process);
     history_free(&process->history);
+    for (uint32_t i = 0; i < process->frame_sets.count; i++)
+        history_free(&process->frame_sets.at[i].history);
+    free(process->frame_sets.at);
+}
+
+bool profile_choose_frames(struct profile *profile, const char *name)
+{
+    bool is_known = false;
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        struct profile_process *process = &profile->processes.at[at];
+        history_free(&process->history);
+        for (uint32_t i = 0; i < process->frame_sets.count; i++) {
+            struct profile_frame_set *set = &process->frame_sets.at[i];
+            if (strcmp(profile->texts.at[set->name].bytes, name) != 0)
+                continue;
+            history_free(&process->history);
+            process->history = set->history;
+            set->history = (struct history){.count = 0};
+            is_known = true;
+        }
+    }
+    profile->frame_set = name;
+    return is_known;
 }
 
 void profile_keep_processes(struct profile *profile, uint32_t count)

@@ -7,7 +7,7 @@
 
 #include "profile/arithmetic.h"
 #include "profile/history.h"
-#include "region/span_codec.h"
+#include "profile/labels.h"
 #include "text/safe_text.h"
 
 /* The fields that tell zones apart come first. */
@@ -75,15 +75,23 @@ struct profile_tally {
 struct profile_open_zone {
     uint64_t open_ticks;
     uint32_t step;
+    uint32_t label;   /* in its thread's store */
     bool is_in_calls; /* it was entered since the start and the last clear */
 };
 
 /* Calls in the order of their ends. Steps are indexes, and times count from the last clear. */
 struct profile_timeline {
     ARRAY_OF(struct span) spans;
+    ARRAY_OF(uint32_t) labels_of_spans; /* it may end early, where no more have one */
+    label_store labels;
     uint32_t thread;   /* among its process's */
     bool is_slow_call; /* which is the last span; otherwise these are the thread's latest */
     bool is_cut;       /* its earliest calls are missing */
+};
+
+struct profile_message {
+    uint64_t ticks; /* as on a timeline */
+    uint32_t label; /* in its thread's store */
 };
 
 struct profile_thread {
@@ -102,7 +110,9 @@ struct profile_thread {
     ARRAY_OF(uint64_t) step_table, spot_table;
     ARRAY_OF(struct profile_tally) tallies;
     ARRAY_OF(struct profile_bucket) buckets;
-    ARRAY_OF(struct profile_open_zone) open; /* outermost first */
+    ARRAY_OF(struct profile_open_zone) open;   /* outermost first */
+    ARRAY_OF(struct profile_message) messages; /* the latest, oldest first */
+    label_store labels;
 };
 
 struct profile_warning {
@@ -125,6 +135,7 @@ struct counter_change {
     uint64_t ticks;
     struct counter_values values;
     uint32_t counter; /* among its process's */
+    uint32_t order;   /* of those that have one time */
 };
 
 enum lock_role { LOCK_WHOLE, LOCK_WAITER, LOCK_HOLDER, LOCK_DEADLOCKED, LOCK_ROLES };
@@ -143,6 +154,13 @@ struct profile_lock {
     uint32_t role;
     uint32_t tid, holder_tid; /* in a deadlock */
     struct call_site site;
+};
+
+/* The frames of one name. The three figures are of all of them, those no longer kept too. */
+struct profile_frame_set {
+    struct history history;
+    uint64_t count, total_ticks, longest_ticks;
+    uint32_t name;
 };
 
 enum { MOST_SAMPLE_COUNTS = 12 };
@@ -180,10 +198,11 @@ struct profile_process {
     ARRAY_OF(struct profile_lock) locks; /* each lock's findings lie together, the whole first */
     /* Its tracks: what it did over time. */
     ARRAY_OF(struct profile_counter) counters;
-    ARRAY_OF(struct counter_change) counter_changes; /* in the order of time; without frames only */
+    ARRAY_OF(struct counter_change) counter_changes; /* in the order of time */
     ARRAY_OF(struct profile_timeline) timelines;
     struct timeline_gaps timeline_gaps;
     struct history history;
+    ARRAY_OF(struct profile_frame_set) frame_sets;
 };
 
 enum binary_fault { BINARY_MISSING, BINARY_CHANGED, BINARY_STRIPPED, BINARY_ZSTD };
@@ -208,8 +227,9 @@ struct profile {
     struct index_map texts_by_hash;
     /* What views show. */
     char event[MEASURE_NAME_SIZE]; /* a measure's name; empty for the usual one */
-    bool shows_inlined;            /* inlined functions are zones of their own */
-    bool is_corrected;             /* lapse's own cost has been taken out */
+    const char *frame_set; /* the name of the frames in each `history`; NULL for LAPSE_FRAME's */
+    bool shows_inlined;    /* inlined functions are zones of their own */
+    bool is_corrected;     /* lapse's own cost has been taken out */
 };
 
 /* These two give equal things one index. They return NO_INDEX if there is no memory. */
@@ -227,8 +247,12 @@ INTERNAL void profile_keep_processes(struct profile *profile, uint32_t count);
 /* The opposite. At least one process must remain. */
 INTERNAL void profile_drop_first_processes(struct profile *profile, uint32_t count);
 INTERNAL void profile_free(struct profile *profile);
+INTERNAL void profile_free_timeline(struct profile_timeline *timeline);
 INTERNAL void profile_drop_timelines(struct profile_process *process);
 INTERNAL void profile_mark_used_steps(struct profile_thread *thread);
+/* Shows the frames of that name in the place of the others. Returns whether any process has them.
+ */
+INTERNAL bool profile_choose_frames(struct profile *profile, const char *name);
 /* The process that has had the most frames. There must be a process. */
 INTERNAL uint32_t profile_process_with_frames(const struct profile *profile);
 
@@ -239,6 +263,15 @@ INTERNAL uint64_t profile_ticks_to_ns(const struct profile_process *process, uin
 INTERNAL uint64_t profile_elapsed_ns(const struct profile *profile);
 /* The earliest `start_wall_ns`. It goes through every process. */
 INTERNAL uint64_t profile_first_start(const struct profile *profile);
+
+/* NULL if that span has none. */
+static inline const struct profile_label *timeline_label(const struct profile_timeline *timeline,
+                                                         uint32_t span)
+{
+    return span < timeline->labels_of_spans.count
+               ? label_in(&timeline->labels, timeline->labels_of_spans.at[span])
+               : NULL;
+}
 
 static inline struct text profile_zone_name(const struct profile *profile, uint32_t zone)
 {

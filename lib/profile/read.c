@@ -158,7 +158,9 @@ static void read_process(struct reader *reader, const struct reading *reading)
     process->pid_here = reader->is_running ? reading->pid_here : 0;
     process->ticker = region_ticker_copy(&header->ticker);
     /* Frames first, so that every step and counter in them is among those read next. */
-    read_process_warnings(reader, process, read_history(reader, &process->history));
+    read_process_warnings(reader, process,
+                          read_history(reader, &process->history) +
+                              read_frame_sets(reader, process));
     read_launch(reader, process);
     read_counters(reader, process);
     read_findings(reader, process);

@@ -134,10 +134,9 @@ const void *reader_first_section(struct reader *reader, uint32_t kind, size_t si
     return reader_next_section(reader, kind, size);
 }
 
-uint64_t read_history(struct reader *reader, struct history *history)
+static uint64_t read_frames_of(struct reader *reader, const struct region_history *record,
+                               struct history *history)
 {
-    const struct region_history *record =
-        reader_first_section(reader, SECTION_HISTORY, sizeof *record);
     uint64_t clears = reader->control.state.clears;
     if (history->clears != clears) {
         history_free(history);
@@ -156,6 +155,34 @@ uint64_t read_history(struct reader *reader, struct history *history)
     history->next_number = end;
     history->count = end - smaller_of(first, end);
     return READ_FIELD(record, frames_lost);
+}
+
+uint64_t read_history(struct reader *reader, struct history *history)
+{
+    return read_frames_of(
+        reader, reader_first_section(reader, SECTION_HISTORY, sizeof(struct region_history)),
+        history);
+}
+
+uint64_t read_frame_sets(struct reader *reader, struct profile_process *process)
+{
+    uint64_t lost = 0;
+    const struct region_frame_set *record =
+        reader_first_section(reader, SECTION_FRAME_SET, sizeof *record);
+    for (; record; record = reader_next_section(reader, SECTION_FRAME_SET, sizeof *record)) {
+        struct profile_frame_set *set = ARRAY_ADD(process->frame_sets);
+        if (!reader_has_memory(reader, set))
+            break;
+        lost += read_frames_of(reader, &record->history, &set->history);
+        set->count = set->history.count;
+        set->total_ticks = set->count > 0 ? set->history.end_ticks : 0;
+        set->longest_ticks = set->count > 0 ? READ_FIELD(record, longest_ticks) : 0;
+        set->name = reader_text(reader, READ_FIELD(record, name));
+        if (set->name == NO_INDEX)
+            reader_fail(reader, READ_DAMAGED);
+    }
+    ARRAY_REVERSE(process->frame_sets, struct profile_frame_set);
+    return lost;
 }
 
 void read_launch(struct reader *reader, struct profile_process *process)

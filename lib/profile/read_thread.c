@@ -177,6 +177,27 @@ static bool read_steps(struct thread_reader *in, uint32_t newest)
     return in->reader->result == READ_OK;
 }
 
+/* A running writer may change it meanwhile. The text is then a mix of two, but no worse. */
+static uint32_t read_open_label(struct thread_reader *in, const struct region_open_zone *zone,
+                                uint32_t flags)
+{
+    if (in->reader->version < 3 || !(flags & OPEN_LABEL))
+        return 0;
+    uint32_t offset = READ_FIELD(zone, label);
+    const struct region_label *record =
+        reader_peek(in->reader, offset, offsetof(struct region_label, text));
+    if (!record)
+        return 0;
+    struct region_label label = {.value = READ_FIELD(record, value),
+                                 .length = smaller_of(READ_FIELD(record, length), LABEL_TEXT_MAX)};
+    if (!reader_visit(in->reader, offset, offsetof(struct region_label, text) + label.length))
+        return 0;
+    for (size_t i = 0; i < label.length; i++)
+        ((char *)label.text)[i] = load_relaxed((const char *)record->text + i);
+    uint32_t number = label_store_add(&in->thread->labels, &label, flags);
+    return reader_has_memory(in->reader, number != NO_INDEX) ? number : 0;
+}
+
 /* Until finish_open_zones, they are innermost first and hold offsets and start times. */
 static bool read_open_zones(struct thread_reader *in, const struct region_thread *owner)
 {
@@ -192,9 +213,9 @@ static bool read_open_zones(struct thread_reader *in, const struct region_thread
         /* Zeros would otherwise pass for a stack as large as a sparse file. */
         if ((uint32_t)step_and_flags == 0)
             return reader_fail(in->reader, READ_DAMAGED);
-        struct profile_open_zone zone = {flags & OPEN_UNSTAMPED ? last_ticks
-                                                                : READ_FIELD(record, start_ticks),
-                                         (uint32_t)step_and_flags, !(flags & OPEN_UNTIMED)};
+        struct profile_open_zone zone = {
+            flags & OPEN_UNSTAMPED ? last_ticks : READ_FIELD(record, start_ticks),
+            (uint32_t)step_and_flags, read_open_label(in, record, flags), !(flags & OPEN_UNTIMED)};
         if (!ARRAY_APPEND(in->thread->open, zone))
             return reader_fail(in->reader, READ_NO_MEMORY);
     }

@@ -24,11 +24,18 @@ static void copy_spans(struct reader *reader, const uint32_t *blocks, uint32_t b
 static void decode_spans(struct reader *reader, const struct region_span *records, uint64_t count,
                          struct profile_timeline *timeline)
 {
+    struct record_decoder decoder = {.is_used = false};
     for (uint64_t i = 0; i < count && reader->result == READ_OK; i++) {
-        struct span span = span_decode(records[i > 0 ? i - 1 : 0], records[i]);
-        if (span.step != 0 && (i > 0 || !span_is_long(records[i])) &&
-            !ARRAY_APPEND(timeline->spans, span))
-            reader_fail(reader, READ_NO_MEMORY);
+        struct span span;
+        if (record_decode(&decoder, records[i], &span) < RING_MARK)
+            continue;
+        uint32_t label = label_store_add(&timeline->labels, &decoder.label, decoder.label_flags);
+        reader_has_memory(
+            reader,
+            label != NO_INDEX &&
+                (label == 0 || (ARRAY_FILL(timeline->labels_of_spans, timeline->spans.count) &&
+                                ARRAY_APPEND(timeline->labels_of_spans, label))) &&
+                ARRAY_APPEND(timeline->spans, span));
     }
 }
 
@@ -77,6 +84,7 @@ static void read_timelines_of_kind(struct reader *reader, enum section_kind kind
             return;
         copy->next = *first;
         *first = reader->timelines.count - 1;
+        copy->kind = kind;
         copy->timeline.is_slow_call = kind == SECTION_SLOW_CALL;
         read_spans(reader, record, &copy->timeline);
     }
@@ -86,6 +94,8 @@ void read_timelines(struct reader *reader)
 {
     read_timelines_of_kind(reader, SECTION_SLOW_CALL);
     read_timelines_of_kind(reader, SECTION_TIMELINE);
+    read_timelines_of_kind(reader, SECTION_MESSAGES);
+    read_timelines_of_kind(reader, SECTION_COUNTER_RING);
 }
 
 /* Goes back from the present state, which each switch has turned round. */
@@ -131,6 +141,47 @@ static void mark_path_used(struct profile_thread *thread, uint32_t step)
         thread->steps.at[step].is_used = true;
 }
 
+/* A mark whose label the ring has begun to overwrite is left out. */
+static void take_messages(struct reader *reader, const struct profile_timeline *marks,
+                          uint64_t shift)
+{
+    struct profile_thread *thread =
+        &reader->profile->threads.at[reader->profile->threads.count - 1];
+    for (uint32_t i = 0; i < marks->spans.count && reader->result == READ_OK; i++) {
+        struct region_label text;
+        if (!(label_to_record(timeline_label(marks, i), &text) & OPEN_HAS_TEXT))
+            continue;
+        struct profile_message message = {ticks_since(marks->spans.at[i].start_ticks + shift, 0),
+                                          label_store_add(&thread->labels, &text, OPEN_HAS_TEXT)};
+        reader_has_memory(reader,
+                          message.label != NO_INDEX && ARRAY_APPEND(thread->messages, message));
+    }
+}
+
+static void take_counter_values(struct reader *reader, struct profile_process *process,
+                                const struct profile_timeline *marks, uint64_t shift)
+{
+    struct index_map by_offset = {NULL, 0, 0};
+    for (uint32_t i = 0; i < process->counters.count; i++) {
+        uint32_t *slot = index_map_slot(&by_offset, process->counters.at[i].offset);
+        if (reader_has_memory(reader, slot))
+            *slot = i;
+    }
+    for (uint32_t i = 0; i < marks->spans.count && reader->result == READ_OK; i++) {
+        const struct profile_label *label = timeline_label(marks, i);
+        uint32_t counter = index_map_get(&by_offset, marks->spans.at[i].step);
+        if (!label_has_value(label) || counter == NO_INDEX)
+            continue;
+        double value = double_of_bits(label->value);
+        struct counter_change change = {ticks_since(marks->spans.at[i].start_ticks + shift, 0),
+                                        {value, value, value},
+                                        counter,
+                                        process->counter_changes.count};
+        reader_has_memory(reader, ARRAY_APPEND(process->counter_changes, change));
+    }
+    index_map_free(&by_offset);
+}
+
 void read_timelines_of_thread(struct reader *reader, uint32_t offset, const struct index_map *steps,
                               uint64_t shift)
 {
@@ -139,6 +190,13 @@ void read_timelines_of_thread(struct reader *reader, uint32_t offset, const stru
     for (uint32_t at = index_map_get(&reader->timelines_by_thread, offset); at != NO_INDEX;
          at = reader->timelines.at[at].next) {
         struct profile_timeline *timeline = &reader->timelines.at[at].timeline;
+        uint32_t kind = reader->timelines.at[at].kind;
+        if (kind == SECTION_MESSAGES)
+            take_messages(reader, timeline, shift);
+        if (kind == SECTION_COUNTER_RING)
+            take_counter_values(reader, process, timeline, shift);
+        if (kind == SECTION_MESSAGES || kind == SECTION_COUNTER_RING)
+            continue;
         timeline->thread = process->thread_count - 1;
         for (struct span *span = timeline->spans.at,
                          *end = span ? span + timeline->spans.count : NULL;
@@ -157,10 +215,22 @@ void read_timelines_of_thread(struct reader *reader, uint32_t offset, const stru
     }
 }
 
+static int earliest_change_first(const void *left, const void *right)
+{
+    const struct counter_change *a = left;
+    const struct counter_change *b = right;
+    return a->ticks != b->ticks ? compare_numbers(a->ticks, b->ticks)
+                                : compare_numbers(a->order, b->order);
+}
+
 void read_timelines_finish(struct reader *reader)
 {
+    struct profile *profile = reader->profile;
+    if (!reader->is_saved)
+        ARRAY_SORT(profile->processes.at[profile->processes.count - 1].counter_changes,
+                   earliest_change_first);
     for (uint32_t i = 0; i < reader->timelines.count; i++)
-        free(reader->timelines.at[i].timeline.spans.at);
+        profile_free_timeline(&reader->timelines.at[i].timeline);
     free(reader->timelines.at);
     index_map_free(&reader->timelines_by_thread);
 }

@@ -6,8 +6,9 @@
 #include "region/control.h"
 
 struct timeline_copy {
-    struct profile_timeline timeline;
-    uint32_t next; /* of the same thread */
+    struct profile_timeline timeline; /* for a ring of marks, these are its spans */
+    uint32_t kind;                    /* of its section */
+    uint32_t next;                    /* of the same thread */
 };
 
 /* Notices a list that loops, by Brent's method. Zero is the start. */
@@ -79,14 +80,16 @@ INTERNAL void read_timelines(struct reader *reader);
  * `shift` later. */
 INTERNAL void read_timelines_of_thread(struct reader *reader, uint32_t offset,
                                        const struct index_map *steps, uint64_t shift);
-/* Drops the copies that no thread has taken. */
 /* After the process's times have been read. */
 INTERNAL void read_timeline_gaps(struct reader *reader, struct profile_process *process);
+/* Drops the copies that no thread has taken. */
 INTERNAL void read_timelines_finish(struct reader *reader);
 /* Adds the thread to the profile's last process. */
 INTERNAL bool read_thread(struct reader *reader, const struct region_thread *record);
 /* Adds the frames that `history` lacks, and returns how many the writer had no room for. */
 INTERNAL uint64_t read_history(struct reader *reader, struct history *history);
+/* The same for those that have names. */
+INTERNAL uint64_t read_frame_sets(struct reader *reader, struct profile_process *process);
 INTERNAL void read_launch(struct reader *reader, struct profile_process *process);
 INTERNAL void read_counters(struct reader *reader, struct profile_process *process);
 /* Call it after the counters are read. */

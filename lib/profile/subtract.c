@@ -97,6 +97,32 @@ static void subtract_warnings(struct profile_process *later, const struct profil
     }
 }
 
+static void subtract_frame_sets(struct profile_process *later,
+                                const struct profile_process *earlier)
+{
+    for (uint32_t i = 0; i < later->frame_sets.count && i < earlier->frame_sets.count; i++) {
+        struct profile_frame_set *set = &later->frame_sets.at[i];
+        const struct profile_frame_set *old = &earlier->frame_sets.at[i];
+        subtract_frames(&set->history, &old->history);
+        set->count = ticks_since(set->count, old->count);
+        set->total_ticks = ticks_since(set->total_ticks, old->total_ticks);
+        if (set->longest_ticks == old->longest_ticks)
+            set->longest_ticks =
+                set->history.frames.count == 0
+                    ? 0
+                    : history_frame_ago(&set->history, history_slowest(&set->history))->ticks;
+    }
+}
+
+static void subtract_messages(struct profile_thread *later, uint64_t start_ticks)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < later->messages.count; i++)
+        if (later->messages.at[i].ticks > start_ticks)
+            later->messages.at[kept++] = later->messages.at[i];
+    later->messages.count = kept;
+}
+
 void profile_subtract(struct profile *later, const struct profile *earlier)
 {
     struct profile_process *process = &later->processes.at[0];
@@ -104,8 +130,12 @@ void profile_subtract(struct profile *later, const struct profile *earlier)
     if (process->history.clears != old->history.clears)
         return;
     process->elapsed_ticks = ticks_since(process->elapsed_ticks, old->elapsed_ticks);
-    for (uint32_t i = 0; i < later->threads.count && i < earlier->threads.count; i++)
+    for (uint32_t i = 0; i < later->threads.count && i < earlier->threads.count; i++) {
         subtract_thread(&later->threads.at[i], &earlier->threads.at[i]);
+        subtract_messages(&later->threads.at[i], earlier->threads.at[i].end_ticks);
+    }
+    subtract_frame_sets(process, old);
+    process->counter_changes.count = 0;
     subtract_frames(&process->history, &old->history);
     subtract_counters(process, old);
     subtract_warnings(process, old);

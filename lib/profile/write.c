@@ -152,7 +152,8 @@ static void write_steps(struct writer *writer, const struct profile_thread *thre
 {
     uint32_t *tallies = offsets + thread->steps.count;
     const struct profile_process *process = &writer->profile->processes.at[thread->process];
-    bool is_named_by_line = process->history.count > 0 || process->timelines.count > 0;
+    bool is_named_by_line =
+        process->history.count > 0 || process->frame_sets.count > 0 || process->timelines.count > 0;
     for (uint32_t i = 0; i < thread->steps.count; i++) {
         const struct profile_step *step = &thread->steps.at[i];
         const uint64_t *figures = step_figures(thread, i);
@@ -178,12 +179,19 @@ static void write_open_zones(struct writer *writer, const struct profile_thread 
                              const uint32_t *offsets, struct region_thread *owner)
 {
     struct region_open_zone record = {.step_and_flags = (uint64_t)OPEN_ROOT << 32 | offsets[0]};
-    owner->top = write_record(writer, &record, sizeof record);
+    owner->top = reserve_record(writer, ((size_t)thread->open.count + 1) * sizeof record);
+    fill_record(writer, owner->top, &record, sizeof record);
     for (uint32_t i = 0; i < thread->open.count; i++) {
-        record = (struct region_open_zone){.start_ticks =
-                                               owner->last_ticks - thread->open.at[i].open_ticks,
-                                           .step_and_flags = offsets[thread->open.at[i].step]};
-        owner->top = write_record(writer, &record, sizeof record);
+        const struct profile_open_zone *zone = &thread->open.at[i];
+        struct region_label label;
+        uint64_t flags = label_to_record(label_in(&thread->labels, zone->label), &label);
+        record = (struct region_open_zone){.start_ticks = owner->last_ticks - zone->open_ticks,
+                                           .step_and_flags = flags << 32 | offsets[zone->step]};
+        if (flags != 0)
+            record.label = write_record(writer, &label,
+                                        offsetof(struct region_label, text) + (size_t)label.length);
+        owner->top += (uint32_t)sizeof record;
+        fill_record(writer, owner->top, &record, sizeof record);
     }
 }
 
@@ -202,32 +210,60 @@ static void write_warnings(struct writer *writer, const struct profile_process *
     }
 }
 
-static void write_timeline(struct writer *writer, const struct profile_timeline *timeline,
-                           const uint32_t *offsets, uint64_t base_ticks,
-                           struct region_header *header)
+/* Makes a ring, for the thread last written, of the records from `start` on. */
+static void write_ring(struct writer *writer, enum section_kind kind, uint32_t start, bool is_cut,
+                       struct region_header *header)
 {
-    struct region_timeline record = {
-        .section = {header->first_section,
-                    timeline->is_slow_call ? SECTION_SLOW_CALL : SECTION_TIMELINE, sizeof record,
-                    0},
-        .thread = header->first_thread,
-        .is_cut = timeline->is_cut};
-    uint32_t start = reserve_record(writer, 0);
-    for (uint32_t i = 0; i < timeline->spans.count; i++) {
-        struct span span = timeline->spans.at[i];
-        struct region_span records[2];
-        size_t count = span_encode((struct span){span.start_ticks - base_ticks, span.ticks,
-                                                 offsets[span.step], span.depth},
-                                   records);
-        write_record(writer, records, count * sizeof *records);
-        record.end += count;
-    }
+    struct region_timeline record = {.section = {header->first_section, kind, sizeof record, 0},
+                                     .end = ticks_since(reserve_record(writer, 0), start) /
+                                            sizeof(struct region_span),
+                                     .thread = header->first_thread,
+                                     .is_cut = is_cut};
     record.block_count = (uint32_t)(round_up_to(record.end, SPANS_IN_BLOCK) / SPANS_IN_BLOCK);
     record.blocks = reserve_record(writer, record.block_count * sizeof start);
     for (uint32_t i = 0; i < record.block_count;
          i++, start += SPANS_IN_BLOCK * (uint32_t)sizeof(struct region_span))
         fill_record(writer, record.blocks + i * sizeof start, &start, sizeof start);
     header->first_section = write_record(writer, &record, sizeof record);
+}
+
+static size_t encode_label(const struct profile_label *label, struct region_span *records)
+{
+    struct region_label record;
+    return label ? label_encode(&record, label_to_record(label, &record), records) : 0;
+}
+
+static void write_timeline(struct writer *writer, const struct profile_timeline *timeline,
+                           const uint32_t *offsets, uint64_t base_ticks,
+                           struct region_header *header)
+{
+    uint32_t start = reserve_record(writer, 0);
+    for (uint32_t i = 0; i < timeline->spans.count; i++) {
+        struct span span = timeline->spans.at[i];
+        struct region_span records[MOST_RECORDS_OF_A_CALL];
+        size_t count = encode_label(timeline_label(timeline, i), records);
+        count += span_encode((struct span){span.start_ticks - base_ticks, span.ticks,
+                                           offsets[span.step], span.depth},
+                             records + count);
+        write_record(writer, records, count * sizeof *records);
+    }
+    write_ring(writer, timeline->is_slow_call ? SECTION_SLOW_CALL : SECTION_TIMELINE, start,
+               timeline->is_cut, header);
+}
+
+static void write_messages(struct writer *writer, const struct profile_thread *thread,
+                           uint64_t base_ticks, struct region_header *header)
+{
+    uint32_t start = reserve_record(writer, 0);
+    for (uint32_t i = 0; i < thread->messages.count; i++) {
+        struct region_span records[MOST_RECORDS_OF_A_CALL];
+        size_t count =
+            encode_label(label_in(&thread->labels, thread->messages.at[i].label), records);
+        records[count++] = record_of_kind(RING_MARK, thread->messages.at[i].ticks - base_ticks, 0);
+        write_record(writer, records, count * sizeof *records);
+    }
+    if (thread->messages.count > 0)
+        write_ring(writer, SECTION_MESSAGES, start, false, header);
 }
 
 static void write_thread(struct writer *writer, const struct profile_thread *thread,
@@ -256,6 +292,7 @@ static void write_thread(struct writer *writer, const struct profile_thread *thr
     write_open_zones(writer, thread, offsets, &record);
     record.base_ticks = thread->end_ticks - record.last_ticks;
     header->first_thread = write_record(writer, &record, sizeof record);
+    write_messages(writer, thread, record.base_ticks, header);
     /* Timelines are in the order of their threads. */
     for (; writer->timelines_written < process->timelines.count; writer->timelines_written++) {
         const struct profile_timeline *timeline = &process->timelines.at[writer->timelines_written];
@@ -318,8 +355,9 @@ static uint8_t *encode_frame_anew(const struct writer *writer, const struct fram
     return encode_number(out, ENTRY_END);
 }
 
+/* `set` is NULL for the frames that have no name. */
 static void write_history(struct writer *writer, const struct history *history,
-                          struct region_header *header)
+                          const struct profile_frame_set *set, struct region_header *header)
 {
     /* An entry has two bytes or more, and its head grows by at most four. */
     enum { MOST_GROWTH = 3 };
@@ -337,12 +375,15 @@ static void write_history(struct writer *writer, const struct history *history,
     uint32_t offset = write_record(writer, &block, sizeof block);
     write_record(writer, bytes, (size_t)(out - bytes));
     free(bytes);
-    struct region_history record = {
-        .section = {header->first_section, SECTION_HISTORY, sizeof record, 0},
-        .frame_count = history->count,
-        .closed_recorded = history->end_ticks,
-        .end = (uint64_t)offset << 32 | block.size};
-    header->first_section = write_record(writer, &record, sizeof record);
+    struct region_frame_set record = {.history = {.frame_count = history->count,
+                                                  .closed_recorded = history->end_ticks,
+                                                  .end = (uint64_t)offset << 32 | block.size},
+                                      .longest_ticks = set ? set->longest_ticks : 0,
+                                      .name = set ? write_text(writer, set->name) : 0};
+    uint32_t size = set ? sizeof record : sizeof record.history;
+    record.history.section = (struct region_section){
+        header->first_section, set ? SECTION_FRAME_SET : SECTION_HISTORY, size, 0};
+    header->first_section = write_record(writer, &record, size);
 }
 
 static void encode_tables(struct writer *writer, const struct profile_thread *thread)
@@ -467,7 +508,10 @@ static void write_process(struct writer *writer, uint32_t index, uint32_t region
         write_tables(writer, process, &header);
     write_findings(writer, process, &header);
     if (process->history.count > 0)
-        write_history(writer, &process->history, &header);
+        write_history(writer, &process->history, NULL, &header);
+    for (uint32_t i = 0; i < process->frame_sets.count; i++)
+        write_history(writer, &process->frame_sets.at[i].history, &process->frame_sets.at[i],
+                      &header);
     header.size = header.used = reserve_record(writer, 0);
     fill_record(writer, 0, &header, sizeof header);
     if (writer->error == 0)

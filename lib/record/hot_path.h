@@ -233,24 +233,36 @@ static ALWAYS_INLINE bool hot_open(struct recorder *recorder, struct region_open
     return true;
 }
 
-/* Counts a finished call, and keeps it if the timeline is on. */
+/*
+ * Counts a finished call, and keeps it if the timeline is on. `label_flags` is OPEN_LABEL if it may
+ * have a label. It is a constant, so that calls without one pay nothing for them.
+ */
 static ALWAYS_INLINE bool hot_count_call(struct recorder *recorder,
-                                         const struct region_open_zone *zone, uint64_t ticks)
+                                         const struct region_open_zone *zone, uint64_t ticks,
+                                         uint32_t label_flags)
 {
     struct region_tally *tally = tally_of(recorder, step_of_zone(recorder, zone));
     if (LIKELY(!recorder->keeps_calls))
         return count_duration(recorder, tally, ticks);
-    const struct thread_record *thread = recorder->thread;
-    if (UNLIKELY(thread->next_span == thread->end_of_spans) ||
+    struct thread_record *thread = recorder->thread;
+    if (UNLIKELY(thread->end_of_spans - thread->next_span <
+                 (label_flags ? MOST_RECORDS_OF_A_CALL : 1)) ||
         UNLIKELY(ticks >= thread->notable_ticks) || UNLIKELY(zone > thread->stack + SPAN_DEPTHS) ||
         UNLIKELY(!count_duration(recorder, tally, ticks)))
         return false;
+    if (label_flags) {
+        struct region_span records[MOST_RECORDS_OF_A_CALL];
+        size_t count = label_encode(label_of_zone(recorder, zone), open_flags(zone), records);
+        for (size_t i = 0; i < count; i++)
+            append_span(thread, records[i]);
+    }
     append_span(recorder->thread, span_encode_short(span_of_zone(recorder, zone, ticks)));
     return true;
 }
 
 /* The way out: leaves `zone`, which is the innermost. */
-static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct region_open_zone *zone)
+static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct region_open_zone *zone,
+                                    uint32_t label_flags)
 {
     /* The reader takes the calls within one tick to be all those that were not counted. */
     if (UNLIKELY(recorder->hot_clock != HOT_CLOCK_TICK) ||
@@ -259,7 +271,7 @@ static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct regi
         signal_fence();
         if (UNLIKELY(!hot_move_time(recorder, zone, &now)))
             return false;
-        if (UNLIKELY(!hot_count_call(recorder, zone, now - zone->start_ticks))) {
+        if (UNLIKELY(!hot_count_call(recorder, zone, now - zone->start_ticks, label_flags))) {
             recorder->event.exit_ticks = recorder->thread->shared.last_ticks;
             return false;
         }
@@ -284,14 +296,16 @@ static ALWAYS_INLINE bool hot_enter(struct recorder *recorder, uint32_t key,
 }
 
 /* For a macro: starts the event and returns the innermost zone, if that is the one to close. */
-static ALWAYS_INLINE const struct region_open_zone *
-hot_start_leaving(struct recorder *recorder, struct zone_handle handle, uintptr_t stack_pointer)
+static ALWAYS_INLINE const struct region_open_zone *hot_start_leaving(struct recorder *recorder,
+                                                                      struct zone_handle handle,
+                                                                      uint32_t label_flags,
+                                                                      uintptr_t stack_pointer)
 {
     if (!hot_start(recorder, stack_pointer))
         return NULL;
     const struct region_open_zone *zone = innermost_zone(recorder);
     /* An end closes the innermost begun zone, unless a jump may have left it or the one outside. */
-    if (LIKELY((open_flags(zone) & ~OPEN_REENTRY) == handle.flags) &&
+    if (LIKELY((open_flags(zone) & ~(OPEN_REENTRY | label_flags)) == handle.flags) &&
         LIKELY(handle.flags & OPEN_BEGUN
                    ? zone[-1].address >= stack_pointer &&
                          is_ended_in(place_of_begun_zone(zone), (uintptr_t)handle.address)

@@ -85,7 +85,7 @@ static struct name *zone_of_origin(struct anchor *anchor, const struct zone_orig
     if (origin->site)
         return origin->site->name ? names_zone_of_site(anchor, origin->site) : NULL;
     /* An echo or a slow rule needs the symbol, which is not safe to look up here. */
-    if (!module || anchor->settings.echo[0] || anchor->settings.slow_rule_count > 0)
+    if (!module || anchor->settings.echo[0] || anchor->settings.slow_rules.count > 0)
         return NULL;
     return names_zone_of_code(anchor, module->name, origin->offset,
                               module->first_key + origin->offset, "");

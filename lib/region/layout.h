@@ -92,6 +92,7 @@ enum warning_code {
     WARNING_WAITS_UNKNOWN,
     WARNING_ALLOCATIONS_UNSEEN,
     WARNING_ALLOCATIONS_LOST,
+    WARNING_LABEL_DROPPED,
     WARNING_CODES_RESERVED = 32,
 };
 
@@ -287,6 +288,16 @@ struct region_history {
     uint32_t reserved;
 };
 
+/* The frames of LAPSE_FRAME_NAMED, for one name. */
+struct region_frame_set {
+    struct region_history history;
+    region_u64 longest_ticks; /* since the last clear */
+    uint32_t name;
+    uint32_t reserved;
+};
+
+enum { MOST_FRAME_SETS = 32 };
+
 #define NO_FRAME_BEGINS UINT32_MAX
 
 /* `size` bytes follow, as frame_codec.h describes. A frame may go on in the next block. */
@@ -387,6 +398,9 @@ struct region_live {
     struct region_control controls[REGION_CONTROL_SLOTS];
     struct region_moment moments[REGION_MOMENTS];
     uint32_t no_octaves[REGION_OCTAVES]; /* zeros, for tallies that have no histogram yet */
+    /* Versions 1 and 2 end here. */
+    uint32_t slow_rules_serial; /* odd while `lapse ctl` changes them */
+    char slow_rules[696];       /* as in LAPSE_SLOW, and in addition to that */
 };
 
 enum { REGION_NO_OCTAVES = REGION_LIVE_OFFSET + offsetof(struct region_live, no_octaves) };
@@ -478,6 +492,13 @@ enum { FIRST_BUCKET_BITS = 10, FIRST_BUCKETS = 64 / FIRST_BUCKET_BITS };
 #define STEP_IDLE 16u
 #define STEP_UNLISTED 32u
 
+/* The writer's: how much of a step's figures has gone into frames. */
+struct framed_figures {
+    uint32_t link; /* in a step, the next active one; in a table, the record that it is of */
+    uint32_t calls;
+    region_u64 ticks;
+};
+
 /*
  * Entering one zone from one node of the call tree. A node is named by the step that first led to
  * it. The root is the step with no `from`.
@@ -494,9 +515,7 @@ struct region_step {
     uint8_t idle_frames;
     uint16_t path_length;
     uint32_t node;
-    uint32_t next_active;
-    uint32_t framed_calls; /* how much of the figures has gone into frames */
-    region_u64 framed_ticks;
+    struct framed_figures framed;
 };
 
 #define OPEN_REENTRY 1u

@@ -80,6 +80,10 @@ static const struct warning_wording {
     [WARNING_TIMELINE_DROPPED] = {"timeline-dropped", "a call",
                                   "is missing from the timeline, because the profile had no room "
                                   "for one more. Its figures are counted. Raise LAPSE_MEMORY."},
+    [WARNING_LABEL_DROPPED] =
+        {"label-dropped", "a label or a message",
+         "was dropped, because the profile had no room for it or it came in a "
+         "signal handler that interrupted lapse. Raise LAPSE_MEMORY."},
     [WARNING_CHILD_NOT_KEPT] = {"child-not-kept", "a forked process",
                                 "could not write to the profile's folder, as after a change of "
                                 "user, so its zones are missing. Set LAPSE_DIR to a folder that it "

@@ -228,7 +228,7 @@ static int steps_that_frames_look_at(void)
 {
     int count = 0;
     for (uint32_t step = this_recorder->thread->first_active; step != 0;
-         step = step_at(this_recorder, step)->next_active)
+         step = step_at(this_recorder, step)->framed.link)
         count++;
     return count;
 }

@@ -119,16 +119,15 @@ static void a_slow_call_that_overflows_the_ring_keeps_its_end_and_says_so(void *
 
 static void rules_may_name_what_has_commas_and_equals_signs(void **state)
 {
-    struct slow_rule rules[SLOW_RULES_MAX];
-    uint32_t count;
-    assert_true(slow_rules_parse("map<a, b>::operator== = 1.5 MS, @1f+20:abc=2us", rules, &count));
-    assert_int_equal(count, 2);
-    assert_string_equal(rules[0].name, "map<a, b>::operator==");
-    assert_int_equal(rules[0].ns, 1500000);
-    assert_true(rules[1].offset == 0x1f && rules[1].size == 0x20 &&
-                strcmp(rules[1].name, "abc") == 0);
-    assert_false(slow_rules_parse("frame=20", NULL, &count));
-    assert_false(slow_rules_parse("=20ms", NULL, &count));
+    struct slow_rules rules = {0};
+    assert_true(slow_rules_add(&rules, "map<a, b>::operator== = 1.5 MS, @1f+20:abc=2us"));
+    assert_int_equal(rules.count, 2);
+    assert_string_equal(rules.at[0].name, "map<a, b>::operator==");
+    assert_int_equal(rules.at[0].ns, 1500000);
+    assert_true(rules.at[1].offset == 0x1f && rules.at[1].size == 0x20 &&
+                strcmp(rules.at[1].name, "abc") == 0);
+    assert_false(slow_rules_are_valid("frame=20"));
+    assert_false(slow_rules_are_valid("=20ms"));
 }
 
 int main(void)

@@ -62,7 +62,7 @@ static bool ask_for_memory(const char *value, struct run *run, struct error *err
 }
 
 static bool ask_for_timeline(const struct invocation *invocation, const struct run *run,
-                             struct slow_request *slow, struct error *error)
+                             struct slow_rules *slow, struct error *error)
 {
     const char *size = getenv("LAPSE_TIMELINE");
     bool is_on = false;
@@ -163,7 +163,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
                       .calls = CALLS_NOT_SAID,
                       .event = invocation->values[OPTION_EVENT]};
     struct repeat repeat = {.warm_ups = 1};
-    struct slow_request slow = {.count = 0};
+    struct slow_rules slow = {.count = 0};
     uint32_t clock;
     bool asks_about_zones =
         run.clock || invocation->values[OPTION_TIMELINE] || invocation->values[OPTION_SLOW];

@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct rule_writer {
-    const struct slow_request *request;
+    const struct slow_rules *request;
     FILE *to;
     uint32_t count;
 };
@@ -21,19 +21,12 @@ static bool refuse_too_many(struct error *error)
     return advise(error, "Name fewer; the timeline of a slow call shows those inside it.");
 }
 
-bool slow_request_add(struct slow_request *request, const char *text, struct error *error)
+bool slow_request_add(struct slow_rules *request, const char *text, struct error *error)
 {
-    uint32_t count;
-    if (!slow_rules_parse(text, NULL, &count)) {
-        fail(error, "--slow cannot be '%s'.", text);
-        return advise(error,
-                      "Give a zone's name and a duration with its unit, such as frame=20ms.");
-    }
-    if (count > SLOW_RULES_MAX - request->count)
-        return refuse_too_many(error);
-    slow_rules_parse(text, request->rules + request->count, &count);
-    request->count += count;
-    return true;
+    if (slow_rules_are_valid(text))
+        return slow_rules_add(request, text) || refuse_too_many(error);
+    fail(error, "'%s' is not a limit for slow calls.", text);
+    return advise(error, "Give a zone's name and a duration with its unit, such as frame=20ms.");
 }
 
 static void write_rules_for_functions(const char *path, void *context)
@@ -49,7 +42,7 @@ static void write_rules_for_functions(const char *path, void *context)
         const struct symbol *function = &table.functions.at[i];
         for (uint32_t at = 0; at < writer->request->count && !strstr(function->name, ".cold");
              at++) {
-            const struct slow_rule *rule = &writer->request->rules[at];
+            const struct slow_rule *rule = &writer->request->at[at];
             if (!function_matches(&table, function, rule->name))
                 continue;
             fprintf(writer->to, "@%" PRIx64 "+%" PRIx64 ":%s=%" PRIu64 ".%03" PRIu64 "us,",
@@ -61,7 +54,7 @@ static void write_rules_for_functions(const char *path, void *context)
     symbol_table_close(&table);
 }
 
-bool slow_request_export(const struct slow_request *request, char **command, struct error *error)
+bool slow_request_export(const struct slow_rules *request, char **command, struct error *error)
 {
     char *text = NULL;
     size_t size;
@@ -72,8 +65,7 @@ bool slow_request_export(const struct slow_request *request, char **command, str
         return fail_for_memory(error);
     program_visit_profiled_parts(command,
                                  (struct binary_visitor){write_rules_for_functions, &writer});
-    for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
-         rule++)
+    for (const struct slow_rule *rule = request->at; rule < request->at + request->count; rule++)
         fprintf(writer.to, "%s=%" PRIu64 ".%03" PRIu64 "us,", rule->name, rule->ns / 1000,
                 rule->ns % 1000);
     bool is_set = fclose(writer.to) == 0 && setenv("LAPSE_SLOW", text, true) == 0;
@@ -103,10 +95,9 @@ static bool missed_a_function(const struct slow_rule *rule, const struct profile
     return false;
 }
 
-void slow_request_check(const struct slow_request *request, const struct profile *profile)
+void slow_request_check(const struct slow_rules *request, const struct profile *profile)
 {
-    for (const struct slow_rule *rule = request->rules; rule < request->rules + request->count;
-         rule++) {
+    for (const struct slow_rule *rule = request->at; rule < request->at + request->count; rule++) {
         struct error note;
         bool *chosen = zones_choose(profile, rule->name, &note);
         bool is_known = chosen != NULL;

@@ -6,15 +6,10 @@
 #include "profile/profile.h"
 #include "record/settings/slow_rules.h"
 
-struct slow_request {
-    struct slow_rule rules[SLOW_RULES_MAX];
-    uint32_t count;
-};
-
 /* `text` is one NAME=DURATION, or several with commas between them. */
-bool slow_request_add(struct slow_request *request, const char *text, struct error *error);
-bool slow_request_export(const struct slow_request *request, char **command, struct error *error);
+bool slow_request_add(struct slow_rules *request, const char *text, struct error *error);
+bool slow_request_export(const struct slow_rules *request, char **command, struct error *error);
 /* Says so for each name that no zone had, or whose function could not be looked up. */
-void slow_request_check(const struct slow_request *request, const struct profile *profile);
+void slow_request_check(const struct slow_rules *request, const struct profile *profile);
 
 #endif

@@ -62,7 +62,7 @@ static uint32_t step_into_function(struct recorder *recorder, const struct modul
     if (step != 0)
         return step;
     /* Only these need a name this early, and are worth the loader's lock. */
-    const char *symbol = anchor->settings.echo[0] || anchor->settings.slow_rule_count > 0
+    const char *symbol = anchor->settings.echo[0] || anchor->settings.slow_rules.count > 0
                              ? os_symbol_at(code)
                              : NULL;
     return steps_resolve(

@@ -2,6 +2,7 @@
 
 #include "record/events/event.h"
 #include "record/stack/ends.h"
+#include "record/stack/labels.h"
 #include "record/stack/stack.h"
 #include "record/stack/steps.h"
 #include "record/stack/timekeeper.h"
@@ -29,6 +30,15 @@ static void close_abandoned_zones(struct recorder *recorder, uintptr_t stack_poi
     stack_close_through(recorder, abandoned, timekeeper_settle(recorder));
 }
 
+static struct name *zone_to_open(struct anchor *anchor, lapse_site *site, const struct text *name)
+{
+    if (!name)
+        return site ? names_zone_of_site(anchor, site) : anchor->overflow;
+    /* A name made at run time takes its file and line from that. */
+    names_place_of_site(anchor, site);
+    return names_zone_at_run_time(anchor, site, name->bytes, name->length);
+}
+
 /* The clock is read last, so that a new zone's first call does not pay for its records. */
 static bool open_zone(struct recorder *recorder, struct name *zone, struct zone_handle handle)
 {
@@ -41,7 +51,8 @@ static bool open_zone(struct recorder *recorder, struct name *zone, struct zone_
     return true;
 }
 
-NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t stack_pointer)
+NEVER_INLINE int event_scope_enter(lapse_site *site, const struct text *name, uintptr_t scope,
+                                   uintptr_t stack_pointer)
 {
     struct recorder *recorder = event_start(stack_pointer, &(struct zone_origin){.site = site});
     if (!recorder)
@@ -53,7 +64,7 @@ NEVER_INLINE int event_scope_enter(lapse_site *site, uintptr_t scope, uintptr_t 
     if (timekeeper_is_recording(recorder)) {
         close_abandoned_zones(recorder, stack_pointer, scope);
         entered =
-            open_zone(recorder, names_zone_of_site(recorder->anchor, site), scope_handle(scope));
+            open_zone(recorder, zone_to_open(recorder->anchor, site, name), scope_handle(scope));
     }
     event_finish(recorder);
     return entered;
@@ -95,11 +106,8 @@ NEVER_INLINE void event_begin(lapse_site *site, const struct text *name, uintptr
     bool entered = false;
     if (timekeeper_is_recording(recorder)) {
         struct name *place = site ? names_place_of_site(anchor, site) : NULL;
-        struct name *zone = name   ? names_zone_at_run_time(anchor, site, name->bytes, name->length)
-                            : site ? names_zone_of_site(anchor, site)
-                                   : anchor->overflow;
         close_abandoned_zones(recorder, stack_pointer, 0);
-        entered = open_zone(recorder, zone, begun_handle(place));
+        entered = open_zone(recorder, zone_to_open(anchor, site, name), begun_handle(place));
     }
     if (!entered)
         add_skipped_begins(innermost_zone(recorder), 1);
@@ -155,15 +163,17 @@ NEVER_INLINE void event_switch_block(struct name *block, uintptr_t stack_pointer
     event_finish(recorder);
 }
 
-NEVER_INLINE void event_bytes(uint64_t bytes, uintptr_t stack_pointer)
+NEVER_INLINE struct region_open_zone *event_start_in_zone(uintptr_t stack_pointer, bool needs_label)
 {
     struct recorder *recorder = event_start(stack_pointer, NULL);
     if (!recorder)
-        return;
+        return NULL;
     timekeeper_catch_up(recorder);
     close_abandoned_zones(recorder, stack_pointer, 0);
-    const struct region_open_zone *zone = innermost_zone(recorder);
-    if (control_is_recording(&recorder->control) && skipped_begins(zone) == 0)
-        add_alone(&step_of_zone(recorder, zone)->bytes, bytes);
+    struct region_open_zone *zone = innermost_zone(recorder);
+    if (control_is_recording(&recorder->control) && skipped_begins(zone) == 0 &&
+        (!needs_label || (!(open_flags(zone) & OPEN_ROOT) && label_reserve(recorder, zone))))
+        return zone;
     event_finish(recorder);
+    return NULL;
 }

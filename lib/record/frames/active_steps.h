@@ -19,7 +19,7 @@ static inline void active_steps_add(struct recorder *recorder, uint32_t offset)
     struct region_step *step = step_at(recorder, offset);
     uint8_t marks = STEP_IDLE | STEP_UNLISTED;
     if (__atomic_fetch_and(&step->flags, (uint8_t)~marks, __ATOMIC_ACQ_REL) & STEP_UNLISTED) {
-        step->next_active = recorder->thread->first_active;
+        step->framed.link = recorder->thread->first_active;
         store_release(&recorder->thread->first_active, offset);
     }
 }

@@ -6,10 +6,9 @@
 #define NO_MIN bits_of_double(__builtin_inf())
 #define NO_MAX bits_of_double(-__builtin_inf())
 
-static struct region_counter *find_counter(struct recorder *recorder, lapse_site *site)
+static struct region_counter *find_counter(struct recorder *recorder, struct name *name)
 {
     struct anchor *anchor = recorder->anchor;
-    struct name *name = names_counter_of_site(anchor, site);
     if (!name)
         return NULL;
     uint64_t copy = load_acquire(&name->copy);
@@ -43,11 +42,11 @@ static void widen_extreme(region_u64 *extreme, double value, double sign)
         continue;
 }
 
-bool counters_set(struct recorder *recorder, lapse_site *site, double value)
+uint32_t counters_set(struct recorder *recorder, struct name *name, double value)
 {
-    struct region_counter *counter = find_counter(recorder, site);
+    struct region_counter *counter = find_counter(recorder, name);
     if (!counter)
-        return false;
+        return 0;
     bool restarts = load_acquire(&counter->clears) != recorder->control.state.clears;
     region_u64 *const extremes[] = {&counter->min, &counter->max, &counter->frame_min,
                                     &counter->frame_max};
@@ -59,14 +58,16 @@ bool counters_set(struct recorder *recorder, lapse_site *site, double value)
     store_relaxed(&counter->last, bits_of_double(value));
     if (restarts)
         store_release(&counter->clears, recorder->control.state.clears);
-    return true;
+    return offset_in_region(recorder, counter);
 }
 
-struct counter_values counters_close_frame(struct region_counter *counter)
+struct counter_values counters_close_frame(struct region_counter *counter, bool has_extremes)
 {
+    double last = double_of_bits(load_relaxed(&counter->last));
+    if (!has_extremes)
+        return (struct counter_values){last, last, last};
     struct counter_values values = {
-        double_of_bits(load_relaxed(&counter->last)),
-        double_of_bits(__atomic_exchange_n(&counter->frame_min, NO_MIN, __ATOMIC_RELAXED)),
+        last, double_of_bits(__atomic_exchange_n(&counter->frame_min, NO_MIN, __ATOMIC_RELAXED)),
         double_of_bits(__atomic_exchange_n(&counter->frame_max, NO_MAX, __ATOMIC_RELAXED))};
     if (values.min > values.max)
         values.min = values.max = values.last;

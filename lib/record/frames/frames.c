@@ -3,10 +3,12 @@
 #include "record/frames/active_steps.h"
 #include "record/frames/counters.h"
 #include "record/frames/history.h"
+#include "record/frames/sets.h"
 
 struct frame_closer {
     struct history_writer writer;
-    const struct recorder *recorder;
+    struct recorder *recorder;
+    struct frame_set *set;
     uint64_t recorded_now;
     bool restarts; /* there has been a clear since the frame before */
     uint8_t buffer[1024];
@@ -31,84 +33,130 @@ static ALWAYS_INLINE uint8_t *room_for_entry(struct frame_closer *closer, uint8_
                : flush_frame_bytes(closer, out);
 }
 
+/* NULL without room, and the frame is then lost. */
+static ALWAYS_INLINE struct framed_figures *
+framed_by_set(struct frame_closer *closer, uint32_t record, struct framed_figures *own)
+{
+    if (LIKELY(!closer->set->has_table))
+        return own;
+    struct framed_figures *entry = frame_set_entry(closer->recorder, closer->set, record);
+    closer->writer.has_failed |= !entry;
+    return entry;
+}
+
 /* Another thread runs on meanwhile, so its figures can be a little ahead. Later frames repay it. */
 static ALWAYS_INLINE struct frame_cursor note_gain(struct frame_closer *closer,
                                                    struct frame_cursor cursor,
                                                    struct region_step *step, uint32_t offset,
                                                    uint64_t calls, uint64_t self_ticks)
 {
-    uint32_t new_calls = (uint32_t)calls - step->framed_calls;
+    struct framed_figures *framed =
+        calls != 0 || self_ticks != 0 ? framed_by_set(closer, offset, &step->framed) : NULL;
+    if (!framed)
+        return cursor;
+    uint32_t new_calls = (uint32_t)calls - framed->calls;
     /* A thread that leaves a pool takes its open calls along. */
     new_calls = calls != 0 && new_calls <= INT32_MAX ? new_calls : 0;
-    uint64_t new_ticks = ticks_since(self_ticks, step->framed_ticks);
+    uint64_t new_ticks = ticks_since(self_ticks, framed->ticks);
     if (new_calls == 0 && new_ticks == 0)
         return cursor;
-    if (step->framed_calls != 0)
+    if (framed->calls != 0)
         step->idle_frames = 0;
-    step->framed_calls += new_calls;
-    step->framed_ticks += new_ticks;
+    framed->calls += new_calls;
+    framed->ticks += new_ticks;
     cursor.out = encode_step(room_for_entry(closer, cursor.out), &cursor.previous_record, offset,
                              new_calls, new_ticks);
     return cursor;
 }
 
+/* What a frame knows of one thread. */
+struct framed_thread {
+    const struct thread_record *record;
+    struct thread_time time;
+    uint32_t innermost; /* its step */
+};
+
+static ALWAYS_INLINE struct frame_cursor note_step(struct frame_closer *closer,
+                                                   struct frame_cursor cursor,
+                                                   const struct framed_thread *thread,
+                                                   struct region_step *step, uint32_t offset)
+{
+    const struct thread_time *time = &thread->time;
+    uint64_t self_ticks = time->is_cleared ? 0 : load_acquire(&step->self_ticks);
+    if (offset == thread->innermost)
+        self_ticks += ticks_since(
+            time->now,
+            time->is_cleared ? time->origin : load_acquire(&thread->record->shared.last_ticks));
+    return note_gain(closer, cursor, step, offset,
+                     time->is_cleared ? 0 : load_relaxed(&step->calls), self_ticks);
+}
+
+/* Only the oldest set takes idle steps off the list. */
 static struct frame_cursor note_active_steps(struct frame_closer *closer,
                                              struct frame_cursor cursor,
-                                             const struct thread_record *record,
-                                             struct thread_time time)
+                                             const struct framed_thread *thread)
 {
     char *base = closer->recorder->base;
-    const struct region_open_zone *top =
-        REGION_AT(region_open_zone, base, load_acquire(&record->shared.top));
-    uint32_t innermost = (uint32_t)load_acquire(&top->step_and_flags);
-    uint64_t counts = time.is_cleared ? 0 : UINT64_MAX;
+    const struct thread_record *record = thread->record;
     bool has_seen_stack = false;
     struct region_step *previous = NULL;
     for (uint32_t offset = load_acquire(&record->first_active), next; offset != 0; offset = next) {
         struct region_step *step = REGION_AT(region_step, base, offset);
-        next = step->next_active;
+        next = step->framed.link;
         if (UNLIKELY(step->idle_frames == MOST_IDLE_FRAMES) && !has_seen_stack) {
             active_steps_keep_open(base, record);
             has_seen_stack = true;
         }
-        uint64_t self_ticks = load_acquire(&step->self_ticks) & counts;
-        if (offset == innermost)
-            self_ticks += ticks_since(
-                time.now, time.is_cleared ? time.origin : load_acquire(&record->shared.last_ticks));
-        cursor = note_gain(closer, cursor, step, offset, load_relaxed(&step->calls) & counts,
-                           self_ticks);
+        cursor = note_step(closer, cursor, thread, step, offset);
+        if (UNLIKELY(closer->set->has_table))
+            continue;
         if (LIKELY(step->idle_frames < MOST_IDLE_FRAMES)) {
             step->idle_frames++;
         } else if (previous && active_steps_drop(step, record == closer->recorder->thread)) {
-            previous->next_active = next;
+            previous->framed.link = next;
+            frame_sets_note_drop(closer->recorder, closer->set, offset);
             continue;
         }
         previous = step;
     }
-    /* The root is no zone. Its entry holds the time that is left out as lapse's own. */
-    return note_gain(closer, cursor, REGION_AT(region_step, base, record->root_step),
-                     record->root_step, 0, load_relaxed(&record->shared.left_out_ticks) & counts);
+    return cursor;
 }
 
 static struct frame_cursor note_thread(struct frame_closer *closer, struct frame_cursor cursor,
                                        struct thread_record *record)
 {
     const struct recorder *recorder = closer->recorder;
-    const struct region_thread *thread = &record->shared;
-    bool is_running = load_acquire(&thread->state) == THREAD_RUNNING;
+    const struct region_thread *shared = &record->shared;
+    bool is_running = load_acquire(&shared->state) == THREAD_RUNNING;
     uint32_t endings = load_acquire(&record->endings);
-    if (!is_running && endings == record->framed_endings && !closer->restarts)
+    struct framed_figures *framed =
+        framed_by_set(closer, offset_in_region(recorder, record), &record->framed);
+    if (!framed || (!is_running && endings == framed->calls && !closer->restarts))
         return cursor;
-    record->framed_endings = is_running ? endings - 1 : endings;
-    for (uint32_t offset = closer->restarts ? load_acquire(&thread->first_step) : 0; offset != 0;
-         offset = step_at(recorder, offset)->next) {
-        step_at(recorder, offset)->framed_calls = 0;
-        step_at(recorder, offset)->framed_ticks = 0;
-    }
+    framed->calls = is_running ? endings - 1 : endings;
     bool shares_time = is_running && !clock_is_per_thread(recorder->anchor->clock.kind);
-    return note_active_steps(closer, cursor, record,
-                             control_thread_time(&recorder->control, thread,
-                                                 shares_time ? &closer->recorded_now : NULL));
+    struct framed_thread thread = {.record = record};
+    thread.time =
+        control_thread_time(&recorder->control, shared, shares_time ? &closer->recorded_now : NULL);
+    thread.innermost = (uint32_t)load_acquire(
+        &REGION_AT(region_open_zone, recorder->base, load_acquire(&shared->top))->step_and_flags);
+    bool resets_steps = closer->restarts && !closer->set->has_table;
+    uint32_t newest =
+        resets_steps || closer->set->looks_at_all_steps ? load_acquire(&shared->first_step) : 0;
+    for (uint32_t offset = newest; offset != 0; offset = step_at(recorder, offset)->next) {
+        struct region_step *step = step_at(recorder, offset);
+        if (resets_steps) {
+            step->framed.calls = 0;
+            step->framed.ticks = 0;
+        } else if (offset != record->root_step) {
+            cursor = note_step(closer, cursor, &thread, step, offset);
+        }
+    }
+    if (!closer->set->looks_at_all_steps)
+        cursor = note_active_steps(closer, cursor, &thread);
+    /* The root is no zone. Its entry holds the time that is left out as lapse's own. */
+    return note_gain(closer, cursor, step_at(recorder, record->root_step), record->root_step, 0,
+                     thread.time.is_cleared ? 0 : load_relaxed(&shared->left_out_ticks));
 }
 
 static struct frame_cursor note_counter_values(struct frame_closer *closer,
@@ -119,8 +167,9 @@ static struct frame_cursor note_counter_values(struct frame_closer *closer,
         struct region_counter *counter = REGION_AT(region_counter, closer->recorder->base, offset);
         if (counter->section.kind == SECTION_COUNTER &&
             load_acquire(&counter->clears) == closer->recorder->control.state.clears)
-            cursor.out = encode_counter(room_for_entry(closer, cursor.out), &cursor.previous_record,
-                                        offset, counters_close_frame(counter));
+            cursor.out =
+                encode_counter(room_for_entry(closer, cursor.out), &cursor.previous_record, offset,
+                               counters_close_frame(counter, !closer->set->has_table));
         offset = counter->section.next;
     }
     return cursor;
@@ -135,30 +184,53 @@ static uint64_t time_of_frames(const struct recorder *recorder, uint64_t now)
                                         : now + recorder->thread->shared.base_ticks;
 }
 
-bool frames_close(struct recorder *recorder, uint64_t now)
+static void restart_frame_set(struct frame_set *set, const struct region_control *state)
+{
+    struct region_history *history = &set->shared.history;
+    for (uint32_t i = 0; set->table && i < set->table_size; i++)
+        set->table[i] = (struct framed_figures){.link = set->table[i].link};
+    set->looks_at_all_steps = set->has_table;
+    store_relaxed(&set->shared.longest_ticks, 0);
+    store_relaxed(&history->closed_recorded, state->cleared_recorded);
+    store_relaxed(&history->frames_lost, 0);
+    store_relaxed(&history->first_frame, history->frame_count);
+    store_release(&history->clears, state->clears);
+}
+
+/* When the frame began. Each thread counts cycles for itself, from its last change of control on.
+ */
+static uint64_t start_of_frame(struct frame_closer *closer)
+{
+    struct recorder *recorder = closer->recorder;
+    if (recorder->anchor->clock.kind != CLOCK_KIND_CYCLES)
+        return closer->set->shared.history.closed_recorded;
+    struct framed_figures *framed = framed_by_set(
+        closer, offset_in_region(recorder, recorder->thread), &recorder->thread->framed);
+    if (!framed)
+        return closer->recorded_now;
+    bool is_own = framed->ticks >= recorder->cycles.framed && framed->ticks <= closer->recorded_now;
+    uint64_t start = is_own ? framed->ticks : recorder->cycles.framed;
+    framed->ticks = closer->recorded_now;
+    return start;
+}
+
+bool frames_close(struct recorder *recorder, const char *name, uint64_t now)
 {
     struct anchor *anchor = recorder->anchor;
     struct frame_closer closer;
+    struct frame_set *set = closer.set = frame_set_named(recorder, name);
+    if (!set)
+        return false;
+    struct region_history *history = &set->shared.history;
     closer.recorder = recorder;
     closer.recorded_now = time_of_frames(recorder, now);
-    if (!history_begin_frame(&closer.writer, anchor))
-        return false;
-    struct region_history *history = closer.writer.history;
-    const struct region_control *state = &recorder->control.state;
-    closer.restarts = history->clears != state->clears;
-    if (closer.restarts) {
-        store_relaxed(&history->closed_recorded, state->cleared_recorded);
-        store_relaxed(&history->frames_lost, 0);
-        store_relaxed(&history->first_frame, history->frame_count);
-        store_release(&history->clears, state->clears);
-    }
-    if (anchor->clock.kind == CLOCK_KIND_CYCLES) {
-        history->closed_recorded = recorder->cycles.framed;
-        recorder->cycles.framed = closer.recorded_now;
-    }
-    struct frame_cursor cursor = {
-        encode_number(closer.buffer, ticks_since(closer.recorded_now, history->closed_recorded)),
-        0};
+    closer.restarts = history->clears != recorder->control.state.clears;
+    history_begin_frame(&closer.writer, anchor, history);
+    if (closer.restarts)
+        restart_frame_set(set, &recorder->control.state);
+    uint64_t ticks = ticks_since(closer.recorded_now, start_of_frame(&closer));
+    struct frame_cursor cursor = {encode_number(closer.buffer, ticks), 0};
+    store_relaxed(&set->shared.longest_ticks, larger_of(set->shared.longest_ticks, ticks));
     store_relaxed(&history->closed_recorded, closer.recorded_now);
     const struct region_header *header = region_header(&anchor->region);
     for (uint32_t offset = load_acquire(&header->first_thread); offset != 0;) {
@@ -169,6 +241,7 @@ bool frames_close(struct recorder *recorder, uint64_t now)
     cursor = note_counter_values(&closer, cursor, header);
     flush_frame_bytes(&closer, encode_number(room_for_entry(&closer, cursor.out), ENTRY_END));
     history_end_frame(&closer.writer);
+    set->looks_at_all_steps = false;
     store_relaxed(&anchor->unforked->history_is_least, false);
     return true;
 }

@@ -4,7 +4,10 @@
 
 #include "record/state/recorder.h"
 
-/* The history must be locked, and `now` is the thread's time. Returns false without room. */
-INTERNAL bool frames_close(struct recorder *recorder, uint64_t now);
+/*
+ * The history must be locked. `name` is NULL for LAPSE_FRAME, and `now` is the thread's time.
+ * Returns false without room.
+ */
+INTERNAL bool frames_close(struct recorder *recorder, const char *name, uint64_t now);
 
 #endif

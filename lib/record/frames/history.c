@@ -7,11 +7,12 @@ enum { BLOCK_BYTES = REGION_CHUNK_SIZE - sizeof(struct region_history_block) };
 static uint32_t find_room_for_block(const struct history_writer *writer)
 {
     struct region *region = &writer->anchor->region;
-    uint32_t block = room_take_from_history(writer->anchor, REGION_FRAMES_KEPT);
+    uint32_t block = room_take_from_history(writer->anchor, writer->history, REGION_FRAMES_KEPT);
     block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_LUXURIES);
-    block = block ? block : room_take_from_history(writer->anchor, FRAMES_KEPT_AT_LEAST);
+    block = block ? block
+                  : room_take_from_history(writer->anchor, writer->history, FRAMES_KEPT_AT_LEAST);
     block = block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_PATHS);
-    block = block ? block : room_take_from_history(writer->anchor, 0);
+    block = block ? block : room_take_from_history(writer->anchor, writer->history, 0);
     /* Even where paths have filled the profile, the newest frames are kept if they can be. */
     return block ? block : region_allocate(region, REGION_CHUNK_SIZE, ROOM_FOR_ZONES);
 }
@@ -42,23 +43,9 @@ static bool move_to_next_block(struct history_writer *writer, bool begins_frame)
     return true;
 }
 
-static struct region_history *create_history(struct anchor *anchor)
+void history_begin_frame(struct history_writer *writer, struct anchor *anchor,
+                         struct region_history *history)
 {
-    uint32_t offset =
-        region_allocate(&anchor->region, sizeof(struct region_history), ROOM_FOR_ESSENTIALS);
-    if (offset == 0)
-        return NULL;
-    region_add_section(&anchor->region, offset, SECTION_HISTORY, sizeof(struct region_history));
-    store_release(&anchor->unforked->history, offset);
-    return history_of(anchor);
-}
-
-bool history_begin_frame(struct history_writer *writer, struct anchor *anchor)
-{
-    struct region_history *history = history_of(anchor);
-    history = history ? history : create_history(anchor);
-    if (!history)
-        return false;
     *writer = (struct history_writer){anchor, history, (uint32_t)(history->end >> 32),
                                       (uint32_t)history->end, false};
     if (writer->block == 0 || writer->position == BLOCK_BYTES)
@@ -66,7 +53,6 @@ bool history_begin_frame(struct history_writer *writer, struct anchor *anchor)
     struct region_history_block *block = history_block(anchor, writer->block);
     if (!writer->has_failed && block->first_frame_at == NO_FRAME_BEGINS)
         store_release(&block->first_frame_at, writer->position);
-    return true;
 }
 
 void history_write(struct history_writer *writer, const uint8_t *bytes, size_t size)

@@ -16,8 +16,8 @@ struct history_writer {
     bool has_failed;
 };
 
-/* Returns false if there is no room for a history at all. */
-INTERNAL bool history_begin_frame(struct history_writer *writer, struct anchor *anchor);
+INTERNAL void history_begin_frame(struct history_writer *writer, struct anchor *anchor,
+                                  struct region_history *history);
 INTERNAL void history_write(struct history_writer *writer, const uint8_t *bytes, size_t size);
 /* Counts the frame, and publishes it if it fitted. */
 INTERNAL void history_end_frame(struct history_writer *writer);

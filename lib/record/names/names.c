@@ -203,14 +203,17 @@ struct name *names_zone_of_site(struct anchor *anchor, lapse_site *site)
     return zone;
 }
 
+struct name *names_counter(struct anchor *anchor, const char *text)
+{
+    struct name_query query = {.kind = NAME_OF_COUNTER, .text = text, .length = strlen(text)};
+    return intern_name(anchor, query, ROOM_FOR_ZONES);
+}
+
 struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site)
 {
     struct name *counter = load_acquire(&site->zone);
     if (!is_our_name(counter)) {
-        struct name_query query = {.kind = NAME_OF_COUNTER,
-                                   .text = text_of_site(site),
-                                   .length = strlen(text_of_site(site))};
-        counter = intern_name(anchor, query, ROOM_FOR_ZONES);
+        counter = names_counter(anchor, text_of_site(site));
         store_release(&site->zone, (void *)counter);
     }
     return counter;

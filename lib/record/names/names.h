@@ -56,6 +56,7 @@ static ALWAYS_INLINE struct name *created_zone_of_site(const lapse_site *site)
 INTERNAL bool names_init(struct anchor *anchor);
 /* These return NULL if there is no room. */
 INTERNAL struct name *names_module(struct anchor *anchor, const char *text, size_t length);
+INTERNAL struct name *names_counter(struct anchor *anchor, const char *text);
 INTERNAL struct name *names_counter_of_site(struct anchor *anchor, lapse_site *site);
 INTERNAL struct name *names_place(struct anchor *anchor, const char *file, uint32_t line);
 /* These return the (overflow) zone if there is no room. */

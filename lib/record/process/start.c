@@ -116,7 +116,7 @@ static bool create_profile(struct anchor *anchor, struct recorder *recorder)
     bool is_child = anchor_is_settled(anchor);
     if (!is_child) {
         settings_read_environment(&anchor->settings);
-        if (anchor->settings.slow_rule_count > 0 && anchor->settings.timeline_size == 0)
+        if (anchor->settings.slow_rules.count > 0 && anchor->settings.timeline_size == 0)
             anchor->settings.timeline_size = TIMELINE_USUAL_SIZE;
         choose_clock(anchor);
     }

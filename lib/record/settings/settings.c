@@ -63,9 +63,11 @@ static bool parse_timeline_setting(struct settings *settings, const char *text)
 
 static bool parse_slow_setting(struct settings *settings, const char *text)
 {
-    uint32_t count;
-    return slow_rules_parse(text, NULL, &count) &&
-           (!settings || slow_rules_parse(text, settings->slow_rules, &settings->slow_rule_count));
+    if (!slow_rules_are_valid(text))
+        return false;
+    if (settings)
+        settings->slow_rules.count = 0;
+    return !settings || slow_rules_add(&settings->slow_rules, text);
 }
 
 /* A path is made absolute now, because the program may change its folder. */

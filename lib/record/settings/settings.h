@@ -13,8 +13,7 @@ struct settings {
     bool clock_is_chosen;
     bool recording;
     uint32_t memory;
-    uint32_t timeline_size; /* 0 if it is off */
-    uint32_t slow_rule_count;
+    uint32_t timeline_size;             /* 0 if it is off */
     uint32_t set_by_environment;        /* a bit for each variable */
     uint64_t seen_values[SETTINGS_MAX]; /* hashes, so that a value is judged only once */
     char report[OS_PATH_MAX];           /* "", "stderr", "stdout" or a path */
@@ -22,7 +21,7 @@ struct settings {
     char unit[sizeof((struct region_facts *)0)->unit]; /* of a supplied clock; empty for time */
     char echo[1024];
     char folder[OS_PATH_MAX];
-    struct slow_rule slow_rules[SLOW_RULES_MAX];
+    struct slow_rules slow_rules;
 };
 
 INTERNAL void settings_init(struct settings *settings);

@@ -30,20 +30,43 @@ static const char *parse_code_range(const char *text, struct slow_rule *rule)
     return rule->size > 0 ? end + 1 : text;
 }
 
-bool slow_rules_parse(const char *text, struct slow_rule *rules, uint32_t *count)
+/* Returns where the next rule begins, or NULL if this one is wrong. */
+static const char *parse_rule(const char *text, struct slow_rule *rule)
 {
-    for (*count = 0; *(text += strspn(text, ", ")) != '\0'; ++*count) {
+    const char *name = parse_code_range(text, rule);
+    const char *name_end = find_duration(name, &text, &rule->ns);
+    while (name_end && name_end > name && name_end[-1] == ' ')
+        name_end--;
+    if (!name_end || name_end == name || (size_t)(name_end - name) >= sizeof rule->name)
+        return NULL;
+    snprintf(rule->name, sizeof rule->name, "%.*s", (int)(name_end - name), name);
+    return text + strspn(text, ", ");
+}
+
+bool slow_rules_are_valid(const char *text)
+{
+    struct slow_rule rule;
+    text += strspn(text, ", ");
+    for (int count = 0; count < SLOW_RULES_MAX && (text = parse_rule(text, &rule)); count++)
+        if (*text == '\0')
+            return true;
+    return false;
+}
+
+bool slow_rules_add(struct slow_rules *rules, const char *text)
+{
+    for (text += strspn(text, ", "); *text != '\0';) {
         struct slow_rule rule;
-        const char *name = parse_code_range(text, &rule);
-        const char *name_end = find_duration(name, &text, &rule.ns);
-        while (name_end && name_end > name && name_end[-1] == ' ')
-            name_end--;
-        if (!name_end || name_end == name || (size_t)(name_end - name) >= sizeof rule.name ||
-            *count == SLOW_RULES_MAX)
+        uint32_t at = 0;
+        if (!(text = parse_rule(text, &rule)))
             return false;
-        snprintf(rule.name, sizeof rule.name, "%.*s", (int)(name_end - name), name);
-        if (rules)
-            rules[*count] = rule;
+        while (at < rules->count &&
+               (rules->at[at].offset != rule.offset || strcmp(rules->at[at].name, rule.name) != 0))
+            at++;
+        if (at == SLOW_RULES_MAX)
+            return false;
+        rules->at[at] = rule;
+        rules->count += at == rules->count;
     }
-    return *count > 0;
+    return true;
 }

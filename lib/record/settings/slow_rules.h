@@ -14,7 +14,14 @@ struct slow_rule {
     char name[240]; /* may be a glob */
 };
 
-/* With NULL for `rules`, it only checks the text. */
-INTERNAL bool slow_rules_parse(const char *text, struct slow_rule *rules, uint32_t *count);
+struct slow_rules {
+    uint32_t count;
+    struct slow_rule at[SLOW_RULES_MAX];
+};
+
+/* Each takes the place of the rule for its name, if there is one. Fails if they do not fit. */
+INTERNAL bool slow_rules_add(struct slow_rules *rules, const char *text);
+/* Only checks the text. */
+INTERNAL bool slow_rules_are_valid(const char *text);
 
 #endif

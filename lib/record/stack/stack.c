@@ -4,6 +4,7 @@
 #include "record/hot_path.h"
 #include "record/stack/durations.h"
 #include "record/stack/echo.h"
+#include "record/stack/labels.h"
 #include "record/stack/steps.h"
 #include "record/state/room.h"
 #include "record/timeline/timeline.h"
@@ -103,10 +104,12 @@ static void close_all_but(struct recorder *recorder, const struct region_open_zo
     }
     for (const struct region_open_zone *place = outermost; place <= innermost; place++) {
         struct region_open_zone zone = *place;
-        if (open_flags(&zone) & kept)
+        if (open_flags(&zone) & kept) {
             stack_push(recorder, steps_resolve(recorder, name_of_zone(recorder, &zone)),
                        (struct zone_handle){zone.address, open_flags(&zone) & LASTING_FLAGS}, 0,
                        zone.start_ticks);
+            label_restore(recorder, label_of_zone(recorder, &zone), open_flags(&zone));
+        }
         add_skipped_begins(innermost_zone(recorder), skipped_begins(&zone));
     }
 }

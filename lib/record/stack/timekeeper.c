@@ -28,6 +28,7 @@ static void follow_control(struct recorder *recorder, uint64_t ticks, bool was_s
     /* The control's times mean nothing to a thread's own clock, so what spans a change is lost. */
     bool is_per_thread = clock_is_per_thread(recorder->anchor->clock.kind);
     bool is_untimed = is_per_thread || was_suspended || control->state.is_untimed;
+    recorder->thread->notable_ticks = 0; /* the slow rules may have changed */
     recorder->unpaired.misses_calls |= !control_is_recording(control);
     if (recorder->cycles.framed_control_word != control->word) {
         recorder->cycles.framed_control_word = control->word;

@@ -26,7 +26,9 @@ struct unforked {
     uint32_t dropped_before_start; /* zones of a signal handler that forked */
     uint32_t moments_stored;
     uint64_t last_moment_ns;
-    uint32_t history; /* its offset, once there has been a frame */
+    uint32_t history;           /* of LAPSE_FRAME: its offset, once there has been a frame */
+    uint32_t frame_sets;        /* the offset of the oldest, in a list */
+    uint32_t slow_rules_serial; /* as last acted on */
     bool history_is_locked;
     bool history_is_least; /* it has nothing to give back until the next frame */
     bool knows_survivor;   /* which of the parent's threads lives on */
@@ -67,6 +69,7 @@ struct anchor {
 
     struct region region;
     struct settings settings;
+    const struct slow_rules *later_slow_rules; /* with those from `lapse ctl`; or NULL */
     struct launch launch;
 };
 

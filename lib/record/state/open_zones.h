@@ -87,6 +87,12 @@ static inline struct region_step *step_of_zone(const struct recorder *recorder,
     return step_at(recorder, open_step(zone));
 }
 
+static ALWAYS_INLINE struct region_label *label_of_zone(const struct recorder *recorder,
+                                                        const struct region_open_zone *zone)
+{
+    return REGION_AT(region_label, recorder->base, zone->label);
+}
+
 /* NULL for the root. */
 static inline struct name *name_of_zone(const struct recorder *recorder,
                                         const struct region_open_zone *zone)

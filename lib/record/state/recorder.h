@@ -19,6 +19,8 @@ struct thread_record {
     struct region_span *end_of_spans; /* in the block that is being filled */
     region_u64 notable_ticks; /* a call this long may be a slow one, or too long for one span */
     struct ring *slow_calls;  /* a list */
+    struct ring *messages;
+    struct ring *counter_values;
 
     struct region_chunk chunk;
     struct region_chunk reentrant_chunk;
@@ -26,9 +28,11 @@ struct thread_record {
     uint32_t overflow_step;
     uint32_t marked_path;
     uint32_t warning_count;
-    uint32_t first_active;   /* of the steps that frames look at */
-    uint32_t endings;        /* how often a thread has left it */
-    uint32_t framed_endings; /* while the two are equal, an ended thread adds nothing to a frame */
+    uint32_t first_active; /* of the steps that frames look at */
+    uint32_t endings;      /* how often a thread has left it */
+    /* Its `calls` are the endings at the last frame. Until they differ, an ended thread adds none.
+     */
+    struct framed_figures framed;
     bool is_pool; /* its name is not one thread's, so a thread that takes another name leaves it */
 };
 
@@ -124,7 +128,7 @@ struct recorder {
         struct cycles reader;
         uint32_t generation; /* of the process that opened it */
         uint32_t framed_control_word;
-        uint64_t framed; /* at the last frame that it ended, or since then, change of control */
+        uint64_t framed; /* at the last change of control, before which no frame begins */
     } cycles;
     struct {
         struct region_copy region_copy; /* for the child, if the fork interrupts an event */

@@ -61,9 +61,9 @@ void room_unlock_history(struct anchor *anchor)
     store_release(&anchor->unforked->history_is_locked, false);
 }
 
-uint32_t room_take_from_history(const struct anchor *anchor, uint64_t frames_kept)
+uint32_t room_take_from_history(const struct anchor *anchor, struct region_history *history,
+                                uint64_t frames_kept)
 {
-    struct region_history *history = history_of(anchor);
     uint32_t oldest = history->oldest_block;
     bool is_last_written = oldest == (uint32_t)(history->end >> 32);
     if (history->end == 0 || is_last_written)
@@ -88,7 +88,7 @@ static uint32_t take_block_if_room_is_short(struct anchor *anchor)
     uint32_t block = 0;
     os_hold_signals(&held);
     if (room_lock_history(anchor)) {
-        block = room_take_from_history(anchor, FRAMES_KEPT_AT_LEAST);
+        block = room_take_from_history(anchor, history_of(anchor), FRAMES_KEPT_AT_LEAST);
         store_relaxed(&anchor->unforked->history_is_least, block == 0);
         room_unlock_history(anchor);
     }

@@ -17,7 +17,8 @@ INTERNAL uint32_t room_allocate(struct anchor *anchor, struct region_chunk *chun
 INTERNAL bool room_lock_history(struct anchor *anchor);
 INTERNAL void room_unlock_history(struct anchor *anchor);
 /* Under that lock: takes the oldest block if `frames_kept` remain without it, or returns 0. */
-INTERNAL uint32_t room_take_from_history(const struct anchor *anchor, uint64_t frames_kept);
+INTERNAL uint32_t room_take_from_history(const struct anchor *anchor,
+                                         struct region_history *history, uint64_t frames_kept);
 
 static inline uint32_t recorder_allocate(struct recorder *recorder, uint64_t size, enum room room)
 {

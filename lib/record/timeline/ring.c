@@ -37,3 +37,26 @@ struct ring *ring_create(struct recorder *recorder, enum section_kind kind, uint
     region_add_section(region, offset, kind, sizeof ring->shared);
     return ring;
 }
+
+/* A ring grows until it first wraps, which is when it is full or the profile is short of room. */
+void ring_append(struct recorder *recorder, struct ring *ring, const struct region_span *records,
+                 size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        /* One record early, as a reader cannot trust the oldest one of a ring that is full. */
+        if (ring->shared.end + 1 == ring_capacity(ring))
+            ring_add_block(recorder, ring, ROOM_FOR_LUXURIES);
+        struct region_span *place = ring_span(recorder, ring, ring->shared.end);
+        store_release(&place->start_ticks, records[i].start_ticks);
+        store_release(&place->rest, records[i].rest);
+        store_release(&ring->shared.end, ring->shared.end + 1);
+    }
+}
+
+void ring_clear(const struct recorder *recorder, struct ring *ring)
+{
+    if (!ring)
+        return;
+    store_relaxed(&ring->shared.first, ring->shared.end);
+    store_release(&ring->shared.clears, recorder->control.state.clears);
+}

@@ -18,6 +18,10 @@ struct ring {
 
 /* Returns NULL without room. It has one block, and takes up to `size` bytes of them. */
 INTERNAL struct ring *ring_create(struct recorder *recorder, enum section_kind kind, uint32_t size);
+INTERNAL void ring_append(struct recorder *recorder, struct ring *ring,
+                          const struct region_span *records, size_t count);
+/* It may be NULL. */
+INTERNAL void ring_clear(const struct recorder *recorder, struct ring *ring);
 INTERNAL bool ring_add_block(struct recorder *recorder, struct ring *ring, enum room room);
 
 static inline struct region_span *ring_span(const struct recorder *recorder,

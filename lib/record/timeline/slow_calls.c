@@ -1,6 +1,8 @@
 #include "record/timeline/slow_calls.h"
 
+#include "os/sanitizer.h"
 #include "record/state/rate.h"
+#include "record/state/room.h"
 #include "record/warnings.h"
 
 #include <string.h>
@@ -47,14 +49,15 @@ static uint64_t records_of_call(const struct recorder *recorder, const struct ri
     uint64_t end = timeline->shared.end;
     uint64_t oldest =
         larger_of(timeline->shared.first, end - smaller_of(end, ring_capacity(timeline)));
-    uint64_t first = end - 1 - span_is_long(*ring_span(recorder, timeline, end - 1));
-    for (bool is_long; first > oldest; first -= 1 + (uint64_t)is_long) {
+    uint64_t first = end - 1;
+    for (; first > oldest; first--) {
         struct region_span record = *ring_span(recorder, timeline, first - 1);
-        is_long = span_is_long(record);
-        if (is_long && first - 1 == oldest)
+        if (kind_of_record(record) != RING_CALL)
+            continue;
+        if (span_is_long(record) && first - 1 == oldest)
             break;
-        struct span span =
-            span_decode(is_long ? *ring_span(recorder, timeline, first - 2) : record, record);
+        struct span span = span_decode(
+            span_is_long(record) ? *ring_span(recorder, timeline, first - 2) : record, record);
         if (span.depth <= call.depth || span.start_ticks < call.start_ticks)
             return end - first;
     }
@@ -89,16 +92,51 @@ static void keep_call(struct recorder *recorder, const struct ring *timeline, st
     store_release(&kept->shared.serial, kept->shared.serial + 1);
 }
 
+/* Other threads may be reading the old rules, so new ones get new memory. */
+static void take_rules_from_outside(struct anchor *anchor, const struct slow_rules *old,
+                                    uint32_t serial)
+{
+    const struct region_live *live = region_live(&anchor->region);
+    char text[sizeof live->slow_rules + 1] = "";
+    for (size_t i = 0; i < sizeof live->slow_rules; i++)
+        text[i] = load_acquire(&live->slow_rules[i]);
+    if (load_acquire(&live->slow_rules_serial) != serial)
+        return;
+    struct slow_rules *rules = room_allocate_private(anchor, sizeof *rules, ROOM_FOR_ZONES);
+    if (rules) {
+        hide_from_sanitizer(true);
+        *rules = *old;
+        slow_rules_add(rules, text);
+        hide_from_sanitizer(false);
+        store_release(&anchor->later_slow_rules, rules);
+    }
+    store_release(&anchor->unforked->slow_rules_serial, serial);
+}
+
+static const struct slow_rules *known_slow_rules(const struct anchor *anchor)
+{
+    const struct slow_rules *later = load_acquire(&anchor->later_slow_rules);
+    return later ? later : &anchor->settings.slow_rules;
+}
+
+static const struct slow_rules *current_slow_rules(struct anchor *anchor)
+{
+    uint32_t serial = load_acquire(&region_live(&anchor->region)->slow_rules_serial);
+    if (serial % 2 == 0 && serial != load_acquire(&anchor->unforked->slow_rules_serial))
+        take_rules_from_outside(anchor, known_slow_rules(anchor), serial);
+    return known_slow_rules(anchor);
+}
+
 void slow_calls_consider(struct recorder *recorder, const struct ring *timeline, struct span call)
 {
-    const struct settings *settings = &recorder->anchor->settings;
+    const struct slow_rules *rules = current_slow_rules(recorder->anchor);
     const struct name *zone = name_of_step(recorder, step_at(recorder, call.step));
     uint32_t flags = load_relaxed(&step_at(recorder, call.step)->flags);
     bool is_outermost = !(flags & STEP_REENTRY) || (flags & STEP_OVERFLOW);
-    double ns_in_tick = settings->slow_rule_count > 0 ? rate_ns_in_tick(recorder->anchor) : 1;
+    double ns_in_tick = rules->count > 0 ? rate_ns_in_tick(recorder->anchor) : 1;
     double notable_ticks = SPAN_LONG_TICKS;
-    for (uint32_t i = 0; i < settings->slow_rule_count; i++) {
-        const struct slow_rule *rule = &settings->slow_rules[i];
+    for (uint32_t i = 0; i < rules->count; i++) {
+        const struct slow_rule *rule = &rules->at[i];
         /* With a margin, as the rate is an estimate. */
         double ticks = 0.9 * (double)rule->ns / ns_in_tick;
         notable_ticks = ticks < notable_ticks ? ticks : notable_ticks;

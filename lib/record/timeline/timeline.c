@@ -4,17 +4,17 @@
 #include "record/timeline/slow_calls.h"
 #include "record/warnings.h"
 
-/* A ring grows until it first wraps, which is when it is full or the profile is short of room. */
-static void find_room_for_span(struct recorder *recorder, struct ring *ring)
+enum { MESSAGES_USUAL_SIZE = 64 * 1024 };
+
+static bool has_ring(struct recorder *recorder, struct ring **ring, enum section_kind kind,
+                     enum warning_code lack)
 {
-    struct thread_record *thread = recorder->thread;
-    uint64_t end = ring->shared.end;
-    /* One span early, as a reader cannot trust the oldest span of a ring that is full. */
-    if (end + 1 == ring_capacity(ring))
-        ring_add_block(recorder, ring, ROOM_FOR_LUXURIES);
-    thread->next_span = ring_span(recorder, ring, end);
-    thread->end_of_spans =
-        thread->next_span + larger_of(SPANS_IN_BLOCK - 1 - end % SPANS_IN_BLOCK, 1);
+    uint32_t size = timeline_is_on(recorder) ? timeline_size(recorder) : MESSAGES_USUAL_SIZE;
+    if (!*ring)
+        *ring = ring_create(recorder, kind, size);
+    if (!*ring)
+        warn_for_thread(recorder, lack, NULL, NULL);
+    return *ring != NULL;
 }
 
 void timeline_add(struct recorder *recorder, uint64_t now)
@@ -23,27 +23,42 @@ void timeline_add(struct recorder *recorder, uint64_t now)
     const struct region_open_zone *zone = innermost_zone(recorder);
     struct span span = span_of_zone(recorder, zone, now - zone->start_ticks);
     /* As on the hot path, which keeps no call that ends within a tick. */
-    if (recorder->anchor->clock.kind == CLOCK_KIND_TICK && span.ticks == 0)
+    if ((recorder->anchor->clock.kind == CLOCK_KIND_TICK && span.ticks == 0) ||
+        !has_ring(recorder, &thread->timeline, SECTION_TIMELINE, WARNING_TIMELINE_DROPPED))
         return;
-    if (!thread->timeline)
-        thread->timeline = ring_create(recorder, SECTION_TIMELINE, timeline_size(recorder));
-    if (!thread->timeline) {
-        warn_for_thread(recorder, WARNING_TIMELINE_DROPPED, NULL, NULL);
-        return;
-    }
-    struct region_span records[2];
-    for (size_t i = 0, count = span_encode(span, records); i < count; i++) {
-        find_room_for_span(recorder, thread->timeline);
-        append_span(thread, records[i]);
-    }
+    struct region_span records[MOST_RECORDS_OF_A_CALL];
+    size_t count = label_encode(label_of_zone(recorder, zone), open_flags(zone), records);
+    count += span_encode(span, records + count);
+    thread->end_of_spans = thread->next_span;
+    ring_append(recorder, thread->timeline, records, count);
+    /* The hot path leaves a block's last record to ring_append. */
+    uint64_t end = thread->timeline->shared.end;
+    thread->next_span = ring_span(recorder, thread->timeline, end);
+    thread->end_of_spans = thread->next_span + (SPANS_IN_BLOCK - 1 - end % SPANS_IN_BLOCK);
     slow_calls_consider(recorder, thread->timeline, span);
+}
+
+void timeline_add_message(struct recorder *recorder, const struct region_label *text, uint64_t now)
+{
+    struct region_span records[MOST_RECORDS_OF_A_CALL];
+    size_t count = label_encode(text, OPEN_HAS_TEXT, records);
+    records[count++] = record_of_kind(RING_MARK, now, 0);
+    if (has_ring(recorder, &recorder->thread->messages, SECTION_MESSAGES, WARNING_LABEL_DROPPED))
+        ring_append(recorder, recorder->thread->messages, records, count);
+}
+
+void timeline_add_value(struct recorder *recorder, uint32_t counter, uint64_t bits, uint64_t now)
+{
+    const struct region_span records[] = {record_of_kind(RING_VALUE, bits, 0),
+                                          record_of_kind(RING_MARK, now, counter)};
+    struct ring **ring = &recorder->thread->counter_values;
+    if (has_ring(recorder, ring, SECTION_COUNTER_RING, WARNING_COUNTER_DROPPED))
+        ring_append(recorder, *ring, records, COUNT_OF(records));
 }
 
 void timeline_clear(struct recorder *recorder)
 {
-    struct ring *ring = recorder->thread->timeline;
-    if (!ring)
-        return;
-    store_relaxed(&ring->shared.first, ring->shared.end);
-    store_release(&ring->shared.clears, recorder->control.state.clears);
+    ring_clear(recorder, recorder->thread->timeline);
+    ring_clear(recorder, recorder->thread->messages);
+    ring_clear(recorder, recorder->thread->counter_values);
 }

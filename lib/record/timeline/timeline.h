@@ -1,4 +1,4 @@
-/* The flight recorder: each thread's latest calls, in a ring. */
+/* The flight recorder: each thread's latest calls, messages and counters' values, in rings. */
 #ifndef LAPSE_RECORD_TIMELINE_TIMELINE_H
 #define LAPSE_RECORD_TIMELINE_TIMELINE_H
 
@@ -6,6 +6,12 @@
 
 /* Adds the innermost zone, which is about to leave the stack. */
 INTERNAL void timeline_add(struct recorder *recorder, uint64_t now);
+/* Messages are kept even while the timeline is off. */
+INTERNAL void timeline_add_message(struct recorder *recorder, const struct region_label *text,
+                                   uint64_t now);
+/* `counter` is its record's offset, and `bits` are a double's. */
+INTERNAL void timeline_add_value(struct recorder *recorder, uint32_t counter, uint64_t bits,
+                                 uint64_t now);
 INTERNAL void timeline_clear(struct recorder *recorder);
 
 static inline uint32_t timeline_size(const struct recorder *recorder)

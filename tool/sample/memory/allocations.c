@@ -205,7 +205,8 @@ static void add_track(const struct allocations *allocations, const struct proces
         builder_has_memory(copy, ARRAY_APPEND(process->counter_changes, change));
     }
     double last = counter.values.last;
-    struct counter_change end = {larger_of(ticks, process->elapsed_ticks), {last, last, last}, 0};
+    struct counter_change end = {.ticks = larger_of(ticks, process->elapsed_ticks),
+                                 .values = {last, last, last}};
     builder_has_memory(copy, ARRAY_APPEND(process->counter_changes, end) &&
                                  ARRAY_APPEND(process->counters, counter));
 }

@@ -32,7 +32,7 @@ static void coarsen_track(struct heap *heap)
 static bool extend_track(struct heap *heap, uint64_t time_ns)
 {
     double bytes = (double)heap->in_use;
-    struct counter_change change = {time_ns, {bytes, bytes, bytes}, 0};
+    struct counter_change change = {.ticks = time_ns, .values = {bytes, bytes, bytes}};
     while (heap->track.count == MOST_CHANGES)
         coarsen_track(heap);
     if (heap->track.count == 0) {
