@@ -5,6 +5,7 @@
 /* A call, in the order of the ends. Those inside it are the `size - 1` before it. */
 struct nested_call {
     struct span span;
+    const struct profile_label *label;
     uint32_t size;
     bool is_open;
 };
@@ -16,9 +17,10 @@ struct nester {
 };
 
 /* A zone that outlived the function that began it comes in pieces, which must not overlap. */
-static void nest_call(struct nester *nester, struct span span, bool is_open)
+static void nest_call(struct nester *nester, struct span span, const struct profile_label *label,
+                      bool is_open)
 {
-    struct nested_call call = {span, 1, is_open};
+    struct nested_call call = {span, label, 1, is_open};
     uint64_t end = span.start_ticks + span.ticks;
     for (; nester->outermost.count > 0; nester->outermost.count--) {
         const struct nested_call *before =
@@ -47,7 +49,7 @@ static void nest_open_zones(struct nester *nester, const struct profile_thread *
         bool has_ended = last && last->ticks > 0 && last->depth == depth &&
                          last->step == span.step && last->start_ticks == span.start_ticks;
         if (!has_ended)
-            nest_call(nester, span, true);
+            nest_call(nester, span, label_in(&thread->labels, zone->label), true);
     }
 }
 
@@ -72,7 +74,10 @@ static bool put_outer_calls_first(struct timeline_track *track, struct nester *n
         track->calls.at[first_inside + depth] = (struct timeline_call){
             timeline_time(first_start, process, call->span.start_ticks),
             timeline_time(first_start, process, call->span.start_ticks + call->span.ticks),
-            profile_zone_of_step(track->thread, call->span.step), depth, call->is_open};
+            profile_zone_of_step(track->thread, call->span.step),
+            depth,
+            call->is_open,
+            call->label};
         if (!ARRAY_APPEND(nester->outermost, first_inside))
             return false;
     }
@@ -86,7 +91,7 @@ static bool add_track(timeline_tracks *tracks, const struct profile_process *pro
     struct nester nester = {0};
     uint32_t count = timeline->spans.count;
     for (uint32_t i = 0; i < count; i++)
-        nest_call(&nester, timeline->spans.at[i], false);
+        nest_call(&nester, timeline->spans.at[i], timeline_label(timeline, i), false);
     if (!timeline->is_slow_call && process->has_timeline)
         nest_open_zones(&nester, thread, count > 0 ? &timeline->spans.at[count - 1] : NULL);
     bool succeeded = !nester.failed;

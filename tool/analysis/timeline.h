@@ -8,9 +8,10 @@
 struct timeline_call {
     uint64_t start;
     uint64_t end;
-    uint32_t zone;  /* the profile's index */
-    uint32_t depth; /* 0 for the outermost that the track holds */
-    bool is_open;   /* it had not ended */
+    uint32_t zone;                     /* the profile's index */
+    uint32_t depth;                    /* 0 for the outermost that the track holds */
+    bool is_open;                      /* it had not ended */
+    const struct profile_label *label; /* or NULL */
 };
 
 struct timeline_track {
