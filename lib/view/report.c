@@ -91,6 +91,27 @@ static bool describe_report_frames(struct report *report)
     return counters_of_profile(&report->counters, profile);
 }
 
+static bool add_frame_sets(struct report *report, const struct profile_process *process)
+{
+    for (uint32_t i = 0; i < process->frame_sets.count; i++) {
+        const struct profile_frame_set *set = &process->frame_sets.at[i];
+        uint32_t at = 0;
+        while (at < report->frame_sets.count && report->frame_sets.at[at].name != set->name)
+            at++;
+        if (set->count == 0)
+            continue;
+        if (!ARRAY_FILL(report->frame_sets, at + 1))
+            return false;
+        struct named_frames *sum = &report->frame_sets.at[at];
+        *sum = (struct named_frames){
+            sum->count + set->count,
+            saturating_sum(sum->total_ns, profile_ticks_to_ns(process, set->total_ticks)),
+            larger_of(sum->slowest_ns, profile_ticks_to_ns(process, set->longest_ticks)),
+            set->name};
+    }
+    return true;
+}
+
 static void describe_report_clock(struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -129,6 +150,7 @@ static int slowest_call_first(const void *left, const void *right)
 static bool list_slow_calls(struct report *report)
 {
     const struct profile *profile = report->profile;
+    const bool *chosen = report->options.is_of_slow_calls ? report->options.query.chosen : NULL;
     for (uint32_t at = 0; at < profile->processes.count; at++) {
         const struct profile_process *process = &profile->processes.at[at];
         for (uint32_t i = 0; i < process->timelines.count; i++) {
@@ -138,10 +160,13 @@ static bool list_slow_calls(struct report *report)
             const struct profile_thread *thread =
                 &profile->threads.at[process->first_thread + timeline->thread];
             const struct span *call = &timeline->spans.at[timeline->spans.count - 1];
-            if (!ARRAY_APPEND(report->slow_calls,
-                              (struct slow_call){profile_ticks_to_ns(process, call->ticks),
-                                                 profile_ticks_to_ns(process, call->start_ticks),
-                                                 thread, profile_zone_of_step(thread, call->step)}))
+            const struct slow_call slow = {profile_ticks_to_ns(process, call->ticks),
+                                           profile_ticks_to_ns(process, call->start_ticks),
+                                           thread,
+                                           timeline,
+                                           timeline_label(timeline, timeline->spans.count - 1),
+                                           profile_zone_of_step(thread, call->step)};
+            if ((!chosen || chosen[slow.zone]) && !ARRAY_APPEND(report->slow_calls, slow))
                 return false;
         }
     }
@@ -159,10 +184,12 @@ bool report_build(struct report *report, const struct profile *profile,
         describe_report_frames(report) && list_slow_calls(report) &&
         notices_collect(&report->notices, profile) &&
         (options->query.view != VIEW_TREE || notices_add_for_paths(&report->notices, profile));
+    for (uint32_t i = 0; succeeded && i < profile->processes.count; i++)
+        succeeded = add_frame_sets(report, &profile->processes.at[i]);
     return succeeded && (!options->by_thread || build_thread_tables(report));
 }
 
-static void free_report_table(struct report_table *table)
+void report_free_table(struct report_table *table)
 {
     summary_free(&table->summary);
     rows_free(&table->rows);
@@ -170,11 +197,12 @@ static void free_report_table(struct report_table *table)
 
 void report_free(struct report *report)
 {
-    free_report_table(&report->whole);
+    report_free_table(&report->whole);
     for (uint32_t i = 0; i < report->threads.count; i++)
-        free_report_table(&report->threads.at[i]);
+        report_free_table(&report->threads.at[i]);
     free(report->threads.at);
     free(report->counters.at);
+    free(report->frame_sets.at);
     free(report->slow_calls.at);
     zone_labels_free(&report->labels);
     notices_free(&report->notices);
@@ -226,6 +254,11 @@ void report_print_title(FILE *to, const struct report *report)
         fprintf(to, " in one frame, %u frame%s ago", ago, ago == 1 ? "" : "s");
     else if (report->options.span == SPAN_AVERAGE_FRAME)
         fprintf(to, " a frame, smoothed %s", smoothing_name(report->options.smoothing));
+    if (report->options.span != SPAN_WHOLE_RUN && profile->frame_set) {
+        fputs(" (", to);
+        safe_text_print(to, text_of_string(profile->frame_set));
+        fputc(')', to);
+    }
     if (profile->processes.count > 1)
         fprintf(to, "    %s processes", quantity_count(profile->processes.count).text);
     print_title_count(to, threads, "thread");
@@ -265,6 +298,15 @@ void report_print_thread_title(FILE *to, const struct profile *profile,
         fprintf(to, " of process %u", process->facts.pid);
     if (profile->processes.count > 1 && process->launch.has_rank)
         fprintf(to, ", rank %u", process->launch.rank);
+}
+
+void report_print_whose(FILE *to, const struct profile *profile,
+                        const struct profile_thread *thread)
+{
+    if (profile->threads.count < 2)
+        return;
+    fputs(", in ", to);
+    report_print_thread_title(to, profile, thread);
 }
 
 void report_print_other_measures(FILE *to, const struct report *report)

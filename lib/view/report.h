@@ -17,6 +17,7 @@ struct report_options {
     enum smoothing smoothing;
     struct row_query query;
     bool by_thread;
+    bool is_of_slow_calls; /* it has a tree for each, which the query chooses and counts */
     bool colour;
 };
 
@@ -39,7 +40,17 @@ struct slow_call {
     uint64_t ns;
     uint64_t start_ns; /* since its process's start or last clear */
     const struct profile_thread *thread;
+    const struct profile_timeline *timeline;
+    const struct profile_label *label; /* or NULL */
     uint32_t zone;
+};
+
+/* The frames of one name, in all processes. */
+struct named_frames {
+    uint64_t count;
+    uint64_t total_ns;
+    uint64_t slowest_ns;
+    uint32_t name;
 };
 
 struct report {
@@ -51,6 +62,7 @@ struct report {
     notice_list notices;
     counter_list counters;
     struct frame_overview frames;
+    ARRAY_OF(struct named_frames) frame_sets;
     ARRAY_OF(struct slow_call) slow_calls; /* the slowest first */
     uint64_t samples;                      /* 0 if it was not sampled */
     const char *clock;                     /* its name, or "mixed" */
@@ -61,6 +73,7 @@ struct report {
 INTERNAL bool report_build(struct report *report, const struct profile *profile,
                            const struct report_options *options);
 INTERNAL void report_free(struct report *report);
+INTERNAL void report_free_table(struct report_table *table);
 /* The tables to draw: the whole, or one for each thread. */
 INTERNAL const struct report_table *report_tables(const struct report *report, uint32_t *count);
 INTERNAL const char *report_state_name(uint32_t state);
@@ -69,6 +82,9 @@ INTERNAL const char *report_state_name(uint32_t state);
 INTERNAL void report_print_title(FILE *to, const struct report *report);
 INTERNAL void report_print_thread_title(FILE *to, const struct profile *profile,
                                         const struct profile_thread *thread);
+/* ", in " and that title, if the profile has several threads. */
+INTERNAL void report_print_whose(FILE *to, const struct profile *profile,
+                                 const struct profile_thread *thread);
 INTERNAL void report_print_notice(FILE *to, const struct notice *notice);
 /* A paragraph on what --event could show, unless the tables have it all. */
 INTERNAL void report_print_other_measures(FILE *to, const struct report *report);

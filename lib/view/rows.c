@@ -30,10 +30,17 @@ bool rows_would_show(const struct summary *summary, const struct figures *figure
            figures->calls * 100 >= summary->parts;
 }
 
-static uint64_t sort_weight(const struct row_query *query, const struct figures *figures)
+static uint64_t sort_weight(const struct row_builder *builder, const struct row *row)
 {
-    enum sort_key sort = rows_sort_key(query);
-    return sort == SORT_CALLS ? figures->calls : sort == SORT_SELF ? figures->self : figures->total;
+    const struct single_calls *single = &builder->summary->zones.at[row->zone].single;
+    enum sort_key sort = rows_sort_key(builder->query);
+    if (sort == SORT_MAX || sort == SORT_P99) {
+        uint64_t figure = sort == SORT_MAX ? single->max : single->p99;
+        return row->role == ROW_ZONE && figure != NO_FIGURE ? figure : 0;
+    }
+    return sort == SORT_CALLS  ? row->figures.calls
+           : sort == SORT_SELF ? row->figures.self
+                               : row->figures.total;
 }
 
 static int heaviest_row_first(const void *left, const void *right)
@@ -54,7 +61,7 @@ static int lightest_row_first(const void *left, const void *right)
 
 static void add_row(struct row_builder *builder, struct rows *rows, struct row row)
 {
-    row.weight = sort_weight(builder->query, &row.figures);
+    row.weight = sort_weight(builder, &row);
     if (row.role != ROW_PATH)
         row.has_children = builder->summary->zones.at[row.zone].has_children;
     bool is_centre =

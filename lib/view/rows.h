@@ -6,7 +6,7 @@
 
 enum view_kind { VIEW_FLAT, VIEW_TREE, VIEW_GRAPH };
 /* The default is self time, and for the tree and the graph total time. */
-enum sort_key { SORT_DEFAULT, SORT_SELF, SORT_TOTAL, SORT_CALLS };
+enum sort_key { SORT_DEFAULT, SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_MAX, SORT_P99 };
 enum row_role { ROW_ZONE, ROW_PATH, ROW_CALLER, ROW_CALLEE };
 
 struct row_query {

@@ -12,14 +12,16 @@
 #define STYLE_YELLOW "\033[33m"
 #define STYLE_PLAIN "\033[0m"
 
+enum { OPEN_WIDTH = 8 };
+
 static void set_style(FILE *to, bool has_colour, const char *style)
 {
     if (has_colour)
         fputs(style, to);
 }
 
-static bool print_table(struct sheet sheet, const struct report *report,
-                        const struct report_table *table)
+bool text_report_write_table(struct sheet sheet, const struct report *report,
+                             const struct report_table *table)
 {
     const struct rows *rows = &table->rows;
     struct table_layout layout = columns_lay_out(&table->summary, rows);
@@ -51,12 +53,26 @@ static bool print_table(struct sheet sheet, const struct report *report,
     return true;
 }
 
+static void print_open_zone(FILE *to, const struct report *report,
+                            const struct profile_thread *thread,
+                            const struct profile_open_zone *zone, uint32_t indent)
+{
+    const struct profile_process *process = &report->profile->processes.at[thread->process];
+    double open = (double)profile_ticks_to_ns(process, zone->open_ticks);
+    char *name = zone_label(&report->labels, profile_zone_of_step(thread, zone->step));
+    sheet_cell((struct sheet){to, to}, quantity_cost(open, process->facts.unit).text, OPEN_WIDTH);
+    fprintf(to, "  %*s%s", 2 * (int)indent, "", name ? name : "?");
+    label_print(to, label_in(&thread->labels, zone->label));
+    fputc('\n', to);
+    free(name);
+}
+
+/* Of a deep stack it shows both ends, and some of the calls between them that have labels. */
 static void print_open_zones(FILE *to, const struct report *report,
                              const struct profile_thread *thread)
 {
     const struct profile *profile = report->profile;
-    const struct sheet plain = {to, to};
-    enum { SHOWN_AT_EACH_END = 10, DURATION_WIDTH = 8 };
+    enum { SHOWN_AT_EACH_END = 10, MOST_BETWEEN = 10 };
     const struct profile_process *process = &profile->processes.at[thread->process];
     fputs("\nopen in ", to);
     /* In a pool's record, the open zones are those of the one thread that has it now. */
@@ -65,20 +81,18 @@ static void print_open_zones(FILE *to, const struct report *report,
     report_print_thread_title(to, profile, &current);
     fprintf(to, ", and for how %s%s:\n", process->facts.unit[0] ? "many " : "long",
             process->facts.unit);
-    for (uint32_t i = 0, indent = 0; i < thread->open.count; i++, indent++) {
-        if (i == SHOWN_AT_EACH_END && thread->open.count > 2 * SHOWN_AT_EACH_END + 1) {
-            i = thread->open.count - SHOWN_AT_EACH_END;
-            char more[64];
-            snprintf(more, sizeof more, "… %s more", quantity_count(i - SHOWN_AT_EACH_END).text);
-            sheet_cell(plain, "", DURATION_WIDTH);
-            sheet_name(plain, indent, more);
+    for (uint32_t i = 0, indent = 0, skipped = 0, between = 0; i < thread->open.count; i++) {
+        bool is_between = thread->open.count > 2 * SHOWN_AT_EACH_END + 1 &&
+                          i >= SHOWN_AT_EACH_END && i < thread->open.count - SHOWN_AT_EACH_END;
+        if (is_between && (thread->open.at[i].label == 0 || between++ >= MOST_BETWEEN)) {
+            skipped++;
+            continue;
         }
-        double open = (double)profile_ticks_to_ns(process, thread->open.at[i].open_ticks);
-        char *label =
-            zone_label(&report->labels, profile_zone_of_step(thread, thread->open.at[i].step));
-        sheet_cell(plain, quantity_cost(open, process->facts.unit).text, DURATION_WIDTH);
-        sheet_name(plain, indent, label ? label : "?");
-        free(label);
+        if (skipped > 0)
+            fprintf(to, "  %*s  %*s… %s more\n", OPEN_WIDTH, "", 2 * (int)indent, "",
+                    quantity_count(skipped).text);
+        skipped = 0;
+        print_open_zone(to, report, thread, &thread->open.at[i], indent++);
     }
 }
 
@@ -121,16 +135,38 @@ static void print_counters(struct sheet sheet, const struct report *report)
     }
 }
 
-static void print_frame_overview(FILE *to, const struct frame_overview *frames, const char *unit)
+static void print_frame_count(FILE *to, uint64_t count, const char *set)
 {
+    fprintf(to, "%s frame%s%s", quantity_count(count).text, count == 1 ? "" : "s",
+            set ? " of \"" : "");
+    safe_text_print(to, text_of_string(set ? set : ""));
+    fputs(set ? "\"" : "", to);
+}
+
+static void print_frame_overview(FILE *to, const struct report *report, const char *unit)
+{
+    const struct frame_overview *frames = &report->frames;
     if (frames->kept == 0)
         return;
-    fprintf(to, "\n%s frame%s", quantity_count(frames->count).text, frames->count == 1 ? "" : "s");
+    fputc('\n', to);
+    print_frame_count(to, frames->count, report->profile->frame_set);
     if (frames->kept < frames->count)
         fprintf(to, "; of the last %s", quantity_count(frames->kept).text);
     fprintf(to, ": %s on average, and %s the slowest (--frame %u)\n",
             quantity_with_unit((double)frames->mean_ns, unit).text,
             quantity_with_unit((double)frames->slowest_ns, unit).text, frames->slowest_ago);
+}
+
+static void print_frame_sets(FILE *to, const struct report *report, const char *unit)
+{
+    for (uint32_t i = 0; !report->profile->frame_set && i < report->frame_sets.count; i++) {
+        const struct named_frames *set = &report->frame_sets.at[i];
+        fputs(i == 0 ? "\nnamed frames, which --frames NAME chooses:\n  " : "  ", to);
+        print_frame_count(to, set->count, report->profile->texts.at[set->name].bytes);
+        fprintf(to, ": %s on average, and %s the slowest\n",
+                quantity_with_unit((double)set->total_ns / (double)set->count, unit).text,
+                quantity_with_unit((double)set->slowest_ns, unit).text);
+    }
 }
 
 static void print_slow_calls(FILE *to, const struct report *report)
@@ -140,17 +176,16 @@ static void print_slow_calls(FILE *to, const struct report *report)
     for (uint32_t i = 0; i < report->slow_calls.count && i < MOST_SHOWN; i++) {
         const struct slow_call *call = &report->slow_calls.at[i];
         if (i == 0)
-            fprintf(to, "\nslow calls, each kept with its timeline:\n  %*s  %*s  zone\n", WIDTH,
-                    "took", WIDTH, "began at");
+            fprintf(to,
+                    "\nslow calls, which --view slow shows from the inside:\n  %*s  %*s  zone\n",
+                    WIDTH, "took", WIDTH, "began at");
         char *label = zone_label(&report->labels, call->zone);
         sheet_cell((struct sheet){to, to}, quantity_cost((double)call->ns, unit).text, WIDTH);
         sheet_cell((struct sheet){to, to}, quantity_cost((double)call->start_ns, unit).text, WIDTH);
         fprintf(to, "  %s", label ? label : "?");
         free(label);
-        if (report->profile->threads.count > 1) {
-            fputs(", in ", to);
-            report_print_thread_title(to, report->profile, call->thread);
-        }
+        label_print(to, call->label);
+        report_print_whose(to, report->profile, call->thread);
         fputc('\n', to);
     }
     if (report->slow_calls.count > MOST_SHOWN)
@@ -239,11 +274,22 @@ static void print_state(FILE *to, const struct report *report)
 {
     const struct summary *summary = &report->whole.summary;
     const char *unit = profile_clock_unit(report->profile);
-    print_frame_overview(to, &report->frames, unit);
-    print_slow_calls(to, report);
+    print_frame_overview(to, report, unit);
+    print_frame_sets(to, report, unit);
+    if (!report->options.is_of_slow_calls)
+        print_slow_calls(to, report);
     print_ends_and_open_zones(to, report);
     print_binaries_without_symbols(to, report);
     print_own_cost(to, summary, unit);
+}
+
+void text_report_write_title(struct sheet sheet, const struct report *report)
+{
+    fputs(sheet_is_markdown(sheet) ? "### " : "", sheet.markup);
+    set_style(sheet.markup, report->options.colour, STYLE_BOLD);
+    report_print_title(sheet.words, report);
+    set_style(sheet.markup, report->options.colour, STYLE_PLAIN);
+    fputc('\n', sheet.markup);
 }
 
 bool text_report_write_tables(struct sheet sheet, const struct report *report)
@@ -251,11 +297,7 @@ bool text_report_write_tables(struct sheet sheet, const struct report *report)
     bool is_markdown = sheet_is_markdown(sheet);
     uint32_t count;
     const struct report_table *tables = report_tables(report, &count);
-    fputs(is_markdown ? "### " : "", sheet.markup);
-    set_style(sheet.markup, report->options.colour, STYLE_BOLD);
-    report_print_title(sheet.words, report);
-    set_style(sheet.markup, report->options.colour, STYLE_PLAIN);
-    fputc('\n', sheet.markup);
+    text_report_write_title(sheet, report);
     for (uint32_t i = 0; i < count; i++) {
         if (tables[i].rows.list.count == 0)
             continue;
@@ -264,7 +306,7 @@ bool text_report_write_tables(struct sheet sheet, const struct report *report)
             report_print_thread_title(sheet.words, report->profile, tables[i].thread);
             fputs(is_markdown ? "\n\n" : "\n", sheet.markup);
         }
-        if (!print_table(sheet, report, &tables[i]))
+        if (!text_report_write_table(sheet, report, &tables[i]))
             return false;
     }
     return true;

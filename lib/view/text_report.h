@@ -10,6 +10,10 @@ INTERNAL bool text_report_write(FILE *to, const struct report *report);
 /* Its two halves, for a caller that has more to say between them. */
 INTERNAL bool text_report_write_tables(struct sheet sheet, const struct report *report);
 INTERNAL void text_report_write_rest(struct sheet sheet, const struct report *report);
+/* Smaller parts. */
+INTERNAL void text_report_write_title(struct sheet sheet, const struct report *report);
+INTERNAL bool text_report_write_table(struct sheet sheet, const struct report *report,
+                                      const struct report_table *table);
 INTERNAL void text_report_write_notices(struct sheet sheet, const notice_list *notices,
                                         bool has_colour);
 

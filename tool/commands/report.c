@@ -5,6 +5,7 @@
 #include "formats/formats.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     OPTION_VIEW,
@@ -12,6 +13,7 @@ enum {
     OPTION_SORT,
     OPTION_TOP,
     OPTION_THREADS,
+    OPTION_FRAMES,
     OPTION_FRAME,
     OPTION_SMOOTH,
     OPTION_FOR,
@@ -22,15 +24,19 @@ enum {
     OPTION_FORMAT
 };
 
+enum { VIEW_SLOW = VIEW_GRAPH + 1 };
+
 static const struct command_option options[] = {
-    [OPTION_VIEW] = {"view", 0, "flat|tree|graph",
-                     "zones (the default), call paths, or one zone's callers and callees"},
+    [OPTION_VIEW] =
+        {"view", 0, "flat|tree|graph|slow",
+         "zones (the default), call paths, one zone's callers and callees, or each slow call"},
     [OPTION_ZONE] = {"zone", 0, "NAME",
                      "only this zone, or those of a glob; without --view, its graph"},
-    [OPTION_SORT] = {"sort", 0, "self|total|calls",
+    [OPTION_SORT] = {"sort", 0, "self|total|calls|max|p99",
                      "largest first; self for the flat view, total for the others"},
     [OPTION_TOP] = {"top", 0, "N", "only the N largest rows"},
     [OPTION_THREADS] = {"threads", 0, NULL, "a table for each thread"},
+    [OPTION_FRAMES] = {"frames", 0, "NAME", "use the frames that LAPSE_FRAME_NAMED ends"},
     [OPTION_FRAME] = {"frame", 0, "N", "one finished frame, N frames ago; 0 is the newest"},
     [OPTION_SMOOTH] = {"smooth", 0, "none|fast|slow",
                        "the moving average of a frame, with each zone's heat"},
@@ -66,6 +72,34 @@ static bool parse_span(const struct invocation *invocation, struct report_option
     return succeeded;
 }
 
+static const struct profile_process *first_with_frame_sets(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        if (profile->processes.at[i].frame_sets.count > 0)
+            return &profile->processes.at[i];
+    return NULL;
+}
+
+static bool advise_frame_sets(const struct profile *profile, struct error *error)
+{
+    const struct profile_process *process = first_with_frame_sets(profile);
+    char names[256] = "";
+    if (!process)
+        return advise(error, "End them with LAPSE_FRAME_NAMED(\"name\"), or leave out --frames.");
+    for (uint32_t i = 0; i < process->frame_sets.count; i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s'%s'", i > 0 ? ", " : "",
+                 profile->texts.at[process->frame_sets.at[i].name].bytes);
+    return advise(error, "Give --frames one of: %s.", names);
+}
+
+static bool choose_frames(struct profile *profile, const char *name, struct error *error)
+{
+    if (!name || profile_choose_frames(profile, name))
+        return true;
+    fail(error, "the profile has no frames named '%s'.", name);
+    return advise_frame_sets(profile, error);
+}
+
 static bool check_frames(const struct profile *profile, const struct report_options *report,
                          struct error *error)
 {
@@ -73,6 +107,10 @@ static bool check_frames(const struct profile *profile, const struct report_opti
         profile->processes.at[profile_process_with_frames(profile)].history.frames.count;
     if (report->span == SPAN_WHOLE_RUN || report->frames_ago < kept)
         return true;
+    if (kept == 0 && first_with_frame_sets(profile)) {
+        fail(error, "the profile has only frames with names.");
+        return advise_frame_sets(profile, error);
+    }
     if (kept == 0) {
         fail(error, "the profile has no frames.");
         return advise(error, "End each frame with LAPSE_FRAME(); if the program does, and the "
@@ -80,6 +118,21 @@ static bool check_frames(const struct profile *profile, const struct report_opti
     }
     fail(error, "there is no frame %u ago: the profile keeps %u.", report->frames_ago, kept);
     return advise(error, "Give --frame a number from 0 to %u.", kept - 1);
+}
+
+static bool check_slow_view(const struct invocation *invocation, struct error *error)
+{
+    static const int unfit[] = {OPTION_SORT, OPTION_THREADS, OPTION_FRAME, OPTION_SMOOTH,
+                                OPTION_CORRECTED};
+    for (size_t i = 0; i < COUNT_OF(unfit); i++)
+        if (invocation->values[unfit[i]]) {
+            fail(error,
+                 "--view slow shows single calls as they were, the slowest first, so it takes no "
+                 "--%s.",
+                 options[unfit[i]].name);
+            return advise(error, "Leave it out.");
+        }
+    return true;
 }
 
 static bool run_report(struct invocation *invocation, struct error *error)
@@ -95,7 +148,10 @@ static bool run_report(struct invocation *invocation, struct error *error)
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         !parse_span(invocation, &report, error))
         return false;
-    report.query.view = (enum view_kind)view;
+    report.is_of_slow_calls = view == VIEW_SLOW;
+    if (report.is_of_slow_calls && !check_slow_view(invocation, error))
+        return false;
+    report.query.view = report.is_of_slow_calls ? VIEW_FLAT : (enum view_kind)view;
     report.query.sort =
         invocation->values[OPTION_SORT] ? (enum sort_key)(SORT_SELF + sort) : SORT_DEFAULT;
 
@@ -105,6 +161,7 @@ static bool run_report(struct invocation *invocation, struct error *error)
     /* JSON lists every measure. */
     unsigned needs = format == REPORT_FORMAT_JSON ? NEEDS_ALL_MEASURES : NEEDS_SHOWN_MEASURE;
     bool succeeded = reading_show(invocation, source, needs, &profile, error) &&
+                     choose_frames(&profile, invocation->values[OPTION_FRAMES], error) &&
                      check_frames(&profile, &report, error);
     if (succeeded && zone) {
         report.query.chosen = chosen = zones_choose(&profile, zone, error);

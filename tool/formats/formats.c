@@ -8,8 +8,12 @@ static bool write_for_people(FILE *to, bool as_markdown, const struct report *re
     struct sheet sheet;
     if (!markdown_open_sheet(&sheet, to, as_markdown))
         return false;
-    bool succeeded = text_report_write_tables(sheet, report) && ranks_write_table(sheet, report) &&
-                     waits_write(sheet.words, report) && memory_write(sheet.words, report);
+    bool succeeded = report->options.is_of_slow_calls ? slow_calls_write(sheet, report)
+                                                      : text_report_write_tables(sheet, report) &&
+                                                            ranks_write_table(sheet, report) &&
+                                                            waits_write(sheet.words, report) &&
+                                                            memory_write(sheet.words, report) &&
+                                                            messages_write(sheet.words, report);
     text_report_write_rest(sheet, report);
     succeeded = succeeded && hooks_advice_write(sheet.words, report);
     report_print_other_measures(sheet.words, report);
@@ -27,10 +31,15 @@ bool markdown_report_write(FILE *to, const struct report *report)
     return write_for_people(to, true, report);
 }
 
+static bool write_csv(FILE *to, const struct report *report)
+{
+    return (report->options.is_of_slow_calls ? slow_calls_write_csv : csv_report_write)(to, report);
+}
+
 static bool (*const report_writers[])(FILE *to, const struct report *report) = {
     [REPORT_FORMAT_TEXT] = formats_write_text,
     [REPORT_FORMAT_JSON] = json_report_write,
-    [REPORT_FORMAT_CSV] = csv_report_write,
+    [REPORT_FORMAT_CSV] = write_csv,
     [REPORT_FORMAT_MARKDOWN] = markdown_report_write,
 };
 
@@ -40,6 +49,13 @@ static bool check_options(const struct profile *profile, const struct report_opt
     const struct measure *measure = profile_measure(profile);
     if (options->query.sort == SORT_CALLS && !summary_profile_has_calls(profile)) {
         fail(error, "the profile does not count calls, so it cannot be sorted by them.");
+        return advise(error, "Use --sort self or --sort total.");
+    }
+    if (options->query.sort >= SORT_MAX &&
+        (!(measure->known & KNOWN_ON_TRACKS) || options->span != SPAN_WHOLE_RUN ||
+         options->query.view == VIEW_TREE)) {
+        fail(error, "single calls are timed only for whole zones, over the whole run of a program "
+                    "that is linked with lapse.");
         return advise(error, "Use --sort self or --sort total.");
     }
     if (options->span != SPAN_WHOLE_RUN && !playback_frames_hold(measure)) {

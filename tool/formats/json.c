@@ -144,6 +144,23 @@ void json_take_string(struct json *json, const char *key, char *string)
     free(string);
 }
 
+void json_label_value(struct json *json, const char *key, const struct profile_label *label)
+{
+    char digits[24];
+    if (!label_has_value(label)) {
+        json_null(json, key);
+        return;
+    }
+    label_format_value(label, digits);
+    yajl_gen_number(keyed(json, key), digits, strlen(digits));
+}
+
+void json_label(struct json *json, const struct profile_label *label)
+{
+    json_text(json, "text", label_text(label));
+    json_label_value(json, "value", label);
+}
+
 void json_open_notice(struct json *json, const struct notice *notice)
 {
     json_open_object(json, NULL);

@@ -62,6 +62,10 @@ void json_text(struct json *json, const char *key, struct text text);
 void json_string(struct json *json, const char *key, const char *string);
 /* Frees the string. NULL stands for one that there was no memory for. */
 void json_take_string(struct json *json, const char *key, char *string);
+/* A label's "text" and "value", each null if it has none. `label` may be NULL. */
+void json_label(struct json *json, const struct profile_label *label);
+/* The second of those alone. */
+void json_label_value(struct json *json, const char *key, const struct profile_label *label);
 /* Leaves its object open. */
 void json_open_notice(struct json *json, const struct notice *notice);
 

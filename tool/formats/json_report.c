@@ -168,6 +168,10 @@ static void write_thread(struct json *json, const struct report *report, uint32_
             profile_zone_name(profile, profile_zone_of_step(thread, thread->open.at[i].step)));
     for (uint32_t i = 0; json_next_value(json, "open_for", i, thread->open.count); i++)
         json_number(json, NULL, profile_ticks_to_ns(process, thread->open.at[i].open_ticks));
+    for (uint32_t i = 0; json_next_value(json, "open_text", i, thread->open.count); i++)
+        json_text(json, NULL, label_text(label_in(&thread->labels, thread->open.at[i].label)));
+    for (uint32_t i = 0; json_next_value(json, "open_value", i, thread->open.count); i++)
+        json_label_value(json, NULL, label_in(&thread->labels, thread->open.at[i].label));
     if (report->options.by_thread)
         write_table(json, report, &report->threads.at[index]);
 }
@@ -185,15 +189,14 @@ static void write_frames(struct json *json, const struct frame_overview *frames)
     json_close_object(json);
 }
 
-static void write_slow_calls(struct json *json, const struct report *report)
+static void write_frame_sets(struct json *json, const struct report *report)
 {
-    for (uint32_t i = 0; json_next_object(json, "slow_calls", i, report->slow_calls.count); i++) {
-        const struct slow_call *call = &report->slow_calls.at[i];
-        json_text(json, "name", profile_zone_name(report->profile, call->zone));
-        json_number(json, "start", call->start_ns);
-        json_number(json, "duration", call->ns);
-        json_number(json, "pid", report->profile->processes.at[call->thread->process].facts.pid);
-        json_number(json, "tid", call->thread->tid);
+    for (uint32_t i = 0; json_next_object(json, "frame_sets", i, report->frame_sets.count); i++) {
+        const struct named_frames *set = &report->frame_sets.at[i];
+        json_text(json, "name", report->profile->texts.at[set->name]);
+        json_number(json, "count", set->count);
+        json_number(json, "mean", set->total_ns / set->count);
+        json_number(json, "max", set->slowest_ns);
     }
 }
 
@@ -246,8 +249,10 @@ bool json_report_write(FILE *to, const struct report *report)
     for (uint32_t i = 0; json_next_object(json, "processes", i, profile->processes.count); i++)
         write_process(json, profile, &profile->processes.at[i]);
     write_frames(json, &report->frames);
+    write_frame_sets(json, report);
     write_counters(json, report);
-    write_slow_calls(json, report);
+    slow_calls_write_json(json, report);
+    messages_write_json(json, report);
     waits_write_json(json, report);
     memory_write_json(json, report);
     write_table(json, report, &report->whole);

@@ -19,6 +19,11 @@ bool waits_write(FILE *to, const struct report *report);
 void waits_write_json(struct json *json, const struct report *report);
 bool memory_write(FILE *to, const struct report *report);
 void memory_write_json(struct json *json, const struct report *report);
+bool slow_calls_write(struct sheet sheet, const struct report *report);
+bool slow_calls_write_csv(FILE *to, const struct report *report);
+void slow_calls_write_json(struct json *json, const struct report *report);
+bool messages_write(FILE *to, const struct report *report);
+void messages_write_json(struct json *json, const struct report *report);
 bool ranks_write_table(struct sheet sheet, const struct report *report);
 void ranks_write_json(struct json *json, const struct report *report);
 
