@@ -27,6 +27,8 @@ TURNS = 9
 UNSHARED = 1.25
 BARE = "a bare tree with extremes and a histogram"
 WITH_TIMELINE = "empty zone, counter, timeline on"
+WITH_TEXT = "a zone with a 32-byte text"
+WITH_BOTH = "a zone with a 32-byte text, timeline on"
 TRACY = "Tracy 0.13.1, shared, no viewer"
 
 
@@ -73,6 +75,8 @@ def zone_cases(bench: Bench) -> Iterator[Case]:
         yield Case(f"{what}, two zones in turn", launcher + [static, "siblings"], None, variables)
         yield Case(f"{what}, begin and end", launcher + [static, "begin"], None, variables)
     yield Case(WITH_TIMELINE, [static], None, {"LAPSE_TIMELINE": "1"})
+    yield Case(WITH_TEXT, [static, "labelled"])
+    yield Case(WITH_BOTH, [static, "labelled"], None, {"LAPSE_TIMELINE": "1"})
     yield Case("empty zone, counter, named at run time", [static, "named"])
     yield Case("empty zone, os", [static], None, {"LAPSE_CLOCK": "os"})
 
@@ -92,6 +96,8 @@ def zones(bench: Bench) -> Iterator[Row]:
             max(1.25, 1.05 * named[BARE].ratio()), 2
         )
     named[WITH_TIMELINE].limit = round(named["empty zone, counter, static"].ratio() + 0.1, 2)
+    named[WITH_TEXT].limit = round(named["empty zone, counter, static"].ratio() + 0.4, 2)
+    named[WITH_BOTH].limit = round(named[WITH_TIMELINE].ratio() + 0.4, 2)
     slow = Case("empty zone, cpu", [bench.program("zones_static")])
     slow.rounds = numbers_from(slow.command, LAPSE_CLOCK="cpu")
     yield Row("floor: two counter reads", f"{median_of(cases[0].rounds, 0):.1f} ns")
@@ -111,6 +117,7 @@ def instructions(bench: Bench) -> Iterator[Row]:
         (BARE, "bare", "0"),
         ("a zone", "scoped", "0"),
         ("a zone on the timeline", "scoped", "1"),
+        (WITH_BOTH, "labelled", "1"),
     ]
     for what, kind, timeline in cases:
         counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]

@@ -1,7 +1,7 @@
 /*
- * Times empty zones. Usage: zones scoped|siblings|begin|named|bare|stored|threads. Each round
- * prints the ns of the floor, of a zone, and of plain arithmetic just before or after, whichever
- * was slower. With threads, it prints one thread alone and the slower of two at once, for
+ * Times empty zones. Usage: zones scoped|siblings|begin|named|labelled|bare|stored|threads. Each
+ * round prints the ns of the floor, of a zone, and of plain arithmetic just before or after,
+ * whichever was slower. With threads, it prints one thread alone and the slower of two at once, for
  * arithmetic and for zones.
  */
 #include "timing.h"
@@ -69,6 +69,15 @@ static __attribute__((noinline)) void named_zones(long times)
         LAPSE_END();
     }
 }
+
+static __attribute__((noinline)) void labelled_zones(long times)
+{
+    for (long i = 0; i < times; i++) {
+        LAPSE_ZONE("empty");
+        LAPSE_TEXT("GET /index.html?user=12345678901", 32);
+        NO_WORK();
+    }
+}
 #endif
 
 /* No zone: what any profiler must add to the floor. */
@@ -126,6 +135,8 @@ int main(int argc, char **argv)
         loop = begun_zones;
     else if (strcmp(kind, "named") == 0)
         loop = named_zones;
+    else if (strcmp(kind, "labelled") == 0)
+        loop = labelled_zones;
     else if (strcmp(kind, "bare") == 0)
         loop = bare_zones;
 #endif

@@ -416,6 +416,41 @@ static void zones_print_as_they_end_and_no_zone_pays_for_it(void **state)
     assert_int_equal(report.notices.count, 0);
 }
 
+enum { SETS = 3, ZONES = 6 };
+
+static void assert_newest_frame(const char *set, const uint64_t *expected)
+{
+    forget_reading(NULL);
+    assert_int_equal(own_profile_read(&profile), 0);
+    assert_true(!set || profile_choose_frames(&profile, set));
+    assert_true(report_build(&report, &profile, &(struct report_options){.span = SPAN_ONE_FRAME}));
+    for (int zone = 0; zone < ZONES; zone++)
+        assert_int_equal(figures_of((char[]){(char)('a' + zone), 0}).self, expected[zone]);
+}
+
+/* Rare zones go idle in the frames of one set while another has yet to take their time. */
+static void each_set_of_frames_has_what_happened_since_its_own_last(void **state)
+{
+    static const char *const sets[SETS] = {NULL, "physics", "audio"};
+    for (uint64_t program = 0, seed = 1; program < SETS; program++) {
+        uint64_t gained[SETS][ZONES] = {{0}};
+        lapse_clear();
+        for (int event = 0; event < 4000; event++) {
+            uint32_t zone = random_below(&seed, 100) > 0 ? 0 : random_below(&seed, ZONES);
+            uint32_t rarity = random_below(&seed, 400);
+            uint32_t set = (uint32_t)(program + (rarity < 8) + (rarity < 1)) % SETS;
+            uint64_t ticks = 1 + random_below(&seed, 1000);
+            call((char[]){(char)('a' + zone), 0}, ticks);
+            for (int at = 0; at < SETS; at++)
+                gained[at][zone] += ticks;
+            lapse_end_frame_named(sets[set]);
+            if (rarity < 20)
+                assert_newest_frame(sets[set], gained[set]);
+            memset(gained[set], 0, sizeof gained[set]);
+        }
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start_afresh, forget_reading)
 
 int main(void)
@@ -432,6 +467,7 @@ int main(void)
         TEST(each_of_the_first_three_frames_replaces_the_average),
         TEST(no_one_old_frame_stands_in_for_the_forgotten_ones),
         TEST(frames_shorter_than_a_tick_average_to_their_true_length),
+        TEST(each_set_of_frames_has_what_happened_since_its_own_last),
         TEST(heat_is_that_of_the_sorted_column),
         TEST(a_counter_has_its_last_min_and_max_for_the_run_and_for_each_frame),
         TEST(zones_print_as_they_end_and_no_zone_pays_for_it),

@@ -30,7 +30,11 @@ struct program {
     uint32_t depth;
     struct {
         bool is_scoped, is_recorded;
+        uint32_t label; /* or 0 */
     } open[ORACLE_DEPTH];
+    uint32_t labels;
+    bool
+        has_ended[EVENTS + 1]; /* for each label: its call did, while recording and since a clear */
 };
 
 static uint64_t read_now(void)
@@ -45,6 +49,7 @@ static void enter_something(struct program *program)
     uint32_t at = program->depth++;
     program->open[at].is_scoped = way < 2;
     program->open[at].is_recorded = program->is_recording;
+    program->open[at].label = 0;
     if (way < 2)
         assert_int_equal(lapse_scope_enter(&scoped_sites[zone], (uintptr_t)&program->open[at]),
                          program->is_recording);
@@ -65,6 +70,33 @@ static void leave_innermost(struct program *program)
         lapse_scope_leave((uintptr_t)&program->open[at]);
     if (program->open[at].is_recorded)
         oracle_leave(&oracle);
+    program->has_ended[program->open[at].label] = program->is_recording;
+}
+
+/* A label's text follows from its value, and has any length up to several records. */
+static struct text text_of_label(uint64_t label)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return (struct text){letters + label % 7, label % 41};
+}
+
+static void label_innermost(struct program *program)
+{
+    uint32_t label = ++program->labels;
+    LAPSE_TEXT(text_of_label(label).bytes, text_of_label(label).length);
+    LAPSE_VALUE(label);
+    if (program->depth > 0 && program->is_recording &&
+        program->open[program->depth - 1].is_recorded)
+        program->open[program->depth - 1].label = label;
+}
+
+static uint64_t checked_value(const struct profile_label *label)
+{
+    if (!label)
+        return 0;
+    assert_int_equal(label->length, text_of_label(label->value).length);
+    assert_true(memcmp(label->text, text_of_label(label->value).bytes, label->length) == 0);
+    return label->value;
 }
 
 static void pass_time(struct program *program)
@@ -82,6 +114,7 @@ static void change_control(struct program *program, bool clears)
     if (clears) {
         lapse_clear();
         oracle_clear(&oracle);
+        memset(program->has_ended, 0, sizeof program->has_ended);
     } else {
         program->is_recording = !program->is_recording;
         lapse_set_recording(program->is_recording);
@@ -101,6 +134,9 @@ static void do_something(struct program *program)
                (program->depth == 0 || program->open[program->depth - 1].is_recorded)) {
         LAPSE_BYTES(choice);
         oracle_add_bytes(&oracle, program->is_recording ? choice : 0);
+    } else if (choice < 800 &&
+               (program->depth == 0 || program->open[program->depth - 1].is_recorded)) {
+        label_innermost(program);
     } else if (choice == 999 || choice > (program->is_recording ? 994 : 950)) {
         change_control(program, choice == 999);
     } else if (!is_tick || choice % 4 == 0) {
@@ -175,7 +211,25 @@ static void assert_agrees_with_oracle(struct profile *profile)
     summary_free(&summary);
 }
 
-static void check_live_and_saved(void)
+static void assert_labels_agree(const struct program *program, const struct profile *profile)
+{
+    const struct profile_thread *thread = profile->threads.at;
+    const struct profile_process *process = profile->processes.at;
+    uint32_t times_seen[EVENTS + 1] = {0};
+    for (uint32_t at = 0, depth = 0; at < program->depth; at++)
+        if (program->open[at].is_recorded)
+            assert_int_equal(
+                checked_value(label_in(&thread->labels, thread->open.at[depth++].label)),
+                program->open[at].label);
+    for (uint32_t i = 0; process->timelines.count > 0 && i < process->timelines.at->spans.count;
+         i++)
+        times_seen[checked_value(timeline_label(process->timelines.at, i))]++;
+    /* The tick clock keeps only the calls that last across a tick. */
+    for (uint32_t label = 1; getenv("LAPSE_TIMELINE") && label <= program->labels; label++)
+        assert_in_range(times_seen[label], program->has_ended[label] && !is_tick, 1);
+}
+
+static void check_live_and_saved(const struct program *program)
 {
     static uint64_t bytes[1 << 20];
     char path[] = "oracle-XXXXXX";
@@ -183,6 +237,7 @@ static void check_live_and_saved(void)
     struct profile saved = {0};
     assert_int_equal(own_profile_read(&live), 0);
     assert_agrees_with_oracle(&live);
+    assert_labels_agree(program, &live);
     close(mkstemp(path));
     assert_int_equal(profile_save(&live, path), 0);
     FILE *file = fopen(path, "rb");
@@ -192,6 +247,7 @@ static void check_live_and_saved(void)
     assert_int_equal(profile_read(&saved, bytes, size, &(struct reading){.keeps_timelines = true}),
                      READ_OK);
     assert_agrees_with_oracle(&saved);
+    assert_labels_agree(program, &saved);
     profile_free(&live);
     profile_free(&saved);
 }
@@ -206,7 +262,7 @@ static void random_programs_give_the_oracles_figures(void **state)
         for (int event = 1; event <= EVENTS; event++) {
             do_something(&program);
             if (event % (EVENTS / 2) == 0)
-                check_live_and_saved();
+                check_live_and_saved(&program);
         }
         while (program.depth > 0)
             leave_innermost(&program);

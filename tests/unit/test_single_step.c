@@ -70,6 +70,18 @@ static void begun_zones(void)
     LAPSE_END();
 }
 
+/* Each text is one letter, repeated as often as its place in the alphabet says. */
+static void labels(void)
+{
+    LAPSE_ZONE("labelled");
+    progress->entered++;
+    LAPSE_TEXT("nnnnnnnnnnnnnn", 14);
+    LAPSE_TEXT("ccc", 3);
+    LAPSE_VALUE(7);
+    if (progress->round < 2)
+        LAPSE_MESSAGE("mmmmmmmmmmmmm", 13);
+}
+
 static void begin_named(char name)
 {
     LAPSE_BEGIN_NAMED(&name, 1);
@@ -234,6 +246,7 @@ static const struct scenario {
 } scenarios[] = {
     {"scoped zones", NULL, scoped_zones},
     {"begun zones", begun_zones, begun_zones},
+    {"labels", NULL, labels},
     {"stack growth", fill_the_stack, stack_growth},
     {"table growth", fill_the_table, table_growth},
     {"frames and counters", NULL, frames_and_counters},
@@ -315,6 +328,23 @@ static void assert_frames_and_counter(const struct watch *watch,
     }
 }
 
+static void assert_label_is_whole(const struct profile_label *label)
+{
+    struct text text = label_text(label);
+    for (size_t i = 0; i < text.length; i++)
+        assert_int_equal(text.bytes[i], 'a' - 1 + text.length);
+    if (label_has_value(label))
+        assert_int_equal(label->value, 7);
+}
+
+static void assert_labels_are_whole(const struct profile_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->open.count; i++)
+        assert_label_is_whole(label_in(&thread->labels, thread->open.at[i].label));
+    for (uint32_t i = 0; i < thread->messages.count; i++)
+        assert_label_is_whole(label_in(&thread->labels, thread->messages.at[i].label));
+}
+
 static void assert_timeline(struct watch *watch, const struct profile *profile, uint64_t under_way)
 {
     timeline_tracks tracks;
@@ -325,6 +355,8 @@ static void assert_timeline(struct watch *watch, const struct profile *profile, 
     for (uint32_t i = 0; i < tracks.count; i++) {
         const struct timeline_track *track = &tracks.at[i];
         assert_true(track_nests(track, profile));
+        for (uint32_t at = 0; at < track->calls.count; at++)
+            assert_label_is_whole(track->calls.at[at].label);
         if (track->is_slow_call) {
             assert_int_equal(track->calls.count, 2);
             assert_int_equal(track->calls.at[1].depth, 1);
@@ -365,6 +397,7 @@ static void assert_whole(struct watch *watch, bool has_moments, uint64_t under_w
                     process->recorded_ticks);
     assert_int_equal(process->warnings.count, 0);
     assert_frames_and_counter(watch, process, under_way);
+    assert_labels_are_whole(profile.threads.at);
     if (has_moments && has_timeline)
         assert_timeline(watch, &profile, under_way);
     if (!has_moments)

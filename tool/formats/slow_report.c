@@ -44,7 +44,7 @@ static bool print_call(FILE *to, const struct report *report, const struct slow_
     fputs(name, to);
     label_print(to, timeline_label(call->timeline, index));
     fprintf(
-        to, "  took %s from %s",
+        to, "  took %s, began at %s",
         quantity_with_unit((double)profile_ticks_to_ns(process, span->ticks), process->facts.unit)
             .text,
         quantity_with_unit((double)profile_ticks_to_ns(process, span->start_ticks),
