@@ -76,13 +76,13 @@ NEVER_INLINE void lapse_add_message(const char *text, size_t length)
 NEVER_INLINE void lapse_end_frame(void)
 {
     if (!hot_is_off(this_recorder))
-        event_end_frame(NULL, CALLER_STACK());
+        event_end_frame(NULL, STRETCH_FRAME, CALLER_STACK());
 }
 
 NEVER_INLINE void lapse_end_frame_named(const char *name)
 {
     if (!hot_is_off(this_recorder))
-        event_end_frame(name, CALLER_STACK());
+        event_end_frame(name, STRETCH_FRAME, CALLER_STACK());
 }
 
 NEVER_INLINE void lapse_set_counter(lapse_site *site, double value)

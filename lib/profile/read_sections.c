@@ -175,7 +175,7 @@ uint64_t read_frame_sets(struct reader *reader, struct profile_process *process)
             break;
         lost += read_frames_of(reader, &record->history, &set->history);
         set->count = set->history.count;
-        set->total_ticks = set->count > 0 ? set->history.end_ticks : 0;
+        set->total_ticks = set->count > 0 ? READ_FIELD(record, total_ticks) : 0;
         set->longest_ticks = set->count > 0 ? READ_FIELD(record, longest_ticks) : 0;
         set->name = reader_text(reader, READ_FIELD(record, name));
         if (set->name == NO_INDEX)

@@ -379,6 +379,7 @@ static void write_history(struct writer *writer, const struct history *history,
                                                   .closed_recorded = history->end_ticks,
                                                   .end = (uint64_t)offset << 32 | block.size},
                                       .longest_ticks = set ? set->longest_ticks : 0,
+                                      .total_ticks = set ? set->total_ticks : 0,
                                       .name = set ? write_text(writer, set->name) : 0};
     uint32_t size = set ? sizeof record : sizeof record.history;
     record.history.section = (struct region_section){

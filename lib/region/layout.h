@@ -292,6 +292,7 @@ struct region_history {
 struct region_frame_set {
     struct region_history history;
     region_u64 longest_ticks; /* since the last clear */
+    region_u64 total_ticks;   /* the same; it lacks the pauses between frames */
     uint32_t name;
     uint32_t reserved;
 };

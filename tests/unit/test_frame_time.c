@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "api/own_profile.h"
+#include "record/frames/frames.h"
 #include "record/process/joining.h"
 
 enum { SKIPPED = 77, WORK_TICKS = 10, FRAME_TICKS = 1000, FRAMES = 3 };
@@ -9,13 +10,16 @@ enum { SKIPPED = 77, WORK_TICKS = 10, FRAME_TICKS = 1000, FRAMES = 3 };
 uint64_t fake_counter = 1000000;
 
 /* NOLINTBEGIN(*-reserved-identifier, cert-dcl*): the linker's names */
-bool __real_frames_close(struct recorder *recorder, const char *name, uint64_t now);
-bool __wrap_frames_close(struct recorder *recorder, const char *name, uint64_t now);
+bool __real_frames_close(struct recorder *recorder, const char *name, enum stretch stretch,
+                         uint64_t now);
+bool __wrap_frames_close(struct recorder *recorder, const char *name, enum stretch stretch,
+                         uint64_t now);
 
-bool __wrap_frames_close(struct recorder *recorder, const char *name, uint64_t now)
+bool __wrap_frames_close(struct recorder *recorder, const char *name, enum stretch stretch,
+                         uint64_t now)
 {
     fake_counter += FRAME_TICKS;
-    return __real_frames_close(recorder, name, now);
+    return __real_frames_close(recorder, name, stretch, now);
 }
 /* NOLINTEND(*-reserved-identifier, cert-dcl*) */
 

@@ -12,6 +12,8 @@
 struct recorder {
     struct allocation_account *account;
     uint64_t calls; /* so far, by which a wrapper tells that another has counted its block */
+    const void *last_block;
+    size_t last_size;
     int64_t weight_left;
     uint64_t weight_of_byte, weight_of_call;
     uint32_t image_plus_one; /* for which the rest holds */
@@ -47,6 +49,8 @@ static inline __attribute__((always_inline)) void recorder_allocated(const char 
                                                                      const void *block, size_t size)
 {
     recorder.calls++;
+    recorder.last_block = block;
+    recorder.last_size = size;
     if (!block || !recorder_is_ready())
         return;
     recorder.account->count++;

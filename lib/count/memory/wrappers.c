@@ -114,7 +114,11 @@ static const void *key_in_pool(const char *pool, const void *block)
 
 void lapse_memory_allocated(const char *pool, const void *block, size_t size)
 {
-    recorder_allocated(pool ? pool : "", key_in_pool(pool, block), size);
+    /* Without a pool's name, it is often a wrapper of malloc that tells of the block again. */
+    if (!pool && block == recorder.last_block && size == recorder.last_size)
+        recorder.last_block = NULL;
+    else
+        recorder_allocated(pool ? pool : "unnamed", key_in_pool(pool, block), size);
 }
 
 void lapse_memory_freed(const char *pool, const void *block)

@@ -18,7 +18,7 @@ static void leave_out_time_of_frame(struct recorder *recorder)
     thread_clock_leave_out(recorder, thread_clock_since_event(recorder));
 }
 
-void event_end_frame(const char *name, uintptr_t stack_pointer)
+void event_end_frame(const char *name, enum stretch stretch, uintptr_t stack_pointer)
 {
     struct recorder *recorder = event_start(stack_pointer, NULL);
     if (!recorder) {
@@ -32,7 +32,7 @@ void event_end_frame(const char *name, uintptr_t stack_pointer)
     bool is_locked = room_lock_history(anchor);
     uint64_t now = timekeeper_settle(recorder);
     bool is_lost = control_is_recording(&recorder->control) &&
-                   !(is_locked && frames_close(recorder, name, now));
+                   !(is_locked && frames_close(recorder, name, stretch, now));
     if (is_locked)
         room_unlock_history(anchor);
     leave_out_time_of_frame(recorder);

@@ -191,6 +191,7 @@ static void restart_frame_set(struct frame_set *set, const struct region_control
         set->table[i] = (struct framed_figures){.link = set->table[i].link};
     set->looks_at_all_steps = set->has_table;
     store_relaxed(&set->shared.longest_ticks, 0);
+    store_relaxed(&set->shared.total_ticks, 0);
     store_relaxed(&history->closed_recorded, state->cleared_recorded);
     store_relaxed(&history->frames_lost, 0);
     store_relaxed(&history->first_frame, history->frame_count);
@@ -214,7 +215,7 @@ static uint64_t start_of_frame(struct frame_closer *closer)
     return start;
 }
 
-bool frames_close(struct recorder *recorder, const char *name, uint64_t now)
+bool frames_close(struct recorder *recorder, const char *name, enum stretch stretch, uint64_t now)
 {
     struct anchor *anchor = recorder->anchor;
     struct frame_closer closer;
@@ -225,12 +226,14 @@ bool frames_close(struct recorder *recorder, const char *name, uint64_t now)
     closer.recorder = recorder;
     closer.recorded_now = time_of_frames(recorder, now);
     closer.restarts = history->clears != recorder->control.state.clears;
-    history_begin_frame(&closer.writer, anchor, history);
+    if (stretch == STRETCH_FRAME)
+        history_begin_frame(&closer.writer, anchor, history);
+    else
+        closer.writer = (struct history_writer){.has_failed = true}; /* so it writes nothing */
     if (closer.restarts)
         restart_frame_set(set, &recorder->control.state);
     uint64_t ticks = ticks_since(closer.recorded_now, start_of_frame(&closer));
     struct frame_cursor cursor = {encode_number(closer.buffer, ticks), 0};
-    store_relaxed(&set->shared.longest_ticks, larger_of(set->shared.longest_ticks, ticks));
     store_relaxed(&history->closed_recorded, closer.recorded_now);
     const struct region_header *header = region_header(&anchor->region);
     for (uint32_t offset = load_acquire(&header->first_thread); offset != 0;) {
@@ -240,7 +243,11 @@ bool frames_close(struct recorder *recorder, const char *name, uint64_t now)
     }
     cursor = note_counter_values(&closer, cursor, header);
     flush_frame_bytes(&closer, encode_number(room_for_entry(&closer, cursor.out), ENTRY_END));
-    history_end_frame(&closer.writer);
+    if (stretch == STRETCH_FRAME) {
+        store_relaxed(&set->shared.longest_ticks, larger_of(set->shared.longest_ticks, ticks));
+        add_alone(&set->shared.total_ticks, ticks);
+        history_end_frame(&closer.writer);
+    }
     set->looks_at_all_steps = false;
     store_relaxed(&anchor->unforked->history_is_least, false);
     return true;

@@ -66,6 +66,7 @@ struct anchor {
     struct os_thread_exit_hook exit_marker;
     bool exit_marker_was_tried;
     uint32_t fibers_with_records;
+    struct named_fiber *named_fibers;
 
     struct region region;
     struct settings settings;
