@@ -1,15 +1,15 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
     pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET yajl ncursesw libdw libprotobuf-c zlib
-                      libmicrohttpd libxxhash)
+                      libmicrohttpd libxxhash libzstd)
 endif()
 find_library(LAPSE_IBERTY iberty)
 find_library(LAPSE_ZYDIS Zydis)
 find_program(LAPSE_PROTOC protoc-c)
 if(NOT TOOL_LIBRARIES_FOUND OR NOT LAPSE_IBERTY OR NOT LAPSE_ZYDIS OR NOT LAPSE_PROTOC)
     message(FATAL_ERROR "The lapse command needs pkg-config, yajl, ncursesw, libdw, libiberty, "
-                        "zlib, libmicrohttpd, xxHash, Zydis 4, and protobuf-c with its compiler. "
-                        "Run scripts/setup to install them, or build only the library with "
+                        "zlib, zstd, libmicrohttpd, xxHash, Zydis 4, and protobuf-c with its "
+                        "compiler. Run scripts/setup to install them, or build only the library with "
                         "-DLAPSE_TOOL=OFF.")
 endif()
 

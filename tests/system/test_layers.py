@@ -17,7 +17,7 @@ LAYERS = [
     "lib/api",
     "tool/cli",
     "tool/analysis tool/help",
-    "tool/symbols",
+    "tool/symbols tool/trace",
     "tool/count tool/import",
     "tool/callgrind tool/compile tool/sample",
     "tool/source",

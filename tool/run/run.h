@@ -6,6 +6,7 @@
 #include "run/child.h"
 #include "run/folder.h"
 #include "run/survivors.h"
+#include "trace/writer.h"
 
 #include <sys/resource.h>
 
@@ -71,6 +72,8 @@ struct run {
     uint32_t calls;                    /* an enum calls_wanted */
     enum memory_wanted memory;
     bool shows_progress; /* if stderr is a terminal */
+    /* With --trace: the engine feeds it and saves now and then, and run_save finishes it. */
+    struct trace_writer *trace;
 
     int status; /* once the program has run */
     uint64_t start_ns, elapsed_ns;

@@ -4,6 +4,7 @@
 
 #include "import/import.h"
 #include "import/plain_file.h"
+#include "trace/trace.h"
 
 struct source_options {
     const char *event; /* the measure to show; NULL is the usual one */
@@ -12,6 +13,7 @@ struct source_options {
     bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
     uint64_t stretch_ns;     /* how long to watch a running process; 0 for its figures so far */
     uint32_t rate;           /* at which to sample one that has no profile; 0 is the usual */
+    struct trace *trace;     /* gets the tracks of any trace files, unless it is NULL */
 };
 
 /* NULL if there is none. */
