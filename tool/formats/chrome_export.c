@@ -22,7 +22,7 @@ struct id_pool {
     uint32_t spares_used;
 };
 
-struct trace {
+struct chrome {
     struct json json;
     const struct profile *profile;
     uint64_t first_start;
@@ -70,34 +70,34 @@ static double in_us(uint64_t ns)
 }
 
 /* It leaves the event and its arguments open. `duration_us` is NULL for an event without one. */
-static void open_event(struct trace *trace, const char *phase, const char *category,
+static void open_event(struct chrome *chrome, const char *phase, const char *category,
                        const char *name, uint64_t start, const double *duration_us)
 {
-    struct json *json = &trace->json;
+    struct json *json = &chrome->json;
     json_open_object(json, NULL);
     json_string(json, "ph", phase);
     json_string(json, "cat", category);
     json_string(json, "name", name);
-    json_number(json, "pid", trace->pid);
-    json_number(json, "tid", trace->tid);
+    json_number(json, "pid", chrome->pid);
+    json_number(json, "tid", chrome->tid);
     json_real(json, "ts", in_us(start));
     if (duration_us)
         json_real(json, "dur", *duration_us);
     json_open_object(json, "args");
 }
 
-static void close_event(struct trace *trace)
+static void close_event(struct chrome *chrome)
 {
-    json_close_object(&trace->json);
-    json_close_object(&trace->json);
+    json_close_object(&chrome->json);
+    json_close_object(&chrome->json);
 }
 
 /* Takes the name over. */
-static void write_name(struct trace *trace, const char *kind, char *name)
+static void write_name(struct chrome *chrome, const char *kind, char *name)
 {
-    open_event(trace, "M", "__metadata", kind, 0, NULL);
-    json_take_string(&trace->json, "name", name);
-    close_event(trace);
+    open_event(chrome, "M", "__metadata", kind, 0, NULL);
+    json_take_string(&chrome->json, "name", name);
+    close_event(chrome);
 }
 
 /* Chrome adds start and duration as doubles, and drops an event that the rounding puts past its
@@ -114,7 +114,7 @@ static double duration_within(uint64_t start, uint64_t end, double parent_end_us
     return duration_us;
 }
 
-static void write_calls(struct trace *trace, const struct timeline_track *track, uint32_t top)
+static void write_calls(struct chrome *chrome, const struct timeline_track *track, uint32_t top)
 {
     /* Of the calls around this one, as Chrome sees them. */
     double ends_us[LEVELS_IN_A_TRACK + 1] = {INFINITY};
@@ -124,52 +124,52 @@ static void write_calls(struct trace *trace, const struct timeline_track *track,
             continue;
         double duration_us = duration_within(call->start, call->end, ends_us[call->depth - top]);
         ends_us[call->depth - top + 1] = in_us(call->start) + duration_us;
-        open_event(trace, "X", "zone", labels_get(trace->labels, call->zone), call->start,
+        open_event(chrome, "X", "zone", labels_get(chrome->labels, call->zone), call->start,
                    &duration_us);
         if (call->is_open)
-            json_boolean(&trace->json, "open", true);
-        close_event(trace);
+            json_boolean(&chrome->json, "open", true);
+        close_event(chrome);
     }
 }
 
-static void write_track(struct trace *trace, const struct timeline_track *track)
+static void write_track(struct chrome *chrome, const struct timeline_track *track)
 {
     const struct profile_thread *thread = track->thread;
-    struct text name = trace->profile->texts.at[thread->name];
+    struct text name = chrome->profile->texts.at[thread->name];
     bool is_one_thread = !thread->is_fiber && thread->thread_count == 1;
     char *label = is_one_thread && name.length > 0 ? safe_text(name, KEEP_NO_CONTROLS)
-                                                   : label_of_thread(trace->profile, thread);
-    char *title = label ? tracks_title(track, label, trace->labels) : NULL;
+                                                   : label_of_thread(chrome->profile, thread);
+    char *title = label ? tracks_title(track, label, chrome->labels) : NULL;
     uint64_t deepest = 0;
     for (uint32_t i = 0; i < track->calls.count; i++)
         deepest = larger_of(deepest, track->calls.at[i].depth);
-    trace->json.failed |= !title;
+    chrome->json.failed |= !title;
     for (uint32_t top = 0; title && top <= deepest; top += LEVELS_IN_A_TRACK) {
         bool keeps_id = top == 0 && is_one_thread && !track->is_slow_call;
-        trace->tid = take_id(&trace->tids, keeps_id ? thread->tid : 0);
-        write_name(trace, "thread_name",
+        chrome->tid = take_id(&chrome->tids, keeps_id ? thread->tid : 0);
+        write_name(chrome, "thread_name",
                    top == 0 ? strdup(title) : text_format("%s (below depth %u)", title, top));
-        write_calls(trace, track, top);
+        write_calls(chrome, track, top);
     }
     free(title);
     free(label);
 }
 
-static void write_counter(struct trace *trace, const struct profile_counter *counter, uint64_t at)
+static void write_counter(struct chrome *chrome, const struct profile_counter *counter, uint64_t at)
 {
     /* JSON has no other numbers. */
     if (!isfinite(counter->values.last))
         return;
-    char *name = label_of_text(trace->profile->texts.at[counter->name], chrome_print_label);
-    trace->json.failed |= !name;
-    open_event(trace, "C", "counter", name, at, NULL);
-    json_real(&trace->json, "value", counter->values.last);
-    close_event(trace);
+    char *name = label_of_text(chrome->profile->texts.at[counter->name], chrome_print_label);
+    chrome->json.failed |= !name;
+    open_event(chrome, "C", "counter", name, at, NULL);
+    json_real(&chrome->json, "value", counter->values.last);
+    close_event(chrome);
     free(name);
 }
 
 /* A counter's value is drawn from its time onward, so a frame's goes at the frame's start. */
-static void write_frames(struct trace *trace, const struct profile_process *process)
+static void write_frames(struct chrome *chrome, const struct profile_process *process)
 {
     const struct history *history = &process->history;
     counter_list counters = {NULL, 0, 0};
@@ -177,47 +177,47 @@ static void write_frames(struct trace *trace, const struct profile_process *proc
     bool knows_all = true;
     for (uint32_t i = 0; i < history->frames.count; i++)
         ticks_left += history->frames.at[i].ticks;
-    write_name(trace, "thread_name", strdup("(frames)"));
+    write_name(chrome, "thread_name", strdup("(frames)"));
     for (uint32_t ago = history->frames.count; ago-- > 0;) {
         const struct frame *frame = history_frame_ago(history, ago);
-        uint64_t start =
-            timeline_time(trace->first_start, process, ticks_since(history->end_ticks, ticks_left));
+        uint64_t start = timeline_time(chrome->first_start, process,
+                                       ticks_since(history->end_ticks, ticks_left));
         ticks_left -= frame->ticks;
-        uint64_t end =
-            timeline_time(trace->first_start, process, ticks_since(history->end_ticks, ticks_left));
+        uint64_t end = timeline_time(chrome->first_start, process,
+                                     ticks_since(history->end_ticks, ticks_left));
         double duration_us = duration_within(start, end, INFINITY);
-        open_event(trace, "X", "frame", "(frame)", start, &duration_us);
-        json_number(&trace->json, "frames ago", ago);
-        close_event(trace);
-        trace->json.failed |= !counters_of_frame(&counters, process, frame, &knows_all);
+        open_event(chrome, "X", "frame", "(frame)", start, &duration_us);
+        json_number(&chrome->json, "frames ago", ago);
+        close_event(chrome);
+        chrome->json.failed |= !counters_of_frame(&counters, process, frame, &knows_all);
         for (uint32_t i = 0; i < counters.count; i++)
-            write_counter(trace, &counters.at[i], start);
+            write_counter(chrome, &counters.at[i], start);
     }
     free(counters.at);
 }
 
-static void write_process(struct trace *trace, uint32_t index, const timeline_tracks *tracks)
+static void write_process(struct chrome *chrome, uint32_t index, const timeline_tracks *tracks)
 {
-    const struct profile_process *process = &trace->profile->processes.at[index];
+    const struct profile_process *process = &chrome->profile->processes.at[index];
     char command[256];
-    uint64_t end = timeline_time(trace->first_start, process, process->history.end_ticks);
-    safe_text_command_into(command, sizeof command, trace->profile->texts.at[process->command]);
-    trace->pid = take_id(&trace->pids, process->facts.pid);
-    trace->tid = 0;
-    write_name(trace, "process_name", strdup(command));
-    for (; trace->tracks_written < tracks->count; trace->tracks_written++) {
-        const struct timeline_track *track = &tracks->at[trace->tracks_written];
+    uint64_t end = timeline_time(chrome->first_start, process, process->history.end_ticks);
+    safe_text_command_into(command, sizeof command, chrome->profile->texts.at[process->command]);
+    chrome->pid = take_id(&chrome->pids, process->facts.pid);
+    chrome->tid = 0;
+    write_name(chrome, "process_name", strdup(command));
+    for (; chrome->tracks_written < tracks->count; chrome->tracks_written++) {
+        const struct timeline_track *track = &tracks->at[chrome->tracks_written];
         if (track->thread->process != index)
             break;
-        write_track(trace, track);
+        write_track(chrome, track);
         end = larger_of(end, tracks_end(track));
     }
     if (process->history.frames.count > 0) {
-        trace->tid = take_id(&trace->tids, 0);
-        write_frames(trace, process);
+        chrome->tid = take_id(&chrome->tids, 0);
+        write_frames(chrome, process);
     }
     for (uint32_t i = 0; i < process->counters.count; i++)
-        write_counter(trace, &process->counters.at[i], end);
+        write_counter(chrome, &process->counters.at[i], end);
 }
 
 static int by_process(const void *left, const void *right)
@@ -228,14 +228,14 @@ static int by_process(const void *left, const void *right)
     return order ? order : timeline_order(a, b);
 }
 
-static void write_trace(struct trace *trace, timeline_tracks *tracks)
+static void write_trace(struct chrome *chrome, timeline_tracks *tracks)
 {
-    struct json *json = &trace->json;
+    struct json *json = &chrome->json;
     ARRAY_SORT(*tracks, by_process);
     json_open_object(json, NULL);
     json_open_array(json, "traceEvents");
-    for (uint32_t i = 0; i < trace->profile->processes.count; i++)
-        write_process(trace, i, tracks);
+    for (uint32_t i = 0; i < chrome->profile->processes.count; i++)
+        write_process(chrome, i, tracks);
     json_close_array(json);
     json_string(json, "displayTimeUnit", "ns");
     json_open_object(json, "otherData");
@@ -255,19 +255,19 @@ static bool check_unit_is_time(const struct profile *profile, struct error *erro
 
 bool chrome_export(FILE *to, const struct export_request *request, struct error *error)
 {
-    struct trace trace = {.profile = request->report->profile,
-                          .labels = &request->labels,
-                          .first_start = profile_first_start(request->report->profile)};
+    struct chrome chrome = {.profile = request->report->profile,
+                            .labels = &request->labels,
+                            .first_start = profile_first_start(request->report->profile)};
     timeline_tracks tracks;
     bool succeeded =
-        tracks_build(&tracks, trace.profile, error) && check_unit_is_time(trace.profile, error);
+        tracks_build(&tracks, chrome.profile, error) && check_unit_is_time(chrome.profile, error);
     if (succeeded) {
-        if (json_start_compact(&trace.json, to))
-            write_trace(&trace, &tracks);
-        succeeded = json_finish(&trace.json) || fail_for_memory(error);
+        if (json_start_compact(&chrome.json, to))
+            write_trace(&chrome, &tracks);
+        succeeded = json_finish(&chrome.json) || fail_for_memory(error);
     }
-    index_map_free(&trace.pids.taken);
-    index_map_free(&trace.tids.taken);
+    index_map_free(&chrome.pids.taken);
+    index_map_free(&chrome.tids.taken);
     timeline_free(&tracks);
     return succeeded;
 }
