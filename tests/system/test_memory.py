@@ -250,12 +250,12 @@ class Hosts(MemoryCase):
         self.measure("/usr/bin/python3", "-c", script, plugin, how="--memory")
         self.assertEqual(self.ran.stdout, "1\n")
 
-    def test_the_environment_is_as_it_was(self):
+    def test_the_environment_gains_only_the_settings_for_zones(self):
         plain = self.call("env", XDG_CACHE_HOME=self.folder).stdout
         self.measure("env")
-        self.assertEqual(
-            set(self.ran.stdout.splitlines()) - {"LAPSE_DIR="}, set(plain.splitlines())
-        )
+        settings = ("LAPSE_DIR=", "LAPSE_CLOCK=", "LAPSE_TIMELINE=")
+        seen = {line for line in self.ran.stdout.splitlines() if not line.startswith(settings)}
+        self.assertEqual(seen, set(plain.splitlines()))
 
     def test_a_stopped_lapse_holds_nothing_up_for_long_and_says_so(self):
         run = self.start(

@@ -63,7 +63,7 @@ static void assert_path(const char *expected, const uint64_t *chain, size_t leng
     struct sample sample = {.pid = (uint32_t)getpid(), .chain = chain, .chain_length = length};
     *(is_in_kernel ? &sample.kernel_ns : &sample.user_ns) = ns;
     unwind(&unwinder, &sample, &space);
-    paths_charge(&paths, 0, &unwinder.stack, &sample);
+    paths_charge(&paths, (struct built_path){0, 0}, &unwinder.stack, &sample);
     assert_int_equal(builder.failure, BUILDER_WORKS);
     const struct profile_thread *thread = &builder.threads.at[0].thread;
     uint32_t step = thread->steps.count - 1;

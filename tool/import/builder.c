@@ -108,6 +108,13 @@ uint32_t builder_add_thread(struct builder *builder, uint32_t process, uint32_t 
     return builder->threads.count - 1;
 }
 
+uint32_t builder_zone(struct builder *builder, struct profile_zone zone)
+{
+    uint32_t index =
+        builder_has_memory(builder, true) ? profile_add_zone(builder->profile, zone) : 0;
+    return builder_has_memory(builder, index != NO_INDEX) ? index : 0;
+}
+
 uint32_t builder_function(struct builder *builder, struct function_names names)
 {
     struct profile_zone zone = {.kind = ZONE_SYMBOL, .line = names.line};
@@ -116,9 +123,7 @@ uint32_t builder_function(struct builder *builder, struct function_names names)
     zone.full_name = zone.full_name == zone.name ? NO_INDEX : zone.full_name;
     zone.file = builder_text(builder, names.file);
     zone.module = builder_text(builder, names.binary);
-    uint32_t index =
-        builder_has_memory(builder, true) ? profile_add_zone(builder->profile, zone) : 0;
-    return builder_has_memory(builder, index != NO_INDEX) ? index : 0;
+    return builder_zone(builder, zone);
 }
 
 uint32_t builder_step(struct builder *builder, uint32_t thread, uint32_t from, uint32_t zone,

@@ -15,6 +15,11 @@ struct built_thread {
     struct index_map steps_by_caller, spots_by_place;
 };
 
+/* A call path in the builder. */
+struct built_path {
+    uint32_t thread, step;
+};
+
 enum builder_failure { BUILDER_WORKS, BUILDER_NO_MEMORY, BUILDER_OVERFLOW, BUILDER_TOO_MANY };
 
 struct builder {
@@ -52,8 +57,9 @@ uint32_t builder_add_measure(struct builder *builder, struct text name, const ch
 uint32_t builder_add_process(struct builder *builder, uint32_t pid, struct text command);
 uint32_t builder_add_thread(struct builder *builder, uint32_t process, uint32_t tid,
                             struct text name);
-/* These two return indexes into the profile's, the same for equal things. */
+/* These three return indexes into the profile's, the same for equal things. */
 uint32_t builder_text(struct builder *builder, struct text text);
+uint32_t builder_zone(struct builder *builder, struct profile_zone zone);
 uint32_t builder_function(struct builder *builder, struct function_names names);
 
 /* The call path that goes on from step `from`, where 0 is the root, into the zone. */

@@ -1,9 +1,14 @@
 #include "run/sampling.h"
 
 #include "os/os.h"
+#include "record/settings/settings.h"
 #include "run/zones.h"
 #include "sample/sampler.h"
 #include "sample/snapshot.h"
+#include "source/namespace.h"
+
+#include <errno.h>
+#include <sys/stat.h>
 
 struct sampling {
     struct run *run;
@@ -81,6 +86,25 @@ static bool prepare_counter(struct sampling *sampling, struct error *error)
     count_server_prepare(counter, run->command[0]);
     if (run->calls != CALLS_NONE)
         tracker_count_calls(&sampling->sampler.tracker, counter);
+    return true;
+}
+
+/*
+ * A sample finds its zones in the thread's timeline, by a clock that lapse can read too. The
+ * regions lie apart from the snapshot, as a folder with both could not be read.
+ */
+static bool prepare_zones(struct sampling *sampling, struct error *error)
+{
+    char path[PATH_MAX + sizeof "/.zones"];
+    const char *size = getenv("LAPSE_TIMELINE");
+    snprintf(path, sizeof path, "%s/.zones", sampling->run->folder.path);
+    if (mkdir(path, 0700) != 0 ||
+        !open_zones_start(&sampling->sampler.tracker.zones, path, namespace_find_writer))
+        return fail(error, "cannot create %s: %s.", path, strerror(errno));
+    setenv("LAPSE_DIR", path, true);
+    setenv("LAPSE_CLOCK", clock_kind_name(CLOCK_KIND_COUNTER), true);
+    if (!size || !size[0] || settings_parse_switch(size, &(bool){false}))
+        setenv("LAPSE_TIMELINE", "1", true);
     return true;
 }
 
@@ -200,7 +224,9 @@ bool sampling_run(struct run *run, struct error *error)
 {
     struct sampling sampling = {.run = run, .snapshots = {.folder = -1, .ending = -1}};
     bool succeeded = open_sampler(&sampling, error);
-    if (!run->is_engine_chosen)
+    if (run->is_engine_chosen)
+        succeeded = succeeded && prepare_zones(&sampling, error);
+    else
         zones_prepare(&sampling.zones, run);
     sampling.sampler.agent.spares_linked = !run->is_engine_chosen;
     if (succeeded && !sampling.has_given_way && sampling.sampler.agent.channel)

@@ -12,6 +12,7 @@ struct code_point {
     uint32_t zone;
     /* The functions that were inlined there, the outermost first, in the modules' list. */
     uint32_t first_inlined, inlined_count;
+    bool is_of_library; /* lapse's own, which records zones */
     bool has_lost_rule; /* when its binary was closed */
 };
 

@@ -19,7 +19,8 @@ static const struct planned_function *planned_function_at(const struct plan *pla
 static void learn(struct counted_zones *zones, uint32_t zone, const struct module *module,
                   uint64_t address)
 {
-    if (!has_memory(zones, ARRAY_FILL(zones->facts, zone + 1)))
+    if (!has_memory(zones, ARRAY_FILL(zones->facts, zone + 1)) ||
+        zone == modules_own_zone(zones->code->modules))
         return;
     struct zone_facts *facts = &zones->facts.at[zone];
     const struct planned_function *function =

@@ -1,10 +1,5 @@
 #include "sample/holders.h"
 
-#include "os/linux/proc.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
 bool holders_read_owner(const struct process_memory *memory, uint64_t mutex, uint32_t *owner)
 {
     enum { KINDS = 1 << 10, MOST_USERS = 1 << 22 };
@@ -18,34 +13,18 @@ bool holders_read_owner(const struct process_memory *memory, uint64_t mutex, uin
     return start.kind < KINDS && start.users < MOST_USERS && (start.users > 0 || start.owner == 0);
 }
 
-/* In a container it has one id for each level, and the last is its own. */
-static uint32_t inner_tid_of(struct tracked_thread *thread)
-{
-    char path[32];
-    char text[4096];
-    if (thread->waits.inner_tid != 0)
-        return thread->waits.inner_tid;
-    snprintf(path, sizeof path, "/proc/%u/status", thread->tid);
-    read_system_file(path, text, sizeof text);
-    char *line = strstr(text, "\nNSpid:");
-    thread->waits.inner_tid = thread->tid;
-    for (line = line ? line + strlen("\nNSpid:") : NULL; line && *line == '\t';)
-        thread->waits.inner_tid = (uint32_t)strtoul(line, &line, 10);
-    return thread->waits.inner_tid;
-}
-
 struct tracked_thread *holders_find_thread(struct tasks *tasks, struct tracked_thread *waiter,
                                            uint32_t inner_tid)
 {
     struct tracked_thread *found = NULL;
     if (inner_tid == 0)
         return NULL;
-    if (inner_tid_of(waiter) == waiter->tid)
+    if (tasks_inner_tid(waiter) == waiter->tid)
         found = tasks_find_thread(tasks, inner_tid);
-    for (uint32_t i = 0; inner_tid_of(waiter) != waiter->tid && i < tasks->threads.count; i++) {
+    for (uint32_t i = 0; tasks_inner_tid(waiter) != waiter->tid && i < tasks->threads.count; i++) {
         struct tracked_thread *other = &tasks->threads.at[i];
         if (other->tid != 0 && other->process == waiter->process &&
-            inner_tid_of(other) == inner_tid)
+            tasks_inner_tid(other) == inner_tid)
             found = other;
     }
     return found && found->ended_ns == 0 ? found : NULL;

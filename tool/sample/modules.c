@@ -6,6 +6,7 @@
 #include "os/os.h"
 #include "symbols/variables.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -116,14 +117,16 @@ static uint64_t identity_of(const struct sought_binary *loaded, const void *mark
 
 static enum module_role role_of(const char *path)
 {
-    static const char *const names[] = {[MODULE_LIBC] = "libc.so.6",
-                                        [MODULE_VDSO] = VDSO_PATH,
-                                        [MODULE_AGENT] = AGENT_FILE,
-                                        [MODULE_COUNTER] = COUNTER_FILE};
-    enum module_role role = COUNT_OF(names) - 1;
-    while (role != MODULE_ORDINARY && strcmp(basename(path), names[role]) != 0)
-        role--;
-    return strcmp(basename(path), MEMORY_FILE) == 0 ? MODULE_COUNTER : role;
+    static const struct {
+        const char *pattern;
+        enum module_role role;
+    } known[] = {{"libc.so.6", MODULE_LIBC},       {"\\" VDSO_PATH, MODULE_VDSO},
+                 {"liblapse.so*", MODULE_LIBRARY}, {AGENT_FILE, MODULE_AGENT},
+                 {COUNTER_FILE, MODULE_COUNTER},   {MEMORY_FILE, MODULE_COUNTER}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (fnmatch(known[i].pattern, basename(path), 0) == 0)
+            return known[i].role;
+    return MODULE_ORDINARY;
 }
 
 static struct module *find_or_add(struct modules *modules, uint64_t identity, const char *path,
@@ -281,10 +284,32 @@ static void find_rule(struct modules *modules, struct module *module, uint32_t i
                            ARRAY_APPEND(module->borrowing_points, index));
 }
 
-static uint32_t own_zone(struct modules *modules)
+/* The library is built as one unit, and its public names have one beginning. */
+static bool is_named_as_library(const struct symbol *function)
 {
-    return builder_function(modules->builder,
-                            (struct function_names){.name = text_of_string(OWN_ROW)});
+    return function->unit_name ? strcmp(function->unit_name, "lapse.c") == 0
+                               : fnmatch("lapse_*", function->name, 0) == 0;
+}
+
+/* The module's table is open. Linked into a program, the library is known only by its symbols. */
+static bool is_in_library(const struct module *module, uint64_t address)
+{
+    const struct symbol_table *table = &module->binary.table;
+    const struct symbol *function = symbol_table_find(table, symbol_table_offset(table, address));
+    /* It only passes a pool's block on. */
+    if (function && strcmp(function->name, "lapse_allocated") == 0)
+        return false;
+    return module->role == MODULE_LIBRARY ||
+           (function && is_named_as_library(function) &&
+            symbol_table_section(table, ".note.lapse", &(GElf_Shdr){0}));
+}
+
+uint32_t modules_own_zone(struct modules *modules)
+{
+    const struct function_names names = {.name = text_of_string(OWN_ROW)};
+    if (modules->own_zone_plus_one == 0)
+        modules->own_zone_plus_one = builder_function(modules->builder, names) + 1;
+    return modules->own_zone_plus_one - 1;
 }
 
 static uint32_t add_point(struct modules *modules, const struct module *module,
@@ -332,14 +357,16 @@ uint32_t modules_point(struct modules *modules, struct module *module, uint64_t 
     if (!open_table(modules, module, pid) ||
         !symbol_table_address_of_byte(&module->binary.table, file_offset, &address))
         return nameless_point(modules, module);
+    bool is_of_library = is_in_library(module, address);
     struct location location =
-        module->role == MODULE_COUNTER
-            ? locations_of_zone(&modules->locations, own_zone(modules))
+        is_of_library || module->role == MODULE_COUNTER
+            ? locations_of_zone(&modules->locations, modules_own_zone(modules))
             : locations_at_address(&modules->locations, &module->binary, address);
     index = add_point(modules, module, location, address);
     uint32_t *slot = index_map_slot(&module->points_by_offset, file_offset);
     if (index == NO_INDEX || !slot)
         return NO_INDEX;
+    modules->points.at[index].is_of_library = is_of_library;
     find_rule(modules, module, index);
     return *slot = index;
 }
@@ -349,7 +376,7 @@ uint32_t modules_stub_point(struct modules *modules)
     enum { WORD = sizeof(uint64_t) };
     if (modules->stub_point_plus_one == 0 &&
         (modules->stub_point_plus_one =
-             code_point_of_zone(&modules->points, own_zone(modules)) + 1))
+             code_point_of_zone(&modules->points, modules_own_zone(modules)) + 1))
         modules->points.at[modules->stub_point_plus_one - 1].rule = (struct rule){
             RULE_PLAIN, .base_register = REGISTER_STACK, .base_offset = WORD, .return_at = -WORD};
     return modules->stub_point_plus_one - 1;
@@ -357,9 +384,11 @@ uint32_t modules_stub_point(struct modules *modules)
 
 uint32_t modules_zone_at(struct modules *modules, struct module *module, uint64_t address)
 {
-    return open_table(modules, module, 0)
-               ? locations_zone_at(&modules->locations, &module->binary, address)
-               : NO_INDEX;
+    if (!open_table(modules, module, 0))
+        return NO_INDEX;
+    return is_in_library(module, address)
+               ? modules_own_zone(modules)
+               : locations_zone_at(&modules->locations, &module->binary, address);
 }
 
 uint32_t modules_variable_after(struct modules *modules, struct module *module,

@@ -13,7 +13,14 @@ struct file_stamp {
 
 #define OWN_ROW "(lapse)"
 
-enum module_role { MODULE_ORDINARY, MODULE_LIBC, MODULE_VDSO, MODULE_AGENT, MODULE_COUNTER };
+enum module_role {
+    MODULE_ORDINARY,
+    MODULE_LIBC,
+    MODULE_VDSO,
+    MODULE_LIBRARY,
+    MODULE_AGENT,
+    MODULE_COUNTER
+};
 
 struct module {
     bool is_generated;            /* and then it has nothing else */
@@ -43,7 +50,7 @@ struct modules {
     struct locations locations;
     struct module generated_module;
     struct generated generated;
-    uint32_t stub_point_plus_one;
+    uint32_t stub_point_plus_one, own_zone_plus_one;
 };
 
 /* A process has loaded code. The path is as the kernel gives it. Returns NULL without memory. */
@@ -54,6 +61,8 @@ struct module *modules_load(struct modules *modules, struct sought_binary loaded
  */
 uint32_t modules_point(struct modules *modules, struct module *module, uint64_t file_offset,
                        uint32_t pid);
+/* The one row for all of lapse's own code. */
+uint32_t modules_own_zone(struct modules *modules);
 /* The point of all code that counts a call. */
 uint32_t modules_stub_point(struct modules *modules);
 /* Of the function at an address, as the binary numbers it. NO_INDEX if the binary cannot be read.

@@ -18,10 +18,14 @@ struct paths {
     struct fold fold;
 };
 
-/* These two return the step of the stack's path. A lack of memory is the builder's failure. */
-uint32_t paths_find(struct paths *paths, uint32_t thread, const struct call_stack *stack);
-uint32_t paths_charge(struct paths *paths, uint32_t thread, const struct call_stack *stack,
-                      const struct sample *sample);
+/*
+ * These two return the stack's path, which goes on from that of the open `zones`. A lack of memory
+ * is the builder's failure.
+ */
+struct built_path paths_find(struct paths *paths, struct built_path zones,
+                             const struct call_stack *stack);
+struct built_path paths_charge(struct paths *paths, struct built_path zones,
+                               const struct call_stack *stack, const struct sample *sample);
 /* The step to one of lapse's own rows, below step `from`. */
 uint32_t paths_find_row(struct builder *builder, uint32_t thread, uint32_t from, const char *row);
 /* Charges CPU time to such a row. */

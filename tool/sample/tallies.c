@@ -33,7 +33,10 @@ void tallies_add(struct tallies *tallies, struct counted_zones *zones, struct co
     uint32_t caller = counter.kind == COUNTER_START
                           ? NO_INDEX
                           : counted_zones_function(zones, count.member, counter.caller);
-    if (callee == NO_INDEX)
+    /* The lapse library's functions share one row, which has no calls. */
+    const uint32_t own = modules_own_zone(zones->code->modules);
+    caller = caller == own ? NO_INDEX : caller;
+    if (callee == NO_INDEX || callee == own)
         return;
     /* Going on in a part that the compiler has split off is no new call. */
     bool is_call = caller != callee || is_import || counter.caller == counter.callee ||
@@ -77,10 +80,11 @@ static void charge_function(struct charger *charger, uint32_t thread, uint32_t z
         charge(charger, thread, SPOT_ZONE, (struct tally){calls, NO_INDEX, zone});
     } else if (!charger->is_noted.at[zone]) {
         charger->is_noted.at[zone] = true;
-        /* The rows that lapse adds are no functions. */
+        /* Zones, and the rows that lapse adds, are no functions. */
         const struct profile *profile = charger->copy->profile;
-        charger->unknown[reason] += profile->zones.at[zone].module != NO_INDEX ||
-                                    profile_zone_name(profile, zone).bytes[0] != '(';
+        charger->unknown[reason] += profile->zones.at[zone].kind == ZONE_SYMBOL &&
+                                    (profile->zones.at[zone].module != NO_INDEX ||
+                                     profile_zone_name(profile, zone).bytes[0] != '(');
     }
 }
 

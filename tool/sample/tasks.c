@@ -1,5 +1,8 @@
 #include "sample/tasks.h"
 
+#include "os/linux/proc.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 /* An id stays in its map after its task has ended, and its slot may have gone to another. */
@@ -16,6 +19,23 @@ struct tracked_thread *tasks_find_thread(const struct tasks *tasks, uint32_t tid
     return index != NO_INDEX && tid != 0 && tasks->threads.at[index].tid == tid
                ? &tasks->threads.at[index]
                : NULL;
+}
+
+/* It has one id for each level, and the last is its own. */
+uint32_t tasks_inner_tid(struct tracked_thread *thread)
+{
+    char path[32];
+    char text[4096];
+    if (thread->inner_tid != 0)
+        return thread->inner_tid;
+    snprintf(path, sizeof path, "/proc/%u/status", thread->tid);
+    if (read_system_file(path, text, sizeof text) == 0)
+        return 0;
+    char *line = strstr(text, "\nNSpid:");
+    thread->inner_tid = thread->tid;
+    for (line = line ? line + strlen("\nNSpid:") : NULL; line && *line == '\t';)
+        thread->inner_tid = (uint32_t)strtoul(line, &line, 10);
+    return thread->inner_tid;
 }
 
 static bool set_index(struct index_map *map, uint32_t id, uint32_t index)
@@ -78,6 +98,8 @@ struct tracked_thread *tasks_add(struct tasks *tasks, uint32_t pid, uint32_t tid
 bool tasks_change_tid(struct tasks *tasks, struct tracked_thread *thread, uint32_t tid)
 {
     thread->tid = tid;
+    thread->inner_tid = 0;
+    thread->zones = (struct zoned_thread){0};
     blocked_close(&thread->waits.files);
     return set_index(&tasks->threads_by_tid, tid, (uint32_t)(thread - tasks->threads.at));
 }

@@ -4,6 +4,7 @@
 
 #include "sample/accounts.h"
 #include "sample/thread_waits.h"
+#include "sample/zones/zoned_process.h"
 
 enum { TASK_NAME_SIZE = 16 };
 
@@ -28,10 +29,12 @@ struct tracked_process {
 struct tracked_thread {
     struct thread_account account;
     struct thread_waits waits;
+    struct zoned_thread zones;
     uint64_t start_ns;
     uint64_t ended_ns; /* 0 while it runs */
     uint32_t process;
-    uint32_t tid; /* 0 for a slot that is free */
+    uint32_t tid;       /* 0 for a slot that is free */
+    uint32_t inner_tid; /* once it has been needed */
     uint32_t built;
     bool is_pooled;
     char name[TASK_NAME_SIZE];
@@ -47,6 +50,8 @@ struct tasks {
 
 struct tracked_process *tasks_find_process(const struct tasks *tasks, uint32_t pid);
 struct tracked_thread *tasks_find_thread(const struct tasks *tasks, uint32_t tid);
+/* The id that its own process has for it, which differs in a container. 0 if it is gone. */
+uint32_t tasks_inner_tid(struct tracked_thread *thread);
 /* Adds its process too, if that is new. Returns NULL without memory. */
 struct tracked_thread *tasks_add(struct tasks *tasks, uint32_t pid, uint32_t tid);
 /* These two return false without memory. A process goes with its last thread. */

@@ -5,11 +5,6 @@
 #include "sample/recent_stacks.h"
 #include "sample/wait_cause.h"
 
-/* A call path in the builder. */
-struct built_path {
-    uint32_t thread, step;
-};
-
 struct wait_place {
     struct wait_cause cause;
     struct built_path path; /* it ends in the row for its kind */
@@ -33,7 +28,6 @@ struct thread_waits {
     bool is_hidden;
     bool has_last_step;
     struct built_path last_step;  /* of its last sample on a CPU */
-    uint32_t inner_tid;           /* as its own process numbers it, once that was needed */
     struct recent_stacks *recent; /* kept only once there is a wait for a lock */
 };
 

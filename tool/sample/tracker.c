@@ -17,8 +17,9 @@ void tracker_start(struct tracker *tracker)
         .modules.builder = &tracker->builder,
         .unwinder.modules = &tracker->modules,
         .paths.modules = &tracker->modules,
-        .waits = {&tracker->tasks, &tracker->pools, &tracker->paths,
-                  .unwinder = &tracker->unwinder},
+        .zones = {&tracker->builder, &tracker->tasks},
+        .waits = {&tracker->tasks, &tracker->pools, &tracker->paths, &tracker->unwinder,
+                  &tracker->zones},
         .pools = {.builder = &tracker->builder, .wall_ahead_ns = os_wall_ns() - os_now_ns()},
         .stolen_at_start_ns = accounts_stolen_ns()};
     struct region_facts *facts = &tracker->builder.common.facts;
@@ -43,11 +44,11 @@ void tracker_measure_waits(struct tracker *tracker, uint32_t pid, uint32_t tid)
 
 void tracker_measure_memory(struct tracker *tracker, struct ring ring)
 {
-    tracker->allocations =
-        (struct allocations){ring,
-                             .callers = {&tracker->paths, &tracker->unwinder,
-                                         &tracker->allocations.sites, .log = ring.log},
-                             .tasks = &tracker->tasks, .pools = &tracker->pools};
+    tracker->allocations = (struct allocations){
+        ring,
+        .callers = {&tracker->paths, &tracker->unwinder, &tracker->allocations.sites,
+                    .log = ring.log},
+        .tasks = &tracker->tasks, .pools = &tracker->pools, .zones = &tracker->zones};
 }
 
 void tracker_advance(struct tracker *tracker, uint64_t time_ns)
@@ -211,6 +212,7 @@ void tracker_exec(struct tracker *tracker, uint32_t pid, const char *name, uint6
     struct tracked_process *process = process_of(tracker, thread);
     tracker_rename(tracker, pid, name);
     snprintf(process->name, sizeof process->name, "%s", name);
+    open_zones_forget(&tracker->zones, pid, time_ns);
     process->space.count = 0;
     process->has_own_library = false;
     process->has_just_loaded = true;
@@ -255,11 +257,13 @@ void tracker_sample(struct tracker *tracker, const struct sample *sample)
     if (!thread || !place(tracker, thread))
         return;
     const struct tracked_process *process = process_of(tracker, thread);
+    /* First, as unwinding may have to read a binary, and the thread's timeline moves on. */
+    const struct built_path zones = open_zones_at(&tracker->zones, thread, thread->built,
+                                                  (struct region_moment){0, sample->time_ns});
     tracker->modules.now_ns = sample->time_ns;
     unwind(&tracker->unwinder, sample, &process->space);
-    waits_note_sample(
-        &tracker->waits, thread,
-        paths_charge(&tracker->paths, thread->built, &tracker->unwinder.stack, sample));
+    waits_note_sample(&tracker->waits, thread,
+                      paths_charge(&tracker->paths, zones, &tracker->unwinder.stack, sample));
     tracker->builder.processes.at[process->built].samples++;
     tracker->samples_joined += tracker->unwinder.stack.is_joined;
     thread->account.sampled.user_ns += sample->user_ns;
@@ -338,6 +342,7 @@ void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
     enum { LAST_NEWS_WITHIN_NS = 200000000, MOST_LOOKS = 32 };
     counts_tend(&tracker->counts);
     allocations_tend(&tracker->allocations);
+    open_zones_tend(&tracker->zones, heard_up_to_ns);
     uint32_t count = tracker->tasks.threads.count;
     uint32_t first = tracker->next_to_look_at;
     for (uint32_t i = 0, looks = 0; i < count; i++) {
@@ -438,6 +443,7 @@ void tracker_free(struct tracker *tracker)
     counts_free(&tracker->counts);
     allocations_free(&tracker->allocations);
     waits_free(&tracker->waits);
+    open_zones_free(&tracker->zones);
     tasks_free(&tracker->tasks);
     pools_free(&tracker->pools);
     free(tracker->accounts.rows.at);

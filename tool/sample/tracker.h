@@ -18,6 +18,7 @@ struct tracker {
     struct paths paths;
     struct tasks tasks;
     struct pools pools;
+    struct open_zones zones;
     struct counts counts;
     struct waits waits;
     struct allocations allocations;

@@ -142,6 +142,7 @@ static bool find_place(struct waits *waits, struct tracked_thread *thread,
     sample.stack = waits->stack.at;
     sample.stack_size =
         process_memory_read(memory, call->stack_pointer, waits->stack.at, STACK_READ);
+    const struct built_path zones = open_zones_now(waits->zones, thread, thread->built);
     if (!blocked_read_schedule(&own->files, &after) || after.turns != own->last.turns)
         return false;
     sample.registers.values[REGISTER_STACK] = call->stack_pointer;
@@ -155,10 +156,9 @@ static bool find_place(struct waits *waits, struct tracked_thread *thread,
         process->has_unknown_code = true;
         return false;
     }
-    struct wait_place place = {
-        wait_cause_find(call, waits->unwinder),
-        {thread->built, paths_find(waits->paths, thread->built, &waits->unwinder->stack)},
-        .holder.thread = NO_INDEX};
+    struct wait_place place = {wait_cause_find(call, waits->unwinder),
+                               paths_find(waits->paths, zones, &waits->unwinder->stack),
+                               .holder.thread = NO_INDEX};
     if (builder->failure != BUILDER_WORKS)
         return false;
     if (is_in_own_library(waits))
@@ -238,11 +238,9 @@ static struct built_path path_of_running(struct waits *waits, struct tracked_thr
         bytes.size = process_memory_read(memory, bytes.address, waits->stack.at, bytes.size);
         stack = recent_stacks_match(holder->waits.recent, bytes);
     }
-    struct built_path path = {holder->built, 0};
-    if (stack.points.count == 0)
-        return row_below(waits, path, UNSAMPLED_ROW);
-    path.step = paths_find(waits->paths, holder->built, &stack);
-    return path;
+    const struct built_path zones = open_zones_now(waits->zones, holder, holder->built);
+    return stack.points.count == 0 ? row_below(waits, zones, UNSAMPLED_ROW)
+                                   : paths_find(waits->paths, zones, &stack);
 }
 
 static bool read_owner(struct waits *waits, const struct tracked_thread *waiter, uint32_t *owner)
@@ -348,12 +346,12 @@ int waits_patience_ms(const struct waits *waits)
     return (is_busy ? 1 : 8) + (int)((hash_with(0, waits->due_ns) >> 32) % 3);
 }
 
-void waits_note_sample(struct waits *waits, struct tracked_thread *thread, uint32_t step)
+void waits_note_sample(struct waits *waits, struct tracked_thread *thread, struct built_path path)
 {
     struct thread_waits *own = &thread->waits;
     if (waits->first_column == 0)
         return;
-    own->last_step = (struct built_path){thread->built, step};
+    own->last_step = path;
     own->has_last_step = true;
     charge_wait_for_cpu(waits, thread);
     if (!process_of(waits, thread)->has_contended_lock)

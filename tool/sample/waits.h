@@ -9,15 +9,17 @@
 #include "sample/locks.h"
 #include "sample/paths.h"
 #include "sample/pools.h"
+#include "sample/zones/open_zones.h"
 
 enum { WAITS_WAIT, WAITS_WALL, WAITS_LOCK, WAITS_HELD, WAITS_MEASURES };
 
-/* Set the first four, and leave the rest zero. */
+/* Set the first five, and leave the rest zero. */
 struct waits {
     struct tasks *tasks;
     struct pools *pools;
     struct paths *paths;
     struct unwinder *unwinder;
+    struct open_zones *zones;
     bool hears_late_of_code;
     uint32_t first_column; /* 0 while they are not measured */
     uint64_t due_ns, busy_until_ns;
@@ -34,8 +36,8 @@ bool waits_start(struct waits *waits, uint32_t pid, uint32_t tid);
 void waits_look(struct waits *waits, bool at_all);
 /* How soon the next look is wanted. */
 int waits_patience_ms(const struct waits *waits);
-/* After a sample on a CPU has been unwound and charged to that step. */
-void waits_note_sample(struct waits *waits, struct tracked_thread *thread, uint32_t step);
+/* After a sample on a CPU has been unwound and charged to that path. */
+void waits_note_sample(struct waits *waits, struct tracked_thread *thread, struct built_path path);
 /* Charges the rest of a thread that has ended, and has its place in the builder. */
 void waits_finish_thread(struct waits *waits, struct tracked_thread *thread);
 /* Completes a copy of the builder, which has all its CPU time. */

@@ -49,10 +49,11 @@ struct log_entry {
     uint64_t address;
     /* Only a new block has these. */
     uint64_t size, weight;
+    uint64_t ticks; /* of the CPU's counter, by which zones are timed */
     uint64_t rest[];
 };
 
-enum { SHORT_ENTRY_WORDS = 4, LONG_ENTRY_WORDS = 6 };
+enum { SHORT_ENTRY_WORDS = 4, LONG_ENTRY_WORDS = 7 };
 
 struct entry_registers {
     uint64_t instruction, stack, frame, others[5]; /* rbx, and r12 to r15 */

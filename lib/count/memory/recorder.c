@@ -173,6 +173,7 @@ void recorder_take(const char *pool, uintptr_t address, size_t size, uint64_t we
     if (entry || (entry = write_stack(pool, address, &registers, top))) {
         entry->size = size;
         entry->weight = weight;
+        entry->ticks = __builtin_ia32_rdtsc();
         writer_finish(entry, kind);
     }
     if (recorder_takes_all)

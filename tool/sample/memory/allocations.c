@@ -30,8 +30,10 @@ static struct allocating_thread identify(struct allocations *allocations,
         owner->start_ns = thread->start_ns;
         allocations->heaps.at[owner->heap].built = process->is_pooled ? NO_INDEX : process->built;
     }
-    return (struct allocating_thread){process, owner->facts.tid,
-                                      owner->row == NO_INDEX ? 0 : owner->row, owner->facts.image};
+    return (struct allocating_thread){process,
+                                      owner->facts.tid,
+                                      owner->facts.image,
+                                      {owner->row == NO_INDEX ? 0 : owner->row, 0}};
 }
 
 /* A process keeps its heap across exec, for its peak and its track. */
@@ -75,11 +77,15 @@ static bool add_block(struct allocations *allocations, struct account_owner *own
                       struct ring_entry entry)
 {
     struct allocating_thread thread = identify(allocations, owner);
+    if (thread.process)
+        thread.zones =
+            open_zones_at(allocations->zones, thread_of(allocations, owner), thread.zones.thread,
+                          (struct region_moment){entry.at->ticks, entry.at->time_ns});
     struct block block = {entry.at->address,
                           .site = callers_find_site(&allocations->callers, entry, thread)};
     if (block.site == NO_INDEX)
         return true;
-    uint32_t process = builder_of(allocations)->threads.at[thread.row].thread.process;
+    uint32_t process = builder_of(allocations)->threads.at[thread.zones.thread].thread.process;
     if (!ARRAY_FILL(allocations->samples, process + 1))
         return false;
     allocations->samples.at[process]++;

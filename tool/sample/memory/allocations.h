@@ -4,6 +4,7 @@
 
 #include "sample/memory/callers.h"
 #include "sample/pools.h"
+#include "sample/zones/open_zones.h"
 
 /* What is known of the thread that has one of the log's accounts. */
 struct account_owner {
@@ -30,6 +31,7 @@ struct allocations {
     struct callers callers;
     struct tasks *tasks;
     struct pools *pools;
+    struct open_zones *zones;
     ARRAY_OF(struct account_owner) owners; /* by account */
     ARRAY_OF(uint32_t) open_accounts;
     ARRAY_OF(struct process_heap) heaps;

@@ -82,19 +82,24 @@ static void read_registers(struct sample *sample, const struct entry_registers *
     sample->stack_size = smaller_of(from->stack_size, room - sizeof *from);
 }
 
+static bool is_wrapper(const struct callers *callers, uint32_t depth)
+{
+    return (strcmp(name_at(callers, depth), OWN_ROW) == 0 &&
+            !point_at(callers, depth)->is_of_library) ||
+           begins_with(name_at(callers, depth), "operator new");
+}
+
 /* A block is charged to whoever called the allocator. */
 static void drop_allocator(const struct callers *callers)
 {
     struct call_stack *stack = &callers->unwinder->stack;
     uint32_t count = 0;
-    while (count < stack->points.count && (strcmp(name_at(callers, count), OWN_ROW) == 0 ||
-                                           begins_with(name_at(callers, count), "operator new") ||
-                                           strcmp(name_at(callers, count), "lapse_allocated") == 0))
+    while (count < stack->points.count &&
+           (is_wrapper(callers, count) || strcmp(name_at(callers, count), "lapse_allocated") == 0))
         count++;
     /* An allocator's `new` may call malloc through functions of its own. */
     for (uint32_t i = count; i < smaller_of(stack->points.count, count + 4); i++)
-        if (begins_with(name_at(callers, i), "operator new") ||
-            !strcmp(name_at(callers, i), OWN_ROW))
+        if (is_wrapper(callers, i))
             count = i + 1;
     stack->points.count -= count;
     if (count > 0)
@@ -132,18 +137,21 @@ static bool is_of_runtime(const struct callers *callers)
         for (size_t i = 0; i < COUNT_OF(keepers); i++)
             if (begins_with(name_at(callers, depth), keepers[i]))
                 return true;
+    if (depth < callers->unwinder->stack.points.count && point_at(callers, depth)->is_of_library)
+        return true;
     return is_in_binary(callers, depth, "ld-linux") || is_in_binary(callers, depth, "liblapse");
 }
 
-static uint32_t add_site(struct callers *callers, uint32_t row, const char *pool, size_t pool_size)
+static uint32_t add_site(struct callers *callers, struct built_path zones, const char *pool,
+                         size_t pool_size)
 {
     struct builder *builder = callers->paths->modules->builder;
     char name[sizeof "(pool )" + POOL_NAME_WORDS * WORD];
     drop_allocator(callers);
-    struct built_path path = {row, paths_find(callers->paths, row, &callers->unwinder->stack)};
+    struct built_path path = paths_find(callers->paths, zones, &callers->unwinder->stack);
     snprintf(name, sizeof name, "(pool %.*s)", (int)pool_size, pool);
-    if (pool_size > 0 || path.step == 0)
-        path.step = paths_find_row(builder, row, path.step, pool_size > 0 ? name : OWN_ROW);
+    if (pool_size > 0 || path.step == zones.step)
+        path.step = paths_find_row(builder, path.thread, path.step, pool_size > 0 ? name : OWN_ROW);
     uint32_t site = sites_find(callers->sites, path);
     if (!builder_has_memory(builder, site != NO_INDEX))
         return NO_INDEX;
@@ -164,8 +172,9 @@ uint32_t callers_find_site(struct callers *callers, struct ring_entry entry,
         return NO_INDEX;
     const uint64_t *rest = entry.at->rest + pool_words;
     size_t count = entry.words - LONG_ENTRY_WORDS - pool_words;
-    uint64_t key = hash_with(hash_with(0, (uint64_t)thread.image << 32 | thread.row),
-                             thread.process ? thread.process->loads : 0);
+    uint64_t key =
+        hash_with(hash_with(0, (uint64_t)thread.image << 32 | thread.zones.thread),
+                  (uint64_t)thread.zones.step << 32 | (thread.process ? thread.process->loads : 0));
     for (size_t i = 0; entry.kind == ENTRY_WITH_CALLS && i < pool_words + count; i++)
         key = hash_with(key, entry.at->rest[i]);
     struct recent_site *recent = &callers->recent[(key >> 32) % RECENT_SITES];
@@ -186,7 +195,8 @@ uint32_t callers_find_site(struct callers *callers, struct ring_entry entry,
         teach(callers, (const struct entry_registers *)rest);
     else
         callers->unwinder->stack.is_whole |= callers->unwinder->stack.points.count == count;
-    uint32_t site = add_site(callers, thread.row, (const char *)entry.at->rest, pool_words * WORD);
+    uint32_t site =
+        add_site(callers, thread.zones, (const char *)entry.at->rest, pool_words * WORD);
     if (entry.kind == ENTRY_WITH_CALLS)
         *recent = (struct recent_site){key, site};
     return site;

@@ -18,7 +18,8 @@ struct callers {
 /* Who made an entry. */
 struct allocating_thread {
     const struct tracked_process *process; /* or NULL if it is not known */
-    uint32_t tid, row, image;
+    uint32_t tid, image;
+    struct built_path zones; /* that were open, in its row of the builder */
 };
 
 /* Returns NO_INDEX without memory, or for an entry that makes no sense. */

@@ -5,7 +5,6 @@
 #include "analysis/memory.h"
 #include "import/builder.h"
 #include "sample/memory/heap.h"
-#include "sample/thread_waits.h"
 
 struct site {
     struct built_path path;
