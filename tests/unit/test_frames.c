@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "api/own_profile.h"
+#include "record/state/open_zones.h"
 #include "view/report.h"
 
 #include <math.h>
@@ -416,6 +417,20 @@ static void zones_print_as_they_end_and_no_zone_pays_for_it(void **state)
     assert_int_equal(report.notices.count, 0);
 }
 
+static void a_frame_may_hold_billions_of_calls(void **state)
+{
+    static const uint64_t counts[] = {5, UINT64_C(3) << 30, 2, UINT64_C(1) << 32, UINT64_C(7) << 40,
+                                      1};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        LAPSE_BEGIN("inner loop");
+        step_of_zone(this_recorder, innermost_zone(this_recorder))->calls += counts[i] - 1;
+        LAPSE_END();
+        LAPSE_FRAME();
+        read_frame(0);
+        assert_zone("inner loop", .calls = counts[i]);
+    }
+}
+
 enum { SETS = 3, ZONES = 6 };
 
 static void assert_newest_frame(const char *set, const uint64_t *expected)
@@ -468,6 +483,7 @@ int main(void)
         TEST(no_one_old_frame_stands_in_for_the_forgotten_ones),
         TEST(frames_shorter_than_a_tick_average_to_their_true_length),
         TEST(each_set_of_frames_has_what_happened_since_its_own_last),
+        TEST(a_frame_may_hold_billions_of_calls),
         TEST(heat_is_that_of_the_sorted_column),
         TEST(a_counter_has_its_last_min_and_max_for_the_run_and_for_each_frame),
         TEST(zones_print_as_they_end_and_no_zone_pays_for_it),

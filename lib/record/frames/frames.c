@@ -44,6 +44,19 @@ framed_by_set(struct frame_closer *closer, uint32_t record, struct framed_figure
     return entry;
 }
 
+/* An entry has only 32 bits for calls. So a step with very many gets a second, for all 64. */
+static NEVER_INLINE uint64_t take_many_calls(struct frame_closer *closer, uint32_t step,
+                                             uint64_t calls, uint32_t old_calls)
+{
+    struct framed_figures *second = frame_set_entry(closer->recorder, closer->set, step + 1);
+    closer->writer.has_failed |= !second;
+    if (!second)
+        return 0;
+    uint64_t before = second->ticks != 0 ? second->ticks : old_calls;
+    second->ticks = larger_of(before, calls);
+    return second->ticks - before;
+}
+
 /* Another thread runs on meanwhile, so its figures can be a little ahead. Later frames repay it. */
 static ALWAYS_INLINE struct frame_cursor note_gain(struct frame_closer *closer,
                                                    struct frame_cursor cursor,
@@ -54,16 +67,18 @@ static ALWAYS_INLINE struct frame_cursor note_gain(struct frame_closer *closer,
         calls != 0 || self_ticks != 0 ? framed_by_set(closer, offset, &step->framed) : NULL;
     if (!framed)
         return cursor;
-    uint32_t new_calls = (uint32_t)calls - framed->calls;
-    /* A thread that leaves a pool takes its open calls along. */
-    new_calls = calls != 0 && new_calls <= INT32_MAX ? new_calls : 0;
+    uint32_t old_calls = framed->calls;
+    /* Calls can fall: a thread that leaves a pool takes its open ones along. */
+    uint64_t new_calls = ticks_since(calls, old_calls);
     uint64_t new_ticks = ticks_since(self_ticks, framed->ticks);
+    framed->calls = calls > INT32_MAX ? (uint32_t)calls : old_calls + (uint32_t)new_calls;
+    framed->ticks += new_ticks;
+    if (UNLIKELY(calls > INT32_MAX))
+        new_calls = take_many_calls(closer, offset, calls, old_calls);
     if (new_calls == 0 && new_ticks == 0)
         return cursor;
-    if (framed->calls != 0)
+    if (old_calls != 0)
         step->idle_frames = 0;
-    framed->calls += new_calls;
-    framed->ticks += new_ticks;
     cursor.out = encode_step(room_for_entry(closer, cursor.out), &cursor.previous_record, offset,
                              new_calls, new_ticks);
     return cursor;
