@@ -27,6 +27,7 @@ add_bench_program(paths paths.c lapse::static)
 add_bench_program(web web.c lapse::static)
 add_bench_program(idle_paths idle_paths.c lapse::static)
 add_bench_program(probes probes.c lapse::static)
+add_bench_program(requests requests.c lapse::static)
 
 if(Tracy_FOUND)
     # Tracy's scoped zones are C++.

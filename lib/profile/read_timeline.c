@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void copy_spans(struct reader *reader, const uint32_t *blocks, uint32_t block_count,
-                       uint64_t first, struct region_span *records, uint64_t count)
+void reader_copy_records(struct reader *reader, const uint32_t *blocks, uint32_t block_count,
+                         uint64_t first, struct region_span *records, uint64_t count)
 {
     for (uint64_t done = 0, part; done < count; done += part) {
         uint64_t within = (first + done) % SPANS_IN_BLOCK;
@@ -21,21 +21,25 @@ static void copy_spans(struct reader *reader, const uint32_t *blocks, uint32_t b
     }
 }
 
+bool timeline_add_span(struct profile_timeline *timeline, struct span span,
+                       const struct region_label *label, uint32_t label_flags)
+{
+    uint32_t number = label_store_add(&timeline->labels, label, label_flags);
+    return number != NO_INDEX &&
+           (number == 0 || (ARRAY_FILL(timeline->labels_of_spans, timeline->spans.count) &&
+                            ARRAY_APPEND(timeline->labels_of_spans, number))) &&
+           ARRAY_APPEND(timeline->spans, span);
+}
+
 static void decode_spans(struct reader *reader, const struct region_span *records, uint64_t count,
                          struct profile_timeline *timeline)
 {
     struct record_decoder decoder = {.is_used = false};
     for (uint64_t i = 0; i < count && reader->result == READ_OK; i++) {
-        struct span span;
-        if (record_decode(&decoder, records[i], &span) < RING_MARK)
-            continue;
-        uint32_t label = label_store_add(&timeline->labels, &decoder.label, decoder.label_flags);
-        reader_has_memory(
-            reader,
-            label != NO_INDEX &&
-                (label == 0 || (ARRAY_FILL(timeline->labels_of_spans, timeline->spans.count) &&
-                                ARRAY_APPEND(timeline->labels_of_spans, label))) &&
-                ARRAY_APPEND(timeline->spans, span));
+        struct span span = {0, 0, 0, 0};
+        if (record_decode(&decoder, records[i], &span) >= RING_MARK)
+            reader_has_memory(
+                reader, timeline_add_span(timeline, span, &decoder.label, decoder.label_flags));
     }
 }
 
@@ -59,7 +63,7 @@ static void read_spans(struct reader *reader, const struct region_timeline *reco
     struct region_span *records = calloc((size_t)(end - first), sizeof *records);
     if (!reader_has_memory(reader, records))
         return;
-    copy_spans(reader, blocks, block_count, first, records, end - first);
+    reader_copy_records(reader, blocks, block_count, first, records, end - first);
     timeline->is_cut = READ_FIELD(record, is_cut) != 0;
     /* The writer may have come round meanwhile, and may be one record past the end. */
     uint64_t reach = READ_FIELD(record, end) + 1;
@@ -134,8 +138,7 @@ void read_timeline_gaps(struct reader *reader, struct profile_process *process)
     }
 }
 
-/* A call may have figures of nothing, if it was open at a clear. */
-static void mark_path_used(struct profile_thread *thread, uint32_t step)
+void thread_mark_path_used(struct profile_thread *thread, uint32_t step)
 {
     for (; !thread->steps.at[step].is_used; step = thread->steps.at[step].from)
         thread->steps.at[step].is_used = true;
@@ -207,7 +210,7 @@ void read_timelines_of_thread(struct reader *reader, uint32_t offset, const stru
                 reader_fail(reader, READ_DAMAGED);
                 return;
             }
-            mark_path_used(&profile->threads.at[profile->threads.count - 1], span->step);
+            thread_mark_path_used(&profile->threads.at[profile->threads.count - 1], span->step);
         }
         if (timeline->spans.count > 0 &&
             reader_has_memory(reader, ARRAY_APPEND(process->timelines, *timeline)))

@@ -73,6 +73,15 @@ INTERNAL const void *reader_next_section(struct reader *reader, uint32_t kind, s
 INTERNAL struct frame_decoder
 reader_numbers(struct reader *reader, const struct region_section *section, uint64_t skipped);
 
+/* Copies a ring's records from number `first` on. Its writer may be overwriting them. */
+INTERNAL void reader_copy_records(struct reader *reader, const uint32_t *blocks,
+                                  uint32_t block_count, uint64_t first, struct region_span *records,
+                                  uint64_t count);
+/* Returns whether there was memory. */
+INTERNAL bool timeline_add_span(struct profile_timeline *timeline, struct span span,
+                                const struct region_label *label, uint32_t label_flags);
+/* For a call on a timeline, which may have figures of nothing if it was open at a clear. */
+INTERNAL void thread_mark_path_used(struct profile_thread *thread, uint32_t step);
 /* Copies the timelines. Call it before the threads are read, so that they have every step in them.
  */
 INTERNAL void read_timelines(struct reader *reader);

@@ -15,6 +15,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_OUTPUT,
@@ -27,6 +28,7 @@ enum {
     OPTION_EVENT,
     OPTION_TIMELINE,
     OPTION_SLOW,
+    OPTION_TRACE,
     OPTION_REPEAT,
     OPTION_WARM_UP
 };
@@ -46,6 +48,7 @@ static const struct command_option options[] = {
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
                      "also keep the timeline of that zone's slowest calls; may be repeated"},
+    [OPTION_TRACE] = {"trace", 0, NULL, "keep every call of the whole run, in the file of -o"},
     [OPTION_REPEAT] = {"repeat", 0, "N",
                        "run it N times, and save each in the folder of -o, for `lapse diff`"},
     [OPTION_WARM_UP] = {"warm-up", 0, "N",
@@ -129,10 +132,39 @@ static bool choose_output(const struct invocation *invocation, struct repeat *re
     return results_prepare(output, error);
 }
 
-static bool save_run(struct run *run, const char *output, const char *folder, struct error *error)
+/* A trace needs its name before the program has an id, so in a folder it has that of lapse. */
+static bool ask_for_trace(const struct invocation *invocation, const struct repeat *repeat,
+                          struct run *run, char path[PATH_MAX], struct error *error)
 {
-    char path[PATH_MAX];
-    if (folder)
+    const char *output = invocation->values[OPTION_OUTPUT];
+    struct launch launch = {0};
+    if (!invocation->values[OPTION_TRACE])
+        return true;
+    if (!output) {
+        fail(error, "--trace needs a file to write to.");
+        return advise(error, "Add -o FILE.");
+    }
+    if (repeat->runs > 0) {
+        fail(error, "--trace keeps one run, and --repeat is for comparing sums.");
+        return advise(error, "Leave out one of the two.");
+    }
+    if (!run->engine->has_timeline && !run->engine->has_rate) {
+        fail(error, "the %s engine keeps sums only, so it has no trace.", run->engine->name);
+        return advise(error, "Leave out --engine.");
+    }
+    rank_from_environment(&launch);
+    snprintf(path, PATH_MAX, "%s", output);
+    if (repeat->folder)
+        results_name_for(path, repeat->folder, launch, (uint32_t)getpid());
+    run->trace = trace_writer_create(path, error);
+    return run->trace != NULL;
+}
+
+/* `path` has room for a name in the folder, or holds that of the trace. */
+static bool save_run(struct run *run, const char *output, const char *folder, char path[PATH_MAX],
+                     struct error *error)
+{
+    if (folder && !run->trace)
         results_name(path, folder, &run->profile);
     return !output || run_save(run, folder ? path : output, error);
 }
@@ -164,6 +196,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
                       .event = invocation->values[OPTION_EVENT]};
     struct repeat repeat = {.warm_ups = 1};
     struct slow_rules slow = {.count = 0};
+    char path[PATH_MAX];
     uint32_t clock;
     bool asks_about_zones =
         run.clock || invocation->values[OPTION_TIMELINE] || invocation->values[OPTION_SLOW];
@@ -174,13 +207,14 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
         !option_choice(invocation, OPTION_CALLS, &run.calls, error) ||
         !option_number(invocation, OPTION_TOP, 1, &report.query.limit, error) ||
         !ask_for_timeline(invocation, &run, &slow, error) ||
-        !choose_output(invocation, &repeat, error))
+        !choose_output(invocation, &repeat, error) ||
+        !ask_for_trace(invocation, &repeat, &run, path, error))
         return false;
 
     run.shows_progress = run.engine->is_slow;
     bool has_profile = repeat.runs ? repeat_run(&repeat, &run, error) : run_program(&run, error);
     bool is_saved = has_profile && (repeat.runs || save_run(&run, invocation->values[OPTION_OUTPUT],
-                                                            repeat.folder, error));
+                                                            repeat.folder, path, error));
     struct error aside;
     if (has_profile && !run_save_in_users_folder(&run, &aside)) {
         if (!invocation->values[OPTION_OUTPUT])

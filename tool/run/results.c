@@ -34,12 +34,17 @@ bool results_prepare(const char *folder, struct error *error)
     return output_check(path, error);
 }
 
+void results_name_for(char path[PATH_MAX], const char *folder, struct launch launch, uint32_t pid)
+{
+    char kind[32] = "run";
+    if (launch.has_rank)
+        snprintf(kind, sizeof kind, "rank%u", launch.rank);
+    snprintf(path, PATH_MAX, "%s%s%s-%u-%016" PRIx64 ".lapse", folder, slash_after(folder), kind,
+             pid, os_random());
+}
+
 void results_name(char path[PATH_MAX], const char *folder, const struct profile *profile)
 {
-    const struct profile_process *process = profile->processes.at;
-    char kind[32] = "run";
-    if (process->launch.has_rank)
-        snprintf(kind, sizeof kind, "rank%u", process->launch.rank);
-    snprintf(path, PATH_MAX, "%s%s%s-%u-%016" PRIx64 ".lapse", folder, slash_after(folder), kind,
-             process->facts.pid, os_random());
+    results_name_for(path, folder, profile->processes.at[0].launch,
+                     profile->processes.at[0].facts.pid);
 }

@@ -10,6 +10,8 @@
 /* Creates the folder and its parents if they are missing, and fails now if it cannot be used. */
 bool results_prepare(const char *folder, struct error *error);
 /* A name in it that no other run has, on any host. */
+void results_name_for(char path[PATH_MAX], const char *folder, struct launch launch, uint32_t pid);
+/* The same, after the first process. */
 void results_name(char path[PATH_MAX], const char *folder, const struct profile *profile);
 
 #endif

@@ -10,6 +10,7 @@
 #include "run/results.h"
 #include "sample/sampler.h"
 #include "source/source.h"
+#include "source/traced.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -200,7 +201,12 @@ bool run_keep_files(struct run *run, struct error *error)
 
 bool run_save(struct run *run, const char *path, struct error *error)
 {
-    return output_save(&run->profile, path, error) || run_keep_files(run, error);
+    struct trace_writer *trace = run->trace;
+    run->trace = NULL;
+    bool is_saved = trace ? trace_writer_finish(trace, &run->profile, error) &&
+                                traced_review(path, &run->profile, error)
+                          : output_save(&run->profile, path, error);
+    return is_saved || run_keep_files(run, error);
 }
 
 bool run_save_in_users_folder(const struct run *run, struct error *error)
@@ -247,6 +253,9 @@ static void tell_of_survivors(const struct run *run)
 
 void run_finish(struct run *run)
 {
+    if (run->trace)
+        trace_writer_finish(run->trace, NULL, &(struct error){0});
+    run->trace = NULL;
     tell_of_survivors(run);
     if (run->folder.path[0]) {
         run_folder_close(&run->folder);

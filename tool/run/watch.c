@@ -167,6 +167,15 @@ void watch_catch_up(struct watch *watch)
     }
 }
 
+int watch_open_ended(struct watch *watch, uint32_t profile)
+{
+    struct region_header header;
+    /* The writer's own closing is the last that counts. */
+    watch_handle_events(watch);
+    watch->profiles.at[profile].has_ended = true;
+    return open_profile(watch, watch->profiles.at[profile].name, O_RDWR, &header);
+}
+
 static void note_end(const struct watch *watch, const struct watched_profile *profile,
                      bool was_replaced)
 {

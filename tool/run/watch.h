@@ -34,6 +34,8 @@ void watch_raise_limit(struct watch *watch);
 void watch_handle_events(struct watch *watch);
 /* Call it a few times a second. */
 void watch_catch_up(struct watch *watch);
+/* Opens the file of one whose writer has let go of it, for writing. Returns -1 on failure. */
+int watch_open_ended(struct watch *watch, uint32_t profile);
 /* Notes each end in its region, once the program itself has ended. */
 void watch_note_ends(struct watch *watch, const struct child *child);
 void watch_stop(struct watch *watch);

@@ -80,6 +80,8 @@ void zones_prepare(struct zones *zones, struct run *run)
 {
     ticker_create(&zones->ticker, &run->folder);
     watch_start(&zones->watch, &run->folder, &zones->ticker);
+    bool keeps_to_samples = run->engine->has_rate && run->is_engine_chosen;
+    tracing_prepare(&zones->tracing, keeps_to_samples ? NULL : run->trace, &zones->watch);
     setenv("LAPSE_DIR", run->folder.path, true);
     if (run->clock)
         setenv("LAPSE_CLOCK", run->clock, true);
@@ -89,20 +91,24 @@ void zones_prepare(struct zones *zones, struct run *run)
 
 static void handle_events(struct run_watcher *watcher)
 {
-    watch_handle_events(watcher->context);
+    struct zones *zones = watcher->context;
+    watch_handle_events(&zones->watch);
+    tracing_catch_up(&zones->tracing);
 }
 
 static void catch_up(struct run_watcher *watcher)
 {
-    watch_catch_up(watcher->context);
+    struct zones *zones = watcher->context;
+    watch_catch_up(&zones->watch);
+    tracing_catch_up(&zones->tracing);
 }
 
 struct run_watcher zones_watcher(struct zones *zones)
 {
     enum { CATCH_UP_MS = 200 };
     watch_raise_limit(&zones->watch);
-    return (struct run_watcher){zones->watch.events, CATCH_UP_MS, handle_events, catch_up,
-                                &zones->watch,       os_now_ns()};
+    return (struct run_watcher){zones->watch.events, CATCH_UP_MS, handle_events, catch_up, zones,
+                                os_now_ns()};
 }
 
 /* Ends are timed as they are seen, so the wait for survivors comes between two looks. */
@@ -111,6 +117,7 @@ void zones_note_ends(struct zones *zones, struct run *run)
     watch_note_ends(&zones->watch, &run->child);
     if (survivors_find(&run->survivors, &run->child))
         watch_note_ends(&zones->watch, &run->child);
+    tracing_note_ends(&zones->tracing);
 }
 
 bool zones_gather(struct run *run, struct error *error)
@@ -121,6 +128,9 @@ bool zones_gather(struct run *run, struct error *error)
 
 void zones_release(struct zones *zones, struct run *run)
 {
+    if (!run->engine->has_rate)
+        tracing_begin(&zones->tracing);
+    tracing_stop(&zones->tracing);
     watch_stop(&zones->watch);
     if (run_keep_folder_for_survivors(run))
         keeper_start(&run->folder, &zones->ticker, &run->survivors);

@@ -3,7 +3,7 @@
 #define LAPSE_RUN_ZONES_H
 
 #include "run/run.h"
-#include "run/watch.h"
+#include "run/tracing.h"
 
 bool zones_run(struct run *run, struct error *error);
 
@@ -11,6 +11,7 @@ bool zones_run(struct run *run, struct error *error);
 struct zones {
     struct ticker ticker;
     struct watch watch;
+    struct tracing tracing;
 };
 
 void zones_prepare(struct zones *zones, struct run *run);

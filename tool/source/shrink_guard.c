@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-/* A command holds at most one source open while it looks at another, or writes to it. */
-enum { MOST_MAPPINGS = 8 };
+/* A traced run has one for each process that is running. */
+enum { MOST_MAPPINGS = 4096 };
 
 static volatile struct guarded_mapping {
     void *bytes;

@@ -6,6 +6,7 @@
 #include "profile/subtract.h"
 #include "source/members.h"
 #include "source/process.h"
+#include "source/traced.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -29,6 +30,8 @@ static bool read_file(const char *source, const struct source_options *options,
     overwrite_spare(source);
     if (is_file && !plain_file_open(&input, source, source, error))
         return false;
+    if (is_file && traced_is_at(&input))
+        return traced_read(&input, options, profile, error);
     const struct importer *importer = is_file ? importer_of(&input) : NULL;
     if (importer)
         return importer_read(importer, &input, options, profile, error);
@@ -81,7 +84,9 @@ bool source_refuse_unreadable_folder(const char *folder, struct error *error)
 static bool is_bad_by_itself(const char *file, const struct source_options *options)
 {
     struct profile alone = {0};
-    bool is_bad = !read_file(file, options, &alone, &(struct error){0});
+    struct source_options untraced = *options;
+    untraced.trace = NULL;
+    bool is_bad = !read_file(file, &untraced, &alone, &(struct error){0});
     profile_free(&alone);
     return is_bad;
 }
@@ -224,7 +229,7 @@ static bool read_as_it_is(const char *source, struct source_options options,
             processes_check_addable(&first, profile, i, label, error) ||
             advise(error, "Their figures cannot be added. Keep each kind in a folder of its own.");
     source_members_free(&files);
-    return succeeded;
+    return succeeded && (!options.trace || trace_attach(options.trace, profile, error));
 }
 
 static bool read_samples(struct sampled *sampled, uint64_t stretch_ns, struct profile *profile,

@@ -13,6 +13,12 @@ struct stream_name {
     uint32_t kind;
 };
 
+/* Tells it from the others of its process. */
+static inline uint64_t stream_key(struct stream_name name)
+{
+    return (uint64_t)name.thread << 8 | name.kind;
+}
+
 /* A call, a wait, a frame, a message or a counter's value. Times are in its process's ticks. */
 struct entry {
     uint64_t start;
@@ -26,6 +32,7 @@ struct entry {
      */
     bool is_wait;
     /* The rest is filled in by the trace. */
+    bool is_open;
     bool has_labels; /* in a sum: some of its calls have one */
     uint32_t label;  /* in its list's store */
     uint64_t count;  /* above 1 where entries have been merged */

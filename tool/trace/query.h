@@ -35,7 +35,8 @@ struct trace_window {
 /*
  * Visits what touches the window. Items of one depth, or of one counter, come in the order of time.
  * What is shorter than the resolution is merged, so a depth has about two items for each pixel at
- * most. Of a counter's values in one pixel, the least, the greatest and the last remain.
+ * most. Of a counter's values in one pixel, the least, the greatest and the last remain,
+ * and its last one before the window comes too.
  */
 bool trace_visit(const struct trace_track *track, struct trace_window window,
                  struct trace_visitor visitor, struct error *error);
@@ -49,6 +50,7 @@ bool trace_visit_in_order(const struct trace_track *track, struct trace_visitor 
 struct trace_find {
     const struct trace_track *track;
     struct trace_item item;
+    uint32_t chunk, place; /* the reader's own */
 };
 
 /* Zero is an empty list. The items' labels hold until it is freed. */

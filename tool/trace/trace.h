@@ -36,6 +36,7 @@ struct trace_track {
     const struct stored_process *stored_process;
     uint64_t first_start;
     uint64_t last_ticks; /* entries that end later are newer than the profile, and left out */
+    uint32_t open_count; /* of its thread's open zones, those that are not among its entries */
 };
 
 /* Zero is an empty one. */
@@ -49,6 +50,8 @@ struct trace {
 
 /* Makes the tracks, once the profile has been read from the files. */
 bool trace_attach(struct trace *trace, const struct profile *profile, struct error *error);
+/* Forgets the tracks, and keeps the files. */
+void trace_detach(struct trace *trace);
 void trace_free(struct trace *trace);
 
 #endif

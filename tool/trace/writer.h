@@ -38,6 +38,8 @@ void stream_set_clears(struct stream *stream, uint64_t clears);
  * their earlier states. Threads and steps must keep their indexes from one call to the next.
  */
 void trace_writer_save(struct trace_writer *writer, const struct profile *profile);
+/* Empties the file. The streams so far stay valid, and keep nothing from now on. */
+void trace_writer_start_over(struct trace_writer *writer);
 /* Saves the profile for the last time, unless it is NULL, and frees the writer. */
 bool trace_writer_finish(struct trace_writer *writer, const struct profile *profile,
                          struct error *error);

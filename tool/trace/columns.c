@@ -1,0 +1,190 @@
+#include "trace/columns.h"
+
+/* The low bits of a shape. The depth is above them. */
+enum {
+    SHAPE_HAS_TEXT = 1,
+    SHAPE_HAS_VALUE = 2,
+    SHAPE_VALUE_IS_SIGNED = 4,
+    SHAPE_IS_WAIT = 8,
+    SHAPE_IS_MERGED = 16,
+    SHAPE_LABEL = SHAPE_HAS_TEXT | SHAPE_HAS_VALUE | SHAPE_VALUE_IS_SIGNED,
+    SHAPE_BITS = 5
+};
+
+_Static_assert(SHAPE_LABEL *OPEN_HAS_TEXT == OPEN_LABEL, "a label's flags have one order");
+
+enum { DEPTHS_REMEMBERED = 64 };
+
+/* What the entries so far say of the next. Zero is the start. */
+struct forecast {
+    uint64_t end;
+    uint64_t value;
+    uint32_t depth;
+    uint64_t end_at_depth[DEPTHS_REMEMBERED];
+};
+
+/* A call that holds the one before it began soon after its own sibling ended. */
+static uint64_t likely_start(const struct forecast *forecast, uint32_t depth)
+{
+    return depth < forecast->depth ? forecast->end_at_depth[depth % DEPTHS_REMEMBERED]
+                                   : forecast->end;
+}
+
+static uint64_t likely_end(const struct forecast *forecast, uint64_t start)
+{
+    return larger_of(start, forecast->end);
+}
+
+static void learn_from(struct forecast *forecast, const struct entry *entry)
+{
+    forecast->end = forecast->end_at_depth[entry->depth % DEPTHS_REMEMBERED] = entry->end;
+    forecast->depth = entry->depth;
+}
+
+/* The sign goes into the lowest bit. */
+static uint8_t *encode_distance(uint8_t *out, uint64_t number, uint64_t from)
+{
+    uint64_t distance = number - from;
+    return encode_number(out, distance << 1 ^ (0 - (distance >> 63)));
+}
+
+static uint64_t decode_distance(struct frame_decoder *in, uint64_t from)
+{
+    uint64_t number = decode_number(in);
+    return from + (number >> 1 ^ (0 - (number & 1)));
+}
+
+static void encode_label(uint8_t **out, const struct profile_label *label,
+                         struct forecast *forecast)
+{
+    if (label->flags & OPEN_HAS_TEXT) {
+        out[TEXTS] = encode_number(out[TEXTS], label->length);
+        out[TEXTS] = mempcpy(out[TEXTS], label->text, label->length);
+    }
+    if (label->flags & OPEN_HAS_VALUE) {
+        out[VALUES] = encode_distance(out[VALUES], label->value, forecast->value);
+        forecast->value = label->value;
+    }
+}
+
+static void encode_entries(uint8_t **out, const struct entry_list *list)
+{
+    struct forecast forecast = {0};
+    for (uint32_t i = 0; i < list->entries.count; i++) {
+        const struct entry *entry = &list->entries.at[i];
+        const struct profile_label *label = entry_label(list, entry);
+        bool is_merged =
+            entry->count != 1 || entry->ticks != entry->end - entry->start || entry->has_labels;
+        out[SHAPES] = encode_number(out[SHAPES], (uint64_t)entry->depth << SHAPE_BITS |
+                                                     (label ? label->flags / OPEN_HAS_TEXT : 0) |
+                                                     (entry->is_wait ? SHAPE_IS_WAIT : 0) |
+                                                     (is_merged ? SHAPE_IS_MERGED : 0));
+        out[STEPS] = encode_number(out[STEPS], entry->step);
+        out[STARTS] =
+            encode_distance(out[STARTS], entry->start, likely_start(&forecast, entry->depth));
+        out[ENDS] = encode_distance(out[ENDS], entry->end, likely_end(&forecast, entry->start));
+        if (is_merged) {
+            out[MERGES] = encode_number(out[MERGES], entry->count << 1 | entry->has_labels);
+            out[MERGES] = encode_number(out[MERGES], entry->ticks);
+        }
+        if (label)
+            encode_label(out, label, &forecast);
+        learn_from(&forecast, entry);
+    }
+}
+
+bool columns_pack(const struct entry_list *list, ZSTD_CCtx *compressor, byte_list *scratch,
+                  byte_list *to)
+{
+    /* The texts come last, and take no more than they do in the list. */
+    size_t room = (size_t)list->entries.count * 2 * LONGEST_NUMBER;
+    uint8_t *first =
+        byte_list_reserve(scratch, TEXTS * room + list->labels.count * sizeof(uint64_t));
+    uint8_t *out[ENTRY_COLUMNS];
+    if (!first)
+        return false;
+    for (size_t i = 0; i < ENTRY_COLUMNS; i++)
+        out[i] = first + i * room;
+    encode_entries(out, list);
+
+    uint8_t sizes[(1 + ENTRY_COLUMNS) * LONGEST_NUMBER];
+    uint8_t *end_of_sizes = encode_number(sizes, list->entries.count);
+    struct bytes parts[1 + ENTRY_COLUMNS];
+    for (size_t i = 0; i < ENTRY_COLUMNS; i++) {
+        parts[1 + i] = (struct bytes){first + i * room, (size_t)(out[i] - first) - i * room};
+        end_of_sizes = encode_number(end_of_sizes, parts[1 + i].size);
+    }
+    parts[0] = (struct bytes){sizes, (size_t)(end_of_sizes - sizes)};
+    return compress_parts(compressor, parts, COUNT_OF(parts), to);
+}
+
+/* Returns its number in the store. */
+static uint32_t decode_label(struct frame_decoder *in, uint32_t flags, struct forecast *forecast,
+                             label_store *store)
+{
+    struct region_label label;
+    label.length = flags & OPEN_HAS_TEXT ? decode_number(&in[TEXTS]) : 0;
+    if (!in[TEXTS].at || label.length > LABEL_TEXT_MAX ||
+        label.length > (size_t)(in[TEXTS].end - in[TEXTS].at)) {
+        in[TEXTS].at = NULL;
+        return 0;
+    }
+    memcpy(label.text, in[TEXTS].at, label.length);
+    in[TEXTS].at += label.length;
+    if (flags & OPEN_HAS_VALUE)
+        forecast->value = decode_distance(&in[VALUES], forecast->value);
+    label.value = forecast->value;
+    return label_store_add(store, &label, flags);
+}
+
+static enum read_result decode_entries(struct frame_decoder *in, uint64_t count,
+                                       struct entry_list *list)
+{
+    struct forecast forecast = {0};
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t shape = decode_number(&in[SHAPES]);
+        struct entry entry = {.step = (uint32_t)decode_number(&in[STEPS]),
+                              .depth = (uint32_t)(shape >> SHAPE_BITS),
+                              .is_wait = shape & SHAPE_IS_WAIT,
+                              .count = 1};
+        entry.start = decode_distance(&in[STARTS], likely_start(&forecast, entry.depth));
+        entry.end = decode_distance(&in[ENDS], likely_end(&forecast, entry.start));
+        entry.ticks = entry.end - entry.start;
+        if (shape & SHAPE_IS_MERGED) {
+            uint64_t number = decode_number(&in[MERGES]);
+            entry.count = number >> 1;
+            entry.has_labels = number & 1;
+            entry.ticks = decode_number(&in[MERGES]);
+        }
+        if (shape & SHAPE_LABEL)
+            entry.label =
+                decode_label(in, (shape & SHAPE_LABEL) * OPEN_HAS_TEXT, &forecast, &list->labels);
+        if (entry.end < entry.start)
+            return READ_DAMAGED;
+        if (entry.label == NO_INDEX || !ARRAY_APPEND(list->entries, entry))
+            return READ_NO_MEMORY;
+        learn_from(&forecast, &entry);
+    }
+    for (size_t i = 0; i < ENTRY_COLUMNS; i++)
+        if (in[i].at != in[i].end)
+            return READ_DAMAGED;
+    return READ_OK;
+}
+
+enum read_result columns_decode(struct bytes content, struct entry_list *list)
+{
+    struct frame_decoder whole = {content.at, (const uint8_t *)content.at + content.size, 0};
+    struct frame_decoder in[ENTRY_COLUMNS];
+    uint64_t sizes[ENTRY_COLUMNS];
+    uint64_t count = decode_number(&whole);
+    entry_list_empty(list);
+    for (size_t i = 0; i < ENTRY_COLUMNS; i++)
+        sizes[i] = decode_number(&whole);
+    for (size_t i = 0; i < ENTRY_COLUMNS; i++) {
+        if (!whole.at || sizes[i] > (size_t)(whole.end - whole.at))
+            return READ_DAMAGED;
+        in[i] = (struct frame_decoder){whole.at, whole.at + sizes[i], 0};
+        whole.at += sizes[i];
+    }
+    return count > MOST_ENTRIES_IN_CHUNK ? READ_DAMAGED : decode_entries(in, count, list);
+}

@@ -1,0 +1,17 @@
+/* Copies parts of a trace into its profile's timelines, for the views that know only those. */
+#ifndef LAPSE_TRACE_EXCERPTS_H
+#define LAPSE_TRACE_EXCERPTS_H
+
+#include "trace/trace.h"
+
+/*
+ * Gives a profile that has no slow calls the slowest of a few zones: those whose calls have labels,
+ * or else the outermost that is called again and again.
+ */
+bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile,
+                             struct error *error);
+/* Gives each thread about as many of its latest calls as a timeline would have kept. */
+bool excerpts_add_latest_calls(const struct trace *trace, struct profile *profile,
+                               struct error *error);
+
+#endif
