@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum { RECENT_STEPS = 64 };
+
 struct drained_ring {
     const struct region_timeline *shared;
     const struct region_thread *thread;
@@ -18,6 +20,9 @@ struct drained_ring {
     struct index_map steps;
     uint32_t step_count;
     uint32_t newest_step;
+    struct recent_step {
+        uint32_t offset, place;
+    } recent_steps[RECENT_STEPS];
 };
 
 typedef ARRAY_OF(uint32_t) offset_list;
@@ -97,6 +102,14 @@ static void note_gap(struct drained_ring *ring, uint64_t to)
     ring->lost = 0;
 }
 
+static uint32_t place_of_step(struct drained_ring *ring, uint32_t offset)
+{
+    struct recent_step *recent = &ring->recent_steps[key_of_step(offset) % RECENT_STEPS];
+    if (recent->offset != offset)
+        *recent = (struct recent_step){offset, index_map_get(&ring->steps, key_of_step(offset))};
+    return recent->place;
+}
+
 static void take_records(struct drained_ring *ring, const struct region_span *records, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +119,7 @@ static void take_records(struct drained_ring *ring, const struct region_span *re
         struct entry entry = {span.start_ticks, span.start_ticks + span.ticks, span.step,
                               .depth = span.depth};
         if (ring->kind == STREAM_CALLS)
-            entry.step = index_map_get(&ring->steps, key_of_step(span.step));
+            entry.step = place_of_step(ring, span.step);
         if (entry.step == NO_INDEX)
             continue;
         if (ring->lost > 0)

@@ -11,15 +11,19 @@ enum {
 
 static void measure_entries(const struct entry_list *list, struct trace_record *record)
 {
-    record->from = UINT64_MAX;
+    uint64_t from = UINT64_MAX;
+    uint64_t to = 0;
+    uint64_t deepest = 0;
+    for (uint32_t i = 0; i < list->entries.count; i++) {
+        from = smaller_of(from, list->entries.at[i].start);
+        to = larger_of(to, list->entries.at[i].end);
+        deepest = larger_of(deepest, list->entries.at[i].depth);
+    }
+    record->from = from;
+    record->to = to;
+    record->depths = (uint32_t)deepest + 1;
     record->count = list->entries.count;
     record->flags = list->labels.count > 0 ? CHUNK_HAS_LABELS : 0;
-    for (uint32_t i = 0; i < list->entries.count; i++) {
-        const struct entry *entry = &list->entries.at[i];
-        record->from = smaller_of(record->from, entry->start);
-        record->to = larger_of(record->to, entry->end);
-        record->depths = (uint32_t)larger_of(record->depths, entry->depth + 1);
-    }
     /* From the first end, as a call that began long before needs no wide cells. */
     while ((record->to - list->entries.at[0].end) >> record->grain_bits >= MOST_CELLS)
         record->grain_bits++;
@@ -48,21 +52,29 @@ static uint32_t key_of_sum(const struct entry *entry)
     return entry->step * 2 + entry->is_wait;
 }
 
+static bool add_empty_sum(struct chunk_packer *packer, const struct entry *entry)
+{
+    if (!ARRAY_FILL(packer->sums_by_step, key_of_sum(entry) + 1) ||
+        !ARRAY_APPEND(packer->brief.entries,
+                      (struct entry){.step = entry->step, .is_wait = entry->is_wait}))
+        return false;
+    packer->sums_by_step.at[key_of_sum(entry)] = packer->brief.entries.count;
+    return true;
+}
+
 /* A sum is a merged entry from 0 to the length of its longest. */
 static void make_sums(struct chunk_packer *packer, const struct entry_list *list)
 {
     struct entry_list *sums = &packer->brief;
     for (uint32_t i = 0; i < list->entries.count; i++) {
         const struct entry *entry = &list->entries.at[i];
-        const struct entry empty = {.step = entry->step, .is_wait = entry->is_wait};
-        uint32_t *place = ARRAY_FILL(packer->sums_by_step, key_of_sum(entry) + 1)
-                              ? &packer->sums_by_step.at[key_of_sum(entry)]
-                              : NULL;
-        packer->is_out_of_memory |= !place || (*place == 0 && !ARRAY_APPEND(sums->entries, empty));
-        if (packer->is_out_of_memory)
+        uint32_t key = key_of_sum(entry);
+        if (UNLIKELY(key >= packer->sums_by_step.count || packer->sums_by_step.at[key] == 0) &&
+            !add_empty_sum(packer, entry)) {
+            packer->is_out_of_memory = true;
             break;
-        *place = *place == 0 ? sums->entries.count : *place;
-        struct entry *sum = &sums->entries.at[*place - 1];
+        }
+        struct entry *sum = &sums->entries.at[packer->sums_by_step.at[key] - 1];
         sum->count++;
         sum->ticks += entry->ticks;
         sum->end = larger_of(sum->end, entry->ticks);

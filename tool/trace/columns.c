@@ -42,20 +42,21 @@ static void learn_from(struct forecast *forecast, const struct entry *entry)
 }
 
 /* The sign goes into the lowest bit. */
-static uint8_t *encode_distance(uint8_t *out, uint64_t number, uint64_t from)
+static ALWAYS_INLINE uint8_t *encode_distance(uint8_t *out, uint64_t number, uint64_t from)
 {
     uint64_t distance = number - from;
     return encode_number(out, distance << 1 ^ (0 - (distance >> 63)));
 }
 
-static uint64_t decode_distance(struct frame_decoder *in, uint64_t from)
+static ALWAYS_INLINE uint64_t decode_distance(struct frame_decoder *in, uint64_t from)
 {
     uint64_t number = decode_number(in);
     return from + (number >> 1 ^ (0 - (number & 1)));
 }
 
-static void encode_label(uint8_t **out, const struct profile_label *label,
-                         struct forecast *forecast)
+/* Returns its part of the shape. */
+static uint32_t encode_label(uint8_t **out, const struct profile_label *label,
+                             struct forecast *forecast)
 {
     if (label->flags & OPEN_HAS_TEXT) {
         out[TEXTS] = encode_number(out[TEXTS], label->length);
@@ -65,32 +66,35 @@ static void encode_label(uint8_t **out, const struct profile_label *label,
         out[VALUES] = encode_distance(out[VALUES], label->value, forecast->value);
         forecast->value = label->value;
     }
+    return label->flags / OPEN_HAS_TEXT;
 }
 
+/* The places in the usual columns are copied, or each byte's store would make it read them again.
+ */
 static void encode_entries(uint8_t **out, const struct entry_list *list)
 {
     struct forecast forecast = {0};
-    for (uint32_t i = 0; i < list->entries.count; i++) {
-        const struct entry *entry = &list->entries.at[i];
-        const struct profile_label *label = entry_label(list, entry);
-        bool is_merged =
-            entry->count != 1 || entry->ticks != entry->end - entry->start || entry->has_labels;
-        out[SHAPES] = encode_number(out[SHAPES], (uint64_t)entry->depth << SHAPE_BITS |
-                                                     (label ? label->flags / OPEN_HAS_TEXT : 0) |
-                                                     (entry->is_wait ? SHAPE_IS_WAIT : 0) |
-                                                     (is_merged ? SHAPE_IS_MERGED : 0));
-        out[STEPS] = encode_number(out[STEPS], entry->step);
-        out[STARTS] =
-            encode_distance(out[STARTS], entry->start, likely_start(&forecast, entry->depth));
-        out[ENDS] = encode_distance(out[ENDS], entry->end, likely_end(&forecast, entry->start));
-        if (is_merged) {
-            out[MERGES] = encode_number(out[MERGES], entry->count << 1 | entry->has_labels);
-            out[MERGES] = encode_number(out[MERGES], entry->ticks);
+    uint8_t *shapes = out[SHAPES], *steps = out[STEPS], *starts = out[STARTS], *ends = out[ENDS];
+    for (uint32_t i = 0, count = list->entries.count; i < count; i++) {
+        const struct entry entry = list->entries.at[i];
+        uint64_t shape = (uint64_t)entry.depth << SHAPE_BITS | (entry.is_wait ? SHAPE_IS_WAIT : 0);
+        if (entry.count != 1 || entry.has_labels || entry.ticks != entry.end - entry.start) {
+            shape |= SHAPE_IS_MERGED;
+            out[MERGES] = encode_number(out[MERGES], entry.count << 1 | entry.has_labels);
+            out[MERGES] = encode_number(out[MERGES], entry.ticks);
         }
-        if (label)
-            encode_label(out, label, &forecast);
-        learn_from(&forecast, entry);
+        if (entry.label != 0)
+            shape |= encode_label(out, label_in(&list->labels, entry.label), &forecast);
+        shapes = encode_number(shapes, shape);
+        steps = encode_number(steps, entry.step);
+        starts = encode_distance(starts, entry.start, likely_start(&forecast, entry.depth));
+        ends = encode_distance(ends, entry.end, likely_end(&forecast, entry.start));
+        learn_from(&forecast, &entry);
     }
+    out[SHAPES] = shapes;
+    out[STEPS] = steps;
+    out[STARTS] = starts;
+    out[ENDS] = ends;
 }
 
 bool columns_pack(const struct entry_list *list, ZSTD_CCtx *compressor, byte_list *scratch,

@@ -22,7 +22,7 @@ struct lane {
 };
 
 /* The first depths need no search. */
-enum { SHALLOW_LANES = 16 };
+enum { SHALLOW_LANES = 64 };
 
 static struct lane *find_lane(struct thinner *thinner, const struct entry *entry)
 {
@@ -78,8 +78,8 @@ static void merge_value(struct lane *lane, const struct entry *entry, double val
         lane->greatest = lane->last;
 }
 
-static void merge_entry(struct lane *lane, const struct entry *entry,
-                        const struct profile_label *label)
+static ALWAYS_INLINE void merge_entry(struct lane *lane, const struct entry *entry,
+                                      const struct profile_label *label)
 {
     struct entry *merged = &lane->merged;
     lane->has_label = label && merged->count == 0;
@@ -100,8 +100,8 @@ static void merge_entry(struct lane *lane, const struct entry *entry,
     }
 }
 
-void thinner_add(struct thinner *thinner, const struct entry *entry,
-                 const struct profile_label *label)
+static NEVER_INLINE void add_to_any_lane(struct thinner *thinner, const struct entry *entry,
+                                         const struct profile_label *label)
 {
     struct lane *lane = find_lane(thinner, entry);
     uint64_t width = thinner->cell_ticks;
@@ -124,6 +124,20 @@ void thinner_add(struct thinner *thinner, const struct entry *entry,
         merge_entry(lane, entry, label);
     else if (label)
         merge_value(lane, entry, double_of_bits(label->value));
+}
+
+void thinner_add(struct thinner *thinner, const struct entry *entry,
+                 const struct profile_label *label)
+{
+    /* Nearly always, it joins a cell that has been begun. */
+    struct lane *lane = entry->depth < SHALLOW_LANES && thinner->lanes.at && !thinner->has_values
+                            ? &thinner->lanes.at[entry->depth]
+                            : NULL;
+    if (lane && lane->merged.count > 0 && entry->start < lane->cell_end &&
+        entry->end - entry->start < thinner->cell_ticks)
+        merge_entry(lane, entry, label);
+    else
+        add_to_any_lane(thinner, entry, label);
 }
 
 bool thinner_finish(struct thinner *thinner)

@@ -132,14 +132,20 @@ void stream_add(struct stream *stream, const struct entry *entry, const struct r
     if (!stream || !stream->writer)
         return;
     struct entry_list *list = &stream->unwritten;
-    uint64_t ticks = ticks_since(entry->end, entry->start);
     uint32_t number = label_flags ? label_store_add(&list->labels, label, label_flags) : 0;
-    const struct entry added = {entry->start,   saturating_sum(entry->start, ticks),
-                                entry->step,    entry->depth,
-                                entry->is_wait, .label = number,
-                                .count = 1,     .ticks = ticks};
-    if (number == NO_INDEX || !ARRAY_APPEND(list->entries, added))
+    if (number == NO_INDEX || !ARRAY_APPEND(list->entries, (struct entry){.count = 1})) {
         has_memory(stream->writer, false);
+        return;
+    }
+    /* Field by field, as a wider load would wait for the caller's stores. */
+    struct entry *added = &list->entries.at[list->entries.count - 1];
+    added->start = entry->start;
+    added->end = larger_of(entry->start, entry->end);
+    added->ticks = added->end - added->start;
+    added->step = load_relaxed(&entry->step);
+    added->depth = entry->depth;
+    added->is_wait = entry->is_wait;
+    added->label = number;
     if (list->entries.count == MOST_ENTRIES_IN_CHUNK)
         write_chunk(stream);
 }
