@@ -60,6 +60,8 @@ foreach(source figures.c frames.c processes.c own_malloc.c own_libc.c unusual.c 
 endforeach()
 add_executable(exported programs/exported.cpp)
 target_link_libraries(exported PRIVATE lapse::static pthread)
+add_executable(traced programs/traced.c)
+target_link_libraries(traced PRIVATE lapse::static pthread)
 add_executable(compared programs/compared.c)
 target_link_libraries(compared PRIVATE lapse::static)
 pkg_check_modules(MPICH IMPORTED_TARGET mpich)

@@ -30,6 +30,7 @@ struct export_format {
     unsigned options;
     label_printer *print_label;
     unsigned needs;
+    bool has_trace; /* where it has the timeline, it has that of the whole run */
     bool has_paths;
     bool lists_stacks; /* each path in full */
     bool adds_up;      /* its readers do, with its figures */
@@ -40,10 +41,10 @@ struct export_format {
 /* The name, the line of help, and the other fields. */
 #define FORMATS(ROW)                                                                               \
     ROW("chrome", "      the timeline, for Perfetto and Chrome", chrome_export,                    \
-        TAKES(THREADS) | TAKES(TIMELINE), .print_label = chrome_print_label)                       \
+        TAKES(THREADS) | TAKES(TIMELINE), .print_label = chrome_print_label, .has_trace = true)    \
     ROW("speedscope", "  call paths with every measure, or the timeline, for speedscope",          \
         speedscope_export, TAKES(THREADS) | TAKES(TIMELINE) | TAKES(CORRECTED),                    \
-        .needs = NEEDS_ALL_MEASURES, OF_STACKS)                                                    \
+        .needs = NEEDS_ALL_MEASURES, .has_trace = true, OF_STACKS)                                 \
     ROW("pprof", "       call paths with every measure, for go tool pprof", pprof_export,          \
         TAKES(THREADS) | TAKES(CORRECTED), .needs = NEEDS_ALL_MEASURES, OF_STACKS)                 \
     ROW("folded", "      a line for each call path with one measure, for flame graphs",            \
@@ -145,13 +146,16 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     struct profile profile = {0};
     struct baseline baseline = {0};
     const char *const sides[SIDES] = {values[OPTION_BEFORE], invocation->operands[0]};
+    struct trace trace = {0};
     struct report report = {0};
     struct report_options wanted = {.by_thread = values[OPTION_THREADS] != NULL};
     struct export_request request = {.report = &report,
                                      .source = invocation->operands[0],
                                      .baseline = values[OPTION_BEFORE] ? &baseline : NULL,
+                                     .trace = format->has_trace ? &trace : NULL,
                                      .wants_timeline = values[OPTION_TIMELINE] != NULL};
-    const struct source_options reading = reading_options(invocation, format->needs);
+    struct source_options reading = reading_options(invocation, format->needs);
+    reading.trace = format->has_trace ? &trace : NULL;
     bool succeeded =
         (request.baseline ? baseline_read_sides(&baseline, sides, reading.event, &profile, error)
                           : source_read(invocation->operands[0], reading, &profile, error)) &&
@@ -169,6 +173,7 @@ static bool export_profile(struct invocation *invocation, struct error *error)
     labels_free(&request.labels);
     report_free(&report);
     baseline_free(&baseline);
+    trace_free(&trace);
     profile_free(&profile);
     return succeeded;
 }

@@ -5,6 +5,7 @@
 #include "cli/error.h"
 #include "formats/labels.h"
 #include "source/baseline.h"
+#include "trace/trace.h"
 #include "view/report.h"
 
 struct export_request {
@@ -12,6 +13,7 @@ struct export_request {
     const char *source; /* as the user gave it */
     struct labels labels;
     const struct baseline *baseline; /* to compare with, or NULL */
+    const struct trace *trace;       /* or NULL */
     bool wants_timeline;             /* from a format that has sums otherwise */
 };
 

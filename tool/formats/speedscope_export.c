@@ -98,42 +98,54 @@ static void write_speedscope_event(struct json *json, const char *type, uint32_t
     json_close_object(json);
 }
 
-static void write_events_of_track(struct json *json, const struct timeline_track *track)
+struct event_writer {
+    struct json *json;
+    ARRAY_OF(struct trace_item) open;
+};
+
+static void close_calls(struct event_writer *writer, uint32_t depth)
 {
-    ARRAY_OF(struct timeline_call) open = {NULL, 0, 0};
-    for (uint32_t i = 0; i <= track->calls.count; i++) {
-        const struct timeline_call *call = i < track->calls.count ? &track->calls.at[i] : NULL;
-        while (open.count > (call ? call->depth : 0)) {
-            const struct timeline_call *ended = &open.at[--open.count];
-            write_speedscope_event(json, "C", ended->zone, ended->end);
-        }
-        if (call) {
-            write_speedscope_event(json, "O", call->zone, call->start);
-            json->failed |= !ARRAY_APPEND(open, *call);
-        }
+    while (writer->open.count > depth) {
+        const struct trace_item *ended = &writer->open.at[--writer->open.count];
+        write_speedscope_event(writer->json, "C", ended->zone, ended->end);
     }
-    free(open.at);
 }
 
-static void write_evented_profile(struct json *json, const struct export_request *request,
-                                  const struct timeline_track *track)
+static void open_call(void *context, const struct trace_item *call)
 {
+    struct event_writer *writer = context;
+    /* A wait has no zone of its own. */
+    if (call->is_wait)
+        return;
+    close_calls(writer, call->depth);
+    write_speedscope_event(writer->json, "O", call->zone, call->start);
+    writer->json->failed |= !ARRAY_APPEND(writer->open, *call);
+}
+
+static bool write_evented_profile(struct json *json, const struct export_request *request,
+                                  const struct track *track, struct error *error)
+{
+    static const struct measure time_of_samples = {.known = KNOWN_ON_TRACKS | KNOWN_ON_PATHS};
     const struct profile *profile = request->report->profile;
+    const struct profile_process *process = &profile->processes.at[track->thread->process];
+    struct event_writer writer = {.json = json};
     char *thread = label_of_thread(profile, track->thread);
     open_speedscope_profile(
         json, "evented", thread ? tracks_title(track, thread, &request->labels) : NULL,
-        &profile->processes.at[track->thread->process].measures.at[COLUMN_TICKS],
-        track->calls.at[0].start, tracks_end(track));
+        process_is_recorded(process) ? &process->measures.at[COLUMN_TICKS] : &time_of_samples,
+        track->start, track->end);
     free(thread);
     json_open_array(json, "events");
-    write_events_of_track(json, track);
+    bool succeeded = tracks_visit(track, (struct trace_visitor){open_call, &writer}, error);
+    close_calls(&writer, 0);
+    free(writer.open.at);
     json_close_array(json);
     json_close_object(json);
+    return succeeded;
 }
 
-/* Without tracks, it has the sums. */
-static void write_speedscope_file(struct json *json, const struct export_request *request,
-                                  const timeline_tracks *tracks)
+static bool write_speedscope_file(struct json *json, const struct export_request *request,
+                                  const struct tracks *tracks, struct error *error)
 {
     const struct report *report = request->report;
     uint32_t table_count;
@@ -144,30 +156,31 @@ static void write_speedscope_file(struct json *json, const struct export_request
     json_take_string(json, "name", label_of_report(report));
     write_shared_frames(json, request);
     json_open_array(json, "profiles");
-    for (uint32_t i = 0; i < tracks->count; i++)
-        write_evented_profile(json, request, &tracks->at[i]);
-    for (uint32_t i = 0; tracks->count == 0 && i < table_count; i++) {
+    for (uint32_t i = 0; i < tracks->list.count; i++)
+        if (!write_evented_profile(json, request, &tracks->list.at[i], error))
+            return false;
+    for (uint32_t i = 0; !request->wants_timeline && i < table_count; i++) {
         const struct profile_thread *thread = tables[i].thread;
         char *title = thread ? label_of_thread(report->profile, thread) : label_of_report(report);
         write_sampled_profile(json, title, &tables[i].summary);
     }
-    for (uint32_t i = 0; tracks->count == 0 && i < table_count; i++)
+    for (uint32_t i = 0; !request->wants_timeline && i < table_count; i++)
         write_other_measures(json, &tables[i]);
     json_close_array(json);
     json_close_object(json);
+    return true;
 }
 
 bool speedscope_export(FILE *to, const struct export_request *request, struct error *error)
 {
     struct json json;
-    timeline_tracks tracks = {NULL, 0, 0};
-    bool succeeded =
-        !request->wants_timeline || tracks_build(&tracks, request->report->profile, error);
+    struct tracks tracks = {0};
+    bool succeeded = !request->wants_timeline || tracks_build(&tracks, request, error);
     if (succeeded) {
-        if (json_start_compact(&json, to))
-            write_speedscope_file(&json, request, &tracks);
-        succeeded = json_finish(&json) || fail_for_memory(error);
+        succeeded =
+            !json_start_compact(&json, to) || write_speedscope_file(&json, request, &tracks, error);
+        succeeded = (json_finish(&json) || fail_for_memory(error)) && succeeded;
     }
-    timeline_free(&tracks);
+    tracks_free(&tracks);
     return succeeded;
 }
