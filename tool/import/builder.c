@@ -104,7 +104,8 @@ uint32_t builder_add_thread(struct builder *builder, uint32_t process, uint32_t 
     /* With no measure yet, its row is empty. */
     builder_has_memory(builder, thread->width > 0 ? profile_add_step(thread, root) != NULL
                                                   : ARRAY_APPEND(thread->steps, root));
-    builder->processes.at[process].thread_count++;
+    builder->threads.at[builder->threads.count - 1].place =
+        builder->processes.at[process].thread_count++;
     return builder->threads.count - 1;
 }
 

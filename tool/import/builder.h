@@ -12,6 +12,7 @@
 
 struct built_thread {
     struct profile_thread thread;
+    uint32_t place; /* among the threads of its process */
     struct index_map steps_by_caller, spots_by_place;
 };
 

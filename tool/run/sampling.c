@@ -144,7 +144,8 @@ static void save_snapshot(struct sampling *sampling)
 {
     struct profile profile = {0};
     uint64_t began_ns = os_now_ns();
-    read_samples(sampling, &profile, &(struct error){0});
+    if (read_samples(sampling, &profile, &(struct error){0}) && sampling->run->trace)
+        trace_writer_save(sampling->run->trace, &profile);
     snapshots_save(&sampling->snapshots, &profile, began_ns);
     profile_free(&profile);
 }
@@ -169,6 +170,7 @@ static void wait_for_program(struct sampling *sampling)
     struct run_watcher watchers[] = {{.descriptor = -1}, {.descriptor = -1}};
     if (!sampling->has_given_way) {
         sampling->snapshots = snapshots_start(run->folder.descriptor, (uint32_t)run->child.pid);
+        sampling->snapshots.are_frequent = run->trace != NULL;
         watchers[0] = (struct run_watcher){sampler_descriptor(&sampling->sampler),
                                            sampler_patience_ms(&sampling->sampler),
                                            catch_up,
@@ -224,6 +226,8 @@ bool sampling_run(struct run *run, struct error *error)
 {
     struct sampling sampling = {.run = run, .snapshots = {.folder = -1, .ending = -1}};
     bool succeeded = open_sampler(&sampling, error);
+    if (run->trace && !sampling.has_given_way)
+        tracker_trace(&sampling.sampler.tracker, run->trace);
     if (run->is_engine_chosen)
         succeeded = succeeded && prepare_zones(&sampling, error);
     else

@@ -117,7 +117,7 @@ void sampler_catch_up(struct sampler *sampler)
 void sampler_finish(struct sampler *sampler)
 {
     drain(sampler);
-    tracker_advance(&sampler->tracker, UINT64_MAX);
+    tracker_finish(&sampler->tracker);
 }
 
 bool sampler_read(struct sampler *sampler, struct cpu_time waited, struct profile *profile,

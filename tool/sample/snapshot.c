@@ -22,7 +22,7 @@ struct snapshots snapshots_start(int folder, uint32_t pid)
     enum { FIRST_AFTER_NS = 250000000 };
     char name[32];
     struct snapshots snapshots = {folder, create_file(folder, DRAFT_NAME),
-                                  os_now_ns() + FIRST_AFTER_NS};
+                                  .due_ns = os_now_ns() + FIRST_AFTER_NS};
     /* It gets the name that viewers look for only once it is locked. */
     flock(snapshots.ending, LOCK_EX);
     snprintf(name, sizeof name, ENDING_NAME_START "%u", pid);
@@ -48,14 +48,14 @@ static bool write_profile(int descriptor, const struct profile *profile)
 
 void snapshots_save(struct snapshots *snapshots, const struct profile *profile, uint64_t began_ns)
 {
-    enum { PAUSE_PER_COST = 50 };
+    enum { PAUSE_PER_COST = 50, TIMES_AS_FREQUENT = 5 };
     int folder = snapshots->folder;
     int draft = create_file(folder, DRAFT_NAME);
     if (!write_profile(draft, profile) || renameat(folder, DRAFT_NAME, folder, SNAPSHOT_NAME) != 0)
         unlinkat(folder, DRAFT_NAME, 0);
     close(draft);
-    snapshots->due_ns =
-        began_ns + larger_of(NS_PER_SECOND, PAUSE_PER_COST * (os_now_ns() - began_ns));
+    uint64_t pause_ns = larger_of(NS_PER_SECOND, PAUSE_PER_COST * (os_now_ns() - began_ns));
+    snapshots->due_ns = began_ns + pause_ns / (snapshots->are_frequent ? TIMES_AS_FREQUENT : 1);
 }
 
 void snapshots_end(struct snapshots *snapshots, const struct profile *profile)
@@ -65,5 +65,5 @@ void snapshots_end(struct snapshots *snapshots, const struct profile *profile)
     else if (!write_profile(snapshots->ending, profile))
         (void)!ftruncate(snapshots->ending, 0);
     close(snapshots->ending);
-    *snapshots = (struct snapshots){-1, -1, UINT64_MAX};
+    *snapshots = (struct snapshots){-1, -1, .due_ns = UINT64_MAX};
 }

@@ -18,6 +18,7 @@
 struct snapshots {
     int folder, ending;
     uint64_t due_ns;
+    bool are_frequent; /* since a trace is saved with each */
 };
 
 /* Nothing here fails: where the folder is full, the run only cannot be watched. */

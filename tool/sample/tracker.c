@@ -19,7 +19,8 @@ void tracker_start(struct tracker *tracker)
         .paths.modules = &tracker->modules,
         .zones = {&tracker->builder, &tracker->tasks},
         .waits = {&tracker->tasks, &tracker->pools, &tracker->paths, &tracker->unwinder,
-                  &tracker->zones},
+                  &tracker->zones, &tracker->tracer},
+        .tracer.pools = &tracker->pools,
         .pools = {.builder = &tracker->builder, .wall_ahead_ns = os_wall_ns() - os_now_ns()},
         .stolen_at_start_ns = accounts_stolen_ns()};
     struct region_facts *facts = &tracker->builder.common.facts;
@@ -51,8 +52,15 @@ void tracker_measure_memory(struct tracker *tracker, struct ring ring)
         .tasks = &tracker->tasks, .pools = &tracker->pools, .zones = &tracker->zones};
 }
 
+void tracker_trace(struct tracker *tracker, struct trace_writer *writer)
+{
+    tracker->tracer.writer = writer;
+    tracker->pools.takes_turns = true;
+}
+
 void tracker_advance(struct tracker *tracker, uint64_t time_ns)
 {
+    tracker->heard_up_to_ns = time_ns;
     allocations_read(&tracker->allocations, time_ns);
     const struct tracked_process *unseen =
         tracker->allocations.unseen_pid
@@ -85,12 +93,44 @@ static void note_elapsed(struct tracker *tracker, const struct tracked_thread *t
                   ticks_since(time_ns + tracker->pools.wall_ahead_ns, built->facts.start_wall_ns));
 }
 
+static struct track_limits limits_of(struct tracker *tracker, const struct tracked_thread *thread)
+{
+    struct track_limits limits = waits_limits(&tracker->waits, thread, tracker->heard_up_to_ns);
+    if (tracker->losses_seen != tracker->samples_lost)
+        tracker->last_loss_ns = os_now_ns();
+    tracker->losses_seen = tracker->samples_lost;
+    limits.lost_until_ns = tracker->last_loss_ns;
+    return limits;
+}
+
+/* `time_ns` is 0 for a thread that goes on. */
+static void leave_row(struct tracker *tracker, const struct tracked_thread *thread,
+                      uint64_t time_ns)
+{
+    struct track_limits limits = limits_of(tracker, thread);
+    limits.until_ns = time_ns;
+    tracer_end(&tracker->tracer, thread->built, limits);
+    pools_leave(&tracker->pools, thread);
+}
+
+static void lay_out_tracks(struct tracker *tracker)
+{
+    for (uint32_t i = 0; tracker->tracer.writer && i < tracker->tasks.threads.count; i++) {
+        const struct tracked_thread *thread = &tracker->tasks.threads.at[i];
+        if (thread->tid != 0 && tracker->has_finished)
+            leave_row(tracker, thread, thread->ended_ns);
+        else if (thread->tid != 0)
+            tracer_lay_out(&tracker->tracer, thread->built, limits_of(tracker, thread));
+    }
+}
+
 static void forget_thread(struct tracker *tracker, struct tracked_thread *thread, uint64_t time_ns)
 {
     if (!thread || !place(tracker, thread))
         return;
     note_elapsed(tracker, thread, thread->ended_ns ? thread->ended_ns : time_ns);
     waits_finish_thread(&tracker->waits, thread);
+    leave_row(tracker, thread, thread->ended_ns);
     builder_has_memory(&tracker->builder,
                        accounts_add(&tracker->accounts, thread->built, &thread->account, false) &&
                            tasks_remove(&tracker->tasks, thread));
@@ -163,6 +203,8 @@ void tracker_rename(struct tracker *tracker, uint32_t tid, const char *name)
     /* It moves to the pool of its new name, and its account with it. */
     struct profile_thread *pool = &builder->threads.at[thread->built].thread;
     pool->thread_count -= pool->thread_count > 1;
+    leave_row(tracker, thread, 0);
+    waits_forget_paths(&thread->waits);
     thread->built = NO_INDEX;
 }
 
@@ -262,8 +304,10 @@ void tracker_sample(struct tracker *tracker, const struct sample *sample)
                                                   (struct region_moment){0, sample->time_ns});
     tracker->modules.now_ns = sample->time_ns;
     unwind(&tracker->unwinder, sample, &process->space);
-    waits_note_sample(&tracker->waits, thread,
-                      paths_charge(&tracker->paths, zones, &tracker->unwinder.stack, sample));
+    const struct built_path path =
+        paths_charge(&tracker->paths, zones, &tracker->unwinder.stack, sample);
+    waits_note_sample(&tracker->waits, thread, path);
+    tracer_add_sample(&tracker->tracer, path, sample);
     tracker->builder.processes.at[process->built].samples++;
     tracker->samples_joined += tracker->unwinder.stack.is_joined;
     thread->account.sampled.user_ns += sample->user_ns;
@@ -342,6 +386,7 @@ void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns)
     enum { LAST_NEWS_WITHIN_NS = 200000000, MOST_LOOKS = 32 };
     counts_tend(&tracker->counts);
     allocations_tend(&tracker->allocations);
+    lay_out_tracks(tracker);
     open_zones_tend(&tracker->zones, heard_up_to_ns);
     uint32_t count = tracker->tasks.threads.count;
     uint32_t first = tracker->next_to_look_at;
@@ -415,6 +460,12 @@ static void add_states_and_warnings(const struct tracker *tracker, struct builde
                                                NO_INDEX, .file = NO_INDEX});
 }
 
+void tracker_finish(struct tracker *tracker)
+{
+    tracker_advance(tracker, UINT64_MAX);
+    tracker->has_finished = true;
+}
+
 bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profile *profile,
                   struct error *error)
 {
@@ -422,6 +473,8 @@ bool tracker_read(struct tracker *tracker, struct cpu_time waited, struct profil
     tracker_look_at_waits(tracker, true);
     builder_has_memory(&tracker->builder, accounts_copy(&accounts, &tracker->accounts) &&
                                               add_present_threads(tracker, &accounts));
+    lay_out_tracks(tracker);
+    tracer_tell_open(&tracker->tracer);
     counts_read(&tracker->counts);
     struct builder copy = builder_copy(&tracker->builder, profile);
     if (builder_has_memory(&copy, true)) {
@@ -443,6 +496,7 @@ void tracker_free(struct tracker *tracker)
     counts_free(&tracker->counts);
     allocations_free(&tracker->allocations);
     waits_free(&tracker->waits);
+    tracer_free(&tracker->tracer);
     open_zones_free(&tracker->zones);
     tasks_free(&tracker->tasks);
     pools_free(&tracker->pools);

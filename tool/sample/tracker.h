@@ -19,6 +19,7 @@ struct tracker {
     struct tasks tasks;
     struct pools pools;
     struct open_zones zones;
+    struct tracer tracer;
     struct counts counts;
     struct waits waits;
     struct allocations allocations;
@@ -29,6 +30,9 @@ struct tracker {
     uint32_t next_to_look_at; /* a thread */
     uint32_t titled_pid;      /* whose command is the user's */
     uint64_t samples_lost, samples_joined;
+    uint64_t heard_up_to_ns;
+    uint64_t losses_seen, last_loss_ns; /* when `samples_lost` was last found to have grown */
+    bool has_finished;
 };
 
 void tracker_start(struct tracker *tracker);
@@ -38,6 +42,8 @@ void tracker_count_calls(struct tracker *tracker, struct count_server *server);
 void tracker_measure_waits(struct tracker *tracker, uint32_t pid, uint32_t tid);
 /* The profile also gets what is written to this log, which the tracker closes. */
 void tracker_measure_memory(struct tracker *tracker, struct ring ring);
+/* Each thread's stacks and waits also go to this writer, which must outlast the tracker. */
+void tracker_trace(struct tracker *tracker, struct trace_writer *writer);
 void tracker_free(struct tracker *tracker);
 
 /* Call it before each change of a process's code is told, and after all else up to that time. */
@@ -71,6 +77,8 @@ void tracker_look_at_waits(struct tracker *tracker, bool at_all);
  * that ended a while before `heard_up_to_ns`.
  */
 void tracker_tend(struct tracker *tracker, uint64_t heard_up_to_ns);
+/* Before the last reading: waits no more for what a killed thread left half written. */
+void tracker_finish(struct tracker *tracker);
 /*
  * Copies all that is known so far into an empty profile. `waited` is the kernel's account of the
  * processes that have been waited for.

@@ -59,11 +59,20 @@ static struct built_path row_below(const struct waits *waits, struct built_path 
     return path;
 }
 
-static void charge_place(struct waits *waits, struct thread_waits *own, uint64_t ns)
+/* The wait ended at about `end_ns`. */
+static void charge_wait(const struct waits *waits, struct built_path path, enum wait_kind kind,
+                        uint64_t ns, uint64_t end_ns)
+{
+    charge(waits, path, WAITS_WAIT, ns);
+    tracer_add_wait(waits->tracer, path, kind, ns, end_ns);
+}
+
+static void charge_place(struct waits *waits, struct thread_waits *own, uint64_t ns,
+                         uint64_t end_ns)
 {
     const struct wait_place *place = &own->place;
     own->charged_ns += ns;
-    charge(waits, place->path, WAITS_WAIT, ns);
+    charge_wait(waits, place->path, place->cause.kind, ns, end_ns);
     if (place->cause.kind != WAIT_LOCK)
         return;
     charge(waits, (struct built_path){place->path.thread, place->waiter_step}, WAITS_LOCK, ns);
@@ -76,20 +85,26 @@ static void charge_unsampled(const struct waits *waits, struct tracked_thread *t
 {
     thread->waits.charged_ns += ns;
     if (ns > 0)
-        charge(waits, row_below(waits, (struct built_path){thread->built, 0}, UNSAMPLED_ROW),
-               WAITS_WAIT, ns);
+        charge_wait(waits, row_below(waits, (struct built_path){thread->built, 0}, UNSAMPLED_ROW),
+                    WAIT_OTHER, ns, thread->waits.last_ns);
+}
+
+static uint64_t uncharged_queued_ns(const struct thread_waits *own)
+{
+    return ticks_since(own->last.queued_ns - own->first.queued_ns, own->queued_charged_ns);
 }
 
 /* The kernel adds this up for us. It is charged to what the thread then did, or else last did. */
 static void charge_wait_for_cpu(const struct waits *waits, struct tracked_thread *thread)
 {
     struct thread_waits *own = &thread->waits;
-    uint64_t ns = ticks_since(own->last.queued_ns - own->first.queued_ns, own->queued_charged_ns);
+    uint64_t ns = uncharged_queued_ns(own);
     struct built_path path =
         own->has_last_step ? own->last_step : (struct built_path){thread->built, 0};
     own->queued_charged_ns += ns;
     if (ns > 0)
-        charge(waits, row_below(waits, path, wait_words[WAIT_CPU].row), WAITS_WAIT, ns);
+        charge_wait(waits, row_below(waits, path, wait_words[WAIT_CPU].row), WAIT_CPU, ns,
+                    own->last_ns);
 }
 
 /* The time for which it was blocked, and that no place has yet. */
@@ -210,10 +225,10 @@ static bool update(struct waits *waits, struct tracked_thread *thread)
     if (own->is_blocked && !has_run)
         return true;
     enum blocked_state state = blocked_read_call(&own->files, &call);
+    uint64_t rest_ns = smaller_of(uncharged_ns(own),
+                                  has_woken_once && state != STATE_BLOCKED ? gap_ns : gap_ns / 2);
     if (own->is_blocked)
-        charge_place(waits, own,
-                     smaller_of(uncharged_ns(own),
-                                has_woken_once && state != STATE_BLOCKED ? gap_ns : gap_ns / 2));
+        charge_place(waits, own, rest_ns, now_ns - gap_ns + rest_ns);
     own->ran_ns = has_run || own->ran_ns == 0 ? now_ns : own->ran_ns;
     if (state == STATE_HIDDEN && !own->is_hidden)
         waits->hidden_tid = thread->tid;
@@ -290,9 +305,10 @@ static void look_at(struct waits *waits, struct tracked_thread *thread)
     }
     if (own->place.cause.may_be_mutex)
         find_holder(waits, thread);
+    charge_wait_for_cpu(waits, thread);
     charge_unsampled(waits, thread,
                      ticks_since(uncharged_ns(own), MOST_GAPS_UNSEEN * own->longest_gap_ns));
-    charge_place(waits, own, uncharged_ns(own));
+    charge_place(waits, own, uncharged_ns(own), own->last_ns);
     count_sample(waits, thread);
     own->longest_gap_ns = 0;
 }
@@ -361,6 +377,26 @@ void waits_note_sample(struct waits *waits, struct tracked_thread *thread, struc
                        own->recent && recent_stacks_add(own->recent, &waits->unwinder->stack));
 }
 
+/* A thread may never be looked at, or found blocked, again. So only so much is held back. */
+struct track_limits waits_limits(const struct waits *waits, const struct tracked_thread *thread,
+                                 uint64_t time_ns)
+{
+    enum { LONGEST_DELAY_NS = 2000000000, MOST_OWED_NS = 20000000 };
+    const struct thread_waits *own = &thread->waits;
+    if (waits->first_column == 0)
+        return (struct track_limits){.until_ns = time_ns};
+    return (struct track_limits){
+        time_ns - smaller_of(ticks_since(time_ns, own->last_ns), LONGEST_DELAY_NS),
+        smaller_of(uncharged_ns(own) + uncharged_queued_ns(own), MOST_OWED_NS),
+        .knows_waits = true};
+}
+
+void waits_forget_paths(struct thread_waits *own)
+{
+    own->is_blocked = own->has_last_step = false;
+    own->place = (struct wait_place){0};
+}
+
 void waits_finish_thread(struct waits *waits, struct tracked_thread *thread)
 {
     /* Every thread ends between two looks. A row for so little would say nothing. */
@@ -381,10 +417,10 @@ void waits_finish_thread(struct waits *waits, struct tracked_thread *thread)
                                                            : own->last.run_ns + gap_ns;
     own->last_ns = thread->ended_ns;
     charge_wait_for_cpu(waits, thread);
+    uint64_t rest_ns =
+        smaller_of(uncharged_ns(own), own->is_blocked ? gap_ns : own->longest_gap_ns / 2);
     if (own->place.path.step != 0)
-        charge_place(
-            waits, own,
-            smaller_of(uncharged_ns(own), own->is_blocked ? gap_ns : own->longest_gap_ns / 2));
+        charge_place(waits, own, rest_ns, own->last_ns - ticks_since(gap_ns, rest_ns));
     if (uncharged_ns(own) > (own->last_ns - own->first_ns) / LEAST_PART)
         charge_unsampled(waits, thread, uncharged_ns(own));
 }

@@ -9,17 +9,19 @@
 #include "sample/locks.h"
 #include "sample/paths.h"
 #include "sample/pools.h"
+#include "sample/tracks/tracer.h"
 #include "sample/zones/open_zones.h"
 
 enum { WAITS_WAIT, WAITS_WALL, WAITS_LOCK, WAITS_HELD, WAITS_MEASURES };
 
-/* Set the first five, and leave the rest zero. */
+/* Set the first six, and leave the rest zero. */
 struct waits {
     struct tasks *tasks;
     struct pools *pools;
     struct paths *paths;
     struct unwinder *unwinder;
     struct open_zones *zones;
+    struct tracer *tracer;
     bool hears_late_of_code;
     uint32_t first_column; /* 0 while they are not measured */
     uint64_t due_ns, busy_until_ns;
@@ -38,6 +40,11 @@ void waits_look(struct waits *waits, bool at_all);
 int waits_patience_ms(const struct waits *waits);
 /* After a sample on a CPU has been unwound and charged to that path. */
 void waits_note_sample(struct waits *waits, struct tracked_thread *thread, struct built_path path);
+/* How far a thread's waits have been charged, if all its samples have been up to that time. */
+struct track_limits waits_limits(const struct waits *waits, const struct tracked_thread *thread,
+                                 uint64_t time_ns);
+/* The thread moves to another row of the builder. */
+void waits_forget_paths(struct thread_waits *own);
 /* Charges the rest of a thread that has ended, and has its place in the builder. */
 void waits_finish_thread(struct waits *waits, struct tracked_thread *thread);
 /* Completes a copy of the builder, which has all its CPU time. */
