@@ -144,6 +144,13 @@ constexpr int lapse_is_name_(char *) noexcept
 #define LAPSE_API __attribute__((visibility("default")))
 #endif
 
+/* Or gcc warns that a block fresh from malloc is used before it is written. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 11
+#define LAPSE_UNREAD_(parameter) __attribute__((__access__(__none__, parameter)))
+#else
+#define LAPSE_UNREAD_(parameter)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -216,8 +223,8 @@ LAPSE_API void lapse_set_counter_named(const char *name, double value);
 LAPSE_API void lapse_set_counter(lapse_site *site, double value);
 LAPSE_API void lapse_add_bytes(uint64_t bytes);
 LAPSE_API void lapse_name_thread(const char *name);
-LAPSE_API void lapse_allocated(const char *pool, const void *block, size_t size);
-LAPSE_API void lapse_freed(const char *pool, const void *block);
+LAPSE_API void lapse_allocated(const char *pool, const void *block, size_t size) LAPSE_UNREAD_(2);
+LAPSE_API void lapse_freed(const char *pool, const void *block) LAPSE_UNREAD_(2);
 
 #ifdef __cplusplus
 }

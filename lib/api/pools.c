@@ -4,9 +4,10 @@
 #if defined(__linux__) && defined(__x86_64__)
 
 __attribute__((weak, visibility("default"))) void
-lapse_memory_allocated(const char *pool, const void *block, size_t size);
+lapse_memory_allocated(const char *pool, const void *block, size_t size) LAPSE_UNREAD_(2);
 __attribute__((weak, visibility("default"))) void lapse_memory_freed(const char *pool,
-                                                                     const void *block);
+                                                                     const void *block)
+    LAPSE_UNREAD_(2);
 
 #else
 
