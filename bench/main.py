@@ -19,6 +19,7 @@ import ticking
 import waiting
 import watching
 import web
+import zoned_samples
 from harness import Bench, Row
 
 GROUPS = {
@@ -48,6 +49,7 @@ GROUPS = {
     "sampling:deep": sampling.deep_stack,
     "sampling:report": sampling.long_run,
     "sampling:memory": sampling.memory,
+    "sampling:zones": zoned_samples.landing,
     "counting:packaged": packaged.behaviour,
     "counting:callgrind": exactness.beside_callgrind,
     "counting:slowdown": counting.slowdown,

@@ -32,6 +32,7 @@ static const char *file_in_label(const struct zone_labels *labels, uint32_t inde
 static int compare_shown_parts(const struct namesake *a, const struct namesake *b)
 {
     int order = compare_numbers(a->zone->name, b->zone->name);
+    order = order ? order : zone_kind_has_code(a->zone->kind) - zone_kind_has_code(b->zone->kind);
     order = order ? order : strcmp(a->shown_file, b->shown_file);
     if (order == 0 && a->shown_file[0])
         order = compare_numbers(a->zone->line, b->zone->line);
@@ -171,8 +172,13 @@ static void describe_distinction(char *text, size_t size, const struct zone_labe
     size_t length = 0;
     safe_text_into(file, sizeof file, text_of_string(file_in_label(labels, index)),
                    KEEP_NO_CONTROLS);
+    /* A sampled run has both a program's zones and its functions. */
+    bool is_among_functions = !zone_kind_has_code(zone->kind) &&
+                              labels->profile->processes.count > 0 &&
+                              !process_is_recorded(labels->profile->processes.at);
     if (file[0] && zone->line > 0)
-        length = (size_t)snprintf(text, size, " (%s:%u)", file, zone->line);
+        length = (size_t)snprintf(text, size, " (%s%s:%u)", is_among_functions ? "zone at " : "",
+                                  file, zone->line);
     else if (file[0])
         length = (size_t)snprintf(text, size, " (%s)", file);
     if (zone->kind == ZONE_BLOCK)

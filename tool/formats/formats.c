@@ -2,18 +2,19 @@
 
 #include "cli/output.h"
 #include "formats/markdown.h"
+#include "formats/zones_report.h"
 
 static bool write_for_people(FILE *to, bool as_markdown, const struct report *report)
 {
     struct sheet sheet;
     if (!markdown_open_sheet(&sheet, to, as_markdown))
         return false;
-    bool succeeded = report->options.is_of_slow_calls ? slow_calls_write(sheet, report)
-                                                      : text_report_write_tables(sheet, report) &&
-                                                            ranks_write_table(sheet, report) &&
-                                                            waits_write(sheet.words, report) &&
-                                                            memory_write(sheet.words, report) &&
-                                                            messages_write(sheet.words, report);
+    bool succeeded =
+        report->options.is_of_slow_calls
+            ? slow_calls_write(sheet, report)
+            : text_report_write_tables(sheet, report) && ranks_write_table(sheet, report) &&
+                  zones_report_write(sheet.words, report) && waits_write(sheet.words, report) &&
+                  memory_write(sheet.words, report) && messages_write(sheet.words, report);
     text_report_write_rest(sheet, report);
     succeeded = succeeded && hooks_advice_write(sheet.words, report);
     report_print_other_measures(sheet.words, report);
