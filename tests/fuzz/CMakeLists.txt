@@ -1,7 +1,8 @@
 # With the `fuzz` preset the targets are libFuzzer programs. In every build, given files, they
 # replay them.
 set(profile_samples ${PROJECT_SOURCE_DIR}/tests/samples/*.lapse)
-foreach(reader profile callgrind folded pprof perf)
+set(trace_samples ${PROJECT_SOURCE_DIR}/tests/samples/trace-*.lapse)
+foreach(reader profile trace callgrind folded pprof perf)
     add_executable(fuzz_${reader} ${reader}.c exercise.c)
     target_link_libraries(fuzz_${reader} PRIVATE lapse_tool_parts)
     if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")

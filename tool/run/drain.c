@@ -204,6 +204,18 @@ static void drain_ring(struct drain *drain, struct drained_ring *ring, bool has_
     }
 }
 
+static void drain_frames(struct drain *drain)
+{
+    struct history *frames = &drain->frames;
+    const struct stream_name name = {mapped_header(&drain->region)->facts.identity, 0,
+                                     STREAM_FRAMES};
+    profile_read_new_frames(frames, drain->region.bytes, drain->region.size);
+    if (frames->frames.count > 0)
+        stream_add_frames(trace_writer_stream(drain->writer, name), frames, false);
+    while (frames->frames.count > 0)
+        free(frames->frames.at[--frames->frames.count].entries);
+}
+
 void drain_rings(struct drain *drain, bool has_ended)
 {
     struct reader *reader = &drain->reader;
@@ -215,6 +227,7 @@ void drain_rings(struct drain *drain, bool has_ended)
     find_new_rings(drain);
     for (uint32_t i = 0; i < drain->rings.count; i++)
         drain_ring(drain, &drain->rings.at[i], has_ended);
+    drain_frames(drain);
 }
 
 static void release_ring(struct drain *drain, const struct drained_ring *ring, int descriptor)
@@ -248,6 +261,7 @@ void drain_free(struct drain *drain)
     for (uint32_t i = 0; i < drain->rings.count; i++)
         index_map_free(&drain->rings.at[i].steps);
     free(drain->rings.at);
+    history_free(&drain->frames);
     index_map_free(&drain->threads_by_offset);
     mapped_close(&drain->region);
 }

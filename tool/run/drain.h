@@ -17,6 +17,7 @@ struct drain {
     struct index_map threads_by_offset;     /* their places in the process */
     uint32_t thread_count;
     ARRAY_OF(struct drained_ring) rings;
+    struct history frames; /* it holds none between two drains */
 };
 
 void drain_rings(struct drain *drain, bool has_ended);

@@ -80,8 +80,7 @@ void zones_prepare(struct zones *zones, struct run *run)
 {
     ticker_create(&zones->ticker, &run->folder);
     watch_start(&zones->watch, &run->folder, &zones->ticker);
-    bool keeps_to_samples = run->engine->has_rate && run->is_engine_chosen;
-    tracing_prepare(&zones->tracing, keeps_to_samples ? NULL : run->trace, &zones->watch);
+    tracing_prepare(&zones->tracing, run->trace, &zones->watch);
     setenv("LAPSE_DIR", run->folder.path, true);
     if (run->clock)
         setenv("LAPSE_CLOCK", run->clock, true);

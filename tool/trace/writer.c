@@ -176,16 +176,12 @@ void stream_set_clears(struct stream *stream, uint64_t clears)
     stream->frame_count = stream->frames_end = 0;
 }
 
-/* A history has only the latest frames, so each save adds those that are new. */
-static void add_frames(struct trace_writer *writer, uint64_t process, uint32_t set,
-                       const struct history *history)
+void stream_add_frames(struct stream *stream, const struct history *history, bool has_pauses)
 {
-    struct stream *stream =
-        history->frames.count > 0
-            ? trace_writer_stream(writer, (struct stream_name){process, set, STREAM_FRAMES})
-            : NULL;
+    if (!stream || history->clears < stream->clears)
+        return;
     stream_set_clears(stream, history->clears);
-    if (!stream || history->count <= stream->frame_count)
+    if (history->count <= stream->frame_count)
         return;
     uint32_t count =
         (uint32_t)smaller_of(history->count - stream->frame_count, history->frames.count);
@@ -195,8 +191,8 @@ static void add_frames(struct trace_writer *writer, uint64_t process, uint32_t s
         start = ticks_since(start, history_frame_ago(history, ago)->ticks);
     if (lost > 0)
         stream_add_gap(stream, stream->frames_end, start, lost);
-    /* A running program may have ended one more frame between two fields of its history. */
-    if (lost > 0 || stream->frame_count == 0)
+    /* Otherwise the last end is the surer start: a frame may end while its history is read. */
+    if (has_pauses || lost > 0 || stream->frame_count == 0)
         stream->frames_end = larger_of(stream->frames_end, start);
     while (count-- > 0) {
         struct entry frame = {.start = stream->frames_end};
@@ -204,6 +200,18 @@ static void add_frames(struct trace_writer *writer, uint64_t process, uint32_t s
         stream_add(stream, &frame, NULL, 0);
     }
     stream->frame_count = history->count;
+}
+
+static void add_frames(struct trace_writer *writer, const struct profile_process *process)
+{
+    for (uint32_t i = 0; i <= process->frame_sets.count; i++) {
+        const struct profile_frame_set *set = i > 0 ? &process->frame_sets.at[i - 1] : NULL;
+        const struct history *history = set ? &set->history : &process->history;
+        const struct stream_name name = {process->facts.identity, i, STREAM_FRAMES};
+        if (history->frames.count > 0)
+            stream_add_frames(trace_writer_stream(writer, name), history,
+                              set && set->total_ticks + set->longest_ticks < history->end_ticks);
+    }
 }
 
 /* The first process is most often the one that grows, and needs its slot on a full disk. */
@@ -219,9 +227,7 @@ static void save_process(struct trace_writer *writer, const struct profile *prof
 {
     const struct profile_process *process = &profile->processes.at[index];
     uint64_t identity = process->facts.identity;
-    add_frames(writer, identity, 0, &process->history);
-    for (uint32_t i = 0; i < process->frame_sets.count; i++)
-        add_frames(writer, identity, i + 1, &process->frame_sets.at[i].history);
+    add_frames(writer, process);
     struct written_process *written = find_process(writer, identity);
     struct state_notes notes = {.clears = process->history.clears};
     for (uint32_t i = 0; written && i < written->streams.count; i++) {

@@ -26,6 +26,9 @@ struct stream *trace_writer_stream(struct trace_writer *writer, struct stream_na
  */
 void stream_add(struct stream *stream, const struct entry *entry, const struct region_label *label,
                 uint32_t label_flags);
+/* Adds the frames that are new to it. Each save does so too, which is enough up to 5,000 a second.
+ */
+void stream_add_frames(struct stream *stream, const struct history *history, bool has_pauses);
 /* Notes that `count` entries, or fewer, were lost between these times. */
 void stream_add_gap(struct stream *stream, uint64_t from, uint64_t to, uint64_t count);
 /* What must be added to all its times, the earlier ones too, to count from its process's start. */
