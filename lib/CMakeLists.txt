@@ -90,6 +90,17 @@ else()
     target_link_libraries(lapse_default INTERFACE lapse_static)
 endif()
 
+# Programs include either "tracy/Tracy.hpp" or "Tracy.hpp".
+add_library(lapse_tracy INTERFACE)
+add_library(lapse::tracy ALIAS lapse_tracy)
+set_target_properties(lapse_tracy PROPERTIES EXPORT_NAME tracy)
+target_link_libraries(lapse_tracy INTERFACE lapse_default)
+foreach(folder lapse-tracy lapse-tracy/tracy)
+    target_include_directories(lapse_tracy INTERFACE
+                               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/${folder}>
+                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${folder}>)
+endforeach()
+
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT LAPSE_TOOL)
     return()
 endif()

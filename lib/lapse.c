@@ -115,6 +115,7 @@
 #include "api/marks.c"
 #include "api/output.c"
 #include "api/pools.c"
+#include "api/tracy.c"
 #include "api/view.c"
 #include "api/zones.c"
 
@@ -122,6 +123,7 @@
 #include "arch/armv7/probes.c"
 #include "arch/x86_64/probes.c"
 #include "os/linux/perf_map.c"
+#include "record/process/named_fibers.c"
 #endif
 
 /* The systems come last, so that their headers' macros reach no other file. */

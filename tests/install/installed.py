@@ -14,6 +14,9 @@ class Trial(Case):
         super().setUp()
         shutil.copytree(APP, self.folder, dirs_exist_ok=True)
 
+    def instrument_for_tracy(self):
+        shutil.copy(APP / "for_tracy.c", self.folder / "app.c")
+
     def install(self):
         """Returns the prefix, which is no longer where it was installed."""
         self.call("cmake", "--install", BUILD, "--prefix", "first")
@@ -27,13 +30,13 @@ class Trial(Case):
         self.call("cmake", "-S.", "-Bb", *options, **variables)
         self.call("cmake", "--build", "b", **variables)
 
-    def build_with_pkg_config(self, prefix, is_static=False):
+    def build_with_pkg_config(self, prefix, *flags, is_static=False, package="lapse"):
         options = ["--static"] if is_static else []
         path = prefix / "lib/pkgconfig"
         found = self.call(
-            "pkg-config", *options, "--cflags", "--libs", "lapse", PKG_CONFIG_PATH=path
+            "pkg-config", *options, "--cflags", "--libs", package, PKG_CONFIG_PATH=path
         )
-        self.call("cc", *options, "app.c", "-o", "app", *found.stdout.split())
+        self.call("cc", *options, *flags, "app.c", "-o", "app", *found.stdout.split())
 
     def needed(self, binary):
         lines = self.call("objdump", "-p", binary).stdout.splitlines()

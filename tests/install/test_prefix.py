@@ -46,6 +46,22 @@ class Prefix(Trial):
         self.assertEqual(self.needed("app"), set())
         self.assert_is_profiled("./app", self.lapse)
 
+    def test_tracys_macros_through_find_package(self):
+        self.instrument_for_tracy()
+        self.build_with_cmake(
+            "find_package(lapse REQUIRED)\nadd_compile_definitions(TRACY_ENABLE)",
+            "lapse::tracy",
+            f"-DCMAKE_PREFIX_PATH={self.prefix}",
+        )
+        self.assert_is_profiled("b/app", self.lapse)
+
+    def test_tracys_macros_through_pkg_config(self):
+        self.instrument_for_tracy()
+        self.build_with_pkg_config(self.prefix, "-DTRACY_ENABLE", package="lapse-tracy")
+        self.assert_is_profiled("./app", self.lapse, LD_LIBRARY_PATH=self.prefix / "lib")
+        self.build_with_pkg_config(self.prefix, package="lapse-tracy")
+        self.assertNotIn("lapse", self.call("nm", "app").stdout)
+
     def test_the_header_and_the_one_file_in_a_makefile_project(self):
         for path in ("include/lapse.h", "share/lapse/lapse.c"):
             self.call("cp", self.prefix / path, ".")
@@ -59,7 +75,7 @@ class Prefix(Trial):
         self.assertEqual(calls(self.profile("./a.out")), {"main": 1})
 
     def test_no_file_for_finding_it_names_the_checkout_or_the_first_prefix(self):
-        files = [*self.prefix.glob("lib/cmake/lapse/*"), self.prefix / "lib/pkgconfig/lapse.pc"]
+        files = [*self.prefix.glob("lib/cmake/lapse/*"), *self.prefix.glob("lib/pkgconfig/*")]
         for file in files:
             for place in (SOURCE, BUILD, self.folder):
                 self.assertNotIn(f"{place}/", file.read_text())

@@ -44,3 +44,9 @@ class Sources(Trial):
         )
         self.assert_only_the_library_was_built("liblapse.so")
         self.assertEqual(sorted(self.sources.rglob("*")), before)
+
+    def test_tracys_macros(self):
+        self.instrument_for_tracy()
+        finding = "add_subdirectory(lapse)\nadd_compile_definitions(TRACY_ENABLE)"
+        self.build_with_cmake(finding, "lapse::tracy", **ONLY_C)
+        self.assert_only_the_library_was_built("liblapse.a")

@@ -12,13 +12,17 @@
 
 enum { FIBERS_THAT_KEEP_RECORDS = 256 };
 
+void fibers_set_up(struct lapse_fiber *fiber, const char *name)
+{
+    threads_copy_name(fiber->owner.name, name ? name : "fiber");
+    fiber->owner.is_named = true;
+}
+
 struct lapse_fiber *fibers_create(const char *name)
 {
     struct lapse_fiber *fiber = calloc(1, sizeof *fiber);
-    if (fiber) {
-        threads_copy_name(fiber->owner.name, name ? name : "fiber");
-        fiber->owner.is_named = true;
-    }
+    if (fiber)
+        fibers_set_up(fiber, name);
     return fiber;
 }
 

@@ -8,6 +8,8 @@
 
 #include "record/state/recorder.h"
 
+/* Its memory must be zeroed. */
+INTERNAL void fibers_set_up(struct lapse_fiber *fiber, const char *name);
 /* These three may call malloc. NULL is the thread's own stack. */
 INTERNAL struct lapse_fiber *fibers_create(const char *name);
 INTERNAL void fibers_switch(struct recorder *recorder, struct lapse_fiber *to);
