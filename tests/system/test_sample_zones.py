@@ -8,9 +8,10 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import BUILD, LAPSE, MS, SOURCE, Case, calls, not_sanitized, zones
+from support import BUILD, LAPSE, MS, SOURCE, Case, calls, not_sanitized, warnings, zones
 
 PROGRAMS = SOURCE / "tests" / "programs"
+OPTIONS = ["--engine=sample", "-o", "run.lapse"]
 UNKNOWN = "(unknown zones)"
 ZONES = {"outermost", "whole", "left", "right", "walk", "leaf", "child", "doze", UNKNOWN}
 
@@ -34,7 +35,7 @@ class Zoned(Case):
         return output
 
     def sample(self, scene, ms, *options, before=(), program=None, **keywords):
-        command = [LAPSE, "run", "--engine=sample", *options, "-o", "run.lapse", "--"]
+        command = [LAPSE, "run", *OPTIONS, *options, "--"]
         self.ran = self.call(*before, *command, program or self.program, scene, ms, **keywords)
 
     def paths(self, event="cpu"):
@@ -67,17 +68,26 @@ class Samples(Zoned):
     def test_zones_that_take_turns_get_their_own_functions(self):
         self.sample("alternate", 200)
         self.assert_lands_rightly("left", "right", "whole")
+        self.assertRegex(self.ran.stderr, r"(?s)their self time:.*%  left\n[^\n]*%  in_left\n")
         report = self.report()
         found = zones(report)
         self.assertEqual(found["left"]["self"], 0)
         self.assertGreaterEqual(found["whole"]["total"], found["alternate_for"]["total"] * 0.9)
         self.assertGreaterEqual(found["main"]["total"], found["whole"]["total"])
         self.assertEqual(calls(report)["in_left"], calls(report)["in_right"])
-        self.assertIn(calls(report)["left"], (None, calls(report)["in_left"]))
+        self.assertIsNone(calls(report)["left"])
 
     def test_by_signal(self):
         self.sample("forks", 400, before=[self.deny])
         self.assert_lands_rightly("left", "right", "child", "none")
+
+    def test_in_a_container(self):
+        container = ["unshare", "--map-root-user", "--pid", "--fork"]
+        if subprocess.run([*container, "true"], capture_output=True).returncode != 0:
+            self.skipTest("cannot make a process namespace")
+        self.call(LAPSE, "run", *OPTIONS, "--", *container, self.program, "threads", 300)
+        if "sampled-by-signal" not in warnings(self.report()):
+            self.assert_lands_rightly("left", "right", least=0.5)
 
     def test_threads(self):
         self.sample("threads", 200)
@@ -135,8 +145,7 @@ class OtherMeasures(Zoned):
         self.assertEqual(set(+waited), {("whole", "left"), ("whole", "doze")})
         self.assertGreater(waited["whole", "doze"], waited["whole", "left"])
         tree = self.call(LAPSE, "report", "run.lapse", "--event=wait", "--view=tree").stdout
-        rows = {line.split("%")[-1].strip() for line in tree.splitlines() if " doze" in line[:90]}
-        self.assertGreaterEqual(len({row for row in rows if row.startswith("doze")}), 2)
+        self.assertRegex(tree, r"(?s) doze \(zone at \S*zoned.c:\d+\)\n.* doze \(zoned.c:\d+\)\n")
 
     def test_every_block_is_under_its_zone(self):
         self.sample("allocates", 100, "--memory=all")

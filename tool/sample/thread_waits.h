@@ -21,6 +21,7 @@ struct thread_waits {
     struct schedule first, last;
     uint64_t first_ns, last_ns; /* when those were read */
     uint64_t ran_ns;            /* when it was last found to have run */
+    uint64_t blocked_ns;        /* when it was last found blocked */
     uint64_t longest_gap_ns;    /* between two looks, since it was last found blocked */
     uint64_t charged_ns, queued_charged_ns;
     struct wait_place place; /* where it was last found blocked */

@@ -311,6 +311,7 @@ static void look_at(struct waits *waits, struct tracked_thread *thread)
     charge_place(waits, own, uncharged_ns(own), own->last_ns);
     count_sample(waits, thread);
     own->longest_gap_ns = 0;
+    own->blocked_ns = own->last_ns;
 }
 
 static bool is_idle(const struct thread_waits *own)
@@ -377,18 +378,19 @@ void waits_note_sample(struct waits *waits, struct tracked_thread *thread, struc
                        own->recent && recent_stacks_add(own->recent, &waits->unwinder->stack));
 }
 
-/* A thread may never be looked at, or found blocked, again. So only so much is held back. */
+/* Short waits are charged when the thread is next found in one, but that may never be. */
 struct track_limits waits_limits(const struct waits *waits, const struct tracked_thread *thread,
                                  uint64_t time_ns)
 {
-    enum { LONGEST_DELAY_NS = 2000000000, MOST_OWED_NS = 20000000 };
+    enum { LONGEST_DELAY_NS = 2000000000 };
     const struct thread_waits *own = &thread->waits;
     if (waits->first_column == 0)
         return (struct track_limits){.until_ns = time_ns};
-    return (struct track_limits){
-        time_ns - smaller_of(ticks_since(time_ns, own->last_ns), LONGEST_DELAY_NS),
-        smaller_of(uncharged_ns(own) + uncharged_queued_ns(own), MOST_OWED_NS),
-        .knows_waits = true};
+    uint64_t charged_ns =
+        ticks_since(own->last_ns, own->blocked_ns) < BUSY_FOR_NS ? own->blocked_ns : own->last_ns;
+    return (struct track_limits){time_ns -
+                                     smaller_of(ticks_since(time_ns, charged_ns), LONGEST_DELAY_NS),
+                                 uncharged_queued_ns(own), .knows_waits = true};
 }
 
 void waits_forget_paths(struct thread_waits *own)
@@ -420,7 +422,7 @@ void waits_finish_thread(struct waits *waits, struct tracked_thread *thread)
     uint64_t rest_ns =
         smaller_of(uncharged_ns(own), own->is_blocked ? gap_ns : own->longest_gap_ns / 2);
     if (own->place.path.step != 0)
-        charge_place(waits, own, rest_ns, own->last_ns - ticks_since(gap_ns, rest_ns));
+        charge_place(waits, own, rest_ns, own->blocked_ns + rest_ns);
     if (uncharged_ns(own) > (own->last_ns - own->first_ns) / LEAST_PART)
         charge_unsampled(waits, thread, uncharged_ns(own));
 }

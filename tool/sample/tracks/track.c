@@ -5,19 +5,21 @@
 /* Less than this between two charges is only noise in their times. */
 enum { LEAST_HOLE_NS = 250000 };
 
+static uint64_t laid_out_until_ns(const struct track *track)
+{
+    return track->start_ns + track->spans.end;
+}
+
+/* One that comes too late has been shown as a hole. */
 void track_add(struct track *track, struct charge charge)
 {
-    if (!builder_has_memory(track->builder, ARRAY_GROW(track->charges, 1)))
+    if (charge.end_ns <= laid_out_until_ns(track) ||
+        !builder_has_memory(track->builder, ARRAY_GROW(track->charges, 1)))
         return;
     struct charge *place = &track->charges.at[track->charges.count - 1];
     for (; place > track->charges.at && place[-1].end_ns > charge.end_ns; place--)
         *place = place[-1];
     *place = charge;
-}
-
-static uint64_t laid_out_until_ns(const struct track *track)
-{
-    return track->start_ns + track->spans.end;
 }
 
 static const struct profile_thread *thread_of(const struct track *track)
@@ -53,6 +55,15 @@ static void add_hole(struct track *track, struct track_limits limits, uint64_t n
            ns);
 }
 
+/* A wait is noticed only after it, so it may belong before the samples that come first. */
+static uint64_t sum_of_waits_from(const struct track *track, uint32_t first)
+{
+    uint64_t ns = 0;
+    for (uint32_t i = first; i < track->charges.count; i++)
+        ns += track->charges.at[i].kind == NOT_WAITING ? 0 : track->charges.at[i].ns;
+    return ns;
+}
+
 void track_lay_out(struct track *track, struct track_limits limits)
 {
     const struct charge *charges = track->charges.at;
@@ -63,7 +74,7 @@ void track_lay_out(struct track *track, struct track_limits limits)
     if (count == 0 || !builder_has_memory(track->builder, true))
         return;
     /* It may fall behind by what will still be charged. It never gets ahead, but is squeezed. */
-    const uint64_t lag_ns = limits.owed_ns + track->sample_ns;
+    const uint64_t lag_ns = limits.owed_ns + sum_of_waits_from(track, count) + track->sample_ns;
     const uint64_t room_ns = ticks_since(charges[count - 1].end_ns, laid_out_until_ns(track));
     const double scale = sum_ns > room_ns ? (double)room_ns / (double)sum_ns : 1;
     uint64_t spare_ns = ticks_since(room_ns, sum_ns + lag_ns);

@@ -1,0 +1,103 @@
+"""--trace gives a sampled program's stacks and waits over time."""
+
+import json
+import os
+import platform
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import LAPSE, MS, SOURCE, Case, not_sanitized, wait_until, warnings, zones
+
+PROGRAMS = SOURCE / "tests" / "programs"
+RUN = [LAPSE, "run", "--trace", "-o", "run.lapse"]
+
+
+def overlap(span, start, end):
+    return max(0, min(span["end"], end) - max(span["start"], start))
+
+
+@not_sanitized
+@unittest.skipUnless(platform.machine() == "x86_64", "stacks need frame pointers here")
+class Trace(Case):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.program, cls.deny = (Path(folder.name) / name for name in ("phases", "deny_perf"))
+        for path in cls.program, cls.deny:
+            command = [os.environ["CC"], "-O1", "-D_GNU_SOURCE", "-pthread", "-o", path]
+            subprocess.run([*command, PROGRAMS / f"{path.name}.c"], check=True)
+
+    def read_spans(self):
+        done = self.call(LAPSE, "export", "run.lapse", "--format=chrome", "-o", "-")
+        self.spans = [
+            event | {"start": 1000 * event["ts"], "end": 1000 * (event["ts"] + event["dur"])}
+            for event in json.loads(done.stdout)["traceEvents"]
+            if event["ph"] == "X"
+        ]
+
+    def trace(self, *arguments, before=(), options=(), **keywords):
+        """Sets the phases, with the program's own times moved to the trace's."""
+        ran = self.call(*before, *RUN, *options, self.program, *arguments, **keywords)
+        self.read_spans()
+        told = [line.split() for line in ran.stdout.splitlines()]
+        shift = self.named(told[0][0])[0]["start"] - int(told[0][1])
+        self.phases = [(name, int(start) + shift, int(end) + shift) for name, start, end in told]
+
+    def named(self, name):
+        return [span for span in self.spans if span["name"] == name]
+
+    def waits(self, cause):
+        return [s for s in self.spans if s["cat"] == "wait" and s["args"].get("text") == cause]
+
+    def assert_shows_the_phases(self):
+        for name, start, end in self.phases:
+            inside = sum(overlap(span, start, end) for span in self.named(name))
+            asleep = sum(overlap(span, start, end) for span in self.waits("sleep"))
+            self.assertGreater(inside, 0.5 * (end - start), name)
+            self.assertEqual(asleep > 0.5 * (end - start), name == "doze", name)
+
+    def test_phases_become_spans_whose_sums_are_the_profiles(self):
+        self.trace(150, "parse", "doze", "render", "parse")
+        self.assert_shows_the_phases()
+        whole = zones(self.report("run.lapse", "--event=wall"))
+        for name in "main", "parse", "doze", "render":
+            total = sum(span["end"] - span["start"] for span in self.named(name))
+            self.assertAlmostEqual(total / whole[name]["total"], 1, delta=0.25)
+
+    def test_by_signal(self):
+        self.trace(150, "parse", "doze", "render", before=[self.deny])
+        self.assert_shows_the_phases()
+
+    def test_a_killed_program(self):
+        self.trace(150, "parse", "doze", "render", "die", status=137)
+        self.assert_shows_the_phases()
+
+    def test_a_killed_lapse(self):
+        run = self.start(*RUN, self.program, 100, "parse", "hang", LAPSE_DIR=self.folder)
+        self.addCleanup(os.killpg, run.pid, signal.SIGKILL)
+
+        def has_saved_the_wait():
+            export = [LAPSE, "export", self.folder / "run.lapse", "--format=chrome", "-o", "-"]
+            return b'"hang"' in subprocess.run(export, capture_output=True).stdout
+
+        wait_until(has_saved_the_wait)
+        run.kill()
+        self.read_spans()
+        self.assertLessEqual(self.named("parse")[-1]["end"], self.named("hang")[0]["start"] + 1)
+        self.assertAlmostEqual(self.named("main")[-1]["end"], self.named("hang")[-1]["end"], -1)
+        self.assertIn("wait", {span["cat"] for span in self.spans})
+
+    def test_lost_samples_are_a_gap(self):
+        self.trace(400, "stop_lapse", options=["--rate=10000"])
+        if "samples-lost" not in warnings(self.report()):
+            self.skipTest("this system had room for them all")
+        lost = sum(span["end"] - span["start"] for span in self.spans if span["cat"] == "gap")
+        self.assertGreater(lost, 100 * MS)
+
+    def test_threads_that_run_together_never_share_a_track(self):
+        self.trace(300, "crowd")
+        self.assertEqual(len({span["tid"] for span in self.named("doze")}), 300)
