@@ -13,6 +13,8 @@ from recording import TURNS, Case
 
 CALLS_IN_A_SECOND = 5_000_000
 MANY_CALLS = 100_000_000
+# A thread's first million calls take new pages for its ring.
+ROUNDS_OF_GROWTH = 10
 
 
 def record_requests(bench: Bench, trace: Path, calls: int) -> tuple[float, int]:
@@ -35,12 +37,15 @@ def zone(bench: Bench) -> Iterator[Row]:
         launcher = [bench.lapse, "run", "-o", f"{folder}/run.lapse"]
         timeline = Case("empty zone, --timeline", launcher + ["--timeline", "--", program])
         traced = Case("empty zone, --trace", launcher + ["--trace", "--", program])
+        growing = Case("empty zone, --trace, while the ring grows", traced.command)
         for _ in range(TURNS):
-            for case in (timeline, traced):
-                case.rounds += numbers_from(case.command)
+            timeline.rounds += numbers_from(timeline.command)[ROUNDS_OF_GROWTH:]
+            rounds = numbers_from(traced.command)
+            growing.rounds += rounds[:ROUNDS_OF_GROWTH]
+            traced.rounds += rounds[ROUNDS_OF_GROWTH:]
     traced.limit = round(timeline.ratio() + 0.1, 2)
     fastest = min(times[2] for case in (timeline, traced) for times in case.rounds)
-    yield from (case.row(fastest) for case in (timeline, traced))
+    yield from (case.row(fastest) for case in (timeline, traced, growing))
 
 
 def long_run(bench: Bench) -> Iterator[Row]:
