@@ -47,7 +47,8 @@ static bool find_shares(const struct summary *summary, share_list *shares)
         if (zone == 0 || node->figures.self == 0)
             continue;
         uint32_t *index = index_map_slot(&by_pair, (uint64_t)zone << 32 | node->zone);
-        succeeded = ARRAY_APPEND_IF_NEW(*shares, index, (struct share){zone, node->zone, 0, 0});
+        succeeded = ARRAY_APPEND_IF_NEW(*shares, index, (struct share){zone, node->zone, 0, 0}) &&
+                    *index < shares->count;
         if (succeeded)
             shares->at[*index].figure += node->figures.self;
         zone_figures[zone] += node->figures.self;

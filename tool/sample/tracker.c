@@ -17,9 +17,9 @@ void tracker_start(struct tracker *tracker)
         .modules.builder = &tracker->builder,
         .unwinder.modules = &tracker->modules,
         .paths.modules = &tracker->modules,
-        .zones = {&tracker->builder, &tracker->tasks},
+        .zones = {&tracker->builder, .tasks = &tracker->tasks},
         .waits = {&tracker->tasks, &tracker->pools, &tracker->paths, &tracker->unwinder,
-                  &tracker->zones, &tracker->tracer},
+                  &tracker->zones, .tracer = &tracker->tracer},
         .tracer.pools = &tracker->pools,
         .pools = {.builder = &tracker->builder, .wall_ahead_ns = os_wall_ns() - os_now_ns()},
         .stolen_at_start_ns = accounts_stolen_ns()};
