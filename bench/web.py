@@ -1,4 +1,4 @@
-"""The web view on a large profile: the wait for the first picture, and how smoothly it moves."""
+"""The web view on a large profile and a trace: the first picture, and how smoothly it moves."""
 
 import json
 import shutil
@@ -7,12 +7,35 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, Row, environment, ratio_row
 
 WEB = Path(__file__).resolve().parents[1] / "web"
 # Two refreshes of a 60 Hz screen.
 SMOOTH_MS = 34
+TRACED_CALLS = 100_000_000
+CALLS_IN_A_SECOND = 5_000_000
+
+
+def picture_row(title: str, waits_ms: list[float], target: float) -> Row:
+    return ratio_row(title, statistics.median(waits_ms) / 1000, " s", target)
+
+
+def motion_row(title: str, gaps_ms: list[float]) -> Row:
+    slowest = statistics.quantiles(gaps_ms, n=20)[-1]
+    detail = f"median {statistics.median(gaps_ms):.1f} ms"
+    return ratio_row(f"{title}: p95 of frames", slowest, " ms", SMOOTH_MS, detail)
+
+
+def trace_rows(found: dict[str, Any], size: int) -> Iterator[Row]:
+    yield Row("web view of a trace with", f"{TRACED_CALLS:,} calls in {size / 1e6:.0f} MB")
+    yield picture_row("  first picture of the trace", found["first"]["trace"], 3)
+    yield motion_row("  pan and zoom over the trace", found["gaps"]["trace"])
+    memory = found["memory"]
+    detail = f"server {memory['server']:.0f} MB, page {memory['page']:.0f} MB"
+    yield ratio_row("  memory at its peak", sum(memory.values()), " MB", 500, detail)
+    yield Row("  search for its last label", f"{found['search'] / 1000:.1f} s")
 
 
 def view(bench: Bench) -> Iterator[Row]:
@@ -24,7 +47,10 @@ def view(bench: Bench) -> Iterator[Row]:
     subprocess.run(["npm", "ci", "--prefer-offline", "--silent"], cwd=tools, check=True)
     with tempfile.TemporaryDirectory() as folder:
         profile, page = f"{folder}/large.lapse", f"{folder}/large.html"
+        trace = f"{folder}/trace.lapse"
+        requests = [bench.program("requests"), str(TRACED_CALLS), str(CALLS_IN_A_SECOND)]
         for command in (
+            ["run", "--trace", "-o", trace, "--", *requests],
             ["run", "-o", profile, "--", bench.program("web")],
             ["export", profile, "--format", "html", "-o", page],
         ):
@@ -32,14 +58,16 @@ def view(bench: Bench) -> Iterator[Row]:
             subprocess.run([bench.lapse, *command], env=variables, check=True, capture_output=True)
         found = json.loads(
             subprocess.check_output(
-                ["node", "tests/measure.js", bench.lapse, profile, page], cwd=tools
+                ["node", "tests/measure.js", bench.lapse, profile, page, trace], cwd=tools
             )
         )
         size = f"{Path(page).stat().st_size / 1e6:.1f} MB as one file"
+        traced_size = Path(trace).stat().st_size
     yield Row("web view of a profile with", f"{found['paths']} call paths; {size}")
     for what, waits in found["first"].items():
-        yield ratio_row(f"  first picture, {what}", statistics.median(waits) / 1000, " s", 2)
+        if what != "trace":
+            yield picture_row(f"  first picture, {what}", waits, 2)
     for what, gaps in found["gaps"].items():
-        slowest = statistics.quantiles(gaps, n=20)[-1]
-        detail = f"median {statistics.median(gaps):.1f} ms"
-        yield ratio_row(f"  pan and zoom, {what}: p95 of frames", slowest, " ms", SMOOTH_MS, detail)
+        if what != "trace":
+            yield motion_row(f"  pan and zoom, {what}", gaps)
+    yield from trace_rows(found, traced_size)

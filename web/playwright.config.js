@@ -10,7 +10,7 @@ export default {
     expect: { timeout: Number(env.PATIENCE_MS ?? 20_000) },
     use: { viewport },
     projects: [
-        { name: "chromium", use: { launchOptions } },
+        { name: "chromium", use: { launchOptions, reuseContext: true } },
         {
             name: "firefox",
             // Its driver is slow, and can neither double click nor pretend that the system is dark.

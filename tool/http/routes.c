@@ -40,12 +40,15 @@ static unsigned answer_with_document(const struct site *site, struct exchange *e
     subject.is_live = served->has_run || !served->source;
     subject.can_steer = served->mapped.bytes != NULL;
     subject.may_read_code = !exchange->is_beyond_loopback;
+    subject.trace = &served->trace;
+    subject.error = &exchange->error;
     exchange->type = "application/octet-stream";
     enum web_result result = web_write_document(exchange->body, &subject, key);
     if (result == WEB_WRITTEN)
         return MHD_HTTP_OK;
-    if (result == WEB_NO_MEMORY) {
-        fail_for_memory(&exchange->error);
+    if (result == WEB_FAILED) {
+        if (!exchange->error.cause[0])
+            fail_for_memory(&exchange->error);
         return MHD_HTTP_INTERNAL_SERVER_ERROR;
     }
     fail(&exchange->error, "the profile has no such measure, thread or frame.");

@@ -65,17 +65,23 @@ bool served_open(struct served *served, struct error *error)
     served->changes = true;
     if (!served->source)
         return true;
-    if (!served_open_if_running(served, error) ||
-        (!served->changes && !read_anew(served, &served->first, true, error)))
+    if (!served_open_if_running(served, error))
         return false;
-    served->changes |= source_is_folder(served->source);
-    return true;
+    if (served->changes)
+        return true;
+    struct source_options options = served->options;
+    options.trace = &served->trace;
+    bool succeeded = source_read(served->source, options, &served->first, error);
+    /* Traces are too large to open again and again. */
+    served->changes = source_is_folder(served->source) && served->trace.tracks.count == 0;
+    return succeeded;
 }
 
 void served_close(struct served *served)
 {
     for (size_t i = 0; i < MOST_VIEWERS; i++)
         profile_free(&served->readings[i].profile);
+    trace_free(&served->trace);
     profile_free(&served->first);
     sampled_close(&served->sampled);
     if (served->mapped.bytes)

@@ -3,6 +3,7 @@
 #define LAPSE_HTTP_SERVED_H
 
 #include "source/source.h"
+#include "trace/trace.h"
 
 enum { MOST_VIEWERS = 8 };
 
@@ -23,6 +24,7 @@ struct served {
     bool has_run;         /* a process of it has been seen running */
     uint32_t unread;      /* files of a folder that the last scrape had to leave out */
     struct profile first; /* the only reading of a source that does not change */
+    struct trace trace;   /* of that one; it has no tracks unless the source has traces */
     struct viewer_reading readings[MOST_VIEWERS];
     uint64_t uses;
 };

@@ -4,9 +4,11 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { useCounterSamples } from "./data/counters";
 import type { Process, ProcessState } from "./data/documents";
 import { useSnapshot } from "./data/loader";
+import { useTraceSearch } from "./data/trace_search";
 import { findZone, searchZones } from "./data/zones";
 import { CodePane } from "./panes/code";
 import { CountersPane } from "./panes/counters";
+import { Matches, stepThroughFinds } from "./panes/finds";
 import { FlamePane } from "./panes/flame";
 import { FramesPane } from "./panes/frames";
 import { Header, canPause, firstProcess, togglePause } from "./panes/header";
@@ -39,13 +41,25 @@ function tabOf(figures: Pick<View, "measure">, selection: Selection) {
 }
 
 /** Escape lets go of these, one at a time. */
-const ESCAPES = ["search", "zone", "zoom", "range", "slow", "frame", "thread", "process"] as const;
+const ESCAPES = [
+    "search",
+    "zone",
+    "zoom",
+    "range",
+    "stretch",
+    "slow",
+    "frame",
+    "thread",
+    "process",
+] as const;
 
 function keysOf(view: View, switchTheme: () => void) {
     const { selection, select } = view;
     const keys: Partial<Record<string, () => void>> = {
         "/": () => document.getElementById("search")?.focus(),
         "?": showHelp,
+        n: () => stepThroughFinds(view, 1),
+        N: () => stepThroughFinds(view, -1),
         t: switchTheme,
         p: () => canPause(view) && togglePause(view),
         Escape() {
@@ -108,6 +122,7 @@ function Panes({ view, switchTheme, link }: Pane & { switchTheme: () => void; li
                 </main>
                 <Splitter name="Size of the details" orientation="vertical" />
                 <aside class="card" aria-label="Details">
+                    <Matches view={view} />
                     {view.zone ? (
                         <ZonePane view={view} zone={view.zone} />
                     ) : (
@@ -144,6 +159,7 @@ export function App() {
         () => searchZones(zones ?? [], selection.search),
         [zones, selection.search],
     );
+    const inTrace = useTraceSearch(snapshot, selection.search.trim());
     const zone = useMemo(() => findZone(zones ?? [], selection.zone), [zones, selection.zone]);
     // Those that fill the frames, and then the largest, get the colours that differ most.
     useMemo(() => {
@@ -164,7 +180,9 @@ export function App() {
         theme,
         zone,
         found,
+        matches: inTrace ?? snapshot.matches,
         cost: (value) => inScale(value, snapshot.measure.scale),
+        time: (value) => inScale(value, snapshot.overview.clock.scale),
     };
     return <Panes view={view} switchTheme={switchTheme} link={link} />;
 }

@@ -1,9 +1,18 @@
 // The page's one state, which all panes share. It lives in the address, after the #.
 import { useMemo, useState } from "preact/hooks";
 import { onNewAction } from "./actions";
+import type { Stretch } from "./data/documents";
 
 /** What the figures are of. A change of these takes effect when the new figures have come. */
-export const WHOLE_RUN = { measure: "", process: "", thread: "", frame: "", slow: "" };
+export const WHOLE_RUN = {
+    measure: "",
+    process: "",
+    thread: "",
+    frames: "",
+    frame: "",
+    slow: "",
+    stretch: "",
+};
 
 const NOTHING = {
     pane: "",
@@ -14,6 +23,8 @@ const NOTHING = {
     /** The part of a flame graph, and the stretch of the timeline, that is in view. */
     zoom: "",
     range: "",
+    /** The one of a list of calls that was gone to. */
+    call: "",
     widths: "",
     form: "",
     paused: "",
@@ -24,14 +35,24 @@ export type Selection = typeof NOTHING;
 export type Select = (changes: Partial<Selection>) => void;
 
 /** These are places among the figures that are shown, and mean nothing among others. */
-export const NO_MOMENT = { frame: "", slow: "", zoom: "", range: "" };
+export const NO_MOMENT = { frame: "", slow: "", stretch: "", zoom: "", range: "", call: "" };
 export const RESUMED = { paused: "", frame: "", slow: "", range: "" };
 
 /** Browsers limit how often the address may change. */
 const REWRITE_MS = 100;
 
-export function subjectOf({ measure, process, thread, frame, slow }: Selection): Subject {
-    return { measure, process, thread, frame, slow };
+export function subjectOf(selection: Selection): Subject {
+    const { measure, process, thread, frames, frame, slow, stretch } = selection;
+    return { measure, process, thread, frames, frame, slow, stretch };
+}
+
+export function parseRange(text: string): Stretch | undefined {
+    const [from, to] = text.split("~").map(Number);
+    return isFinite(from) && isFinite(to) && from < to ? [from, to] : undefined;
+}
+
+export function rangeText(range?: Stretch): string {
+    return range?.map((edge) => Number(edge.toPrecision(15))).join("~") ?? "";
 }
 
 /** Looking at one moment holds a live view still, or the moment would roll away. */

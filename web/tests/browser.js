@@ -11,5 +11,6 @@ export function findProgram(name) {
     return found;
 }
 
-export const launchOptions = { executablePath: findProgram("chromium") };
+/** Without a graphics card, Chromium would imitate one, which is slower than drawing plainly. */
+export const launchOptions = { executablePath: findProgram("chromium"), args: ["--disable-gpu"] };
 export const viewport = { width: 1440, height: 900 };

@@ -1,6 +1,5 @@
 // The selected zone's lines and instructions.
 import { type Page, expect } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 import { button, names, test, wordsOf } from "./support";
 
 const PROGRAM = `#include <time.h>
@@ -27,10 +26,8 @@ const code = (page: Page) => page.getByRole("table", { name: "Code" });
 const current = (page: Page) => code(page).locator("[aria-current]");
 
 for (const way of ["serve", "openExport"] as const) {
-    test(`a sampled function has the rows of annotate: ${way}`, async ({ page, bench }, info) => {
-        const flags = ["-O2", "-g", bench.write("app.c", PROGRAM), "-o", "app"];
-        execFileSync("gcc", flags, { cwd: info.outputDir });
-        await bench[way](bench.record("run.lapse", "--", "./app"));
+    test(`a sampled function has the rows of annotate: ${way}`, async ({ page, bench }) => {
+        await bench[way](bench.record("run.lapse", "--", bench.compile(PROGRAM)));
         const listing = bench.lapse("annotate", "run.lapse", "work");
         const hottest = /cost:\n> +(\S+ ms) +(\S+%)/.exec(listing)?.slice(1).join(" ");
         await names(page).getByText("work", { exact: true }).click();

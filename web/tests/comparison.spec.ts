@@ -132,3 +132,22 @@ test("the whole is that of diff, also with calls from counted callers", async ({
         "before 10 after 30 change +200.0%",
     );
 });
+
+test("the change in calls shows in a window of the usual width", async ({ page, bench }) => {
+    const name = "a_name_that_takes_all_the_room_for_names";
+    for (const i of [0, 1, 2, 3, 4]) {
+        bench.record("before/", "--", COMPARED, "zones", name, `${100 + 9 * i}`);
+        bench.record("after/", "--", COMPARED, "zones", name, `${900 + 70 * i}`, name, "100");
+    }
+    await bench.serve("after", "--before", "before");
+    await expect(cell(page, name, "calls")).toHaveText("2");
+    await expect(cell(page, name, "calls-growth")).toHaveText(/^\+100.0%/);
+});
+
+test("a note stands under the side that it is about", async ({ page, bench }) => {
+    const counted = bench.makeUp("a.lapse", "time 100 main", "calls 1 main", "unknown 2 3");
+    const note = /^note: (.{30})/m.exec(bench.lapse("report", counted))?.[1] ?? "no note";
+    await bench.serve(bench.makeUp("b.lapse", "time 100 main"), "--before", counted);
+    await wordsOf(page.getByRole("region", { name: "Before" })).toContain(`a.lapse ${note}`);
+    await expect(page.locator("aside").getByText(note)).toHaveCount(1);
+});

@@ -107,6 +107,19 @@ test("one process among all has its own figures, and keeps them", async ({ page,
     await expect(filter(page, "Process").getByText(`(${second.pid})`)).toHaveCount(0);
 });
 
+test("a reload keeps an ended process that was chosen by its thread", async ({ page, bench }) => {
+    const [, { program, pid, tell }] = [await bench.startObeying(), await bench.startObeying()];
+    await tell("call vsync");
+    await bench.serve();
+    await choose(page, "Thread", `thread ${pid} `);
+    await expect(names(page)).toHaveText(["vsync", "session"]);
+    program.kill();
+    await expect(badge(page)).toHaveText("ended");
+    await page.reload();
+    await expect(notice(page, `(${pid}) has ended`)).toBeVisible();
+    await expect(names(page)).toHaveText(["vsync", "session"]);
+});
+
 test("a page whose server has stopped says so, and keeps its figures @main", async ({
     page,
     bench,

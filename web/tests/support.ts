@@ -8,6 +8,8 @@ export const LAPSE = `${process.env.BUILD}/bin/lapse`;
 export const COMPARED = `${process.env.BUILD}/tests/compared`;
 export const FIGURES = `${process.env.BUILD}/tests/figures_static`;
 export const FRAMES = `${process.env.BUILD}/tests/frames_static`;
+export const LABELS = `${process.env.BUILD}/tests/labels_for_web`;
+export const TRACED = `${process.env.BUILD}/tests/traced`;
 const MADE_UP_COUNTS = `${process.env.BUILD}/tests/made_up_counts`;
 
 class Bench {
@@ -24,9 +26,29 @@ class Bench {
         return execFileSync(LAPSE, words, { cwd: this.folder, encoding: "utf8", stdio: "pipe" });
     }
 
+    /** Of a program that kills itself. */
+    recordCrash(file: string, ...words: string[]): string {
+        expect(() => this.record(file, ...words)).toThrow();
+        return file;
+    }
+
     record(file: string, ...words: string[]): string {
         this.lapse("run", "-o", file, ...words);
         return file;
+    }
+
+    /** Its rings are large enough that nothing is lost, however busy the machine is. */
+    trace(file: string, ...command: string[]): string {
+        const env = { ...process.env, LAPSE_MEMORY: "256M", LAPSE_TIMELINE: "64M" };
+        const words = ["run", "--trace", "-o", file, "--", ...command];
+        execFileSync(LAPSE, words, { cwd: this.folder, env, stdio: "pipe" });
+        return file;
+    }
+
+    compile(source: string): string {
+        const flags = ["-O2", "-g", this.write("app.c", source), "-o", "app"];
+        execFileSync("gcc", flags, { cwd: this.folder });
+        return "./app";
     }
 
     /** A sampled profile with calls; tests/programs/made_up_counts.c tells what the lines are. */
@@ -81,7 +103,7 @@ class Bench {
         for (const child of this.children) child.kill("SIGKILL");
     }
 
-    private start(program: string, words: string[], variables = {}) {
+    start(program: string, words: string[], variables = {}) {
         const env = { ...process.env, ...variables };
         const child = spawn(program, words, { cwd: this.folder, env });
         this.children.push(child);
@@ -104,6 +126,7 @@ export const test = base.extend<{ bench: Bench }>({
         });
         await use(bench);
         bench.stop();
+        await page.context().setOffline(false);
         expect(faults).toEqual([]);
     },
 });
@@ -121,6 +144,10 @@ export const badge = (page: Page) => page.locator(".top .state");
 export const notice = (page: Page, text: string | RegExp) =>
     page.locator(".notice").filter({ hasText: text });
 export const filter = (page: Page, name: string) => page.getByRole("combobox", { name });
+
+/** The rows of a list of single calls. */
+export const finds = (page: Page, name: string) =>
+    page.getByRole("region", { name }).locator(".calls button");
 
 export async function choose(page: Page, name: string, text: string) {
     const list = filter(page, name);

@@ -12,9 +12,9 @@ static const struct {
     int gives_way[COMPARED_FIGURES];
 } parts[PARTS] = {
     [PART_BEFORE] = {"-before", "", "before the change", {0}},
-    [PART_AFTER] = {"", "", "after the change", {2, 4, 7, 10}},
-    [PART_AMOUNT] = {"-change", "Δ ", "after, less before", {3, 6, 9, 12}},
-    [PART_PERCENT] = {"-growth", "", "the change as a share of before", {0, 5, 8, 11}},
+    [PART_AFTER] = {"", "", "after the change", {2, 6, 4, 10}},
+    [PART_AMOUNT] = {"-change", "Δ ", "after, less before", {3, 9, 8, 12}},
+    [PART_PERCENT] = {"-growth", "", "the change as a share of before", {0, 7, 5, 11}},
 };
 
 static double value_of(const struct diff_row *row, enum compared_figure figure, enum part part)

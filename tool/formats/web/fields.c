@@ -34,6 +34,18 @@ void web_write_name(struct json *json, const char *key, struct text name)
     json_take_string(json, key, safe_text(name, KEEP_NO_CONTROLS));
 }
 
+void web_write_label(struct json *json, const struct profile_label *label)
+{
+    char digits[24];
+    if (label_text(label).bytes)
+        web_write_name(json, "text", label_text(label));
+    /* A string, because the page's numbers have only 53 bits. */
+    if (label_has_value(label)) {
+        label_format_value(label, digits);
+        json_string(json, "value", digits);
+    }
+}
+
 void web_write_counter_value(struct json *json, const char *key, double value)
 {
     if (isfinite(value))

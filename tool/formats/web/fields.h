@@ -13,5 +13,7 @@ void web_open_column(struct json *json, const struct column *column, const char 
 void web_write_counter_value(struct json *json, const char *key, double value);
 /* Control characters would be invisible in a page, so they are spelt out as in a report. */
 void web_write_name(struct json *json, const char *key, struct text name);
+/* The fields `text` and `value`, where it has them. `label` may be NULL. */
+void web_write_label(struct json *json, const struct profile_label *label);
 
 #endif

@@ -141,7 +141,8 @@ static void write_summary(struct json *json, const struct summary *summary)
 
 static void write_frame(struct json *json, const struct profile *profile, struct web_query query)
 {
-    const struct history *history = &web_process_with_frames(profile, query)->history;
+    const struct history *history =
+        web_history(web_process_with_frames(profile, query), query.frame_set);
     struct playback playback;
     json->failed |= !web_start_playback(&playback, profile, query);
     if (!json->failed) {
@@ -149,6 +150,43 @@ static void write_frame(struct json *json, const struct profile *profile, struct
         write_summary(json, &playback.summary);
     }
     playback_free(&playback);
+}
+
+static bool has_lost_calls(const struct web_subject *subject, struct web_query query)
+{
+    for (uint32_t at = 0; at < subject->trace->tracks.count; at++) {
+        const struct trace_track *track = &subject->trace->tracks.at[at];
+        if (track->kind != STREAM_CALLS || !web_chooses_track(subject->profile, query, track))
+            continue;
+        for (uint32_t i = 0; i < track->gaps.count; i++)
+            if (track->gaps.at[i].start < query.to && track->gaps.at[i].end > query.from)
+                return true;
+    }
+    return false;
+}
+
+static void write_stretch(struct json *json, const struct web_subject *subject,
+                          struct web_query query)
+{
+    const uint32_t process = subject->elapsed_process;
+    struct profile stretch = {0};
+    struct summary summary = {0};
+    json->failed |= !trace_stretch(subject->trace, &subject->shown, query.from, query.to, &stretch,
+                                   subject->error);
+    /* It has no tallies, from which lapse's own cost would be estimated. */
+    stretch.is_corrected = true;
+    if (!json->failed &&
+        summary_build_part(&summary, &stretch, query.first_thread, query.thread_count,
+                           process == NO_INDEX ? summary_find_elapsed(&stretch)
+                                               : summary_find_elapsed_of(&stretch, process))) {
+        summary.own_cost = NO_FIGURE;
+        json_boolean(json, "hasLostCalls", has_lost_calls(subject, query));
+        write_summary(json, &summary);
+    } else {
+        json->failed = true;
+    }
+    summary_free(&summary);
+    trace_stretch_free(&stretch);
 }
 
 static void write_typical_run(struct json *json, const struct profile *profile,
@@ -183,6 +221,8 @@ void web_write_figures(struct json *json, const struct web_subject *subject, str
     struct summary summary = {0};
     if (query.item > 0)
         write_frame(json, &subject->shown, query);
+    else if (query.to > 0)
+        write_stretch(json, subject, query);
     else if (web_is_compared(subject, query))
         write_both_sides(json, subject);
     else if (summary_build_part(&summary, &subject->shown, query.first_thread, query.thread_count,

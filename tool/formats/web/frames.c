@@ -15,12 +15,26 @@ struct stack {
     uint32_t zone_count;
 };
 
+const struct history *web_history(const struct profile_process *process, uint64_t frame_set)
+{
+    static const struct history none;
+    for (uint32_t i = 0; i < process->frame_sets.count; i++)
+        if (web_frame_set_id(&process->frame_sets.at[i]) == frame_set)
+            return &process->frame_sets.at[i].history;
+    return frame_set == 0 ? &process->history : &none;
+}
+
 const struct profile_process *web_process_with_frames(const struct profile *profile,
                                                       struct web_query query)
 {
-    return &profile->processes.at[query.thread_count == profile->threads.count
-                                      ? profile_process_with_frames(profile)
-                                      : profile->threads.at[query.first_thread].process];
+    const struct profile_process *most =
+        &profile->processes.at[profile->threads.at[query.first_thread].process];
+    const bool is_all = query.thread_count == profile->threads.count;
+    for (uint32_t i = 0; is_all && i < profile->processes.count; i++)
+        if (web_history(&profile->processes.at[i], query.frame_set)->count >
+            web_history(most, query.frame_set)->count)
+            most = &profile->processes.at[i];
+    return most;
 }
 
 bool web_start_playback(struct playback *playback, const struct profile *profile,
@@ -89,23 +103,30 @@ static void write_stacks(struct json *json, const struct profile *profile, struc
     playback_free(&stack.playback);
 }
 
-/* Each frame's edges on the timeline, which are one more than the frames, and its length. */
-static void write_times(struct json *json, uint64_t first_start,
-                        const struct profile_process *process)
+/* Only the end of the newest frame is kept, so frames with pauses between them cannot be placed. */
+static bool has_pauses(const struct profile_process *process, const struct history *history)
 {
-    const struct history *history = &process->history;
-    uint64_t ticks = history->end_ticks;
+    for (uint32_t i = 0; i < process->frame_sets.count; i++)
+        if (&process->frame_sets.at[i].history == history)
+            return process->frame_sets.at[i].total_ticks < history->end_ticks;
+    return false;
+}
 
+/* Each frame's length, and their edges on the timeline, which are one more than the frames. */
+static void write_times(struct json *json, uint64_t first_start,
+                        const struct profile_process *process, const struct history *history)
+{
+    uint64_t ticks = history->end_ticks;
     for (uint32_t i = 0; json_next_value(json, "lengths", i, history->frames.count); i++) {
         json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
         ticks = ticks_since(ticks, history->frames.at[i].ticks);
     }
-    json_open_array(json, "edges");
-    for (uint32_t i = 0; i <= history->frames.count; i++) {
+    if (has_pauses(process, history))
+        return;
+    for (uint32_t i = 0; json_next_value(json, "edges", i, history->frames.count + 1); i++) {
         json_number(json, NULL, timeline_time(first_start, process, ticks));
         ticks += i < history->frames.count ? history->frames.at[i].ticks : 0;
     }
-    json_close_array(json);
 }
 
 /* Its last value; or its last, least and greatest, if those differ. */
@@ -121,13 +142,13 @@ static void write_counter_values(struct json *json, struct counter_values values
 }
 
 /* For each frame, the values of each of the process's counters, or null. */
-static void write_counters(struct json *json, const struct profile_process *process)
+static void write_counters(struct json *json, const struct profile_process *process,
+                           const struct history *history)
 {
     counter_list counters = {NULL, 0, 0};
     bool knows_all = true;
-    for (uint32_t i = 0; json_next_value(json, "counters", i, process->history.frames.count); i++) {
-        json->failed |=
-            !counters_of_frame(&counters, process, &process->history.frames.at[i], &knows_all);
+    for (uint32_t i = 0; json_next_value(json, "counters", i, history->frames.count); i++) {
+        json->failed |= !counters_of_frame(&counters, process, &history->frames.at[i], &knows_all);
         json_open_array(json, NULL);
         for (uint32_t at = 0, next = 0; at < process->counters.count; at++) {
             if (next < counters.count &&
@@ -147,11 +168,12 @@ void web_write_frames(struct json *json, const struct web_subject *subject, stru
     const struct profile *profile = &subject->shown;
     const struct profile_process *process =
         query.thread_count > 0 ? web_process_with_frames(profile, query) : NULL;
-    if (process == NULL || process->history.frames.count == 0)
+    const struct history *history = process ? web_history(process, query.frame_set) : NULL;
+    if (history == NULL || history->frames.count == 0)
         return;
     json_number(json, "process", (uint64_t)(process - profile->processes.at));
-    json_number(json, "first", web_first_frame(&process->history));
-    write_times(json, subject->first_start, process);
-    write_stacks(json, profile, query, &process->history);
-    write_counters(json, process);
+    json_number(json, "first", web_first_frame(history));
+    write_times(json, subject->first_start, process, history);
+    write_stacks(json, profile, query, history);
+    write_counters(json, process, history);
 }

@@ -16,7 +16,8 @@ static bool is_kept_frame_or_none(const struct profile *profile, struct web_quer
 {
     if (query.item == 0 || !has_tracks(profile, query))
         return query.item == 0;
-    const struct history *history = &web_process_with_frames(profile, query)->history;
+    const struct history *history =
+        web_history(web_process_with_frames(profile, query), query.frame_set);
     return query.item - web_first_frame(history) < history->frames.count;
 }
 
@@ -35,6 +36,11 @@ static bool is_process_or_none(const struct profile *profile, struct web_query q
     return query.item <= profile->processes.count;
 }
 
+static bool is_zone(const struct profile *profile, struct web_query query)
+{
+    return query.item - 1 < profile->zones.count;
+}
+
 static const struct {
     const char *name;
     web_writer *write; /* NULL for the timeline, which is not JSON */
@@ -48,8 +54,42 @@ static const struct {
     {"durations", web_write_durations, NULL},
     {"frames", web_write_frames, NULL},
     {"listing", web_write_listing, NULL},
+    {"changes", web_write_changes, NULL},
+    {"search", web_write_search, NULL},
+    {"slowest", web_write_slowest, is_zone},
     {"timeline", NULL, NULL},
 };
+
+/* Moves past the prefix, if the text has it. */
+static bool skip(const char **text, const char *prefix)
+{
+    bool has_it = strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += has_it ? strlen(prefix) : 0;
+    return has_it;
+}
+
+/* They come in this order. The text is last, so that it may hold anything. */
+static bool parse_options(const char *text, struct web_query *query)
+{
+    const struct {
+        const char *prefix;
+        uint64_t *number;
+    } options[] = {{";frames=", &query->frame_set},
+                   {";from=", &query->from},
+                   {";to=", &query->to},
+                   {";resolution=", &query->resolution},
+                   {";last=", &query->last_item}};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        char *end;
+        if (!skip(&text, options[i].prefix))
+            continue;
+        *options[i].number = strtoull(text, &end, 10);
+        text = end;
+    }
+    bool has_text = skip(&text, ";text=");
+    query->text = text;
+    return (has_text || *text == '\0') && query->from <= query->to;
+}
 
 static bool parse_query(const char *text, const struct profile *profile, struct web_query *query)
 {
@@ -61,9 +101,11 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
         numbers[i] = strtoull(text + 1, &end, 10);
         text = end;
     }
-    *query = (struct web_query){(uint32_t)numbers[0], (uint32_t)numbers[1], numbers[2],
-                                (uint32_t)numbers[3]};
-    return *text == '\0' && numbers[0] <= profile->threads.count &&
+    *query = (struct web_query){.first_thread = (uint32_t)numbers[0],
+                                .thread_count = (uint32_t)numbers[1],
+                                .item = numbers[2],
+                                .measure = (uint32_t)numbers[3]};
+    return parse_options(text, query) && numbers[0] <= profile->threads.count &&
            numbers[1] <= profile->threads.count - numbers[0] &&
            numbers[3] < web_measure_count(profile);
 }
@@ -71,7 +113,11 @@ static bool parse_query(const char *text, const struct profile *profile, struct 
 struct web_subject web_subject_of(const struct profile *profile, const struct baseline *baseline,
                                   const char *source)
 {
+    static const struct trace no_trace;
     return (struct web_subject){.profile = profile,
+                                .trace = &no_trace,
+                                .most_traced_items = 300000,
+                                .most_traced_columns = 1024,
                                 .baseline = baseline,
                                 .source = source,
                                 .first_start = profile_first_start(profile)};
@@ -110,15 +156,15 @@ enum web_result web_write_document(FILE *to, struct web_subject *subject, const 
 {
     struct web_query query;
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
-        size_t length = strlen(documents[i].name);
-        if (strncmp(key, documents[i].name, length) != 0 ||
-            !parse_query(key + length, subject->profile, &query) ||
+        const char *rest = key;
+        if (!skip(&rest, documents[i].name) || !parse_query(rest, subject->profile, &query) ||
+            (query.to > 0 && subject->trace->tracks.count == 0) ||
             (subject->baseline && !web_offers_measure(subject, query.measure)) ||
             (documents[i].has_item && !documents[i].has_item(subject->profile, query)))
             continue;
         bool succeeded = documents[i].write ? write_json(to, documents[i].write, subject, query)
-                                            : web_write_timeline(to, subject->profile);
-        return succeeded ? WEB_WRITTEN : WEB_NO_MEMORY;
+                                            : web_write_timeline(to, subject, query);
+        return succeeded ? WEB_WRITTEN : WEB_FAILED;
     }
     return WEB_NO_SUCH_DOCUMENT;
 }

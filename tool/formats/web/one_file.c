@@ -14,6 +14,8 @@
  * lacks.
  */
 enum { MOST_PACKED_BYTES = 24 << 20, MOST_STEPS_VISITED = 30 * 1000 * 1000 };
+/* Beyond this many items, a trace's short calls are merged, and the page says so. */
+enum { MOST_TRACED_ITEMS = 1000 * 1000 };
 
 struct packer {
     FILE *to;
@@ -22,6 +24,8 @@ struct packer {
     uint64_t steps_visited;
     bool failed;
 };
+
+typedef void part_packer(struct packer *packer, struct web_query query);
 
 struct frame_rank {
     uint64_t ticks;
@@ -44,11 +48,13 @@ static void put_base64(FILE *to, const unsigned char *bytes, size_t size)
 
 static void pack_document(struct packer *packer, const char *name, struct web_query query)
 {
-    char key[80];
+    char key[112];
     char *bytes = NULL;
     size_t size = 0;
-    snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, query.first_thread,
-             query.thread_count, query.item, query.measure);
+    int length = snprintf(key, sizeof key, "%s/%u/%u/%" PRIu64 "/%u", name, query.first_thread,
+                          query.thread_count, query.item, query.measure);
+    if (query.frame_set > 0)
+        snprintf(key + length, sizeof key - (size_t)length, ";frames=%" PRIu64, query.frame_set);
     FILE *memory = open_memstream(&bytes, &size);
     bool is_written = memory && web_write_document(memory, packer->subject, key) == WEB_WRITTEN;
     is_written &= memory && fclose(memory) == 0;
@@ -80,6 +86,38 @@ static bool has_tracks(const struct packer *packer, struct web_query query)
     return web_measure(packer->subject->profile, query.measure)->known & KNOWN_ON_TRACKS;
 }
 
+static struct web_query query_of(uint32_t first_thread, uint32_t thread_count, uint64_t item,
+                                 uint32_t measure)
+{
+    return (struct web_query){.first_thread = first_thread,
+                              .thread_count = thread_count,
+                              .item = item,
+                              .measure = measure};
+}
+
+/* LAPSE_FRAME's set, and each named one that the threads' processes have. */
+static void pack_each_frame_set(struct packer *packer, struct web_query query, part_packer *pack)
+{
+    const struct profile *profile = packer->subject->profile;
+    pack(packer, query);
+    if (query.thread_count == 0)
+        return;
+    const uint32_t last = profile->threads.at[query.first_thread + query.thread_count - 1].process;
+    for (uint32_t at = profile->threads.at[query.first_thread].process; at <= last; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->frame_sets.count; i++) {
+            query.frame_set = web_frame_set_id(&process->frame_sets.at[i]);
+            if (web_process_with_frames(profile, query) == process)
+                pack(packer, query);
+        }
+    }
+}
+
+static void pack_bars_of_frames(struct packer *packer, struct web_query query)
+{
+    pack_document(packer, "frames", query);
+}
+
 static void pack_whole_run(struct packer *packer, struct web_query query)
 {
     const struct profile *profile = packer->subject->profile;
@@ -88,7 +126,7 @@ static void pack_whole_run(struct packer *packer, struct web_query query)
         pack_document(packer, "run", query);
     if (has_tracks(packer, query)) {
         pack_document(packer, "durations", query);
-        pack_document(packer, "frames", query);
+        pack_each_frame_set(packer, query, pack_bars_of_frames);
     }
 }
 
@@ -100,13 +138,13 @@ static int slowest_frame_first(const void *left, const void *right)
                                 : compare_numbers(a->number, b->number);
 }
 
-static void pack_frames(struct packer *packer, struct web_query query)
+static void pack_frames_of_set(struct packer *packer, struct web_query query)
 {
     struct frame_rank ranks[REGION_FRAMES_KEPT];
     if (query.thread_count == 0 || !has_tracks(packer, query))
         return;
     const struct history *history =
-        &web_process_with_frames(packer->subject->profile, query)->history;
+        web_history(web_process_with_frames(packer->subject->profile, query), query.frame_set);
     size_t count = (size_t)smaller_of(history->frames.count, COUNT_OF(ranks));
     for (size_t i = 0; i < count; i++)
         ranks[i] = (struct frame_rank){history->frames.at[i].ticks, web_first_frame(history) + i};
@@ -117,20 +155,23 @@ static void pack_frames(struct packer *packer, struct web_query query)
     }
 }
 
+static void pack_frames(struct packer *packer, struct web_query query)
+{
+    pack_each_frame_set(packer, query, pack_frames_of_set);
+}
+
 /* Each process and each thread, but for those that are the same threads as a wider choice. */
-static void pack_each_part(struct packer *packer, uint32_t measure,
-                           void (*pack)(struct packer *packer, struct web_query query))
+static void pack_each_part(struct packer *packer, uint32_t measure, part_packer *pack)
 {
     const struct profile *profile = packer->subject->profile;
     for (uint32_t i = 0; i < profile->processes.count && has_room(packer); i++) {
         const struct profile_process *process = &profile->processes.at[i];
         if (process->thread_count < profile->threads.count)
-            pack(packer,
-                 (struct web_query){process->first_thread, process->thread_count, 0, measure});
+            pack(packer, query_of(process->first_thread, process->thread_count, 0, measure));
     }
     for (uint32_t i = 0; i < profile->threads.count && has_room(packer); i++)
         if (profile->processes.at[profile->threads.at[i].process].thread_count > 1)
-            pack(packer, (struct web_query){i, 1, 0, measure});
+            pack(packer, query_of(i, 1, 0, measure));
 }
 
 static void pack_slow_calls(struct packer *packer, struct web_query all)
@@ -141,8 +182,7 @@ static void pack_slow_calls(struct packer *packer, struct web_query all)
         for (uint32_t i = 0; i < process->timelines.count && has_room(packer); i++) {
             uint32_t thread = process->first_thread + process->timelines.at[i].thread;
             if (process->timelines.at[i].is_slow_call)
-                pack_document(packer, "slow-call",
-                              (struct web_query){thread, 1, i + 1, all.measure});
+                pack_document(packer, "slow-call", query_of(thread, 1, i + 1, all.measure));
         }
     }
 }
@@ -152,18 +192,17 @@ static void pack_details(struct packer *packer, struct web_query all)
     const struct profile *profile = packer->subject->profile;
     pack_slow_calls(packer, all);
     for (uint32_t i = 0; i < profile->processes.count && has_room(packer); i++)
-        pack_document(packer, "run", (struct web_query){0, 0, i + 1, all.measure});
+        pack_document(packer, "run", query_of(0, 0, i + 1, all.measure));
     pack_each_part(packer, all.measure, pack_whole_run);
     pack_frames(packer, all);
     pack_each_part(packer, all.measure, pack_frames);
 }
 
-static void pack_other_measures(struct packer *packer, struct web_query first,
-                                void (*pack)(struct packer *packer, struct web_query query))
+static void pack_other_measures(struct packer *packer, struct web_query first, part_packer *pack)
 {
     for (uint32_t i = 0; i < web_measure_count(packer->subject->profile) && has_room(packer); i++)
         if (i != first.measure && web_offers_measure(packer->subject, i))
-            pack(packer, (struct web_query){0, first.thread_count, 0, i});
+            pack(packer, query_of(0, first.thread_count, 0, i));
 }
 
 /* Each runs objdump, so only the costliest functions get one. */
@@ -188,20 +227,25 @@ bool html_export(FILE *to, const struct export_request *request, struct error *e
 {
     const struct profile *profile = request->report->profile;
     struct web_subject subject = web_subject_of(profile, request->baseline, request->source);
-    const struct web_query all = {0, profile->threads.count, 0,
-                                  (uint32_t)(profile_measure(profile) - web_measure(profile, 0))};
+    const struct web_query all =
+        query_of(0, profile->threads.count, 0,
+                 (uint32_t)(profile_measure(profile) - web_measure(profile, 0)));
     struct packer packer = {.to = to, .subject = &subject};
     if (!web_page_check(error))
         return false;
     subject.may_read_code = true;
+    subject.most_traced_items = subject.most_traced_columns = MOST_TRACED_ITEMS;
+    subject.trace = request->trace ? request->trace : subject.trace;
+    subject.error = error;
     fwrite(web_page, 1, web_page_size, to);
     pack_document(&packer, "overview", (struct web_query){0});
     pack_document(&packer, "timeline", (struct web_query){0});
+    pack_document(&packer, "changes", (struct web_query){0});
     pack_whole_run(&packer, all);
     packer.packed_bytes = packer.steps_visited = 0;
     pack_listings(&packer, &request->report->whole.summary, all);
     pack_other_measures(&packer, all, pack_whole_run);
     pack_details(&packer, all);
     pack_other_measures(&packer, all, pack_details);
-    return !packer.failed || fail_for_memory(error);
+    return !packer.failed || (!error->cause[0] && fail_for_memory(error));
 }

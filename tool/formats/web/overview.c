@@ -11,8 +11,24 @@ static void write_name(struct json *json, const char *key, const struct profile 
     web_write_name(json, key, text == NO_INDEX ? text_of_string("") : profile->texts.at[text]);
 }
 
-static void write_threads(struct json *json, const struct profile *profile)
+/* The rest are on the timeline. */
+static void write_last_messages(struct json *json, const struct web_subject *subject,
+                                const struct profile_thread *thread)
 {
+    enum { MOST_MESSAGES = 8 };
+    const struct profile_process *process = &subject->profile->processes.at[thread->process];
+    const uint32_t count = (uint32_t)smaller_of(thread->messages.count, MOST_MESSAGES);
+    for (uint32_t i = 0; json_next_object(json, "messages", i, count); i++) {
+        const struct profile_message *message =
+            &thread->messages.at[thread->messages.count - 1 - i];
+        json_number(json, "time", timeline_time(subject->first_start, process, message->ticks));
+        web_write_label(json, label_in(&thread->labels, message->label));
+    }
+}
+
+static void write_threads(struct json *json, const struct web_subject *subject)
+{
+    const struct profile *profile = subject->profile;
     for (uint32_t i = 0; json_next_object(json, "threads", i, profile->threads.count); i++) {
         const struct profile_thread *thread = &profile->threads.at[i];
         char *label = label_of_thread(profile, thread);
@@ -25,12 +41,14 @@ static void write_threads(struct json *json, const struct profile *profile)
         else
             json_number(json, "key", thread->tid);
         json_number(json, "count", thread->thread_count);
+        write_last_messages(json, subject, thread);
         for (uint32_t at = 0; json_next_object(json, "open", at, thread->open.count); at++) {
             uint64_t ns = profile_ticks_to_ns(&profile->processes.at[thread->process],
                                               thread->open.at[at].open_ticks);
             json_number(json, "zone", profile_zone_of_step(thread, thread->open.at[at].step) + 1);
             json_string(json, "time",
                         quantity_with_unit((double)ns, profile_clock_unit(profile)).text);
+            web_write_label(json, label_in(&thread->labels, thread->open.at[at].label));
         }
     }
 }
@@ -56,6 +74,7 @@ static void write_slow_calls(struct json *json, const struct web_subject *subjec
             json_number(json, "length", profile_ticks_to_ns(process, call->ticks));
             json_number(json, "ticks", call->ticks);
             json_boolean(json, "isCut", timeline->is_cut);
+            web_write_label(json, timeline_label(timeline, timeline->spans.count - 1));
             json_close_object(json);
         }
     }
@@ -90,6 +109,20 @@ bool web_offers_measure(const struct web_subject *subject, uint32_t measure)
             (has_any(subject->profile, asked) || (before && has_any(before, asked))));
 }
 
+/* Whether a stretch of the trace has figures of it. */
+static bool is_traced(const struct web_subject *subject, const struct measure *measure)
+{
+    static const char *const sampled[] = {"cpu", "wait", "wall"};
+    if (subject->trace->tracks.count == 0)
+        return false;
+    if (process_is_recorded(subject->trace->tracks.at[0].process))
+        return (measure->known & KNOWN_ON_TRACKS) || strcmp(measure->name, CALLS_NAME) == 0;
+    for (size_t i = 0; i < COUNT_OF(sampled); i++)
+        if (strcmp(measure->name, sampled[i]) == 0)
+            return true;
+    return false;
+}
+
 static void write_measure(struct json *json, const struct web_subject *subject, uint32_t id)
 {
     const struct measure *measure = web_measure(subject->profile, id);
@@ -100,6 +133,7 @@ static void write_measure(struct json *json, const struct web_subject *subject, 
     web_write_scale(json, CELL_COST, measure->unit);
     json_boolean(json, "isMaximum", measure->is_maximum);
     json_boolean(json, "hasTracks", measure->known & KNOWN_ON_TRACKS);
+    json_boolean(json, "isTraced", is_traced(subject, measure));
     json_boolean(json, "hasLines", measure->known & KNOWN_ON_LINES);
     json_close_object(json);
 }
@@ -150,24 +184,6 @@ static void write_zones_as_in_diff(struct json *json, const struct web_subject *
     comparison_free(&comparison);
 }
 
-static void write_changes(struct json *json, const struct profile_process *process,
-                          uint32_t counter)
-{
-    json_open_array(json, "changes");
-    for (uint32_t i = 0; i < process->counter_changes.count; i++) {
-        const struct counter_change *change = &process->counter_changes.at[i];
-        const double numbers[] = {(double)profile_ticks_to_ns(process, change->ticks) / 1e9,
-                                  change->values.last, change->values.min, change->values.max};
-        if (change->counter != counter)
-            continue;
-        json_open_array(json, NULL);
-        for (size_t at = 0; at < COUNT_OF(numbers); at++)
-            web_write_counter_value(json, NULL, numbers[at]);
-        json_close_array(json);
-    }
-    json_close_array(json);
-}
-
 static void write_counters(struct json *json, const struct profile *profile)
 {
     for (uint32_t at = 0; json_next_value(json, "counters", at, profile->processes.count); at++) {
@@ -180,7 +196,6 @@ static void write_counters(struct json *json, const struct profile *profile)
             web_write_counter_value(json, "last", counter->values.last);
             web_write_counter_value(json, "min", counter->values.min);
             web_write_counter_value(json, "max", counter->values.max);
-            write_changes(json, process, i);
             json_close_object(json);
         }
     }
@@ -197,6 +212,10 @@ void web_write_overview(struct json *json, const struct web_subject *subject,
             write_measure(json, subject, i);
     json_close_array(json);
     json_string(json, "firstShown", profile_measure(profile)->name);
+    json_open_object(json, "clock");
+    json_string(json, "unit", profile_clock_unit(profile));
+    web_write_scale(json, CELL_COST, profile_clock_unit(profile));
+    json_close_object(json);
     json_boolean(json, "isLive", subject->is_live);
     json_boolean(json, "isOfAll", subject->source == NULL);
     json_boolean(json, "canSteer", subject->can_steer);
@@ -206,7 +225,7 @@ void web_write_overview(struct json *json, const struct web_subject *subject,
         json_number(json, "runs", larger_of(subject->baseline->runs[side].count, 1));
     }
     web_write_processes(json, subject);
-    write_threads(json, profile);
+    write_threads(json, subject);
     write_slow_calls(json, subject);
     write_counters(json, profile);
     if (subject->baseline)

@@ -83,6 +83,30 @@ static void write_timeline_gaps(struct json *json, const struct web_subject *sub
     }
 }
 
+static void write_frame_set(struct json *json, uint32_t id, struct text name,
+                            const struct history *history)
+{
+    if (history->frames.count == 0)
+        return;
+    json_open_object(json, NULL);
+    json_number(json, "id", id);
+    web_write_name(json, "name", name);
+    json_close_object(json);
+}
+
+static void write_frame_sets(struct json *json, const struct profile *profile,
+                             const struct profile_process *process)
+{
+    json_open_array(json, "frameSets");
+    write_frame_set(json, 0, text_of_string(profile->frame_set ? profile->frame_set : ""),
+                    &process->history);
+    for (uint32_t i = 0; i < process->frame_sets.count; i++) {
+        const struct profile_frame_set *set = &process->frame_sets.at[i];
+        write_frame_set(json, web_frame_set_id(set), profile->texts.at[set->name], &set->history);
+    }
+    json_close_array(json);
+}
+
 void web_write_processes(struct json *json, const struct web_subject *subject)
 {
     const struct profile *profile = subject->profile;
@@ -99,6 +123,7 @@ void web_write_processes(struct json *json, const struct web_subject *subject)
         json_number(json, "firstThread", process->first_thread);
         json_number(json, "threadCount", process->thread_count);
         write_timeline_gaps(json, subject, process);
+        write_frame_sets(json, profile, process);
     }
 }
 
@@ -110,6 +135,19 @@ static void write_notices(struct json *json, const notice_list *notices)
         json_boolean(json, "countsTimes", notice_counts_times(&notices->at[i]));
         json_close_object(json);
     }
+}
+
+/* A comparison's warnings do not tell which side a note is about. */
+static void write_notes(struct json *json, const char *key, const struct profile *side)
+{
+    notice_list notices = {NULL, 0, 0};
+    json->failed |= !notices_collect(&notices, side) || !notices_add_for_paths(&notices, side);
+    json_open_array(json, key);
+    for (uint32_t i = 0; !json->failed && i < notices.count; i++)
+        if (notice_is_note(&notices.at[i]))
+            json_string(json, NULL, notices.at[i].text);
+    json_close_array(json);
+    notices_free(&notices);
 }
 
 static void write_warnings(struct json *json, const struct profile *part,
@@ -124,6 +162,12 @@ static void write_warnings(struct json *json, const struct profile *part,
     write_notices(json, notices);
     json_close_array(json);
     comparison_free(&comparison);
+    write_notes(json, "notes", part);
+    if (baseline) {
+        const struct profile before =
+            profile_showing(&baseline->before, profile_measure(part)->name);
+        write_notes(json, "notesBefore", &before);
+    }
 }
 
 /* Of one process, or of all, as the title and the notes of their report. */

@@ -4,7 +4,7 @@ import type { View } from "../view";
 import { Tip } from "../widgets/parts";
 import { startDrawing, useSize } from "../widgets/size";
 import { NARROWEST_LABEL, Painter, ROW_HEIGHT, type Viewport } from "./painter";
-import { type Direction, type Range, type Scene, clampRange } from "./scene";
+import { type Direction, type Place, type Range, type Scene, clampRange } from "./scene";
 
 /** The address follows once the hand rests: browsers limit how often it may change. */
 const REST_MS = 150;
@@ -37,6 +37,8 @@ interface Props<Item> {
     range: Range;
     /** Undefined is the range that it started with. */
     onRange: (range: Range | undefined) => void;
+    /** If it is given, a drag along the heading or with Shift sweeps out a stretch. */
+    onSweep?: (stretch: Range) => void;
 }
 
 /** The keyboard's cursor. `part` is how far along the extent its middle was. */
@@ -54,16 +56,17 @@ function itemOf<Item>(mark: Mark<Item>, scene: Scene<Item>, viewport: Viewport) 
     return scene.itemAt(low + mark.part * (high - low), mark.y, viewport);
 }
 
-export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>) {
+export function Chart<Item>({ view, label, scene, range, onRange, onSweep }: Props<Item>) {
     const frame = useRef<HTMLDivElement>(null);
     const canvas = useRef<HTMLCanvasElement>(null);
-    const drag = useRef<{ x: number; y: number; hasMoved: boolean }>();
+    const drag = useRef<{ x: number; y: number; hasMoved: boolean; sweeps?: boolean }>();
     const moving = useRef<{ range: Range; timer: number }>();
     const visible = useRef(new Set<number>());
     const size = useSize(frame);
     const [, setMoves] = useState(0);
     const [top, setTop] = useState(0);
     const [pointer, setPointer] = useState<{ clientX: number; clientY: number }>();
+    const [swept, setSwept] = useState<Range>();
     const [mark, setMark] = useState<Mark<Item>>();
 
     const current = () => clampRange(moving.current?.range ?? range, scene.extent);
@@ -91,26 +94,38 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
             const best = pinned[i] && !inView.some(isWanted) ? scene.placeOf(pinned[i]) : undefined;
             if (best) painter.pin(best.from, best.y);
         });
-        const place = cursor === undefined ? undefined : scene.placeOf(cursor);
-        if (place && place.to >= from && place.from <= to)
-            painter.ring(place.from, place.to, place.y);
-    }, [scene, view, from, to, top, size, cursor]);
+        for (const place of [
+            scene.picked,
+            cursor === undefined ? undefined : scene.placeOf(cursor),
+        ])
+            if (place && place.to >= from && place.from <= to)
+                painter.ring(place.from, place.to, place.y);
+        if (swept) painter.band(...swept);
+    }, [scene, view, from, to, top, size, cursor, swept]);
     useLayoutEffect(() => () => clearTimeout(moving.current?.timer), []);
 
     useLayoutEffect(() => reveal(isFound), [view.selection.search, isReady]);
     useLayoutEffect(() => reveal(isSelected), [zone?.key, isReady]);
+    useLayoutEffect(revealPicked, [scene.picked?.from, scene.picked?.y, isReady]);
     useLayoutEffect(runErrand, [errand, isReady]);
 
-    function scrollTo(item: Item) {
+    function scrollTo({ y }: Place) {
         const above = Math.min(ROWS_ABOVE * ROW_HEIGHT, Math.max(size.height - 3 * ROW_HEIGHT, 0));
-        frame.current?.scrollTo({ top: scene.placeOf(item).y - scene.heading - above });
+        frame.current?.scrollTo({ top: y - scene.heading - above });
     }
 
     /** It scrolls only if no wanted box is in view. */
     function reveal(isWanted: (zone: number) => boolean) {
         const isHidden = isReady && (zone ?? found) && ![...visible.current].some(isWanted);
         const item = isHidden ? scene.find(isWanted, viewport) : undefined;
-        if (item !== undefined) scrollTo(item);
+        if (item !== undefined) scrollTo(scene.placeOf(item));
+    }
+
+    function revealPicked() {
+        const { picked } = scene;
+        if (!picked || !isReady) return;
+        if (picked.y < top + scene.heading || picked.y + ROW_HEIGHT > top + size.height)
+            scrollTo(picked);
     }
 
     function runErrand() {
@@ -122,7 +137,7 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         const isReadable = (place.to - place.from) * viewport.scale >= NARROWEST_LABEL;
         if (errand === "open link" && isReadable) return;
         zoomTo(item);
-        scrollTo(item);
+        scrollTo(place);
     }
 
     function settle(next: Range | undefined) {
@@ -142,10 +157,12 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         setMoves((moves) => moves + 1);
     }
 
+    const positionOf = (clientX: number) => from + (clientX - corner.left) / viewport.scale;
+    const isOnHeading = (clientY: number) => clientY - corner.top < scene.heading;
+
     function itemUnder({ clientX, clientY }: { clientX: number; clientY: number }) {
-        const position = from + (clientX - corner.left) / viewport.scale;
-        const y = clientY - corner.top;
-        return y < scene.heading ? undefined : scene.itemAt(position, y + top, viewport);
+        const y = clientY - corner.top + top;
+        return isOnHeading(clientY) ? undefined : scene.itemAt(positionOf(clientX), y, viewport);
     }
 
     function choose(item: Item | undefined) {
@@ -155,7 +172,9 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
 
     function zoomTo(item: Item | undefined) {
         const place = item === undefined ? undefined : scene.placeOf(item);
-        settle(place?.zone ? [place.from, place.to] : undefined);
+        // What has no length is neared by a step.
+        const margin = place?.from === place?.to ? (to - from) / 20 : 0;
+        settle(place && [place.from - margin, place.to + margin]);
     }
 
     function moveCursor(direction: Direction) {
@@ -194,12 +213,30 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
         else move(Math.exp(along / 400), 0, (event.clientX - corner.left) / size.width);
     }
 
+    function onPointerDown({ clientX, clientY, shiftKey, pointerId }: PointerEvent) {
+        const sweeps = onSweep && (shiftKey || isOnHeading(clientY));
+        drag.current = { x: clientX, y: clientY, hasMoved: false, sweeps };
+        canvas.current?.setPointerCapture(pointerId);
+    }
+
+    function onPointerUp() {
+        if (swept) onSweep?.(swept);
+        setSwept(undefined);
+    }
+
     function onPointerMove({ clientX, clientY, buttons }: PointerEvent) {
         const held = buttons === 1 ? drag.current : undefined;
         setPointer(held ? undefined : { clientX, clientY });
         if (!held) return;
         held.hasMoved ||= Math.hypot(clientX - held.x, clientY - held.y) >= SMALLEST_DRAG;
         if (!held.hasMoved) return;
+        if (held.sweeps) {
+            const [one, other] = [held.x, clientX].map(positionOf);
+            return setSwept([
+                Math.max(Math.min(one, other), from),
+                Math.min(Math.max(one, other), to),
+            ]);
+        }
         move(1, (held.x - clientX) / size.width);
         frame.current?.scrollBy(0, held.y - clientY);
         drag.current = { x: clientX, y: clientY, hasMoved: true };
@@ -230,10 +267,10 @@ export function Chart<Item>({ view, label, scene, range, onRange }: Props<Item>)
                 <canvas
                     ref={canvas}
                     onWheel={onWheel}
-                    onPointerDown={(event) => {
-                        drag.current = { x: event.clientX, y: event.clientY, hasMoved: false };
-                        event.currentTarget.setPointerCapture(event.pointerId);
-                    }}
+                    class={onSweep && pointer && isOnHeading(pointer.clientY) ? "sweeps" : ""}
+                    onPointerDown={onPointerDown}
+                    onPointerUp={onPointerUp}
+                    onPointerCancel={() => setSwept(undefined)}
                     onPointerMove={onPointerMove}
                     onPointerLeave={() => setPointer(undefined)}
                     onClick={(event) => {

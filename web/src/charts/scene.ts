@@ -19,6 +19,8 @@ export interface Scene<Item> {
     height: number;
     /** The height of what stays at the top when it is scrolled. */
     heading: number;
+    /** What the user has gone to. It is ringed, and scrolled into view. */
+    picked?: Place;
     draw(painter: Painter, viewport: Viewport): void;
     itemAt(position: number, y: number, viewport: Viewport): Item | undefined;
     /** Where the keyboard's cursor starts, and where it goes. */
@@ -28,15 +30,6 @@ export interface Scene<Item> {
     find(isWanted: (zone: number) => boolean, viewport?: Viewport): Item | undefined;
     placeOf(item: Item): Place;
     describe(item: Item): Description;
-}
-
-export function parseRange(text: string): Range | undefined {
-    const [from, to] = text.split("~").map(Number);
-    return isFinite(from) && isFinite(to) && from < to ? [from, to] : undefined;
-}
-
-export function rangeText(range?: Range): string {
-    return range?.map((edge) => Number(edge.toPrecision(15))).join("~") ?? "";
 }
 
 /** Slides it into the extent. It stays wide enough for its edges to be told apart. */

@@ -1,256 +1,190 @@
-// The timeline as a scene. Its cost follows the pixels in view, not the number of calls.
-import type { Stretch } from "../data/documents";
-import { type Track, firstAbove } from "../data/tracks";
-import { mark, roundStep } from "../quantity";
-import { type View, fillOf, framesOfMoment, stretchOfFrame } from "../view";
-import type { Fact } from "../widgets/parts";
+// The timeline as a scene: where its tracks lie, and which item is where.
+import type { Find } from "../data/documents";
+import { IS_WAIT, type Track, depthOf, firstAbove, forEachItem } from "../data/tracks";
+import type { Windows } from "../data/windows";
+import { type View, pickedFind, stretchOfFrame } from "../view";
 import { type Painter, ROW_HEIGHT, type Viewport } from "./painter";
-import type { Direction, Range, Scene } from "./scene";
+import type { Direction, Place, Range, Scene } from "./scene";
+import { AXIS_HEIGHT, NARROWEST_CALL, TITLE_HEIGHT, TimelineDrawing } from "./timeline_drawing";
+import { describeItem } from "./timeline_words";
 
-const AXIS_HEIGHT = 22;
-const TITLE_HEIGHT = 24;
-const MARK_SPACING = 110;
-/** Calls that are narrower than this are drawn as one, in the colour of the one in the middle. */
-const NARROWEST_CALL = 5;
-const NARROWEST_FRAME = 12;
-const HATCH_SPACING = 9;
-
-interface Call {
-    track: number;
+interface Item {
+    index: number;
+    /** The form of that track which `at` is a place in. */
+    track: Track;
     depth: number;
     at: number;
 }
 
-export function gapsOf({ overview }: View, { thread }: Track): Stretch[] {
-    return overview.processes[overview.threads[thread].process].timelineGaps;
-}
+/** A thread's messages and calls share a title. */
+const sharesTitle = (above?: Track, below?: Track) =>
+    above?.kind === "messages" && above.thread === below?.thread;
 
-const depthOf = (track: Track) => track.rows.length - 1;
-
-export class TimelineScene implements Scene<Call> {
+export class TimelineScene implements Scene<Item> {
     readonly extent: Range;
     readonly height: number;
     readonly heading = AXIS_HEIGHT;
     readonly subject: Track[];
+    readonly picked?: Place;
     /** Of each track's first row. */
     private readonly tops: number[] = [];
-    private readonly picked?: Stretch;
+    private drawn?: Viewport;
 
     constructor(
         private readonly tracks: Track[],
+        private readonly windows: Windows,
         private readonly view: View,
     ) {
         this.subject = tracks;
-        this.picked = framesOfMoment(view);
         let y = AXIS_HEIGHT;
-        for (const track of tracks) {
-            this.tops.push(y + TITLE_HEIGHT);
-            y += TITLE_HEIGHT + depthOf(track) * ROW_HEIGHT;
-        }
-        // With a picked frame in it, so that the view never slides to other frames' calls.
-        const [start, end] = (tracks[0].slowCall ? undefined : stretchOfFrame(view)) ?? [
-            Infinity,
-            0,
-        ];
-        const from = tracks.reduce((first, track) => Math.min(first, track.from), start);
-        const to = tracks.reduce((last, track) => Math.max(last, track.to), end);
-        this.extent = [from, Math.max(to, from + 1)];
+        tracks.forEach((track, index) => {
+            y += sharesTitle(tracks[index - 1], track) ? 0 : TITLE_HEIGHT;
+            this.tops.push(y);
+            y += depthOf(track) * ROW_HEIGHT;
+        });
         this.height = y;
+        // A slow call is shown alone, with only the messages that fall into it.
+        const slow = tracks.filter(({ slowCall }) => slowCall);
+        const spanning = slow.length > 0 ? slow : tracks;
+        // With a picked frame in it, so that the view never slides to other frames' calls.
+        const [start, end] = (slow.length > 0 ? undefined : stretchOfFrame(view)) ?? [Infinity, 0];
+        const from = spanning.reduce((first, track) => Math.min(first, track.from), start);
+        const to = spanning.reduce((last, track) => Math.max(last, track.to), end);
+        this.extent = [from, Math.max(to, from + 1)];
+        const find = pickedFind(view);
+        this.picked = find && this.placeOfFind(find);
     }
 
     draw(painter: Painter, viewport: Viewport) {
-        const { top, height } = viewport;
-        const titled: number[] = [];
-        this.drawFrameEdges(painter.context, viewport);
-        this.tracks.forEach((track, index) => {
-            const y = this.tops[index];
-            if (y - TITLE_HEIGHT > top + height || y + depthOf(track) * ROW_HEIGHT < top) return;
-            this.drawTitle(painter.context, track, y - top, viewport);
-            titled.push(index);
-            const last = Math.min(depthOf(track), (top + height - y) / ROW_HEIGHT);
-            for (let depth = Math.max(0, Math.floor((top - y) / ROW_HEIGHT)); depth < last; depth++)
-                this.drawRow(painter, track, depth, y + depth * ROW_HEIGHT, viewport);
-        });
-        painter.flush();
-        for (const index of titled)
-            this.drawGaps(painter.context, this.tracks[index], this.tops[index] - top, viewport);
-        this.drawAxis(painter.context, viewport);
+        const { tracks, tops, windows, view } = this;
+        const drawing = new TimelineDrawing(painter, viewport, view);
+        const inView = [...tracks.keys()].filter(
+            (index) =>
+                tops[index] - TITLE_HEIGHT <= viewport.top + viewport.height &&
+                tops[index] + depthOf(tracks[index]) * ROW_HEIGHT >= viewport.top,
+        );
+        this.drawn = viewport;
+        drawing.frameEdges();
+        for (const index of inView) {
+            drawing.track(this.formOf(index), tops[index]);
+            if (sharesTitle(tracks[index - 1], tracks[index])) continue;
+            const count = sharesTitle(tracks[index], tracks[index + 1]) ? 2 : 1;
+            const titled = tracks.slice(index, index + count);
+            const isCoarse = titled.some((track) => windows.isCoarse(track, viewport));
+            const state = windows.canRefine() ? "reading more…" : "short calls are merged";
+            drawing.title(titled, tops[index], isCoarse ? state : "");
+        }
+        painter.flush(() =>
+            inView.forEach((index) => drawing.fadeWaits(this.formOf(index), tops[index])),
+        );
+        for (const index of inView) drawing.gaps(tracks[index], tops[index]);
+        for (const place of view.matches?.finds.map((find) => this.placeOfFind(find)) ?? []) {
+            const isThin = place && (place.to - place.from) * viewport.scale < NARROWEST_CALL;
+            if (isThin && place.zone && place.from >= viewport.from && place.from <= viewport.to)
+                painter.pin(place.from, place.y);
+        }
+        drawing.axis();
+        if (view.stretch) painter.band(...view.stretch);
+        windows.want(
+            inView.map((index) => tracks[index]),
+            viewport,
+        );
     }
 
-    itemAt(position: number, y: number, { scale }: Viewport): Call | undefined {
-        const track = firstAbove(this.tops, y, 0, this.tops.length) - 1;
-        const depth = Math.floor((y - this.tops[track]) / ROW_HEIGHT);
-        if (track < 0 || depth >= depthOf(this.tracks[track])) return undefined;
-        const call = this.nearest(track, depth, position);
-        return this.distance(call, position) * scale <= NARROWEST_CALL ? call : undefined;
+    itemAt(position: number, y: number, { scale }: Viewport): Item | undefined {
+        const index = firstAbove(this.tops, y, 0, this.tops.length) - 1;
+        const depth = Math.floor((y - this.tops[index]) / ROW_HEIGHT);
+        const item = index < 0 ? undefined : this.nearest(index, depth, position);
+        return item && this.distance(item, position) * scale <= NARROWEST_CALL ? item : undefined;
     }
 
     /** Not a call of which only a sliver is in view. */
     firstItem({ from, to }: Viewport) {
-        return this.nearest(0, 0, from + (to - from) / 100);
+        return this.nearestFrom(0, 1, from + (to - from) / 100);
     }
 
-    neighbour({ track, depth, at }: Call, direction: Direction): Call | undefined {
-        const { rows, starts, ends } = this.tracks[track];
+    neighbour(item: Item, direction: Direction): Item | undefined {
+        const { from, to } = this.placeOf(item);
+        const isCurrent = item.track === this.formOf(item.index);
+        const { index, track, depth, at } =
+            (isCurrent ? item : this.nearest(item.index, item.depth, (from + to) / 2)) ?? item;
+        const { rows, starts, ends } = track;
         if (direction === "left" || direction === "right") {
             const next = at + (direction === "left" ? -1 : 1);
-            return next >= rows[depth] && next < rows[depth + 1]
-                ? { track, depth, at: next }
-                : undefined;
+            const isInRow = next >= rows[depth] && next < rows[depth + 1];
+            return isInRow ? { index, track, depth, at: next } : undefined;
         }
-        if (direction === "up" && depth > 0) return this.nearest(track, depth - 1, starts[at]);
+        if (direction === "up" && depth > 0) return this.nearest(index, depth - 1, starts[at]);
         if (direction === "down" && depth + 2 < rows.length) {
             const inner = firstAbove(starts, starts[at] - 1, rows[depth + 1], rows[depth + 2]);
             if (inner < rows[depth + 2] && ends[inner] <= ends[at])
-                return { track, depth: depth + 1, at: inner };
+                return { index, track, depth: depth + 1, at: inner };
         }
-        const other = track + (direction === "up" ? -1 : 1);
-        return other in this.tracks ? this.nearest(other, 0, starts[at]) : undefined;
+        const step = direction === "up" ? -1 : 1;
+        return this.nearestFrom(index + step, step, starts[at]);
     }
 
-    find(isWanted: (zone: number) => boolean, viewport?: Viewport): Call | undefined {
+    find(isWanted: (zone: number) => boolean, viewport?: Viewport): Item | undefined {
         const { from = -Infinity, to = Infinity } = viewport ?? {};
-        let best: Call | undefined;
+        let best: Item | undefined;
         let longest = -1;
-        this.tracks.forEach(({ starts, ends, zones, rows }, track) => {
-            for (let at = 0, depth = 0; at < zones.length; at++) {
-                while (at >= rows[depth + 1]) depth++;
-                const isLonger = ends[at] - starts[at] > longest;
-                if (!isLonger || !isWanted(zones[at]) || ends[at] < from || starts[at] > to)
-                    continue;
+        this.tracks.forEach((whole, index) => {
+            const track = viewport ? this.formOf(index) : whole;
+            const { starts, ends, zones, flags } = track;
+            forEachItem(track, (at, depth) => {
+                const isLonger = ends[at] - starts[at] > longest && !(flags[at] & IS_WAIT);
+                if (!isLonger || !isWanted(zones[at]) || ends[at] < from || starts[at] > to) return;
                 longest = ends[at] - starts[at];
-                best = { track, depth, at };
-            }
+                best = { index, track, depth, at };
+            });
         });
         return best ?? (viewport && this.find(isWanted));
     }
 
-    placeOf({ track, depth, at }: Call) {
-        const { starts, ends, zones } = this.tracks[track];
-        const y = this.tops[track] + depth * ROW_HEIGHT;
+    placeOf({ index, track: { starts, ends, zones }, depth, at }: Item): Place {
+        const y = this.tops[index] + depth * ROW_HEIGHT;
         return { from: starts[at], to: ends[at], y, zone: zones[at] };
     }
 
-    describe(call: Call) {
-        const { from, to, zone } = this.placeOf(call);
-        const { cost, zones, measure } = this.view;
-        const facts: Fact[] = [
-            [
-                this.tracks[call.track].areOpen[call.at] ? "still open after" : "took",
-                cost(to - from),
-            ],
-            ["began at", mark(from, roundStep((to - from) / 10), measure.scale)],
-        ];
-        return { title: zones[zone].label, facts };
+    describe({ track, depth, at }: Item) {
+        return describeItem(this.view, track, depth, at);
     }
 
-    private distance(call: Call, position: number): number {
-        const { from, to } = this.placeOf(call);
+    /** The one that is drawn. */
+    private formOf(index: number): Track {
+        const whole = this.tracks[index];
+        return this.drawn ? this.windows.finest(whole, this.drawn) : whole;
+    }
+
+    private placeOfFind({ thread, slowCall, isMessage, from, to, depth, zone }: Find) {
+        const kind = isMessage ? "messages" : "calls";
+        const index = this.tracks.findIndex(
+            (one) => one.thread === thread && one.kind === kind && one.slowCall === slowCall,
+        );
+        return index < 0 ? undefined : { from, to, zone, y: this.tops[index] + depth * ROW_HEIGHT };
+    }
+
+    private distance(item: Item, position: number): number {
+        const { from, to } = this.placeOf(item);
         return Math.max(from - position, position - to, 0);
     }
 
-    private nearest(track: number, depth: number, position: number): Call {
-        const { rows, ends } = this.tracks[track];
+    private nearest(index: number, depth: number, position: number): Item | undefined {
+        const track = this.formOf(index);
+        const { rows, ends } = track;
+        if (depth >= depthOf(track) || rows[depth] === rows[depth + 1]) return undefined;
         const at = firstAbove(ends, position, rows[depth], rows[depth + 1] - 1);
-        const [before, after] = [Math.max(at - 1, rows[depth]), at].map((candidate) => ({
-            track,
-            depth,
-            at: candidate,
-        }));
+        const after = { index, track, depth, at };
+        const before = { ...after, at: Math.max(at - 1, rows[depth]) };
         return this.distance(before, position) < this.distance(after, position) ? before : after;
     }
 
-    private drawRow(painter: Painter, track: Track, depth: number, y: number, viewport: Viewport) {
-        const { starts, ends, zones, rows } = track;
-        const end = rows[depth + 1];
-        const narrowest = NARROWEST_CALL / viewport.scale;
-        let at = firstAbove(ends, viewport.from, rows[depth], end);
-        while (at < end && starts[at] < viewport.to) {
-            const next = Math.max(firstAbove(ends, starts[at] + narrowest, at, end), at + 1);
-            const middle = (starts[at] + ends[next - 1]) / 2;
-            const zone = zones[firstAbove(ends, middle, at, next - 1)];
-            painter.box(starts[at], ends[next - 1], y, fillOf(this.view, zone), zone);
-            at = next;
+    /** In the top row of the first track that has any, going up or down from that one. */
+    private nearestFrom(first: number, step: number, position: number): Item | undefined {
+        for (let index = first; index in this.tracks; index += step) {
+            const item = this.nearest(index, 0, position);
+            if (item) return item;
         }
-    }
-
-    private drawTitle(
-        context: CanvasRenderingContext2D,
-        track: Track,
-        y: number,
-        viewport: Viewport,
-    ) {
-        const { theme, overview } = this.view;
-        const missing = ((track.keptFrom ?? -Infinity) - viewport.from) * viewport.scale;
-        const { label } = overview.threads[track.thread];
-        const hasGap = gapsOf(this.view, track).some(
-            ([from, to]) => from < viewport.to && to > viewport.from,
-        );
-        const title = [
-            label,
-            missing > 1 && "calls in the shaded part were not kept",
-            hasGap && "the timeline was off in the hatched part",
-        ];
-        context.fillStyle = theme.band;
-        if (missing > 1)
-            context.fillRect(0, y, Math.min(missing, viewport.width), depthOf(track) * ROW_HEIGHT);
-        context.fillStyle = theme.muted;
-        context.fillText(title.filter(Boolean).join("  ·  "), 4, y - TITLE_HEIGHT / 2 + 2);
-    }
-
-    /** Over the calls, because one that ended after a gap reaches back across it. */
-    private drawGaps(
-        context: CanvasRenderingContext2D,
-        track: Track,
-        y: number,
-        viewport: Viewport,
-    ) {
-        const height = depthOf(track) * ROW_HEIGHT;
-        for (const gap of gapsOf(this.view, track)) {
-            const [left, right] = gap.map((time) =>
-                Math.max(0, Math.min((time - viewport.from) * viewport.scale, viewport.width)),
-            );
-            context.save();
-            context.beginPath();
-            context.rect(left, y, right - left, height);
-            context.clip();
-            context.beginPath();
-            for (let x = left - height; x < right; x += HATCH_SPACING) {
-                context.moveTo(x, y + height);
-                context.lineTo(x + height, y);
-            }
-            context.strokeStyle = this.view.theme.muted;
-            context.globalAlpha = 0.45;
-            context.stroke();
-            context.restore();
-        }
-    }
-
-    private drawFrameEdges(context: CanvasRenderingContext2D, { from, scale, height }: Viewport) {
-        const { frames, theme } = this.view;
-        const [first, last] = this.picked ?? [0, 0];
-        frames?.lengths.forEach((length, i) => {
-            const isPicked = frames.first + i >= first && frames.first + i <= last;
-            if (length * scale < NARROWEST_FRAME && !isPicked) return;
-            context.fillStyle = isPicked ? theme.accent : theme.line;
-            context.fillRect(Math.round((frames.edges[i + 1] - from) * scale) - 1, 0, 1, height);
-            if (isPicked)
-                context.fillRect(Math.round((frames.edges[i] - from) * scale) - 1, 0, 1, height);
-        });
-    }
-
-    private drawAxis(context: CanvasRenderingContext2D, { from, to, scale, width }: Viewport) {
-        const { theme, measure } = this.view;
-        const step = roundStep(MARK_SPACING / scale);
-        context.fillStyle = theme.surface;
-        context.fillRect(0, 0, width, AXIS_HEIGHT);
-        context.fillStyle = theme.line;
-        context.fillRect(0, AXIS_HEIGHT - 1, width, 1);
-        context.fillStyle = theme.muted;
-        for (let i = Math.ceil(from / step); i * step < to; i++) {
-            const x = Math.round((i * step - from) * scale);
-            context.fillRect(x, AXIS_HEIGHT - 8, 1, 7);
-            context.fillText(mark(i * step, step, measure.scale), x + 4, AXIS_HEIGHT / 2);
-        }
+        return undefined;
     }
 }

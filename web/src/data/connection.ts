@@ -19,7 +19,7 @@ export function bear(fault: unknown): Fault {
     return fault;
 }
 
-const isOneFile = document.getElementById("overview/0/0/0/0") !== null;
+export const isOneFile = document.getElementById("overview/0/0/0/0") !== null;
 
 /** A reloaded page takes over its old place at the server. A copy of an open tab must not. */
 function nameViewer(): string {
@@ -68,7 +68,7 @@ function unpack(key: string): Response {
     if (!packed)
         throw new Fault(
             "refused",
-            "To stay small, this file leaves out that measure, thread, frame, call or code. lapse serve shows them all.",
+            "To stay small, this file leaves out that measure, thread, frame, stretch, call or code. lapse serve shows them all.",
         );
     const letters = atob(packed);
     const bytes = new Uint8Array(letters.length);

@@ -1,6 +1,7 @@
 // Counters over time: by their own track, by frame, or else as a live process is watched.
 import { useMemo } from "preact/hooks";
-import type { Counter, Frames, Overview } from "./documents";
+import type { Counter, CounterValue, Frames, Overview } from "./documents";
+import type { Snapshot } from "./reading";
 
 const MOST_SAMPLES = 1024;
 /** No line is drawn across a longer time in which the page did not look. */
@@ -12,6 +13,14 @@ export interface Point {
     last: number | null;
     min: number;
     max: number;
+    /** It only carries the value before it up to the next change. */
+    isHeld?: boolean;
+}
+
+/** Its places are frames' numbers, times on the timeline, or seconds since the page first saw it. */
+export interface Series {
+    by: "frame" | "change" | "reading";
+    points: Point[];
 }
 
 const watched = new Map<string, { start: number; counter: Counter; points: Point[] }>();
@@ -57,25 +66,16 @@ export function useCounterSamples(overview: Overview) {
 }
 
 /** A value holds until the next change. */
-function pointsOfChanges(changes: number[][]): Point[] {
-    return changes.flatMap(([place, last, min, max], i) => {
-        const held = i > 0 ? changes[i - 1][1] : 0;
-        return [
-            { place: place - 1e-9, last: held, min: held, max: held },
-            { place, last, min, max },
-        ];
+function pointsOfChanges(changes: CounterValue[][]): Point[] {
+    return changes.flatMap((change, i) => {
+        const [place, last, min, max] = change.map(Number);
+        const held = Number(changes[i - 1]?.[1]);
+        const before = { place: place - 0.5, last: held, min: held, max: held, isHeld: true };
+        return [...(i > 0 ? [before] : []), { place, last, min, max }];
     });
 }
 
-export function pointsOf(
-    overview: Overview,
-    frames: Frames | undefined,
-    counter: Counter,
-): Point[] {
-    if (counter.changes.length > 0)
-        return pointsOfChanges(counter.changes.map((change) => change.map(Number)));
-    if (frames?.process !== counter.process)
-        return watched.get(keyOf(overview, counter))?.points ?? [];
+function pointsOfFrames(overview: Overview, frames: Frames, counter: Counter): Point[] {
     const at = overview.counters
         .filter(({ process }) => process === frames.process)
         .indexOf(counter);
@@ -85,4 +85,20 @@ export function pointsOf(
         const [last, min = last, max = last] = [values].flat().map(Number);
         return { place: frames.first + i, last, min, max };
     });
+}
+
+/** By frame if it can be, unless its changes go back further and no frame is picked. */
+export function seriesOf(
+    { overview, frames, frame, measure, changes }: Snapshot,
+    counter: Counter,
+): Series {
+    const own = changes?.[overview.counters.indexOf(counter)] ?? [];
+    if (frames?.process === counter.process) {
+        const points = pointsOfFrames(overview, frames, counter);
+        const reachesFurther = measure.isTraced && frames.first > 1 && !frame;
+        if (own.length === 0 || (!reachesFurther && points.some(({ last }) => last !== null)))
+            return { by: "frame", points };
+    }
+    if (own.length > 0) return { by: "change", points: pointsOfChanges(own) };
+    return { by: "reading", points: watched.get(keyOf(overview, counter))?.points ?? [] };
 }

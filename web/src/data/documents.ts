@@ -31,10 +31,24 @@ export interface Measure {
     isMaximum: boolean;
     /** Frames, the timeline and single calls count in it. */
     hasTracks: boolean;
+    /** A stretch of the trace has figures of it. */
+    isTraced: boolean;
     hasLines: boolean;
 }
 
 export type Stretch = [from: number, to: number];
+
+/** What the program said of one call, or a message. The value has more digits than a number. */
+export interface Label {
+    text?: string;
+    value?: string;
+}
+
+/** LAPSE_FRAME's has the id 0, and no name. */
+export interface FrameSet {
+    id: number;
+    name: string;
+}
 
 export interface ProcessState {
     key: string;
@@ -58,6 +72,8 @@ export interface Process extends ProcessState {
     threadCount: number;
     /** Where its timeline was off. */
     timelineGaps: Stretch[];
+    /** Those of which frames are kept. */
+    frameSets: FrameSet[];
 }
 
 /** Of one process, or of all. */
@@ -71,9 +87,26 @@ export interface Run {
         isNote: boolean;
         countsTimes: boolean;
     }[];
+    notes: string[];
+    notesBefore?: string[];
 }
 
-export interface SlowCall {
+/** A call, a wait or a message on the timeline. */
+export interface Find extends Label {
+    /** What the address calls it. The page adds it. */
+    key: string;
+    thread: number;
+    /** The item of the slow call whose track it is on, or 0. */
+    slowCall: number;
+    zone: number;
+    depth: number;
+    from: number;
+    to: number;
+    isMessage: boolean;
+    isWait: boolean;
+}
+
+export interface SlowCall extends Label {
     /** What the address calls it. The page adds it. */
     key: string;
     thread: number;
@@ -92,22 +125,27 @@ export interface Thread {
     key: string | number;
     label: string;
     count: number;
-    open: { zone: number; time: string }[];
+    open: (Label & { zone: number; time: string })[];
+    /** Its last few, the newest first. */
+    messages: (Label & { time: number })[];
 }
 
 /** One that is not finite is a word, which Number() reads. */
 export type CounterValue = number | string;
 
 export interface Counter extends Record<"last" | "min" | "max", CounterValue> {
-    /** Where it has a track of its own: seconds, and the last, least and greatest value till then. */
-    changes: CounterValue[][];
     process: number;
     name: string;
 }
 
+/** For each of the overview's counters: times, and the last, least and greatest value till each. */
+export type Changes = CounterValue[][][];
+
 export interface Overview {
     measures: Measure[];
     firstShown: string;
+    /** What the timeline counts in. Its unit is empty for time. */
+    clock: { unit: string; scale: Scale };
     /** It follows processes as they run, though all may have ended. */
     isLive: boolean;
     /** More processes may come. */
@@ -177,6 +215,8 @@ export interface Comparison {
 /** Only the whole run of all threads is compared. With repeated runs, it is then a typical one. */
 export interface Figures extends Graph {
     zones: Table;
+    /** They are of a stretch, in which the trace has a gap. */
+    hasLostCalls?: boolean;
     comparison?: Comparison;
     before?: Graph;
 }
@@ -204,7 +244,8 @@ export interface Frames {
     /** The number of the oldest. */
     first: number;
     lengths: number[];
-    edges: number[];
+    /** On the timeline. They are not known if the frames have pauses between them. */
+    edges?: number[];
     zones: number[];
     /** For each frame, the self time of `zones` and then of all others. */
     stacks: number[][];

@@ -1,5 +1,5 @@
 // What the address calls zones, threads and calls. A key outlasts a new reading, unlike an index.
-import type { Overview } from "./documents";
+import type { Find, Overview } from "./documents";
 
 /** The first of equal ones keeps its key. */
 export function makeKeysUnique(items: { key: string }[]) {
@@ -9,6 +9,13 @@ export function makeKeysUnique(items: { key: string }[]) {
         uses.set(item.key, count);
         if (count > 1) item.key = `${item.key} ~${count}`;
     }
+}
+
+export function addKeysToFinds(finds: Find[], { threads }: Overview): Find[] {
+    for (const find of finds)
+        find.key = `${threads[find.thread].key}-${find.from}-${find.isMessage ? "m" : find.depth}`;
+    makeKeysUnique(finds);
+    return finds;
 }
 
 /** It also puts the slowest call first. */

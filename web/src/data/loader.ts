@@ -1,6 +1,7 @@
 // Keeps a snapshot in step with the selection, and with a live process.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { type Select, type Selection, WHOLE_RUN, isPaused, subjectOf } from "../selection";
+import { recall, remember } from "../stored";
 import { Fault, type Order, bear, fetchJson, sendOrder } from "./connection";
 import type { ProcessState } from "./documents";
 import { Reading, type Snapshot } from "./reading";
@@ -73,12 +74,10 @@ class Loader {
     }
 
     private async takeReading() {
-        const { snapshot } = this.loaded;
-        const chosen = snapshot?.overview.processes[snapshot.scopes.chosen.process ?? -1];
-        const ofThread = this.selection.thread ? chosen?.key : undefined;
-        this.reading = await Reading.take(
-            parseInt(this.selection.process || (ofThread ?? "")) || 0,
-        );
+        const { process, thread } = this.selection;
+        // The address does not say whose a thread is, and a reloaded page has no snapshot to ask.
+        const ofThread = thread ? recall("sessionStorage", "process") : undefined;
+        this.reading = await Reading.take(parseInt(process || (ofThread ?? "")) || 0);
         this.loaded.states = undefined;
         return this.reading;
     }
@@ -109,6 +108,12 @@ class Loader {
         const wanted = this.selection;
         try {
             const snapshot = await reading.snapshot(wanted);
+            const { overview, scopes } = snapshot;
+            remember(
+                "sessionStorage",
+                "process",
+                overview.processes[scopes.chosen.process ?? -1]?.key,
+            );
             this.shown = wanted;
             return snapshot;
         } catch (fault) {

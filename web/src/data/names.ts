@@ -24,20 +24,25 @@ export function splitName(label: string): [scopes: string, own: string] {
     return [label.slice(0, end), label.slice(end)];
 }
 
+/** Whole, or else as much of its start as fits. It is empty if too little does. */
+export function cutToFit(text: string, fits: (text: string) => boolean): string {
+    if (fits(text)) return text;
+    const letters = Array.from(text);
+    const start = (length: number) => `${letters.slice(0, length).join("")}…`;
+    let [low, high] = [0, letters.length];
+    while (low < high) {
+        const middle = (low + high + 1) >> 1;
+        if (fits(start(middle))) low = middle;
+        else high = middle - 1;
+    }
+    return low > 1 ? start(low) : "";
+}
+
 /** The longest form that fits: whole, then with ever fewer scopes, then cut at its end. */
 export function shortenName(label: string, fits: (text: string) => boolean): string {
     if (fits(label)) return label;
     const fewerScopes = scopeEnds(label).map((end) => `…${label.slice(end)}`);
-    const [, own] = splitName(label);
-    const whole = [...fewerScopes, own].find(fits);
-    if (whole) return whole;
-    let [low, high] = [0, own.length];
-    while (low < high) {
-        const middle = (low + high + 1) >> 1;
-        if (fits(`${own.slice(0, middle)}…`)) low = middle;
-        else high = middle - 1;
-    }
-    return low > 1 ? `${own.slice(0, low)}…` : "";
+    return fewerScopes.find(fits) ?? cutToFit(splitName(label)[1], fits);
 }
 
 /** For a line of text, such as in a tip. */

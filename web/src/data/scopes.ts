@@ -1,5 +1,5 @@
 // The choices of the process and thread filters. Each is a run of the profile's threads.
-import type { Overview, Process } from "./documents";
+import type { FrameSet, Overview, Process } from "./documents";
 import { makeKeysUnique } from "./keys";
 
 export interface Scope {
@@ -27,6 +27,14 @@ export function labelOfProcess({ program, number }: Process): string {
 
 export function holdsThread(scope: Scope, thread: number): boolean {
     return thread >= scope.first && thread < scope.first + scope.count;
+}
+
+/** Of the chosen threads' processes. The first is shown unless another is asked for. */
+export function listFrameSets({ processes }: Overview, { process }: Scope): FrameSet[] {
+    const all = (process === undefined ? processes : [processes[process]]).flatMap(
+        ({ frameSets }) => frameSets,
+    );
+    return [...new Map(all.map((set) => [set.id, set])).values()].sort((a, b) => a.id - b.id);
 }
 
 export function listScopes(overview: Overview, processKey: string, threadKey: string): Scopes {

@@ -48,6 +48,13 @@ export function CodePane({ view }: Pane) {
     }
     useLayoutEffect(() => goTo(0), [listing?.zone, showsSource]);
 
+    if (view.stretch)
+        return (
+            <p class="empty">
+                A stretch has no figures of lines.{" "}
+                <button onClick={() => select({ stretch: "" })}>Show the whole run</button>
+            </p>
+        );
     if (!zone) return <p class="empty">Select a zone in the table to see its code.</p>;
     return (
         <>

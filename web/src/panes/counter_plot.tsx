@@ -1,8 +1,8 @@
 // One counter's line, with a stroke for how far it went within each frame.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import type { Point } from "../data/counters";
-import { count, digitsToTellApart, real } from "../quantity";
+import type { Point, Series } from "../data/counters";
+import { count, digitsToTellApart, mark, real } from "../quantity";
 import { NO_MOMENT } from "../selection";
 import type { Theme } from "../theme";
 import type { Pane } from "../view";
@@ -46,15 +46,14 @@ function drawMarks(plot: uPlot, points: Point[], theme: Theme) {
     });
 }
 
-interface Props extends Pane {
-    points: Point[];
-    isByFrame: boolean;
+interface Props extends Pane, Series {
     /** The picked frame, or 0. */
     frame: number;
     onHover: (at: number | undefined) => void;
 }
 
-export function Plot({ view, points, isByFrame, frame, onHover }: Props) {
+export function Plot({ view, points, by, frame, onHover }: Props) {
+    const isByFrame = by === "frame";
     const box = useRef<HTMLDivElement>(null);
     const plot = useRef<uPlot>();
     const latest = useRef(points);
@@ -64,8 +63,12 @@ export function Plot({ view, points, isByFrame, frame, onHover }: Props) {
     useLayoutEffect(() => {
         if (!box.current || width === 0) return;
         const axis = { stroke: theme.muted, font: theme.font, ticks: { show: false }, gap: 4 };
-        const place = (value: number) =>
-            !isByFrame ? `${value} s` : Number.isInteger(value) ? count(value) : "";
+        const place = (value: number, step: number) =>
+            ({
+                frame: Number.isInteger(value) ? count(value) : "",
+                change: mark(value, step, view.overview.clock.scale),
+                reading: `${value} s`,
+            })[by];
         const hidden = { paths: () => null, points: { show: false } };
         const options: uPlot.Options = {
             width,
@@ -76,7 +79,7 @@ export function Plot({ view, points, isByFrame, frame, onHover }: Props) {
                 y: false,
                 drag: { x: false, y: false },
                 points: { size: (_, series) => (series === 1 ? 6 : 0) },
-                sync: { key: String(isByFrame) },
+                sync: { key: by },
             },
             scales: { x: { time: false } },
             axes: [
@@ -85,7 +88,7 @@ export function Plot({ view, points, isByFrame, frame, onHover }: Props) {
                     size: 22,
                     space: 90,
                     grid: { show: false },
-                    values: (_, at) => at.map(place),
+                    values: (_, at) => at.map((one) => place(one, at[1] - at[0] || 1)),
                 },
                 {
                     ...axis,
@@ -120,7 +123,7 @@ export function Plot({ view, points, isByFrame, frame, onHover }: Props) {
         };
         const made = (plot.current = new uPlot(options, dataOf(points), box.current));
         return () => made.destroy();
-    }, [width, theme, frame, isByFrame]);
+    }, [width, theme, frame, by]);
     useLayoutEffect(() => plot.current?.setData(dataOf(points)), [points]);
 
     function pick() {

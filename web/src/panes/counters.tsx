@@ -1,30 +1,31 @@
 // The counters: for each, its value at the moment that is shown, its range, and its plot.
 import { useMemo, useState } from "preact/hooks";
-import { keyOf, pointsOf } from "../data/counters";
+import { keyOf, seriesOf } from "../data/counters";
 import type { Counter } from "../data/documents";
 import { count, digitsToTellApart, plural, real } from "../quantity";
-import { type Pane, framesOfMoment } from "../view";
+import { type Pane, framesOfMoment, nameOfMoment } from "../view";
 import { Plot, isNoNumber } from "./counter_plot";
 
 const MOST_PLOTS = 64;
 
 function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPlot: boolean }) {
-    const { overview, frames, scopes } = view;
+    const { frames, frame: picked, changes, scopes } = view;
     const [hovered, setHovered] = useState<number>();
-    const points = useMemo(() => pointsOf(overview, frames, counter), [counter, frames]);
+    const series = useMemo(() => seriesOf(view, counter), [counter, frames, picked, changes]);
+    const { by, points } = series;
     const [last, min, max] = [counter.last, counter.min, counter.max].map(Number);
     const digits = useMemo(
         () => digitsToTellApart([last, min, max, ...points.map((point) => point.last)]),
         [points],
     );
     const text = (value: number | null) => (value === null ? "not set" : real(value, digits));
-    const isByFrame = frames?.process === counter.process;
+    const isByFrame = by === "frame";
     const frame = (isByFrame ? framesOfMoment(view)?.[1] : undefined) ?? 0;
     const point =
         hovered === undefined
             ? points.find(({ place }) => frame && place === frame)
             : points.at(hovered);
-    const noNumbers = points.filter(isNoNumber);
+    const noNumbers = points.filter((one) => !one.isHeld && isNoNumber(one));
     return (
         <section class="counter" aria-label={counter.name}>
             <div>
@@ -36,10 +37,11 @@ function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPl
                     <strong>{text(point ? point.last : last)}</strong>{" "}
                     <span class="muted">
                         {point && isByFrame && `in frame ${count(point.place)}`}
+                        {point && by === "change" && `at ${view.time(point.place)}`}
                         {point &&
                             point.min < point.max &&
                             ` (${text(point.min)} to ${text(point.max)})`}
-                        {!point && view.slowCall && "at the end of the run"}
+                        {!point && nameOfMoment(view) && "at the end of the run"}
                     </span>
                 </p>
                 {min <= max && (
@@ -50,18 +52,12 @@ function CounterRow({ view, counter, hasPlot }: Pane & { counter: Counter; hasPl
                 {noNumbers.length > 0 && (
                     <p class="worse">
                         {[...new Set(noNumbers.map((one) => text(one.last)))].join(" or ")} in{" "}
-                        {plural(noNumbers.length, isByFrame ? "frame" : "reading")}
+                        {plural(noNumbers.length, by === "change" ? "place" : by)}
                     </p>
                 )}
             </div>
             {hasPlot && points.length > 1 && (
-                <Plot
-                    view={view}
-                    points={points}
-                    isByFrame={isByFrame}
-                    frame={frame}
-                    onHover={setHovered}
-                />
+                <Plot view={view} {...series} frame={frame} onHover={setHovered} />
             )}
         </section>
     );

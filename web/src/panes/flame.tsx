@@ -2,8 +2,8 @@
 import { useMemo } from "preact/hooks";
 import { Chart } from "../charts/chart";
 import { FlameScene } from "../charts/flame_scene";
-import { parseRange, rangeText } from "../charts/scene";
 import { Tree } from "../data/tree";
+import { parseRange, rangeText } from "../selection";
 import type { Pane } from "../view";
 import { Choice, Swatch } from "../widgets/parts";
 import { verdictsOf } from "./columns";

@@ -6,7 +6,7 @@ import { labelOfProcess } from "../data/scopes";
 import { count, mark, roundStep } from "../quantity";
 import { NO_MOMENT } from "../selection";
 import { type Pane, type View, fillOf, framesOfMoment } from "../view";
-import { type Fact, Swatch, Tip, ZoneButton } from "../widgets/parts";
+import { Choice, type Fact, Swatch, Tip, ZoneButton } from "../widgets/parts";
 import { type Size, startDrawing, useSize } from "../widgets/size";
 
 const AXIS_WIDTH = 56;
@@ -85,6 +85,18 @@ function describe(view: View, frames: Frames, i: number) {
     return { title, facts: layers.reverse() };
 }
 
+function FrameSets({ view: { frameSets, frameSet, select } }: Pane) {
+    if (frameSets.length < 2) return frameSet?.name ? <span>{frameSet.name}</span> : null;
+    return (
+        <Choice
+            name="Set of frames"
+            choices={frameSets.map(({ name }) => ({ key: name, label: name || "LAPSE_FRAME" }))}
+            value={frameSet?.name ?? ""}
+            onChange={(frames) => select({ ...NO_MOMENT, frames })}
+        />
+    );
+}
+
 export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
     const box = useRef<HTMLDivElement>(null);
     const canvas = useRef<HTMLCanvasElement>(null);
@@ -145,13 +157,16 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
         <section class="card frames" aria-label="Frames">
             <header>
                 <h2>Frames</h2>
+                <FrameSets view={view} />
                 <span class={picked === undefined ? "muted" : "picked"}>{status}</span>
                 {view.overview.processes.length > 1 && (
                     <span class="muted">
                         of {labelOfProcess(view.overview.processes[frames.process])}
                     </span>
                 )}
-                {view.slowCall && !moment && <span>The slow call lies outside these frames.</span>}
+                {view.slowCall && !moment && frames.edges && (
+                    <span>The slow call lies outside these frames.</span>
+                )}
                 <span class="spacer" />
                 {(moment ?? view.slowCall) && (
                     <button onClick={() => pick(undefined)}>Whole run</button>

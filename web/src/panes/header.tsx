@@ -56,6 +56,8 @@ export function Header({ view, link, switchTheme }: Props) {
     const isOfRepeatedRuns = view.figures.comparison && (overview.sides?.[1].runs ?? 1) > 1;
     const others = isOfRepeatedRuns ? 0 : view.processes.length - 1;
     const state = stateOf(view, link);
+    // A time in a trace is the same in each measure and for each thread.
+    const placeInTrace = measure.isTraced && { stretch: selection.stretch, range: selection.range };
     return (
         <header class="top">
             <span class="brand">lapse</span>
@@ -74,7 +76,14 @@ export function Header({ view, link, switchTheme }: Props) {
                     name="Measure"
                     choices={overview.measures.map(({ name }) => ({ key: name, label: name }))}
                     value={measure.name}
-                    onChange={(name) => select({ ...NO_MOMENT, measure: name })}
+                    onChange={(name) => {
+                        const next = overview.measures.find((one) => one.name === name);
+                        select({
+                            ...NO_MOMENT,
+                            ...(next?.isTraced && placeInTrace),
+                            measure: name,
+                        });
+                    }}
                 />
             )}
             {(scopes.processes.length > 1 || scopes.process) && (
@@ -82,7 +91,9 @@ export function Header({ view, link, switchTheme }: Props) {
                     name="Process"
                     choices={[{ key: "", label: "All processes" }, ...scopes.processes]}
                     value={selection.process}
-                    onChange={(key) => select({ ...NO_MOMENT, process: key, thread: "" })}
+                    onChange={(key) =>
+                        select({ ...NO_MOMENT, ...placeInTrace, process: key, thread: "" })
+                    }
                 />
             )}
             {(scopes.threads.length > 1 || scopes.thread) && (
@@ -93,7 +104,8 @@ export function Header({ view, link, switchTheme }: Props) {
                     onChange={(thread) => {
                         // Threads share their process's frames.
                         const isOfOne = scopes.process ?? scopes.processes.length === 1;
-                        select({ ...NO_MOMENT, frame: isOfOne ? selection.frame : "", thread });
+                        const frame = isOfOne ? selection.frame : "";
+                        select({ ...NO_MOMENT, ...placeInTrace, frame, thread });
                     }}
                 />
             )}

@@ -4,7 +4,7 @@ const KEYS: Record<string, [keys: string, effect: string][]> = {
     Anywhere: [
         ["1 2 3 4 5", "top-down, bottom-up, timeline, counters, code"],
         ["/", "search for words, or with a glob such as parse_*"],
-        ["Esc", "let go of the search, zone, zoom, frame or filter"],
+        ["Esc", "let go of the search, zone, zoom, stretch, frame or filter"],
         ["Tab", "go to the next pane or control"],
         ["p", "pause or resume a live view"],
         ["t", "light or dark"],
@@ -15,6 +15,7 @@ const KEYS: Record<string, [keys: string, effect: string][]> = {
         ["w s", "zoom in and out, as the wheel does"],
         ["a d", "pan, as a drag does"],
         ["0", "reset the zoom"],
+        ["n N", "the next or previous label found, or else of the zone's slowest calls"],
     ],
     "Frames and table": [
         ["← →", "pick a frame"],

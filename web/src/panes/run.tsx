@@ -3,10 +3,11 @@ import { holdsThread, labelOfProcess } from "../data/scopes";
 import { count, plural } from "../quantity";
 import { NO_MOMENT } from "../selection";
 import { type Pane, type View, measureOfTracks, nameOfMoment, stretchOfFrame } from "../view";
-import { type Fact, Facts, List, ZoneButton } from "../widgets/parts";
+import { type Fact, Facts, LabelLine, List, ZoneButton } from "../widgets/parts";
 
 const MOST_LISTED = 50;
 const MOST_OPEN_ZONES = 12;
+const MOST_MESSAGES = 8;
 
 /** The innermost first. */
 function OpenZones({ view }: Pane) {
@@ -19,14 +20,38 @@ function OpenZones({ view }: Pane) {
             headings={[label, "open for"]}
             items={[...open].reverse()}
             most={MOST_OPEN_ZONES}
-            cells={({ zone, time }) => [
+            cells={(call) => [
                 <td>
-                    <ZoneButton view={view} zone={view.zones[zone]} />
+                    <ZoneButton view={view} zone={view.zones[call.zone]} />
+                    <LabelLine label={call} />
                 </td>,
-                <td>{time}</td>,
+                <td>{call.time}</td>,
             ]}
         />
     ));
+}
+
+function LastMessages({ view }: Pane) {
+    const messages = view.overview.threads
+        .flatMap(({ label, messages }, i) =>
+            holdsThread(view.scopes.chosen, i) ? messages.map((one) => ({ ...one, label })) : [],
+        )
+        .sort((a, b) => b.time - a.time);
+    if (messages.length === 0) return null;
+    return (
+        <List
+            label="Last messages"
+            headings={["Last messages", "at"]}
+            items={messages.slice(0, MOST_MESSAGES)}
+            most={MOST_MESSAGES}
+            cells={(message) => [
+                <td title={message.label}>
+                    <LabelLine label={message} />
+                </td>,
+                <td>{view.time(message.time)}</td>,
+            ]}
+        />
+    );
 }
 
 function SlowCalls({ view }: Pane) {
@@ -51,6 +76,12 @@ function ownCostOf({ figures: { ownCost, leftOut }, cost }: View): Fact[] {
     ];
 }
 
+const nameOfSum = ({ measure }: View) => (measure.hasTracks ? "in zones" : "in all");
+
+function Notes({ notes }: { notes: string[] }) {
+    return notes.map((text) => <p class="muted">{text}</p>);
+}
+
 function factsOfRun(view: View): Fact[] {
     const { overview, figures, scopes, run, processes } = view;
     const runs = figures.comparison ? (overview.sides?.[1].runs ?? 1) : 1;
@@ -65,7 +96,7 @@ function factsOfRun(view: View): Fact[] {
     ];
     return [
         runs > 1 ? ["runs", count(runs)] : ["elapsed", run.elapsed],
-        [view.measure.hasTracks ? "in zones" : "in all", view.cost(whole)],
+        [nameOfSum(view), view.cost(whole)],
         ...(runs > 1 ? [] : sums),
         ["engine", distinct("engine")],
         ["clock", distinct("clock")],
@@ -75,9 +106,11 @@ function factsOfRun(view: View): Fact[] {
 }
 
 function MomentPane({ view }: Pane) {
-    const { slowCall, frames, frame, figures, overview, cost } = view;
+    const { slowCall, stretch, figures, overview, selection, cost, time } = view;
     const name = nameOfMoment(view);
-    const length = slowCall?.length ?? frames?.lengths[frame - frames.first] ?? 0;
+    const ofCall = slowCall && [slowCall.from, slowCall.from + slowCall.length];
+    const [from, to] = ofCall ?? stretch ?? stretchOfFrame(view) ?? [0, 0];
+    const length = view.frames?.lengths[view.frame - view.frames.first] ?? to - from;
     return (
         <>
             <header>
@@ -87,16 +120,22 @@ function MomentPane({ view }: Pane) {
                 <p>
                     <ZoneButton view={view} zone={view.zones[slowCall.zone]} />{" "}
                     <span class="muted">on {overview.threads[slowCall.thread].label}</span>
+                    <LabelLine label={slowCall} />
                 </p>
             )}
             <Facts
                 facts={[
-                    ["took", cost(length)],
-                    ["began at", cost(slowCall?.from ?? stretchOfFrame(view)?.[0] ?? 0)],
-                    ["in zones", slowCall ? "" : cost(figures.paths.inZones)],
+                    [stretch ? "lasted" : "took", time(length)],
+                    ["began at", to > 0 ? time(from) : ""],
+                    [nameOfSum(view), slowCall ? "" : cost(figures.paths.inZones)],
                     ...ownCostOf(view),
                 ]}
             />
+            {stretch && selection.pane === "timeline" && (
+                <button onClick={() => view.select({ pane: "", zoom: "" })}>
+                    Show its flame graph
+                </button>
+            )}
             <button onClick={() => view.select(NO_MOMENT)}>Show the whole run</button>
         </>
     );
@@ -115,7 +154,7 @@ export function RunPane({ view }: Pane) {
                 </h2>
             </header>
             <Facts facts={factsOfRun(view)} />
-            {run.warnings.map(({ isNote, text }) => isNote && <p class="muted">{text}</p>)}
+            <Notes notes={run.notes} />
             <SlowCalls view={view} />
             <List
                 label="Processes"
@@ -132,6 +171,13 @@ export function RunPane({ view }: Pane) {
                 ]}
             />
             <OpenZones view={view} />
+            <LastMessages view={view} />
+            {!!run.notesBefore?.length && (
+                <section class="notes" aria-label="Before">
+                    <h2 class="whole-name">Before: {overview.sides?.[0].source}</h2>
+                    <Notes notes={run.notesBefore} />
+                </section>
+            )}
             <p class="muted">Select a zone to see its figures, its callers and its callees.</p>
         </>
     );

@@ -113,6 +113,12 @@ export function Notices({ view }: Pane) {
                     their callers' own.
                 </p>
             )}
+            {view.figures.hasLostCalls && (
+                <p class="notice" role="status">
+                    The trace lost calls in this stretch. Their time is missing from these figures,
+                    or counts as their callers' own.
+                </p>
+            )}
             <Sides view={view} />
             <Warnings view={view} />
         </>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Column, Zone } from "../data/documents";
 import { baseName, placeOf } from "../data/zones";
 import { count, plural } from "../quantity";
-import { type Pane, type View, nameOfMoment, showsChart } from "../view";
+import { type Pane, type View, mayHaveLabels, nameOfMoment, showsChart } from "../view";
 import { Swatch, ZoneName } from "../widgets/parts";
 import { letterWidth, useSize } from "../widgets/size";
 import { cellText, fitColumns, toneOf, verdictsOf, widthOf } from "./columns";
@@ -126,6 +126,14 @@ export function TablePane({ view }: Pane) {
         view.setErrand("go to zone");
     }
 
+    /** A search that finds no zone may find a label. */
+    function goToMatch() {
+        if (rows.length > 0) return goTo(0);
+        if (!view.tracks?.length && !mayHaveLabels(view)) return;
+        select({ pane: "timeline" });
+        view.setErrand("go to match");
+    }
+
     function onKeyDown(event: KeyboardEvent) {
         const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page };
         const moves: Partial<Record<string, number>> = { ...steps, Home: -Infinity, End: Infinity };
@@ -165,7 +173,7 @@ export function TablePane({ view }: Pane) {
                 <input
                     id="search"
                     type="search"
-                    placeholder="Search words or a glob   /"
+                    placeholder={`Search ${mayHaveLabels(view) ? "zones or labels" : "words or a glob"}   /`}
                     aria-label="Search"
                     autocomplete="off"
                     value={selection.search}
@@ -174,7 +182,8 @@ export function TablePane({ view }: Pane) {
                         if (event.key !== "Enter" && event.key !== "ArrowDown") return;
                         event.preventDefault();
                         grid.current?.focus();
-                        (event.key === "Enter" ? goTo : choose)(0);
+                        if (event.key === "Enter") goToMatch();
+                        else choose(0);
                     }}
                 />
             </header>
@@ -230,7 +239,12 @@ export function TablePane({ view }: Pane) {
                         );
                     })}
                 </div>
-                {found && rows.length === 0 && <p class="empty">No zone matches the search.</p>}
+                {found && rows.length === 0 && (
+                    <p class="empty">
+                        No zone matches the search.
+                        {mayHaveLabels(view) && " Enter goes to a label that does."}
+                    </p>
+                )}
             </div>
         </section>
     );

@@ -8,6 +8,7 @@ import { type Pane, nameOfMoment } from "../view";
 import { type Fact, Facts, List, Swatch, ZoneButton } from "../widgets/parts";
 import { cellText, toneOf } from "./columns";
 import { Distribution } from "./distribution";
+import { SlowestCalls } from "./finds";
 
 const MOST_EDGES_LISTED = 100;
 /** Where in an edge the other zone is. */
@@ -155,6 +156,7 @@ export function ZonePane({ view, zone }: Pane & { zone: Zone }) {
             </header>
             {fullName !== splitName(zone.label)[1] && <p class="whole-name">{fullName}</p>}
             {place && <p class="whole-name muted">{place}</p>}
+            <SlowestCalls view={view} />
             {moment && <p class="picked">In {moment}</p>}
             {at < 0 ? (
                 <p class="muted">It has no part in what is shown.</p>

@@ -1,6 +1,7 @@
 // Small pieces that several panes use.
 import type { ComponentChildren } from "preact";
-import type { Zone } from "../data/documents";
+import type { Label, Zone } from "../data/documents";
+import { labelInWords } from "../data/labels";
 import { splitName } from "../data/names";
 import { count } from "../quantity";
 import type { Pane } from "../view";
@@ -10,6 +11,23 @@ export type Fact = [name: string, value: string];
 export interface Description {
     title: string;
     facts: Fact[];
+}
+
+export function factsOfLabel({ text = "", value = "" }: Label): Fact[] {
+    return [
+        ["text", text],
+        ["value", value],
+    ];
+}
+
+/** On a line of its own, if there is one. */
+export function LabelLine({ label }: { label: Label }) {
+    const words = labelInWords(label);
+    return words ? (
+        <span class="call-label" title={words}>
+            {words}
+        </span>
+    ) : null;
 }
 
 export function Swatch({ colour }: { colour: string }) {
