@@ -48,7 +48,7 @@ def landing(bench: Bench) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         program = build(folder, "zoned", str(bench.build / "lib" / "liblapse.a"))
-        runs = [([], *scene) for scene in SCENES]
+        runs: list[tuple[list[str], str, str, int | None]] = [([], *scene) for scene in SCENES]
         runs.append(([build(folder, "deny_perf")], "50 µs zones, by signal", "alternate", 95))
         for before, what, scene, least in runs:
             run = [bench.lapse, "run", "--engine=sample", "-o", "run.lapse"]

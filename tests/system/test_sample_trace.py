@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import LAPSE, MS, SOURCE, Case, not_sanitized, wait_until, warnings, zones
+from support import LAPSE, MS, SOURCE, Case, wait_until, warnings, zones
 
 PROGRAMS = SOURCE / "tests" / "programs"
 RUN = [LAPSE, "run", "--trace", "-o", "run.lapse"]
@@ -19,7 +19,6 @@ def overlap(span, start, end):
     return max(0, min(span["end"], end) - max(span["start"], start))
 
 
-@not_sanitized
 @unittest.skipUnless(platform.machine() == "x86_64", "stacks need frame pointers here")
 class Trace(Case):
     @classmethod

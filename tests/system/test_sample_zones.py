@@ -8,7 +8,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import BUILD, LAPSE, MS, SOURCE, Case, calls, not_sanitized, warnings, zones
+from support import BUILD, LAPSE, MS, SANITIZED, SOURCE, Case, calls, not_sanitized, warnings, zones
 
 PROGRAMS = SOURCE / "tests" / "programs"
 OPTIONS = ["--engine=sample", "-o", "run.lapse"]
@@ -16,7 +16,6 @@ UNKNOWN = "(unknown zones)"
 ZONES = {"outermost", "whole", "left", "right", "walk", "leaf", "child", "doze", UNKNOWN}
 
 
-@not_sanitized
 @unittest.skipUnless(platform.machine() == "x86_64", "stacks need frame pointers here")
 class Zoned(Case):
     @classmethod
@@ -24,7 +23,9 @@ class Zoned(Case):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.built = Path(folder.name)
-        cls.program = cls.build("zoned", "zoned.c", BUILD / "lib" / "liblapse.a")
+        # A sanitized library would need the sanitizer in the program too.
+        library = [SOURCE / "lib" / "lapse.c"] if SANITIZED else [BUILD / "lib" / "liblapse.a"]
+        cls.program = cls.build("zoned", "zoned.c", f"-I{SOURCE / 'lib'}", *library)
         cls.deny = cls.build("deny_perf", "deny_perf.c")
 
     @classmethod
@@ -124,6 +125,7 @@ class Samples(Zoned):
         self.assertGreater(self.assert_lands_rightly(least=0), 0.5)
         self.assertIn(("outermost", UNKNOWN), [opened for opened, _, _ in self.paths()])
 
+    @not_sanitized
     def test_the_library_is_one_row(self):
         lib = BUILD / "lib"
         shared = self.build("shared", "zoned.c", f"-L{lib}", "-llapse", f"-Wl,-rpath,{lib}")
@@ -147,6 +149,7 @@ class OtherMeasures(Zoned):
         tree = self.call(LAPSE, "report", "run.lapse", "--event=wait", "--view=tree").stdout
         self.assertRegex(tree, r"(?s) doze \(zone at \S*zoned.c:\d+\)\n.* doze \(zoned.c:\d+\)\n")
 
+    @not_sanitized
     def test_every_block_is_under_its_zone(self):
         self.sample("allocates", 100, "--memory=all")
         sizes = {opened: n for opened, path, n in self.paths("allocated") if "allocate" in path}
