@@ -7,9 +7,11 @@ import signal
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
-from support import LAPSE, MS, SOURCE, Case, wait_until, warnings, zones
+from serving import ServingCase, in_own_namespaces
+from support import LAPSE, MS, SOURCE, wait_until, warnings, zones
 
 PROGRAMS = SOURCE / "tests" / "programs"
 RUN = [LAPSE, "run", "--trace", "-o", "run.lapse"]
@@ -20,7 +22,7 @@ def overlap(span, start, end):
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "stacks need frame pointers here")
-class Trace(Case):
+class Trace(ServingCase):
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
@@ -66,6 +68,31 @@ class Trace(Case):
         for name in "main", "parse", "doze", "render":
             total = sum(span["end"] - span["start"] for span in self.named(name))
             self.assertAlmostEqual(total / whole[name]["total"], 1, delta=0.25)
+
+    def document(self, key):
+        status, text = self.ask(f"/page/document/{key}")
+        self.assertEqual(status, 200, text)
+        return json.loads(text)
+
+    def totals_between(self, measure, start, end):
+        overview = self.document("overview/0/0/0/0")
+        number = [known["name"] for known in overview["measures"]].index(measure)
+        table = self.document(f"figures/0/1/0/{number};from={start:.0f};to={end:.0f}")["zones"]
+        totals = next(column for column in table["columns"] if column["key"] == "total")
+        labels = (overview["zones"][zone]["label"] for zone in table["zone"])
+        return Counter(dict(zip(labels, totals["values"])))
+
+    @in_own_namespaces
+    def test_a_stretch_has_what_the_thread_did_then(self):
+        self.trace(200, "parse", "doze", "render")
+        self.serve("run.lapse")
+        for name, start, end in self.phases:
+            cpu, wait, wall = (self.totals_between(m, start, end) for m in ("cpu", "wait", "wall"))
+            own = wait["(sleeping)"] if name == "doze" else cpu[name]
+            self.assertAlmostEqual(own, 200 * MS, delta=70 * MS, msg=name)
+            self.assertLess(cpu["main"] - cpu[name], 50 * MS, name)
+            self.assertAlmostEqual(wall["main"] / (end - start), 1, delta=0.25, msg=name)
+            self.assertAlmostEqual(wall["main"], cpu["main"] + wait["main"], delta=MS)
 
     def test_by_signal(self):
         self.trace(150, "parse", "doze", "render", before=[self.deny])

@@ -17,7 +17,11 @@ static void close_innermost(struct spans *spans)
         memcpy(cause.text, wait_words[spans->kind].key, cause.length);
     }
     stream_add(spans->stream, entry, &cause, entry->is_wait ? OPEN_HAS_TEXT : 0);
-    spans->kind = NOT_WAITING;
+}
+
+static bool is_waiting(const struct spans *spans)
+{
+    return spans->open.count > 0 && spans->open.at[spans->open.count - 1].is_wait;
 }
 
 /* A step comes after the one that leads to it. */
@@ -31,14 +35,12 @@ uint32_t spans_common_step(const struct spans *spans, const struct profile_threa
     return step;
 }
 
+/* A wait's row is a call like any other, so a stretch has the same paths as the whole run. */
 bool spans_extend(struct spans *spans, const struct profile_thread *thread, uint32_t step,
                   enum wait_kind kind, uint64_t end)
 {
-    uint32_t common = spans_common_step(spans, thread, step);
-    /* A thread's (unsampled) time may be either on a CPU or off it. */
-    if (common == step && kind != spans->kind && step == innermost_step(spans))
-        common = thread->steps.at[step].from;
-    while (innermost_step(spans) != common)
+    const uint32_t common = spans_common_step(spans, thread, step);
+    while (innermost_step(spans) != common || (is_waiting(spans) && kind != spans->kind))
         close_innermost(spans);
     uint32_t more = 0;
     for (uint32_t at = step; at != common; at = thread->steps.at[at].from)
@@ -48,12 +50,13 @@ bool spans_extend(struct spans *spans, const struct profile_thread *thread, uint
     for (uint32_t at = step, depth = spans->open.count; at != common;
          at = thread->steps.at[at].from) {
         depth--;
-        spans->open.at[depth] = (struct entry){spans->end, spans->end, at, depth,
-                                               .is_wait = at == step && kind != NOT_WAITING};
+        spans->open.at[depth] = (struct entry){spans->end, .step = at, .depth = depth};
     }
+    const struct entry wait = {spans->end, .step = step, .depth = spans->open.count,
+                               .is_wait = true};
     spans->kind = kind;
     spans->end = end;
-    return true;
+    return kind == NOT_WAITING || is_waiting(spans) || ARRAY_APPEND(spans->open, wait);
 }
 
 void spans_break(struct spans *spans, uint64_t end)
