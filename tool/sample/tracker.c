@@ -99,6 +99,7 @@ static struct track_limits limits_of(struct tracker *tracker, const struct track
     if (tracker->losses_seen != tracker->samples_lost)
         tracker->last_loss_ns = os_now_ns();
     tracker->losses_seen = tracker->samples_lost;
+    limits.lost_from_ns = thread->start_ns;
     limits.lost_until_ns = tracker->last_loss_ns;
     return limits;
 }

@@ -41,9 +41,10 @@ static void extend(struct track *track, uint32_t step, enum wait_kind kind, uint
 static void add_hole(struct track *track, struct track_limits limits, uint64_t ns, uint32_t next)
 {
     struct spans *spans = &track->spans;
-    bool is_lost = laid_out_until_ns(track) < limits.lost_until_ns;
-    if (spans->open.count > 0 && is_lost)
-        stream_add_gap(spans->stream, spans->end, spans->end + ns, 0);
+    uint64_t from_ns = larger_of(laid_out_until_ns(track), limits.lost_from_ns);
+    bool is_lost = from_ns < smaller_of(limits.lost_until_ns, laid_out_until_ns(track) + ns);
+    if (is_lost)
+        stream_add_gap(spans->stream, from_ns - track->start_ns, spans->end + ns, 0);
     if (spans->open.count == 0 || is_lost || !limits.knows_waits) {
         spans_break(spans, spans->end + ns);
         return;

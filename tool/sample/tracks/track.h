@@ -29,9 +29,9 @@ struct track {
 
 /* What is known of the time that no charge stands for. */
 struct track_limits {
-    uint64_t until_ns;      /* more charges may come for the time after this */
-    uint64_t owed_ns;       /* and so much for the time before */
-    uint64_t lost_until_ns; /* samples have been lost before this */
+    uint64_t until_ns;                    /* more charges may come for the time after this */
+    uint64_t owed_ns;                     /* and so much for the time before */
+    uint64_t lost_from_ns, lost_until_ns; /* it may have lost samples between these */
     bool knows_waits;
 };
 
