@@ -4,6 +4,7 @@
 #include "run/drain.h"
 
 #include <inttypes.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -24,10 +25,12 @@ static void make_room_for_rings(const struct run_folder *folder)
     const char *memory = getenv("LAPSE_MEMORY");
     bool is_on;
     struct statvfs disk;
+    struct rlimit addresses;
     char text[32];
     if (!size || !size[0] || settings_parse_switch(size, &is_on))
         setenv("LAPSE_TIMELINE", RING_SIZE, true);
-    if ((memory && memory[0]) || statvfs(folder->path, &disk) != 0)
+    if ((memory && memory[0]) || statvfs(folder->path, &disk) != 0 ||
+        getrlimit(RLIMIT_AS, &addresses) != 0 || addresses.rlim_cur != RLIM_INFINITY)
         return;
     /* Rings take up to half of it, and a container's /dev/shm is small. */
     uint64_t megabytes = smaller_of((uint64_t)disk.f_bavail * disk.f_frsize / 2 >> 20, WANTED_MB);

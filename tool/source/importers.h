@@ -13,6 +13,7 @@ struct source_options {
     bool keeps_all_measures; /* otherwise an importer may leave out those that are not shown */
     uint64_t stretch_ns;     /* how long to watch a running process; 0 for its figures so far */
     uint32_t rate;           /* at which to sample one that has no profile; 0 is the usual */
+    const char *zone;        /* whose slowest calls to take from a trace; a glob, or NULL */
     struct trace *trace;     /* gets the tracks of any trace files, unless it is NULL */
 };
 

@@ -1,5 +1,6 @@
 #include "source/traced.h"
 
+#include "cli/zone_names.h"
 #include "symbols/namer.h"
 #include "text/quantity.h"
 #include "trace/excerpts.h"
@@ -38,8 +39,8 @@ static void tell_of_losses(const struct trace *trace, const struct trace_file *f
         }
     }
     if (gaps > 0) {
-        fail(&note, "warning: the trace in %s lost %s%s in %s %s. The sums are whole.", file->label,
-             calls > 0 ? quantity_count(calls).text : "",
+        fail(&note, "warning: the trace in %s lost %s%s in %s %s. The sums count them.",
+             file->label, calls > 0 ? quantity_count(calls).text : "",
              calls > 0 ? " calls" : "messages, values or frames", quantity_count(gaps).text,
              gaps == 1 ? "gap" : "gaps");
         advise(&note, "Leave lapse a core and room on the disk, or make the rings larger, as with "
@@ -48,8 +49,8 @@ static void tell_of_losses(const struct trace *trace, const struct trace_file *f
     }
     if (!file->has_end) {
         fail(&note, "warning: %s has no end, so it is read as far as it is whole.", file->label);
-        advise(&note,
-               "Either it is still being recorded, or lapse was killed, or it was cut short.");
+        advise(&note, "It is still being recorded, or lapse was killed, or its disk was full, or "
+                      "it was cut short.");
         tell_once(file, &note);
     }
 }
@@ -75,14 +76,18 @@ bool traced_read(const struct plain_file *input, const struct source_options *op
     if (!file)
         return false;
     struct trace own = {.files = {&file, 1, 1}};
+    /* A wrong name is for the command to refuse. */
+    bool *chosen = options->zone ? zones_choose(profile, options->zone, &(struct error){0}) : NULL;
     bool succeeded =
-        trace_attach(&own, profile, error) && excerpts_add_slow_calls(&own, profile, error) &&
+        trace_attach(&own, profile, error) &&
+        excerpts_add_slow_calls(&own, profile, chosen, error) &&
         (!makes_copy || excerpts_add_latest_calls(&own, profile, error)) &&
         (!options->trace || ARRAY_APPEND(options->trace->files, file) || fail_for_memory(error));
     if (succeeded)
         tell_of_losses(&own, file);
     if (succeeded && makes_copy)
         tell_of_leaving_out(file);
+    free(chosen);
     trace_detach(&own);
     if (!succeeded)
         profile_keep_processes(profile, before);
@@ -106,7 +111,7 @@ bool traced_review(const char *path, struct profile *profile, struct error *erro
         return false;
     struct trace own = {.files = {&file, 1, 1}};
     bool succeeded =
-        trace_attach(&own, profile, error) && excerpts_add_slow_calls(&own, profile, error);
+        trace_attach(&own, profile, error) && excerpts_add_slow_calls(&own, profile, NULL, error);
     if (succeeded)
         tell_of_losses(&own, file);
     trace_detach(&own);

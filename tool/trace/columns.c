@@ -175,20 +175,46 @@ static enum read_result decode_entries(struct frame_decoder *in, uint64_t count,
     return READ_OK;
 }
 
-enum read_result columns_decode(struct bytes content, struct entry_list *list)
+static bool find_columns(struct bytes content, struct frame_decoder *in, uint64_t *count)
 {
     struct frame_decoder whole = {content.at, (const uint8_t *)content.at + content.size, 0};
-    struct frame_decoder in[ENTRY_COLUMNS];
     uint64_t sizes[ENTRY_COLUMNS];
-    uint64_t count = decode_number(&whole);
-    entry_list_empty(list);
+    *count = decode_number(&whole);
     for (size_t i = 0; i < ENTRY_COLUMNS; i++)
         sizes[i] = decode_number(&whole);
     for (size_t i = 0; i < ENTRY_COLUMNS; i++) {
         if (!whole.at || sizes[i] > (size_t)(whole.end - whole.at))
-            return READ_DAMAGED;
+            return false;
         in[i] = (struct frame_decoder){whole.at, whole.at + sizes[i], 0};
         whole.at += sizes[i];
     }
-    return count > MOST_ENTRIES_IN_CHUNK ? READ_DAMAGED : decode_entries(in, count, list);
+    return *count <= MOST_ENTRIES_IN_CHUNK;
+}
+
+enum read_result columns_decode(struct bytes content, struct entry_list *list)
+{
+    struct frame_decoder in[ENTRY_COLUMNS];
+    uint64_t count;
+    entry_list_empty(list);
+    return find_columns(content, in, &count) ? decode_entries(in, count, list) : READ_DAMAGED;
+}
+
+enum read_result columns_decode_labels(struct bytes content, struct entry_list *list)
+{
+    struct frame_decoder in[ENTRY_COLUMNS];
+    struct forecast forecast = {0};
+    uint64_t count;
+    entry_list_empty(list);
+    if (!find_columns(content, in, &count))
+        return READ_DAMAGED;
+    while (in[TEXTS].at != in[TEXTS].end || in[VALUES].at != in[VALUES].end) {
+        uint32_t flags = (in[TEXTS].at != in[TEXTS].end ? OPEN_HAS_TEXT : 0) |
+                         (in[VALUES].at != in[VALUES].end ? OPEN_HAS_VALUE : 0);
+        const struct entry entry = {.label = decode_label(in, flags, &forecast, &list->labels)};
+        if (!in[TEXTS].at || !in[VALUES].at || list->entries.count == count)
+            return READ_DAMAGED;
+        if (entry.label == NO_INDEX || !ARRAY_APPEND(list->entries, entry))
+            return READ_NO_MEMORY;
+    }
+    return READ_OK;
 }

@@ -22,5 +22,8 @@ bool columns_pack(const struct entry_list *list, ZSTD_CCtx *compressor, byte_lis
                   byte_list *to);
 /* Replaces the list with the entries in a frame's content. */
 enum read_result columns_decode(struct bytes content, struct entry_list *list);
+/* Much faster: entries that have nothing but its texts and values, which need not belong together.
+ */
+enum read_result columns_decode_labels(struct bytes content, struct entry_list *list);
 
 #endif

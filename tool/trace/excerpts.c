@@ -105,6 +105,7 @@ struct zone_sum {
     uint64_t calls;
     uint32_t zone;
     bool has_labels;
+    bool has_slow_calls;
 };
 
 /* Labelled zones come first. Each kind goes by its total time, so an outer zone before an inner. */
@@ -153,34 +154,48 @@ static bool add_slowest_of_zone(const struct trace *trace, struct profile *profi
     return succeeded;
 }
 
-static bool has_slow_calls(const struct trace *trace)
+/* Those of a run with --slow. Returns whether there are any. */
+static bool mark_zones_with_slow_calls(struct zone_sum *sums, const struct profile *profile)
 {
-    for (uint32_t at = 0; at < trace->tracks.count; at++) {
-        const struct profile_process *process = trace->tracks.at[at].process;
-        for (uint32_t i = 0; i < process->timelines.count; i++)
-            if (process->timelines.at[i].is_slow_call)
-                return true;
+    bool has_any = false;
+    for (uint32_t at = 0; at < profile->processes.count; at++) {
+        const struct profile_process *process = &profile->processes.at[at];
+        for (uint32_t i = 0; i < process->timelines.count; i++) {
+            const struct profile_timeline *call = &process->timelines.at[i];
+            if (!call->is_slow_call)
+                continue;
+            const struct profile_thread *thread =
+                &profile->threads.at[process->first_thread + call->thread];
+            sums[profile_zone_of_step(thread, call->spans.at[call->spans.count - 1].step)]
+                .has_slow_calls = has_any = true;
+        }
     }
-    return false;
+    return has_any;
 }
 
-bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile,
+static bool is_worth_showing(const struct zone_sum *sum, bool any_has_labels, const bool *chosen)
+{
+    if (chosen)
+        return sum->calls > 0 && chosen[sum->zone] && !sum->has_slow_calls;
+    return any_has_labels ? sum->has_labels : sum->calls > SLOW_CALLS_OF_A_ZONE;
+}
+
+bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile, const bool *chosen,
                              struct error *error)
 {
-    if (has_slow_calls(trace) || profile->zones.count == 0)
-        return true;
-    struct zone_sum *sums = calloc(profile->zones.count, sizeof *sums);
+    struct zone_sum *sums = calloc(profile->zones.count + 1, sizeof *sums);
     struct entry_list list = {0};
     if (!sums)
         return fail_for_memory(error);
+    bool has_enough = mark_zones_with_slow_calls(sums, profile) && !chosen;
     bool succeeded = true;
-    for (uint32_t i = 0; succeeded && i < trace->tracks.count; i++)
+    for (uint32_t i = 0; succeeded && !has_enough && i < trace->tracks.count; i++)
         if (has_recorded_calls(&trace->tracks.at[i]))
             succeeded = add_up_zones(sums, &trace->tracks.at[i], &list, error);
     qsort(sums, profile->zones.count, sizeof *sums, most_telling_zone_first);
-    uint32_t wanted = sums[0].has_labels ? MOST_SLOW_ZONES : 1;
+    uint32_t wanted = chosen || sums[0].has_labels ? MOST_SLOW_ZONES : 1;
     for (uint32_t i = 0; succeeded && wanted > 0 && i < profile->zones.count; i++) {
-        if (sums[0].has_labels ? !sums[i].has_labels : sums[i].calls <= SLOW_CALLS_OF_A_ZONE)
+        if (!is_worth_showing(&sums[i], sums[0].has_labels, chosen))
             continue;
         succeeded = add_slowest_of_zone(trace, profile, sums[i].zone, &list, error);
         wanted--;

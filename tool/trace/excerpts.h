@@ -5,10 +5,11 @@
 #include "trace/trace.h"
 
 /*
- * Gives a profile that has no slow calls the slowest of a few zones: those whose calls have labels,
- * or else the outermost that is called again and again.
+ * Gives the profile the slowest calls of a few zones that have none yet. `chosen` has a flag for
+ * each zone. If it is NULL and there are no slow calls, the zones are those whose calls have
+ * labels, or else the outermost that is called again and again.
  */
-bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile,
+bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile, const bool *chosen,
                              struct error *error);
 /* Gives each thread about as many of its latest calls as a timeline would have kept. */
 bool excerpts_add_latest_calls(const struct trace *trace, struct profile *profile,

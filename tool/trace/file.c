@@ -238,10 +238,12 @@ bool trace_file_load(struct trace_file *file, const struct chunk *chunk, enum ch
     const struct trace_record *record = &chunk->record;
     const uint32_t bounds[] = {0, record->outline_size, record->outline_size + record->sums_size,
                                record->size};
-    enum read_result result = unpack_at(file, chunk->offset + bounds[part],
-                                        bounds[part + 1] - bounds[part], MOST_COLUMN_BYTES);
+    size_t frame = smaller_of(part, CHUNK_ENTRIES);
+    enum read_result result = unpack_at(file, chunk->offset + bounds[frame],
+                                        bounds[frame + 1] - bounds[frame], MOST_COLUMN_BYTES);
     if (result == READ_OK)
-        result = columns_decode((struct bytes){file->unpacked.at, file->unpacked.count}, list);
+        result = (part == CHUNK_LABELS ? columns_decode_labels : columns_decode)(
+            (struct bytes){file->unpacked.at, file->unpacked.count}, list);
     return explain_result(file, result, error);
 }
 

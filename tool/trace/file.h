@@ -42,7 +42,8 @@ struct trace_file {
     byte_list packed, unpacked;
 };
 
-enum chunk_part { CHUNK_OUTLINE, CHUNK_SUMS, CHUNK_ENTRIES };
+/* The last is only a quick look at its entries; see columns_decode_labels. */
+enum chunk_part { CHUNK_OUTLINE, CHUNK_SUMS, CHUNK_ENTRIES, CHUNK_LABELS };
 
 bool trace_file_is_at(int descriptor);
 /* Adds its processes to the profile. It takes over the descriptor, and returns NULL on failure. */

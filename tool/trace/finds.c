@@ -70,6 +70,14 @@ static bool matches(const struct sought *sought, const struct profile_label *lab
            (label_has_value(label) && sought->is_number && label->value == sought->number);
 }
 
+static bool any_matches(const struct sought *sought, const struct entry_list *list)
+{
+    for (uint32_t i = 0; i < list->entries.count; i++)
+        if (matches(sought, entry_label(list, &list->entries.at[i])))
+            return true;
+    return false;
+}
+
 static uint64_t rank_by_start(const struct trace_item *item)
 {
     return item->start;
@@ -85,6 +93,10 @@ static bool search_track(struct finder *finder, const struct trace_track *track,
         if (!(chunk->record.flags & CHUNK_HAS_LABELS) ||
             track_shifted(track, chunk->record.to) < from ||
             !would_keep(finder, track_time(track, track_shifted(track, chunk->record.from))))
+            continue;
+        succeeded =
+            trace_file_load(track->stored_process->file, chunk, CHUNK_LABELS, &finder->list, error);
+        if (!succeeded || !any_matches(sought, &finder->list))
             continue;
         succeeded = track_load(track, chunk, CHUNK_ENTRIES, &finder->list, error);
         for (uint32_t i = 0; succeeded && i < finder->list.entries.count; i++) {
