@@ -128,7 +128,8 @@ static void write_each_document(FILE *to, const struct profile *profile, const c
                      frames[at], at == 0 ? (uint32_t)i % web_measure_count(profile) : 0);
             enum web_result result = web_write_document(to, &subject, key);
             REQUIRE(result == WEB_WRITTEN || (result == WEB_NO_SUCH_DOCUMENT &&
-                                              (i + at > 0 || strcmp(name, "slow-call") == 0)));
+                                              (i + at > 0 || strcmp(name, "slow-call") == 0 ||
+                                               !web_offers_measure(&subject, 0))));
         }
     }
 }

@@ -132,7 +132,7 @@ static bool add_track(struct trace *trace, struct trace_track track, uint32_t nu
     track.stored = stored ? stored : &nothing_stored;
     track.start = UINT64_MAX;
     track.last_ticks = goes_on ? track.thread->end_ticks : UINT64_MAX;
-    track.open_count = track.kind == STREAM_CALLS ? track.thread->open.count : 0;
+    track.open_count = track.thread && track.kind == STREAM_CALLS ? track.thread->open.count : 0;
     bool succeeded = measure_chunks(&track, error) && (add_gaps(&track) || fail_for_memory(error));
     for (uint32_t depth = 0; depth < track.open_count; depth++) {
         const struct profile_label *label;

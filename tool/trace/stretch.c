@@ -173,6 +173,8 @@ static bool add_empty_process(struct profile *stretch, const struct profile_proc
                                       .thread_count = whole->thread_count};
     memcpy(process.engine, whole->engine, sizeof process.engine);
     process.measures = whole->measures;
+    /* Its own cost is worked out from single calls, of which a stretch has no figures. */
+    process.facts.zone_cost_ps = 0;
     process.elapsed_ticks = ticks_since(smaller_of(track_ticks(&clock, to), whole->elapsed_ticks),
                                         track_ticks(&clock, from));
     /* One that had begun before the stretch begins with it. */
