@@ -65,6 +65,12 @@ static uint64_t sum_of_waits_from(const struct track *track, uint32_t first)
     return ns;
 }
 
+static bool goes_on_waiting(const struct charge *last, const struct charge *next)
+{
+    return next->kind != NOT_WAITING && next->kind == last->kind && next->step == last->step &&
+           next->end_ns - next->ns < last->end_ns + LEAST_HOLE_NS;
+}
+
 void track_lay_out(struct track *track, struct track_limits limits)
 {
     const struct charge *charges = track->charges.at;
@@ -82,10 +88,14 @@ void track_lay_out(struct track *track, struct track_limits limits)
     for (const struct charge *charge = charges; charge < charges + count; charge++) {
         uint64_t hole_ns = smaller_of(
             spare_ns, ticks_since(charge->end_ns - charge->ns, laid_out_until_ns(track) + lag_ns));
-        if (hole_ns >= LEAST_HOLE_NS) {
+        hole_ns = hole_ns < LEAST_HOLE_NS ? 0 : hole_ns;
+        spare_ns -= hole_ns;
+        /* Within one wait, it only makes up for having fallen behind. */
+        if (goes_on_waiting(&track->last, charge))
+            extend(track, charge->step, charge->kind, hole_ns);
+        else if (hole_ns > 0)
             add_hole(track, limits, hole_ns, charge->step);
-            spare_ns -= hole_ns;
-        }
+        track->last = *charge;
         extend(track, charge->step, charge->kind, (uint64_t)((double)charge->ns * scale));
     }
     track->charges.count -= count;

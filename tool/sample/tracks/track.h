@@ -24,6 +24,7 @@ struct track {
     uint64_t start_ns; /* of its process */
     struct spans spans;
     ARRAY_OF(struct charge) charges; /* that are not laid out yet, by their ends */
+    struct charge last;              /* that is laid out */
     uint64_t sample_ns;              /* the time that its last sample stood for */
 };
 
