@@ -78,9 +78,10 @@ class Trace(ServingCase):
         overview = self.document("overview/0/0/0/0")
         number = [known["name"] for known in overview["measures"]].index(measure)
         table = self.document(f"figures/0/1/0/{number};from={start:.0f};to={end:.0f}")["zones"]
-        totals = next(column for column in table["columns"] if column["key"] == "total")
+        # A stretch that has none of the measure has no columns.
+        totals = {column["key"]: column["values"] for column in table["columns"]}.get("total", [])
         labels = (overview["zones"][zone]["label"] for zone in table["zone"])
-        return Counter(dict(zip(labels, totals["values"])))
+        return Counter(dict(zip(labels, totals)))
 
     @in_own_namespaces
     def test_a_stretch_has_what_the_thread_did_then(self):
