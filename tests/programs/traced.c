@@ -123,6 +123,7 @@ static void family(char **arguments)
         call("in fiber", 0);
         lapse_fiber_switch(NULL);
     }
+    lapse_fiber_destroy(fiber);
     pthread_join(threads[0], NULL);
     pthread_join(threads[1], NULL);
     wait(NULL);

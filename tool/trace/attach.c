@@ -120,6 +120,16 @@ static bool add_gaps(struct trace_track *track)
     return succeeded;
 }
 
+/* A running process went on between the reading of its state and the draining of its rings. */
+static uint64_t last_ticks_of(const struct trace_track *track)
+{
+    if (!process_is_recorded(track->process) || track->process->state != PROCESS_RUNNING)
+        return UINT64_MAX;
+    if (track->thread)
+        return track->thread->end_ticks;
+    return (track->frame_set ? &track->frame_set->history : &track->process->history)->end_ticks;
+}
+
 /* `track` says what it is of. */
 static bool add_track(struct trace *trace, struct trace_track track, uint32_t number,
                       struct error *error)
@@ -127,11 +137,9 @@ static bool add_track(struct trace *trace, struct trace_track track, uint32_t nu
     static const struct stored_stream nothing_stored;
     const struct stored_stream *stored =
         trace_file_stream(track.stored_process, (struct stream_name){0, number, track.kind});
-    bool goes_on = track.thread && process_is_recorded(track.process) &&
-                   track.process->state == PROCESS_RUNNING;
     track.stored = stored ? stored : &nothing_stored;
     track.start = UINT64_MAX;
-    track.last_ticks = goes_on ? track.thread->end_ticks : UINT64_MAX;
+    track.last_ticks = last_ticks_of(&track);
     track.open_count = track.thread && track.kind == STREAM_CALLS ? track.thread->open.count : 0;
     bool succeeded = measure_chunks(&track, error) && (add_gaps(&track) || fail_for_memory(error));
     for (uint32_t depth = 0; depth < track.open_count; depth++) {
