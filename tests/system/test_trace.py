@@ -161,6 +161,10 @@ class SlowCalls(TraceCase):
             self.assertEqual(sums(call)["request"], (1, 10, 30 * MS + 30))
             self.assertIn('request  "GET /item/31337"  31337', self.ran.stderr)
 
+    def test_without_labels_they_are_of_the_outermost_zone_that_repeats(self):
+        slow = self.trace("family")["slow_calls"]
+        self.assertEqual([call["name"] for call in slow], ["outer"] * 8)
+
 
 class Losses(TraceCase):
     def test_what_lapse_misses_is_counted_and_kept_as_a_gap(self):

@@ -91,8 +91,8 @@ static bool add_lost_gaps(struct trace_track *track)
         fit_gaps_to_count(track, missing);
     for (uint32_t i = 0; i < track->gaps.count; i++)
         missing = ticks_since(missing, track->gaps.at[i].count);
-    if (!track->stored_process->lacks_last_entries || track->kind != STREAM_CALLS ||
-        (knows_count && missing == 0))
+    if (!track->stored_process->lacks_last_entries || !track->thread ||
+        track->kind != STREAM_CALLS || (knows_count && missing == 0))
         return true;
     return add_gap(track, last_end,
                    process_is_recorded(track->process) ? track->thread->end_ticks

@@ -177,7 +177,7 @@ static bool is_worth_showing(const struct zone_sum *sum, bool any_has_labels, co
 {
     if (chosen)
         return sum->calls > 0 && chosen[sum->zone] && !sum->has_slow_calls;
-    return any_has_labels ? sum->has_labels : sum->calls > SLOW_CALLS_OF_A_ZONE;
+    return any_has_labels ? sum->has_labels : sum->calls > 1;
 }
 
 bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile, const bool *chosen,

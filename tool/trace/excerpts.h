@@ -7,7 +7,7 @@
 /*
  * Gives the profile the slowest calls of a few zones that have none yet. `chosen` has a flag for
  * each zone. If it is NULL and there are no slow calls, the zones are those whose calls have
- * labels, or else the outermost that is called again and again.
+ * labels, or else the outermost that is called more than once.
  */
 bool excerpts_add_slow_calls(const struct trace *trace, struct profile *profile, const bool *chosen,
                              struct error *error);
