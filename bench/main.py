@@ -16,6 +16,7 @@ import recording
 import sampling
 import scale
 import ticking
+import tracing
 import waiting
 import watching
 import web
@@ -26,6 +27,8 @@ GROUPS = {
     "zones:empty": recording.zones,
     "zones:instructions": recording.instructions,
     "zones:real": placed_zones.real_program,
+    "trace:zone": tracing.zone,
+    "trace:long": tracing.long_run,
     "variety": recording.variety,
     "threads": recording.threads,
     "start": recording.start,

@@ -77,7 +77,10 @@ test("frames and counters line up with the calls", async () => {
         const isInside = ({ ts }) => ts >= entry.ts && ts < entry.ts + entry.dur;
         const calls = zones.filter((zone) => isInside(zone.entry));
         // The importer has no model of counters.
-        const counters = events.filter((event) => event.ph === "C" && isInside(event));
+        // The program sets its own as each frame ends.
+        const counters = events.filter(
+            ({ ph, ts }) => ph === "C" && toNs(ts) === toNs(entry.ts + entry.dur),
+        );
         assert.equal(total, report.elapsed);
         assertSameFigures(addUp(calls), report.zones, ["calls", "self", "total"]);
         assert.deepEqual(
@@ -87,11 +90,14 @@ test("frames and counters line up with the calls", async () => {
     }
 });
 
-test("without frames, a counter has its last value, if that is a number", async () => {
+test("a counter has each of its values that is a number", async () => {
     const { events } = await load(record([EXPORTED, "replaced", FIGURES, "known"]));
     assert.deepEqual(
         events.filter((event) => event.ph === "C").map(({ name, args }) => [name, args.value]),
-        [["ratio", 0.25]],
+        [
+            ["ratio", 0.5],
+            ["ratio", 0.25],
+        ],
     );
 });
 

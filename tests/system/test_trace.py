@@ -165,6 +165,11 @@ class SlowCalls(TraceCase):
         slow = self.trace("family")["slow_calls"]
         self.assertEqual([call["name"] for call in slow], ["outer"] * 8)
 
+    def test_any_zone_can_be_asked_for_afterwards(self):
+        self.trace("server", 100, 31)
+        slow = self.report("run.lapse", "--view", "slow", "--zone", "query")["slow_calls"]
+        self.assertEqual([call["duration"] for call in slow], [30 * MS] + [70] * 7)
+
 
 class Losses(TraceCase):
     def test_what_lapse_misses_is_counted_and_kept_as_a_gap(self):

@@ -3,6 +3,7 @@
 struct source_options reading_options(const struct invocation *invocation, unsigned needs)
 {
     return (struct source_options){.event = option_named(invocation, "event"),
+                                   .zone = option_named(invocation, "zone"),
                                    .shows_inlined = option_named(invocation, "inlined") != NULL,
                                    .keeps_lines = needs & NEEDS_LINES,
                                    .keeps_all_measures = needs & NEEDS_ALL_MEASURES};
