@@ -90,7 +90,8 @@ file(GLOB hooked programs/hooked/*)
 add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp programs/ported.c
             programs/pmu/bare_armv7.c programs/pmu/one_zone.c manual/app.c ${hooked})
 target_sources(compiled_by_tests PRIVATE install/app/app.c programs/stacks/shapes.c
-               programs/attached.c programs/waiting.cpp programs/allocating.cpp)
+               programs/attached.c programs/waiting.cpp programs/allocating.cpp
+               programs/zoned.c programs/phases.c)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)

@@ -253,7 +253,7 @@ class Hosts(MemoryCase):
     def test_the_environment_gains_only_the_settings_for_zones(self):
         plain = self.call("env", XDG_CACHE_HOME=self.folder).stdout
         self.measure("env")
-        settings = ("LAPSE_DIR=", "LAPSE_CLOCK=", "LAPSE_TIMELINE=")
+        settings = ("LAPSE_DIR=", "LAPSE_CLOCK=", "LAPSE_TIMELINE=", "LAPSE_MEMORY=")
         seen = {line for line in self.ran.stdout.splitlines() if not line.startswith(settings)}
         self.assertEqual(seen, set(plain.splitlines()))
 

@@ -64,6 +64,7 @@ class Trace(ServingCase):
     def test_phases_become_spans_whose_sums_are_the_profiles(self):
         self.trace(150, "parse", "doze", "render", "parse")
         self.assert_shows_the_phases()
+        self.assertLess(len(self.named("main")), 3)
         whole = zones(self.report("run.lapse", "--event=wall"))
         for name in "main", "parse", "doze", "render":
             total = sum(span["end"] - span["start"] for span in self.named(name))
@@ -116,7 +117,8 @@ class Trace(ServingCase):
         self.read_spans()
         self.assertLessEqual(self.named("parse")[-1]["end"], self.named("hang")[0]["start"] + 1)
         self.assertAlmostEqual(self.named("main")[-1]["end"], self.named("hang")[-1]["end"], -1)
-        self.assertIn("wait", {span["cat"] for span in self.spans})
+        self.assertTrue(self.named("hang")[-1]["args"]["open"])
+        self.assertIn("wait", {span["cat"] for span in self.spans if "open" in span["args"]})
 
     def test_lost_samples_are_a_gap(self):
         self.trace(400, "stop_lapse", options=["--rate=10000"])

@@ -7,7 +7,6 @@
 #include "record/settings/rank.h"
 #include "record/settings/settings.h"
 #include "run/engines.h"
-#include "run/program.h"
 #include "run/repeat.h"
 #include "run/results.h"
 #include "run/slow.h"
@@ -227,10 +226,6 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
         fprintf(stderr,
                 "\nThis is the last of %u runs. `lapse diff` on the folder uses them all.\n",
                 repeat.runs);
-    if (is_reported && run.memory != MEMORY_NOT_WANTED &&
-        program_visit_profiled_parts(run.command, (struct binary_visitor){0}))
-        fputs("\nThis run shows the program by its functions. For its zones, leave out --memory.\n",
-              stderr);
     if (has_profile)
         slow_request_check(&slow, &run.profile);
     invocation->status = run.status;

@@ -1,7 +1,6 @@
 #include "run/sampling.h"
 
 #include "os/os.h"
-#include "record/settings/settings.h"
 #include "run/zones.h"
 #include "sample/sampler.h"
 #include "sample/snapshot.h"
@@ -96,15 +95,13 @@ static bool prepare_counter(struct sampling *sampling, struct error *error)
 static bool prepare_zones(struct sampling *sampling, struct error *error)
 {
     char path[PATH_MAX + sizeof "/.zones"];
-    const char *size = getenv("LAPSE_TIMELINE");
     snprintf(path, sizeof path, "%s/.zones", sampling->run->folder.path);
     if (mkdir(path, 0700) != 0 ||
         !open_zones_start(&sampling->sampler.tracker.zones, path, namespace_find_writer))
         return fail(error, "cannot create %s: %s.", path, strerror(errno));
     setenv("LAPSE_DIR", path, true);
     setenv("LAPSE_CLOCK", clock_kind_name(CLOCK_KIND_COUNTER), true);
-    if (!size || !size[0] || settings_parse_switch(size, &(bool){false}))
-        setenv("LAPSE_TIMELINE", "1", true);
+    tracing_turn_on_rings(&sampling->run->folder);
     return true;
 }
 

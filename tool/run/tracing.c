@@ -18,7 +18,7 @@ struct traced_process {
  */
 #define RING_SIZE "16M"
 
-static void make_room_for_rings(const struct run_folder *folder)
+void tracing_turn_on_rings(const struct run_folder *folder)
 {
     enum { WANTED_MB = 512 };
     const char *size = getenv("LAPSE_TIMELINE");
@@ -43,7 +43,7 @@ void tracing_prepare(struct tracing *tracing, struct trace_writer *writer, struc
 {
     *tracing = (struct tracing){writer, watch, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (writer)
-        make_room_for_rings(watch->folder);
+        tracing_turn_on_rings(watch->folder);
 }
 
 void tracing_begin(struct tracing *tracing)

@@ -23,6 +23,8 @@ struct tracing {
     ARRAY_OF(struct traced_process) processes;
 };
 
+/* Sets the variables that give each thread a large ring, as far as the folder has room. */
+void tracing_turn_on_rings(const struct run_folder *folder);
 /* Call it before the program starts, as it sets the variables that turn the rings on. */
 void tracing_prepare(struct tracing *tracing, struct trace_writer *writer, struct watch *watch);
 /* Drops what a sampler has written before it gave way to zones. Only the first call counts. */

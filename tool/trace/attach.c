@@ -140,7 +140,9 @@ static bool add_track(struct trace *trace, struct trace_track track, uint32_t nu
     track.stored = stored ? stored : &nothing_stored;
     track.start = UINT64_MAX;
     track.last_ticks = last_ticks_of(&track);
-    track.open_count = track.thread && track.kind == STREAM_CALLS ? track.thread->open.count : 0;
+    track.open_count = track.stored->open.count;
+    if (track.thread && track.kind == STREAM_CALLS && track.open_count == 0)
+        track.open_count = track.thread->open.count;
     bool succeeded = measure_chunks(&track, error) && (add_gaps(&track) || fail_for_memory(error));
     for (uint32_t depth = 0; depth < track.open_count; depth++) {
         const struct profile_label *label;

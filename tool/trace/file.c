@@ -53,6 +53,16 @@ struct stored_stream *trace_file_stream(const struct stored_process *process,
     return index == NO_INDEX ? NULL : &process->streams.at[index];
 }
 
+/* Returns NULL without memory. */
+static struct stored_stream *find_or_add_stream(struct stored_process *process,
+                                                struct stream_name name)
+{
+    uint32_t *index = index_map_slot(&process->streams_by_name, stream_key(name));
+    return ARRAY_APPEND_IF_NEW(process->streams, index, (struct stored_stream){0})
+               ? &process->streams.at[*index]
+               : NULL;
+}
+
 static bool index_record(struct trace_file *file, struct chunk chunk)
 {
     const struct trace_record *record = &chunk.record;
@@ -68,10 +78,9 @@ static bool index_record(struct trace_file *file, struct chunk chunk)
     if (!is_of_stream)
         return ARRAY_APPEND(process->slots, chunk);
     struct stream_name name = {record->process, record->thread, record->stream_kind};
-    index = index_map_slot(&process->streams_by_name, stream_key(name));
-    if (!ARRAY_APPEND_IF_NEW(process->streams, index, (struct stored_stream){0}))
+    struct stored_stream *stream = find_or_add_stream(process, name);
+    if (!stream)
         return false;
-    struct stored_stream *stream = &process->streams.at[*index];
     chunk_list *list = record->kind == RECORD_GAP ? &stream->gaps : &stream->chunks;
     return ARRAY_APPEND(*list, chunk);
 }
@@ -148,7 +157,7 @@ static void keep_records_of_state(chunk_list *list, const struct state_notes *no
     list->count = kept;
 }
 
-static void apply_notes(struct stored_process *process, const struct state_notes *notes)
+static bool apply_notes(struct stored_process *process, const struct state_notes *notes)
 {
     process->has_state = true;
     process->lacks_last_entries =
@@ -162,6 +171,15 @@ static void apply_notes(struct stored_process *process, const struct state_notes
         if (stream)
             stream->shift_ticks = notes->shifts.at[i].ticks;
     }
+    for (const struct open_entry *open = notes->open.at;
+         open && open < notes->open.at + notes->open.count; open++) {
+        struct stored_stream *stream =
+            find_or_add_stream(process, (struct stream_name){0, open->thread, STREAM_CALLS});
+        if (!stream || !ARRAY_APPEND(stream->open, open->entry))
+            return false;
+        stream->open.at[stream->open.count - 1].depth = stream->open.count - 1;
+    }
+    return true;
 }
 
 static bool is_damage(enum read_result result)
@@ -189,9 +207,9 @@ static enum read_result read_state(struct stored_process *process, const struct 
         /* The end vouches for the newest. */
         file->has_end &= result == READ_OK;
     }
-    if (result == READ_OK)
-        apply_notes(process, &notes);
-    free(notes.shifts.at);
+    if (result == READ_OK && !apply_notes(process, &notes))
+        result = READ_NO_MEMORY;
+    state_notes_free(&notes);
     return result;
 }
 
@@ -254,6 +272,7 @@ void trace_file_close(struct trace_file *file)
         for (uint32_t i = 0; i < process->streams.count; i++) {
             free(process->streams.at[i].chunks.at);
             free(process->streams.at[i].gaps.at);
+            free(process->streams.at[i].open.at);
         }
         free(process->streams.at);
         free(process->slots.at);

@@ -17,6 +17,7 @@ typedef ARRAY_OF(struct chunk) chunk_list;
 struct stored_stream {
     chunk_list chunks;
     chunk_list gaps;
+    ARRAY_OF(struct entry) open; /* if the state has them, and not its profile */
     uint64_t shift_ticks;
 };
 

@@ -56,6 +56,12 @@ static uint8_t *encode_notes(uint8_t *out, const struct profile_process *process
     }
     for (uint32_t i = 0; i < process->counters.count; i++)
         out = encode_number(out, process->counters.at[i].offset);
+    for (uint32_t i = 0; i < notes->open.count; i++) {
+        const struct entry *entry = &notes->open.at[i].entry;
+        out = encode_number(out, notes->open.at[i].thread);
+        out = encode_number(out, (uint64_t)entry->step * 2 + entry->is_wait);
+        out = encode_number(encode_number(out, entry->start), entry->end - entry->start);
+    }
     return out;
 }
 
@@ -63,8 +69,9 @@ int state_pack(const struct profile *profile, uint32_t process, const struct sta
                ZSTD_CCtx *compressor, byte_list *to)
 {
     const struct profile_process *own = &profile->processes.at[process];
-    uint8_t *numbers =
-        calloc(3 + 3 * (size_t)notes->shifts.count + own->counters.count, LONGEST_NUMBER);
+    uint8_t *numbers = calloc(3 + 3 * (size_t)notes->shifts.count + own->counters.count +
+                                  4 * (size_t)notes->open.count,
+                              LONGEST_NUMBER);
     void *region = NULL;
     size_t size = 0;
     int cause = numbers ? encode_process(profile, own, &region, &size) : ENOMEM;
@@ -78,7 +85,28 @@ int state_pack(const struct profile *profile, uint32_t process, const struct sta
     return cause;
 }
 
-static enum read_result decode_notes(struct frame_decoder in, const struct profile_process *process,
+static enum read_result decode_open_entries(struct frame_decoder in, const struct profile *profile,
+                                            const struct profile_process *process,
+                                            struct state_notes *notes)
+{
+    for (notes->open.count = 0; in.at && in.at != in.end;) {
+        uint64_t thread = decode_number(&in);
+        uint64_t step_and_kind = decode_number(&in);
+        struct entry entry = {decode_number(&in), .step = (uint32_t)(step_and_kind / 2),
+                              .is_wait = step_and_kind % 2, .is_open = true, .count = 1};
+        entry.ticks = decode_number(&in);
+        if (thread >= process->thread_count || entry.step == 0 ||
+            entry.step >= profile->threads.at[process->first_thread + thread].steps.count ||
+            __builtin_add_overflow(entry.start, entry.ticks, &entry.end))
+            return READ_DAMAGED;
+        if (!ARRAY_APPEND(notes->open, (struct open_entry){(uint32_t)thread, entry}))
+            return READ_NO_MEMORY;
+    }
+    return in.at ? READ_OK : READ_DAMAGED;
+}
+
+static enum read_result decode_notes(struct frame_decoder in, const struct profile *profile,
+                                     const struct profile_process *process,
                                      struct state_notes *notes, struct index_map *counters)
 {
     notes->clears = decode_number(&in);
@@ -99,7 +127,7 @@ static enum read_result decode_notes(struct frame_decoder in, const struct profi
             return READ_NO_MEMORY;
         *place = i;
     }
-    return in.at ? READ_OK : READ_DAMAGED;
+    return decode_open_entries(in, profile, process, notes);
 }
 
 enum read_result state_read(struct bytes content, const struct reading *reading,
@@ -115,8 +143,14 @@ enum read_result state_read(struct bytes content, const struct reading *reading,
     result = profile_read(profile, content.at, header->size, reading);
     if (result == READ_OK)
         result = decode_notes((struct frame_decoder){bytes + header->size, bytes + content.size, 0},
-                              &profile->processes.at[before], notes, counters);
+                              profile, &profile->processes.at[before], notes, counters);
     if (result != READ_OK)
         profile_keep_processes(profile, before);
     return result;
+}
+
+void state_notes_free(struct state_notes *notes)
+{
+    free(notes->shifts.at);
+    free(notes->open.at);
 }

@@ -10,11 +10,17 @@ struct stream_shift {
     uint64_t ticks;
 };
 
+struct open_entry {
+    uint32_t thread;
+    struct entry entry;
+};
+
 struct state_notes {
     uint64_t clears;
     /* The file's size once it had all the entries up to this state; 0 if it never had. */
     uint64_t whole_size;
     ARRAY_OF(struct stream_shift) shifts;
+    ARRAY_OF(struct open_entry) open; /* each thread's outermost first */
 };
 
 /* Adds one frame to `to`. Returns 0 or an errno value. */
@@ -27,5 +33,6 @@ int state_pack(const struct profile *profile, uint32_t process, const struct sta
 enum read_result state_read(struct bytes content, const struct reading *reading,
                             struct profile *profile, struct state_notes *notes,
                             struct index_map *counters);
+void state_notes_free(struct state_notes *notes);
 
 #endif

@@ -47,6 +47,9 @@ struct entry track_open_call(const struct trace_track *track, uint32_t depth,
                              const struct profile_label **label)
 {
     const struct profile_thread *thread = track->thread;
+    *label = NULL;
+    if (track->stored->open.count > 0)
+        return track->stored->open.at[depth];
     const struct profile_open_zone *zone = &thread->open.at[depth];
     uint64_t ticks = smaller_of(zone->open_ticks, thread->end_ticks);
     *label = label_in(&thread->labels, zone->label);

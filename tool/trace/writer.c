@@ -13,6 +13,7 @@ struct stream {
     struct trace_writer *writer; /* NULL once that has started over */
     struct stream_name name;
     struct entry_list unwritten;
+    ARRAY_OF(struct entry) open;
     uint64_t clears;
     uint64_t shift_ticks;
     /* Of frames: how many it has been told of since the last clear, and when the last ended. */
@@ -150,6 +151,15 @@ void stream_add(struct stream *stream, const struct entry *entry, const struct r
         write_chunk(stream);
 }
 
+void stream_set_open(struct stream *stream, const struct entry *entries, uint32_t count)
+{
+    if (!stream || !stream->writer)
+        return;
+    stream->open.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        has_memory(stream->writer, ARRAY_APPEND(stream->open, entries[i]));
+}
+
 void stream_add_gap(struct stream *stream, uint64_t from, uint64_t to, uint64_t count)
 {
     if (!stream || !stream->writer)
@@ -235,6 +245,9 @@ static void save_process(struct trace_writer *writer, const struct profile *prof
         write_chunk(stream);
         /* So memory follows the entries since the last save, not the number of threads. */
         entry_list_free(&stream->unwritten);
+        for (uint32_t at = 0; at < stream->open.count; at++)
+            has_memory(writer, ARRAY_APPEND(notes.open, (struct open_entry){stream->name.thread,
+                                                                            stream->open.at[at]}));
         if (stream->shift_ticks != 0)
             has_memory(writer, ARRAY_APPEND(notes.shifts, (struct stream_shift){
                                                               stream->name, stream->shift_ticks}));
@@ -248,7 +261,7 @@ static void save_process(struct trace_writer *writer, const struct profile *prof
         appender_put_state(&writer->file, &written->slots, identity,
                            (struct bytes){writer->packed.at, writer->packed.count},
                            room_to_grow(writer, process));
-    free(notes.shifts.at);
+    state_notes_free(&notes);
 }
 
 void trace_writer_save(struct trace_writer *writer, const struct profile *profile)
@@ -272,6 +285,7 @@ static void free_writer(struct trace_writer *writer)
         struct written_process *process = &writer->processes.at[at];
         for (uint32_t i = 0; i < process->streams.count; i++) {
             entry_list_free(&process->streams.at[i]->unwritten);
+            free(process->streams.at[i]->open.at);
             free(process->streams.at[i]);
         }
         free(process->streams.at);

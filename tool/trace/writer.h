@@ -29,6 +29,11 @@ void stream_add(struct stream *stream, const struct entry *entry, const struct r
 /* Adds the frames that are new to it. Each save does so too, which is enough up to 5,000 a second.
  */
 void stream_add_frames(struct stream *stream, const struct history *history, bool has_pauses);
+/*
+ * The entries that have not ended, the outermost first and without labels, in the place of those
+ * told before. It is for a thread whose profile has no open zones.
+ */
+void stream_set_open(struct stream *stream, const struct entry *entries, uint32_t count);
 /* Notes that `count` entries, or fewer, were lost between these times. */
 void stream_add_gap(struct stream *stream, uint64_t from, uint64_t to, uint64_t count);
 /* What must be added to all its times, the earlier ones too, to count from its process's start. */

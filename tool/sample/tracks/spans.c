@@ -68,5 +68,7 @@ void spans_break(struct spans *spans, uint64_t end)
 
 void spans_tell_open(struct spans *spans)
 {
-    spans_break(spans, spans->end);
+    for (uint32_t i = 0; i < spans->open.count; i++)
+        spans->open.at[i].end = spans->end;
+    stream_set_open(spans->stream, spans->open.at, spans->open.count);
 }
