@@ -25,6 +25,9 @@ SEEN_BY_ASSEMBLY uint32_t lapse_probe_xsave_size;
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wdollar-in-identifier-extension"
+#endif
 /* clang-format off */
 __asm__(BEGIN_STUB ASSEMBLY(
     /* rcx: the block, or 0 for an exit. The flags and five more registers go into the red zone. */
