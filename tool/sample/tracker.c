@@ -202,8 +202,7 @@ void tracker_rename(struct tracker *tracker, uint32_t tid, const char *name)
         return;
     }
     /* It moves to the pool of its new name, and its account with it. */
-    struct profile_thread *pool = &builder->threads.at[thread->built].thread;
-    pool->thread_count -= pool->thread_count > 1;
+    builder->threads.at[thread->built].thread.thread_count--;
     leave_row(tracker, thread, 0);
     waits_forget_paths(&thread->waits);
     thread->built = NO_INDEX;
