@@ -16,5 +16,5 @@ if(TARGET lapse_hooks AND LAPSE_HAS_GLIBC)
     target_link_libraries(lapse_agent PRIVATE pthread ${CMAKE_DL_LIBS})
     add_dependencies(lapse_tool lapse_agent)
 endif()
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/tool/sample/agent_source.c TARGET_DIRECTORY lapse_tool_parts
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/tool/sample/sources/agent_source.c TARGET_DIRECTORY lapse_tool_parts
              PROPERTY COMPILE_DEFINITIONS HAS_AGENT=$<TARGET_EXISTS:lapse_agent>)

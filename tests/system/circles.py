@@ -41,7 +41,7 @@ def uses_among(files, folder):
     for name, text in files.items():
         unit = unit_of(name)
         for path in map(PurePosixPath, (INCLUDE if name in code else IMPORT).findall(text)):
-            if path.parent.name in ("", folder):
+            if path.parent.name in ("", folder) or path.parts[0] == folder:
                 uses[unit].setdefault(path.stem, f"includes {path.name}")
         # Neither a prototype nor a header's name is a call.
         bodies = re.sub(r"(?m)^\w[^;{}=]*\);|^#\s*include.*", "", code.get(name, ""))
@@ -74,6 +74,7 @@ def circles_among(files, folder):
     return list(found.values())
 
 
-def circles_in(folder):
-    paths = [path for path in folder.iterdir() if path.suffix in C_SUFFIXES | SCRIPT_SUFFIXES]
+def circles_in(folder, with_subfolders=False):
+    paths = folder.rglob("*") if with_subfolders else folder.iterdir()
+    paths = [path for path in paths if path.suffix in C_SUFFIXES | SCRIPT_SUFFIXES]
     return circles_among({path.name: path.read_text() for path in paths}, folder.name)

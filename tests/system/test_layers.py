@@ -65,6 +65,7 @@ class Layers(unittest.TestCase):
         folders = [path for top in tops for path in (top, *top.rglob("*")) if path.is_dir()]
         found = {str(folder.relative_to(SOURCE)): circles_in(folder) for folder in folders}
         self.assertEqual([f"{name}: {circle}" for name in found for circle in found[name]], [])
+        self.assertEqual(circles_in(SOURCE / "tool/sample", with_subfolders=True), [])
 
 
 def function(name, body=""):

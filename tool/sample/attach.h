@@ -2,8 +2,8 @@
 #ifndef LAPSE_SAMPLE_ATTACH_H
 #define LAPSE_SAMPLE_ATTACH_H
 
-#include "sample/running.h"
 #include "sample/sampler.h"
+#include "sample/sources/running.h"
 
 /* It must not move, and lasts as long as the process of lapse's that made it. */
 struct attachment {

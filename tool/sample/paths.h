@@ -5,7 +5,7 @@
 #ifndef LAPSE_SAMPLE_PATHS_H
 #define LAPSE_SAMPLE_PATHS_H
 
-#include "sample/unwind.h"
+#include "sample/stacks/unwind.h"
 
 enum { COLUMN_CPU };
 

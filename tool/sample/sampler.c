@@ -1,7 +1,7 @@
 #include "sample/sampler.h"
 
 #include "os/os.h"
-#include "sample/running.h"
+#include "sample/sources/running.h"
 
 #include <errno.h>
 

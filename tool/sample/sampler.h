@@ -2,8 +2,8 @@
 #ifndef LAPSE_SAMPLE_SAMPLER_H
 #define LAPSE_SAMPLE_SAMPLER_H
 
-#include "sample/agent_source.h"
-#include "sample/perf_source.h"
+#include "sample/sources/agent_source.h"
+#include "sample/sources/perf_source.h"
 
 enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
 

@@ -3,7 +3,7 @@
 #define LAPSE_SAMPLE_TASKS_H
 
 #include "sample/accounts.h"
-#include "sample/thread_waits.h"
+#include "sample/waits/thread_waits.h"
 #include "sample/zones/zoned_process.h"
 
 enum { TASK_NAME_SIZE = 16 };

@@ -5,9 +5,9 @@
 #ifndef LAPSE_SAMPLE_TRACKER_H
 #define LAPSE_SAMPLE_TRACKER_H
 
-#include "sample/counts.h"
+#include "sample/counts/counts.h"
 #include "sample/memory/allocations.h"
-#include "sample/waits.h"
+#include "sample/waits/waits.h"
 
 /* It must not move. */
 struct tracker {

@@ -2,7 +2,7 @@
 
 #include "os/linux/proc.h"
 #include "os/os.h"
-#include "sample/running.h"
+#include "sample/sources/running.h"
 #include "source/sampled_run.h"
 #include "text/quantity.h"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/readings.h"
 #include "os/os.h"
-#include "sample/running.h"
+#include "sample/sources/running.h"
 #include "source/process.h"
 
 #include <signal.h>

@@ -2,8 +2,8 @@
 
 #include "os/linux/proc.h"
 #include "os/os.h"
-#include "sample/running.h"
 #include "sample/snapshot.h"
+#include "sample/sources/running.h"
 #include "source/namespace.h"
 
 #include <dirent.h>
