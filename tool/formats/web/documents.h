@@ -80,6 +80,13 @@ void web_write_comparison(struct json *json, const struct web_subject *subject,
 /* A field of the overview. */
 void web_write_processes(struct json *json, const struct web_subject *subject);
 
+/* These are for a sampled track. The first is as trace_visit, for one zone or NO_INDEX. */
+bool web_visit_sampled(const struct web_subject *subject, const struct trace_track *track,
+                       struct trace_window window, uint32_t zone, struct trace_visitor visitor);
+uint32_t web_sampled_depth(const struct profile *profile, const struct profile_thread *thread,
+                           uint32_t step);
+uint32_t web_sampled_depths(const struct profile *profile, const struct trace_track *track);
+
 /* Whose frames a choice of threads shows. It must hold a thread. */
 const struct profile_process *web_process_with_frames(const struct profile *profile,
                                                       struct web_query query);
@@ -124,6 +131,11 @@ static inline uint32_t web_thread_of_track(const struct profile *profile,
 {
     return track->thread ? (uint32_t)(track->thread - profile->threads.at)
                          : track->process->first_thread;
+}
+
+static inline bool web_is_sampled(const struct trace_track *track)
+{
+    return track->kind == STREAM_CALLS && !process_is_recorded(track->process);
 }
 
 static inline bool web_chooses_track(const struct profile *profile, struct web_query query,

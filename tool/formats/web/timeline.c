@@ -198,19 +198,23 @@ static bool put_traced_track(FILE *to, const struct web_subject *subject, uint32
     const struct trace_track *track = &subject->trace->tracks.at[index];
     if (!is_drawn(track))
         return true;
+    const uint32_t depths =
+        web_is_sampled(track) ? web_sampled_depths(subject->profile, track) : track->depths;
     struct track_writer writer =
         begin_track(to, &(struct track_head){.id = index + 1,
                                              .kind = track->kind,
                                              .thread = web_thread_of_track(subject->profile, track),
                                              .item = web_frame_set_id(track->frame_set),
-                                             .depths = (uint32_t)larger_of(track->depths, 1),
+                                             .depths = (uint32_t)larger_of(depths, 1),
                                              .start = track->start,
                                              .end = track->end,
                                              .resolution = window.resolution,
                                              .gaps = track->gaps.at,
                                              .gap_count = track->gaps.count});
-    bool succeeded =
-        trace_visit(track, window, (struct trace_visitor){put_item, &writer}, subject->error);
+    const struct trace_visitor visitor = {put_item, &writer};
+    bool succeeded = web_is_sampled(track)
+                         ? web_visit_sampled(subject, track, window, NO_INDEX, visitor)
+                         : trace_visit(track, window, visitor, subject->error);
     end_track(&writer);
     return succeeded;
 }

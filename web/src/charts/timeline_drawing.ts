@@ -193,18 +193,20 @@ export class TimelineDrawing {
         return !!isSearched && this.fitsSearch(restOf(track, at));
     }
 
+    private fillOf(track: Track, at: number): string {
+        const { view } = this;
+        if (track.kind !== "calls" || track.flags[at] & IS_WAIT) return view.theme.plain;
+        const zone = track.zones[at];
+        return this.isLabelFound(track, at)
+            ? view.theme.zone(view.zones[zone])
+            : fillOf(view, zone);
+    }
+
     private row(track: Track, depth: number, y: number) {
         const { view, painter } = this;
-        const { theme, zones } = view;
         this.forEachRun(track, depth, ({ from, to, at, isOne }) => {
-            const isWork = track.kind === "calls" && !(track.flags[at] & IS_WAIT);
-            const zone = isWork ? track.zones[at] : undefined;
-            const fill =
-                zone === undefined
-                    ? theme.plain
-                    : this.isLabelFound(track, at)
-                      ? theme.zone(zones[zone])
-                      : fillOf(view, zone);
+            const zone = track.kind === "calls" ? track.zones[at] : undefined;
+            const fill = this.fillOf(track, at);
             const top = y + depth * ROW_HEIGHT;
             if (isOne) painter.box(from, to, top, fill, zone, () => captionOf(view, track, at));
             else painter.run(from, to, top, fill, zone);

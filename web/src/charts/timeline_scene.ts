@@ -1,6 +1,6 @@
 // The timeline as a scene: where its tracks lie, and which item is where.
 import type { Find } from "../data/documents";
-import { IS_WAIT, type Track, depthOf, firstAbove, forEachItem } from "../data/tracks";
+import { type Track, depthOf, firstAbove, forEachItem } from "../data/tracks";
 import type { Windows } from "../data/windows";
 import { type View, pickedFind, stretchOfFrame } from "../view";
 import { type Painter, ROW_HEIGHT, type Viewport } from "./painter";
@@ -130,9 +130,9 @@ export class TimelineScene implements Scene<Item> {
         let longest = -1;
         this.tracks.forEach((whole, index) => {
             const track = viewport ? this.formOf(index) : whole;
-            const { starts, ends, zones, flags } = track;
+            const { starts, ends, zones } = track;
             forEachItem(track, (at, depth) => {
-                const isLonger = ends[at] - starts[at] > longest && !(flags[at] & IS_WAIT);
+                const isLonger = ends[at] - starts[at] > longest;
                 if (!isLonger || !isWanted(zones[at]) || ends[at] < from || starts[at] > to) return;
                 longest = ends[at] - starts[at];
                 best = { index, track, depth, at };
@@ -146,8 +146,8 @@ export class TimelineScene implements Scene<Item> {
         return { from: starts[at], to: ends[at], y, zone: zones[at] };
     }
 
-    describe({ track, depth, at }: Item) {
-        return describeItem(this.view, track, depth, at);
+    describe({ track, at }: Item) {
+        return describeItem(this.view, track, at);
     }
 
     /** The one that is drawn. */

@@ -1,7 +1,7 @@
 // What the timeline says of its tracks and items.
 import { labelInWords } from "../data/labels";
 import { labelOfProcess } from "../data/scopes";
-import { IS_MERGED, IS_OPEN, IS_WAIT, type Track, firstAbove, restOf } from "../data/tracks";
+import { IS_MERGED, IS_OPEN, IS_WAIT, type Track, restOf } from "../data/tracks";
 import { count, mark, roundStep } from "../quantity";
 import { type View, isSampled } from "../view";
 import { type Description, type Fact, factsOfLabel } from "../widgets/parts";
@@ -26,18 +26,14 @@ export function captionOf(view: View, track: Track, at: number): Caption {
     const flags = track.flags[at];
     const rest = restOf(track, at);
     if (track.kind === "frames") return [view.time(rest.busy), ""];
-    return [flags & IS_WAIT ? "waiting" : view.zones[track.zones[at]].label, labelInWords(rest)];
+    // A wait's zone says its cause already.
+    return [view.zones[track.zones[at]].label, flags & IS_WAIT ? "" : labelInWords(rest)];
 }
 
-export function describeItem(view: View, track: Track, depth: number, at: number): Description {
+export function describeItem(view: View, track: Track, at: number): Description {
     const [from, to, flags] = [track.starts[at], track.ends[at], track.flags[at]];
     const rest = restOf(track, at);
-    // A wait lies below the call that waited.
-    const call =
-        flags & IS_WAIT && depth > 0
-            ? firstAbove(track.ends, from, track.rows[depth - 1], track.rows[depth] - 1)
-            : at;
-    const zone = track.kind === "calls" ? view.zones[track.zones[call]].label : "";
+    const zone = track.kind === "calls" ? view.zones[track.zones[at]].label : "";
     const time = mark(from, roundStep((to - from || from / 1e4) / 10), view.overview.clock.scale);
     if (flags & IS_MERGED) {
         const items = flags & IS_WAIT ? "waits" : itemsOfTrack(view, track);
@@ -54,10 +50,10 @@ export function describeItem(view: View, track: Track, depth: number, at: number
         ["began at", time],
     ];
     if (track.kind === "frames") return { title: "Frame", facts: lasted("took") };
-    if (flags & IS_WAIT) {
-        const facts: Fact[] = [["cause", rest.text ?? ""], ...lasted("for about")];
-        return { title: `Waiting in ${zone}`, facts };
-    }
-    const words = isSampled(view, track.thread) ? "on the stack for about" : "took";
+    // A sampled call is stored in pieces, of which a window has only those that it touches.
+    const [low, high] = track.window ?? [-Infinity, Infinity];
+    const about = from <= low || to >= high ? "for at least" : "for about";
+    if (flags & IS_WAIT) return { title: zone, facts: lasted(about) };
+    const words = isSampled(view, track.thread) ? `on the stack ${about}` : "took";
     return { title: zone, facts: [...factsOfLabel(rest), ...lasted(words)] };
 }

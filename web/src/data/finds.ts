@@ -53,7 +53,7 @@ export function findLabels(tracks: Track[], search: string): Find[] {
 export function findSlowest(tracks: Track[], zone: number): Find[] {
     return gather(
         tracks,
-        ({ zones, flags }, at) => zones[at] === zone && !(flags[at] & (IS_OPEN | IS_WAIT)),
+        ({ zones, flags }, at) => zones[at] === zone && !(flags[at] & IS_OPEN),
         (a, b) => b.to - b.from - (a.to - a.from) || earliestFirst(a, b),
     );
 }

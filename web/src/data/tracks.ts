@@ -1,5 +1,5 @@
 // Decodes the timeline into rows of calls, which can be searched by time.
-import type { Label } from "./documents";
+import type { Label, Stretch } from "./documents";
 
 const KINDS = ["calls", "messages", "counters", "frames"] as const;
 
@@ -36,6 +36,8 @@ export interface Track {
     losses: Loss[];
     /** Items that are shorter than this may be merged. It is 0 if none is. */
     resolution: number;
+    /** The stretch that it holds, if that is not all of it. */
+    window?: Stretch;
     /** Where each depth begins in the lists below, and where the last ends. A row may be empty. */
     rows: number[];
     starts: Float64Array;

@@ -1,6 +1,7 @@
 // Finer windows of a trace, of which the page first gets only a coarse picture. They are fetched as
 // the view moves, and until one has come a coarser one is drawn.
 import { fetchBytes, isOneFile } from "./connection";
+import type { Stretch } from "./documents";
 import { type Track, decodeTracks } from "./tracks";
 
 const WINDOWS_KEPT = 6;
@@ -18,16 +19,11 @@ interface Sight {
     scale: number;
 }
 
-interface Held {
-    from: number;
-    to: number;
-    tracks: Map<number, Track>;
-}
-
 export class Windows {
     /** Why the last one did not come. */
     fault?: string;
-    private held: Held[] = [];
+    /** Each has its tracks by their ids, and the newest is first. */
+    private held: Map<number, Track>[] = [];
     private isAsking = false;
     private refused?: string;
 
@@ -38,8 +34,9 @@ export class Windows {
         const low = Math.max(from - (to - from) * margin, whole.from);
         const high = Math.min(to + (to - from) * margin, whole.to);
         return this.held.reduce((best, held) => {
-            const track = held.from <= low && held.to >= high && held.tracks.get(whole.id);
-            return track && track.resolution < best.resolution ? track : best;
+            const track = held.get(whole.id);
+            const covers = track?.window && track.window[0] <= low && track.window[1] >= high;
+            return covers && track.resolution < best.resolution ? track : best;
         }, whole);
     }
 
@@ -63,17 +60,15 @@ export class Windows {
         const to = Math.ceil(sight.to + margin);
         const resolution = Math.floor(FINE / sight.scale);
         const key = `timeline/0/0/${first}/0;from=${from};to=${to};resolution=${resolution};last=${last}`;
-        if (key !== this.refused) void this.fetch(key, from, to);
+        if (key !== this.refused) void this.fetch(key, [from, to]);
     }
 
-    private async fetch(key: string, from: number, to: number) {
+    private async fetch(key: string, window: Stretch) {
         this.isAsking = true;
         try {
-            const tracks = decodeTracks(await fetchBytes(key)).map((one) => [one.id, one] as const);
-            this.held = [{ from, to, tracks: new Map(tracks) }, ...this.held].slice(
-                0,
-                WINDOWS_KEPT,
-            );
+            const tracks = decodeTracks(await fetchBytes(key));
+            const byId = new Map(tracks.map((one) => [one.id, { ...one, window }]));
+            this.held = [byId, ...this.held].slice(0, WINDOWS_KEPT);
             this.fault = this.refused = undefined;
         } catch (fault) {
             this.fault = (fault as Error).message;

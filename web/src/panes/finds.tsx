@@ -103,8 +103,8 @@ export function Matches({ view }: Pane) {
             cells={(find) => {
                 const words = labelInWords(find);
                 if (find.isMessage) return [words, `at ${time(find.from)}`];
-                const name = find.isWait ? "waiting" : zones[find.zone].label;
-                return [`${words} · ${name}`, time(find.to - find.from)];
+                const name = zones[find.zone].label;
+                return [find.isWait ? name : `${words} · ${name}`, time(find.to - find.from)];
             }}
         />
     );

@@ -1,0 +1,117 @@
+/*
+ * A sampled program's track as the page shows it. The trace has each call in pieces, because it
+ * ends them all whenever it is saved, and it has inlined functions, which the figures may not.
+ */
+#include "formats/web/documents.h"
+
+#include <stdlib.h>
+
+struct collector {
+    const struct profile_thread *thread;
+    uint32_t *depths; /* for each step, how many that are shown lead to it, itself too */
+    uint32_t zone;
+    struct entry_list pieces;
+    bool is_out_of_memory;
+};
+
+static bool is_shown(const struct profile *profile, const struct profile_thread *thread,
+                     uint32_t step)
+{
+    return !(thread->steps.at[step].flags & STEP_INLINED) || profile->shows_inlined ||
+           profile->processes.at[thread->process].usually_shows_inlined;
+}
+
+static uint32_t *find_depths(const struct profile *profile, const struct profile_thread *thread)
+{
+    uint32_t *depths = calloc((size_t)thread->steps.count + 1, sizeof *depths);
+    for (uint32_t i = 1; depths && i < thread->steps.count; i++)
+        depths[i] = depths[thread->steps.at[i].from] + is_shown(profile, thread, i);
+    return depths;
+}
+
+uint32_t web_sampled_depth(const struct profile *profile, const struct profile_thread *thread,
+                           uint32_t step)
+{
+    uint32_t depth = 0;
+    while ((step = thread->steps.at[step].from) != 0)
+        depth += is_shown(profile, thread, step);
+    return depth;
+}
+
+uint32_t web_sampled_depths(const struct profile *profile, const struct trace_track *track)
+{
+    uint32_t *depths = find_depths(profile, track->thread);
+    uint32_t most = depths ? 0 : track->depths;
+    for (uint32_t i = 0; depths && i < track->thread->steps.count; i++)
+        most = (uint32_t)larger_of(most, depths[i]);
+    free(depths);
+    return (uint32_t)smaller_of(most, track->depths);
+}
+
+static void collect_piece(void *context, const struct trace_item *item)
+{
+    struct collector *collector = context;
+    const uint32_t depth = collector->depths[item->step];
+    if (depth == collector->depths[collector->thread->steps.at[item->step].from] ||
+        (collector->zone != NO_INDEX && item->zone != collector->zone))
+        return;
+    const struct entry piece = {item->start,        item->end,     item->step,
+                                depth - 1,          item->is_wait, .count = item->count,
+                                .ticks = item->busy};
+    collector->is_out_of_memory |= !entry_list_add(&collector->pieces, piece, item->label);
+}
+
+static int by_depth_and_time(const void *left, const void *right)
+{
+    const struct entry *a = left;
+    const struct entry *b = right;
+    return a->depth != b->depth ? compare_numbers(a->depth, b->depth)
+                                : compare_numbers(a->start, b->start);
+}
+
+static bool continues(const struct trace_item *item, const struct entry *piece)
+{
+    return item->count == 1 && piece->count == 1 && item->end == piece->start &&
+           item->step == piece->step && item->is_wait == piece->is_wait;
+}
+
+static void visit_joined(const struct collector *collector, struct trace_visitor visitor)
+{
+    const struct entry *piece = collector->pieces.entries.at;
+    struct trace_item item = {0};
+    for (uint32_t left = collector->pieces.entries.count; left > 0;) {
+        /* Merged pieces from two depths of the trace may overlap in one of the page's. */
+        const uint64_t earliest = item.depth == piece->depth ? item.end : 0;
+        item = (struct trace_item){.start = larger_of(piece->start, earliest),
+                                   .count = piece->count,
+                                   .step = piece->step,
+                                   .zone = profile_zone_of_step(collector->thread, piece->step),
+                                   .depth = piece->depth,
+                                   .is_wait = piece->is_wait,
+                                   .label = entry_label(&collector->pieces, piece)};
+        do {
+            item.end = larger_of(piece->end, item.start);
+            item.busy += piece->ticks;
+            piece++;
+        } while (--left > 0 && continues(&item, piece));
+        visitor.visit(visitor.context, &item);
+    }
+}
+
+bool web_visit_sampled(const struct web_subject *subject, const struct trace_track *track,
+                       struct trace_window window, uint32_t zone, struct trace_visitor visitor)
+{
+    struct collector collector = {track->thread, find_depths(subject->profile, track->thread),
+                                  .zone = zone};
+    bool succeeded = collector.depths &&
+                     trace_visit(track, window, (struct trace_visitor){collect_piece, &collector},
+                                 subject->error) &&
+                     !collector.is_out_of_memory;
+    if (succeeded) {
+        ARRAY_SORT(collector.pieces.entries, by_depth_and_time);
+        visit_joined(&collector, visitor);
+    }
+    entry_list_free(&collector.pieces);
+    free(collector.depths);
+    return succeeded;
+}
