@@ -3,11 +3,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { env } from "node:process";
 
-export function findProgram(name) {
-    const found = env.PATH.split(":")
-        .map((folder) => join(folder, name))
+/** The first of them that is installed. */
+export function findProgram(...names) {
+    const found = names
+        .flatMap((name) => env.PATH.split(":").map((folder) => join(folder, name)))
         .find((path) => existsSync(path));
-    if (!found) throw new Error(`There is no ${name} on PATH. Run scripts/setup web.`);
+    if (!found) throw new Error(`There is no ${names.at(-1)} on PATH. Run scripts/setup web.`);
     return found;
 }
 

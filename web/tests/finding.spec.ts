@@ -96,6 +96,7 @@ test("a new search or sort starts the table at its top", async ({ page, bench })
 });
 
 test("one action is one step of Back", async ({ page, bench }) => {
+    await page.clock.install();
     await bench.serve(bench.record("run.lapse", "--", FRAMES, "known"));
     const actions = [
         () => search(page).pressSequentially("pdat"),
@@ -112,7 +113,8 @@ test("one action is one step of Back", async ({ page, bench }) => {
     for (const act of actions) {
         await act();
         await expect.poll(() => hash(page)).not.toBe(steps.at(-1));
-        await page.waitForTimeout(400);
+        // Until the hand has rested, and the address has caught up.
+        await page.clock.runFor(400);
         steps.push(await hash(page));
     }
     for (const step of steps.slice(0, -1).reverse()) {

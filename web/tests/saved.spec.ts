@@ -113,9 +113,9 @@ test("it works by keyboard alone, in light and dark", async ({ page, bench }) =>
     await expect.poll(brightness).toBeGreaterThan(200);
 });
 
-test("processes and threads can be shown alone", async ({ page, bench }) => {
+test("processes and threads can be shown alone, also in one file", async ({ page, bench }) => {
     const both = `"${FIGURES}" known; "${FRAMES}" known`;
-    await bench.serve(bench.record("run.lapse", "--", "sh", "-c", both));
+    await bench.openExport(bench.record("run.lapse", "--", "sh", "-c", both));
     await expect(names(page)).toHaveCount(7);
     await choose(page, "Process", "figures");
     await expect(names(page)).toHaveCount(4);

@@ -82,7 +82,8 @@ export class Reading {
 
     /** If the process with that pid has gone, the server gives its last reading again. */
     static async take(followedPid: number): Promise<Reading> {
-        return new Reading(await fetchJson<Document.Overview>(`overview/0/0/${followedPid}/0`));
+        const key = `overview/0/0/${isOneFile ? 0 : followedPid}/0`;
+        return new Reading(await fetchJson<Document.Overview>(key));
     }
 
     async snapshot(selection: Selection): Promise<Snapshot> {
