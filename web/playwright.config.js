@@ -15,7 +15,10 @@ export default {
             use: {
                 reuseContext: true,
                 // The shell is the same engine without the browser around it, and twice as quick.
-                launchOptions: { ...launchOptions, executablePath: findProgram("chromium-headless-shell", "chromium") },
+                launchOptions: {
+                    ...launchOptions,
+                    executablePath: findProgram("chromium-headless-shell", "chromium"),
+                },
             },
         },
         {

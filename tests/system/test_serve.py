@@ -4,7 +4,7 @@ import json
 import shutil
 
 from serving import ServingCase, in_own_namespaces
-from support import FRAMES, LAPSE, SOURCE, calls
+from support import FRAMES, LAPSE, SOURCE, calls, program
 
 SAMPLE = SOURCE / "tests" / "samples" / "v1-frames.lapse"
 OVERVIEW = "/page/document/overview/0/0/0/0"
@@ -130,6 +130,22 @@ class Sources(ServingCase):
         for key in *threads, "0/1/11/0", "0/1/10/1", "0/1/0/3", "0/1/0", "0/1/0/0/":
             self.assertEqual(self.ask(f"/page/document/figures/{key}")[0], 404, key)
         self.assertEqual(self.ask(CLEAR, "POST")[0], 409)
+
+    def test_a_stretch_needs_a_trace_and_two_times_in_order(self):
+        stretch = "/page/document/figures/0/1/0/0;from={};to={}"
+        self.serve(SAMPLE)
+        self.assertEqual(self.ask(stretch.format(1, 2))[0], 404)
+        self.serve(SAMPLE.with_name("trace-v1.lapse"))
+        for start, end, status in (1, 2, 200), (0, 2**64 - 1, 200), (2, 1, 404), (1, "2;x", 404):
+            self.assertEqual(self.ask(stretch.format(start, end))[0], status, (start, end))
+
+    def test_a_folder_of_traces_is_searched(self):
+        self.call(LAPSE, "run", "--trace", "-o", "runs/", "--", program("traced"), "server", 9, 3)
+        self.serve("runs")
+        found = json.loads(self.ask("/page/document/search/0/1/0/0;text=get%20%2Fitem%2F3")[1])
+        (call,) = found["finds"]
+        self.assertEqual((call["text"], call["value"]), ("GET /item/3", "3"))
+        self.assertEqual(call["to"] - call["from"], 30_000_030)
 
     def test_every_document_is_written_for_every_sample(self):
         for sample in SAMPLE.parent.glob("*.lapse"):

@@ -84,7 +84,7 @@ void web_write_processes(struct json *json, const struct web_subject *subject);
 bool web_visit_sampled(const struct web_subject *subject, const struct trace_track *track,
                        struct trace_window window, uint32_t zone, struct trace_visitor visitor);
 uint32_t web_sampled_depth(const struct profile *profile, const struct profile_thread *thread,
-                           uint32_t step);
+                           const struct trace_item *item);
 uint32_t web_sampled_depths(const struct profile *profile, const struct trace_track *track);
 
 /* Whose frames a choice of threads shows. It must hold a thread. */

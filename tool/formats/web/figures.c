@@ -173,8 +173,6 @@ static void write_stretch(struct json *json, const struct web_subject *subject,
     struct summary summary = {0};
     json->failed |= !trace_stretch(subject->trace, &subject->shown, query.from, query.to, &stretch,
                                    subject->error);
-    /* It has no tallies, from which lapse's own cost would be estimated. */
-    stretch.is_corrected = true;
     if (!json->failed &&
         summary_build_part(&summary, &stretch, query.first_thread, query.thread_count,
                            process == NO_INDEX ? summary_find_elapsed(&stretch)

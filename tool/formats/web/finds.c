@@ -32,9 +32,8 @@ static void write_finds(struct json *json, const struct web_subject *subject,
         json_number(json, "slowCall", 0);
         json_number(json, "zone", item->zone == NO_INDEX ? 0 : (uint64_t)item->zone + 1);
         json_number(json, "depth",
-                    web_is_sampled(track)
-                        ? web_sampled_depth(subject->profile, track->thread, item->step)
-                        : item->depth);
+                    web_is_sampled(track) ? web_sampled_depth(subject->profile, track->thread, item)
+                                          : item->depth);
         json_number(json, "from", item->start);
         json_number(json, "to", item->end);
         json_boolean(json, "isMessage", track->kind == STREAM_MESSAGES);

@@ -2,11 +2,13 @@
  * A sampled program's track as the page shows it. The trace has each call in pieces, because it
  * ends them all whenever it is saved, and it has inlined functions, which the figures may not.
  */
+#include "analysis/waiting.h"
 #include "formats/web/documents.h"
 
 #include <stdlib.h>
 
 struct collector {
+    const struct profile *profile;
     const struct profile_thread *thread;
     uint32_t *depths; /* for each step, how many that are shown lead to it, itself too */
     uint32_t zone;
@@ -29,12 +31,23 @@ static uint32_t *find_depths(const struct profile *profile, const struct profile
     return depths;
 }
 
-uint32_t web_sampled_depth(const struct profile *profile, const struct profile_thread *thread,
-                           uint32_t step)
+/* Such as (sleeping). Its waits are drawn in its place, and not below it. */
+static bool only_waits(const struct profile *profile, const struct profile_thread *thread,
+                       uint32_t step)
 {
-    uint32_t depth = 0;
-    while ((step = thread->steps.at[step].from) != 0)
-        depth += is_shown(profile, thread, step);
+    const struct profile_process *process = &profile->processes.at[thread->process];
+    const uint32_t wait = measure_column(process, WAIT_NAME);
+    const uint32_t cpu = measure_column(process, CPU_NAME);
+    const uint64_t *figures = step_figures(thread, step);
+    return wait != NO_INDEX && cpu != NO_INDEX && figures[wait] > 0 && figures[cpu] == 0;
+}
+
+uint32_t web_sampled_depth(const struct profile *profile, const struct profile_thread *thread,
+                           const struct trace_item *item)
+{
+    uint32_t depth = item->is_wait && !only_waits(profile, thread, item->step);
+    for (uint32_t at = thread->steps.at[item->step].from; at != 0; at = thread->steps.at[at].from)
+        depth += is_shown(profile, thread, at);
     return depth;
 }
 
@@ -43,7 +56,7 @@ uint32_t web_sampled_depths(const struct profile *profile, const struct trace_tr
     uint32_t *depths = find_depths(profile, track->thread);
     uint32_t most = depths ? 0 : track->depths;
     for (uint32_t i = 0; depths && i < track->thread->steps.count; i++)
-        most = (uint32_t)larger_of(most, depths[i]);
+        most = (uint32_t)larger_of(most, depths[i] + 1);
     free(depths);
     return (uint32_t)smaller_of(most, track->depths);
 }
@@ -51,13 +64,17 @@ uint32_t web_sampled_depths(const struct profile *profile, const struct trace_tr
 static void collect_piece(void *context, const struct trace_item *item)
 {
     struct collector *collector = context;
-    const uint32_t depth = collector->depths[item->step];
-    if (depth == collector->depths[collector->thread->steps.at[item->step].from] ||
-        (collector->zone != NO_INDEX && item->zone != collector->zone))
+    const struct profile_thread *thread = collector->thread;
+    if (collector->zone != NO_INDEX && item->zone != collector->zone)
         return;
-    const struct entry piece = {item->start,        item->end,     item->step,
-                                depth - 1,          item->is_wait, .count = item->count,
-                                .ticks = item->busy};
+    const bool is_wait_row = only_waits(collector->profile, thread, item->step);
+    if (!item->is_wait && (is_wait_row || !is_shown(collector->profile, thread, item->step)))
+        return;
+    const uint32_t depth =
+        collector->depths[thread->steps.at[item->step].from] + (item->is_wait && !is_wait_row);
+    const struct entry piece = {
+        item->start,          item->end,          item->step, depth, item->is_wait,
+        .count = item->count, .ticks = item->busy};
     collector->is_out_of_memory |= !entry_list_add(&collector->pieces, piece, item->label);
 }
 
@@ -101,8 +118,8 @@ static void visit_joined(const struct collector *collector, struct trace_visitor
 bool web_visit_sampled(const struct web_subject *subject, const struct trace_track *track,
                        struct trace_window window, uint32_t zone, struct trace_visitor visitor)
 {
-    struct collector collector = {track->thread, find_depths(subject->profile, track->thread),
-                                  .zone = zone};
+    struct collector collector = {subject->profile, track->thread,
+                                  find_depths(subject->profile, track->thread), .zone = zone};
     bool succeeded = collector.depths &&
                      trace_visit(track, window, (struct trace_visitor){collect_piece, &collector},
                                  subject->error) &&

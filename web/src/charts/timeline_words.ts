@@ -45,14 +45,14 @@ export function describeItem(view: View, track: Track, at: number): Description 
         return { title: `${count(rest.count)} ${items}, too close to draw`, facts };
     }
     if (track.kind === "messages") return { title: rest.text ?? "", facts: [["message at", time]] };
+    // A sampled call is stored in pieces, of which a window has only those that it touches.
+    const [low, high] = (isSampled(view, track.thread) && track.window) || [-Infinity, Infinity];
+    const about = from <= low || to >= high ? "for at least" : "for about";
     const lasted = (words: string): Fact[] => [
         [flags & IS_OPEN ? "still open after" : words, view.time(to - from)],
-        ["began at", time],
+        [from <= low ? "began by" : "began at", time],
     ];
     if (track.kind === "frames") return { title: "Frame", facts: lasted("took") };
-    // A sampled call is stored in pieces, of which a window has only those that it touches.
-    const [low, high] = track.window ?? [-Infinity, Infinity];
-    const about = from <= low || to >= high ? "for at least" : "for about";
     if (flags & IS_WAIT) return { title: zone, facts: lasted(about) };
     const words = isSampled(view, track.thread) ? `on the stack ${about}` : "took";
     return { title: zone, facts: [...factsOfLabel(rest), ...lasted(words)] };

@@ -120,7 +120,7 @@ export function SlowestCalls({ view }: Pane) {
             title={isSampled(view, slowest.finds[0].thread) ? "Longest stretches" : calls}
             finds={slowest.finds}
             cells={(find) => [
-                labelInWords(find) || `at ${time(find.from)}`,
+                (!find.isWait && labelInWords(find)) || `at ${time(find.from)}`,
                 time(find.to - find.from),
             ]}
         />
