@@ -32,6 +32,11 @@ def trace_rows(found: dict[str, Any], size: int) -> Iterator[Row]:
     yield Row("web view of a trace with", f"{TRACED_CALLS:,} calls in {size / 1e6:.0f} MB")
     yield picture_row("  first picture of the trace", found["first"]["trace"], 3)
     yield motion_row("  pan and zoom over the trace", found["gaps"]["trace"])
+    waits = found["windows"]
+    yield Row(
+        "  wait for finer calls",
+        f"median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms",
+    )
     memory = found["memory"]
     detail = f"server {memory['server']:.0f} MB, page {memory['page']:.0f} MB"
     yield ratio_row("  memory at its peak", sum(memory.values()), " MB", 500, detail)

@@ -102,6 +102,36 @@ test("named frames show at once where there are no others", async ({ page, bench
     await expect(notice(page, "no frames named “audio”")).toBeVisible();
 });
 
+test("frames with pauses between them are not given a place", async ({ page, bench }) => {
+    const source = `#define TRACY_ENABLE
+#include <tracy/TracyC.h>
+static uint64_t now;
+static uint64_t read_now(void) { return now; }
+int main(void)
+{
+    lapse_use_clock(read_now, 1000000000);
+    for (int i = 0; i < 3; i++, now += 500) {
+        TracyCFrameMarkStart("audio");
+        LAPSE_BEGIN("mix");
+        now += 100;
+        LAPSE_END();
+        TracyCFrameMarkEnd("audio");
+    }
+}`;
+    const { BUILD = "" } = process.env;
+    const flags = [
+        `-I${BUILD}/include`,
+        `-I${BUILD}/include/lapse-tracy`,
+        `${BUILD}/lib/liblapse.a`,
+    ];
+    await bench.serve(
+        bench.record("run.lapse", "--timeline", "--", bench.compile(source, ...flags)),
+    );
+    await openLink(page, { pane: "timeline", frame: "1" });
+    await expect(notice(page, "the place of frame 1 here is not known")).toBeVisible();
+    await wordsOf(page.locator("aside .facts")).toBe("took 100 ns in zones 100 ns");
+});
+
 test("a counter without frames has its changes", async ({ page, bench }) => {
     await bench.openExport(bench.record("run.lapse", "--timeline", "--", LABELS, "counter"));
     await button(page, "Counters").click();

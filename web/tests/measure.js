@@ -51,9 +51,8 @@ async function peakOfPage() {
 
 /** The ms from a search for the last request to its call on the screen. */
 async function timeSearch(page) {
-    const calls = await page
-        .locator("[role=row]:has-text('request ') [data-column=calls]")
-        .innerText();
+    const row = page.getByRole("row").filter({ has: page.getByText("request", { exact: true }) });
+    const calls = await row.locator("[data-column=calls]").innerText();
     const start = performance.now();
     await page.getByRole("searchbox").fill(String(Number(calls.replaceAll(",", "")) - 1));
     await page.getByRole("region", { name: "Labels and messages" }).waitFor();
@@ -88,6 +87,11 @@ async function exploreProfile(page, what) {
 /** It zooms ten million times, from the whole run to single calls. */
 async function exploreTrace(page, what, server) {
     found.gaps[what] = await page.evaluate(travel, 64);
+    found.windows = await page.evaluate(() =>
+        performance
+            .getEntriesByType("resource")
+            .flatMap(({ name, duration }) => (name.includes(";resolution=") ? [duration] : [])),
+    );
     found.search = await timeSearch(page);
     found.memory = { server: peakOf(server.pid), page: await peakOfPage() };
 }

@@ -45,8 +45,8 @@ class Bench {
         return file;
     }
 
-    compile(source: string): string {
-        const flags = ["-O2", "-g", this.write("app.c", source), "-o", "app"];
+    compile(source: string, ...more: string[]): string {
+        const flags = ["-O2", "-g", this.write("app.c", source), "-o", "app", ...more];
         execFileSync("gcc", flags, { cwd: this.folder });
         return "./app";
     }
