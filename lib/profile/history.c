@@ -1,5 +1,7 @@
 #include "profile/history.h"
 
+#include "profile/arithmetic.h"
+
 #include <stdlib.h>
 
 void history_drop_oldest(struct history *history)
@@ -9,17 +11,28 @@ void history_drop_oldest(struct history *history)
             --history->frames.count * sizeof *history->frames.at);
 }
 
-bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries, size_t size)
+bool history_add(struct history *history, struct frame frame)
 {
-    struct frame frame = {ticks, malloc(size + 1), size};
+    const uint8_t *entries = frame.entries;
+    frame.entries = malloc(frame.size + 1);
     if (history->frames.count == REGION_FRAMES_KEPT)
         history_drop_oldest(history);
     if (frame.entries && ARRAY_APPEND(history->frames, frame)) {
-        memcpy(frame.entries, entries, size);
+        memcpy(frame.entries, entries, frame.size);
         return true;
     }
     free(frame.entries);
     return false;
+}
+
+uint64_t history_start_of_last(const struct history *history, uint32_t count)
+{
+    uint64_t ticks = history->end_ticks;
+    for (uint32_t ago = 0; ago < count; ago++) {
+        const struct frame *frame = history_frame_ago(history, ago);
+        ticks = ticks_since(ticks_since(ticks, frame->ticks), frame->pause_ticks);
+    }
+    return ticks;
 }
 
 void history_free(struct history *history)

@@ -7,6 +7,7 @@
 
 struct frame {
     uint64_t ticks;
+    uint64_t pause_ticks; /* between the frame before and this one */
     uint8_t *entries;
     size_t size;
 };
@@ -20,8 +21,9 @@ struct history {
 };
 
 /* Copies the entries, and forgets the oldest frame if there are too many. */
-INTERNAL bool history_add(struct history *history, uint64_t ticks, const uint8_t *entries,
-                          size_t size);
+INTERNAL bool history_add(struct history *history, struct frame frame);
+/* Where on the timeline the newest `count` frames begin, with the pause before the first. */
+INTERNAL uint64_t history_start_of_last(const struct history *history, uint32_t count);
 INTERNAL void history_drop_oldest(struct history *history);
 INTERNAL void history_free(struct history *history);
 

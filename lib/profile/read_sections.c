@@ -74,7 +74,8 @@ static void split_frames(struct reader *reader, struct frame_decoder decoder, ui
         if (!decoder.at)
             reader_fail(reader, READ_DAMAGED);
         else if (number >= wanted &&
-                 !history_add(history, ticks, entries, (size_t)(decoder.at - entries)))
+                 !history_add(history, (struct frame){ticks, entry.self_ticks, (uint8_t *)entries,
+                                                      (size_t)(decoder.at - entries)}))
             reader_fail(reader, READ_NO_MEMORY);
     }
 }
@@ -175,6 +176,8 @@ uint64_t read_frame_sets(struct reader *reader, struct profile_process *process)
             break;
         lost += read_frames_of(reader, &record->history, &set->history);
         set->count = set->history.count;
+        set->history.end_ticks =
+            ticks_since(set->history.end_ticks, READ_FIELD(record, pause_ticks));
         set->total_ticks = set->count > 0 ? READ_FIELD(record, total_ticks) : 0;
         set->longest_ticks = set->count > 0 ? READ_FIELD(record, longest_ticks) : 0;
         set->name = reader_text(reader, READ_FIELD(record, name));

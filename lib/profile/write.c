@@ -352,7 +352,7 @@ static uint8_t *encode_frame_anew(const struct writer *writer, const struct fram
                       ? encode_counter(out, &previous, offset, entry.values)
                       : encode_step(out, &previous, offset, entry.calls, entry.self_ticks);
     }
-    return encode_number(out, ENTRY_END);
+    return encode_frame_end(out, frame->pause_ticks);
 }
 
 /* `set` is NULL for the frames that have no name. */

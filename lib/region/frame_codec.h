@@ -1,5 +1,5 @@
 /*
- * A frame as bytes: its duration, its entries, and a zero. Numbers take 7 bits a byte, lowest
+ * A frame as bytes: its duration, its entries, and an end. Numbers take 7 bits a byte, lowest
  * first. An entry begins with its kind and the distance of its record from the entry's before it.
  */
 #ifndef LAPSE_REGION_FRAME_CODEC_H
@@ -65,6 +65,12 @@ static inline uint8_t *encode_counter(uint8_t *out, uint32_t *previous, uint32_t
     return out + size;
 }
 
+/* The end of a frame also holds the pause before it, which is usually 0. */
+static ALWAYS_INLINE uint8_t *encode_frame_end(uint8_t *out, uint64_t pause_ticks)
+{
+    return encode_number(out, pause_ticks << 2 | ENTRY_END);
+}
+
 /* `at` becomes NULL if the bytes end too soon. */
 struct frame_decoder {
     const uint8_t *at;
@@ -85,7 +91,7 @@ static ALWAYS_INLINE uint64_t decode_number(struct frame_decoder *decoder)
     return 0;
 }
 
-/* Returns false at the frame's end. */
+/* Returns false at the frame's end, and `self_ticks` is then the pause before it. */
 static ALWAYS_INLINE bool decode_entry(struct frame_decoder *decoder, struct frame_entry *entry)
 {
     uint64_t head = decode_number(decoder);
@@ -97,7 +103,9 @@ static ALWAYS_INLINE bool decode_entry(struct frame_decoder *decoder, struct fra
         uint64_t number = decode_number(decoder);
         entry->self_ticks = number >> 1;
         entry->calls = number & 1 ? 1 : decode_number(decoder);
-    } else if (kind != ENTRY_END) {
+    } else if (kind == ENTRY_END) {
+        entry->self_ticks = head >> 2;
+    } else {
         size_t size = kind == ENTRY_COUNTER ? sizeof entry->values : sizeof entry->values.last;
         bool fits = (size_t)(decoder->end - decoder->at) >= size;
         if (fits)

@@ -293,6 +293,7 @@ struct region_frame_set {
     struct region_history history;
     region_u64 longest_ticks; /* since the last clear */
     region_u64 total_ticks;   /* the same; it lacks the pauses between frames */
+    region_u64 pause_ticks;   /* since the newest frame ended */
     uint32_t name;
     uint32_t reserved;
 };

@@ -56,7 +56,8 @@ bool seconds_add_frame(struct seconds *seconds, const struct profile *profile,
         out = encode_counter(out, &previous, process->counters.at[i - 1].offset,
                              process->counters.at[i - 1].values);
     bool succeeded =
-        out && history_add(history, ticks, bytes, (size_t)(encode_number(out, ENTRY_END) - bytes));
+        out && history_add(history, (struct frame){ticks, 0, bytes,
+                                                   (size_t)(encode_frame_end(out, 0) - bytes)});
     history->count += succeeded;
     free(bytes);
     return succeeded;

@@ -23,7 +23,7 @@ static bool deal_entry(struct thread_share *share, uint32_t frame, const struct 
         share->previous = 0;
     }
     out = encode_step(out, &share->previous, entry->record, entry->calls, entry->self_ticks);
-    share->bytes.count = (uint32_t)(encode_number(out, ENTRY_END) - share->bytes.at);
+    share->bytes.count = (uint32_t)(encode_frame_end(out, 0) - share->bytes.at);
     return true;
 }
 
@@ -74,7 +74,7 @@ const struct history *thread_frames_choose(struct thread_frames *frames, uint32_
     struct frame *chosen = frames->chosen.frames.at;
     struct frame_entry entry;
     for (uint32_t i = 0; i < frames->chosen.frames.count; i++)
-        chosen[i] = (struct frame){process->history.frames.at[i].ticks, no_entries, 1};
+        chosen[i] = (struct frame){process->history.frames.at[i].ticks, 0, no_entries, 1};
     if (thread - process->first_thread >= process->thread_count)
         return &frames->chosen;
     const struct thread_share *share = &frames->shares[thread - process->first_thread];

@@ -18,3 +18,11 @@ class Version3(Case):
         for event, unit, total in (("Ir", "instructions", 900), ("D1mr", "D1mr", 8)):
             report = self.report(SAMPLES / "v3-events.lapse", "--event", event)
             self.assertEqual((report["unit"], sums(report)["main"][2]), (unit, total))
+
+    def test_labels_messages_and_named_frames_are_kept(self):
+        report = self.report(SAMPLES / "v3-labels.lapse")
+        self.assertEqual([call["text"] for call in report["slow_calls"]], ["GET /x"])
+        self.assertIn([None, -5, 2**64 - 1], [each["open_value"] for each in report["threads"]])
+        self.assertEqual([each["text"] for each in report["messages"]], ["started", "GET /x"])
+        physics = {"name": "physics", "count": 12, "mean": 6_666_666, "max": 23_000_000}
+        self.assertEqual(report["frame_sets"], [physics])

@@ -1,5 +1,6 @@
 """Programs that are instrumented for Tracy, built against lapse's versions of its headers."""
 
+import json
 import os
 import re
 import unittest
@@ -59,6 +60,14 @@ class TracyCase(Case):
 
 @not_sanitized
 class EveryMacro(TracyCase):
+    def assert_audio_frames_lie_on_their_zones(self, source):
+        exported = self.call(LAPSE, "export", source, "--format", "chrome", "-o", "-").stdout
+        events = json.loads(exported)["traceEvents"]
+        (track,) = [e["tid"] for e in events if e.get("args", {}).get("name") == "(frames: audio)"]
+        slices = [event for event in events if event["ph"] == "X"]
+        frames = [(event["ts"], event["dur"]) for event in slices if event["tid"] == track]
+        self.assertEqual(frames, [(e["ts"], e["dur"]) for e in slices if e["name"] == "mix"])
+
     def run_macros(self, compiler, *arguments):
         """Checks what both programs record, and returns the report."""
         self.build(compiler, *arguments, "-xnone", *RECORDING)
@@ -75,6 +84,9 @@ class EveryMacro(TracyCase):
         self.assertEqual(
             sums(self.report("run.lapse", "--frames", "audio", "--frame", 1)), leaves(mix=200)
         )
+        self.assert_audio_frames_lie_on_their_zones("run.lapse")
+        self.call(LAPSE, "run", "--trace", "-o", "trace.lapse", "./a.out")
+        self.assert_audio_frames_lie_on_their_zones("trace.lapse")
         counters = {each["name"]: (each["last"], each["max"]) for each in report["counters"]}
         self.assertEqual(counters, {"bodies": (30, 30), "load": (0.5, 0.5)})
         self.assertEqual(

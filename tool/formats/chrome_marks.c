@@ -109,18 +109,13 @@ static void write_kept_frames(struct chrome *chrome, const struct profile_proces
                               const struct profile_frame_set *set)
 {
     const struct history *history = set ? &set->history : &process->history;
-    uint64_t ticks_left = 0;
-    for (uint32_t i = 0; i < history->frames.count; i++)
-        ticks_left += history->frames.at[i].ticks;
+    uint64_t ticks = history_start_of_last(history, history->frames.count);
     if (history->frames.count > 0)
         chrome_begin_track(chrome, NULL, name_of_frames(chrome, set));
     for (uint32_t ago = history->frames.count; ago-- > 0;) {
         const struct frame *frame = history_frame_ago(history, ago);
-        uint64_t start = timeline_time(chrome->first_start, process,
-                                       ticks_since(history->end_ticks, ticks_left));
-        ticks_left -= frame->ticks;
-        uint64_t end = timeline_time(chrome->first_start, process,
-                                     ticks_since(history->end_ticks, ticks_left));
+        uint64_t start = timeline_time(chrome->first_start, process, ticks += frame->pause_ticks);
+        uint64_t end = timeline_time(chrome->first_start, process, ticks += frame->ticks);
         write_frame(chrome, start, end, ago);
         if (!set)
             write_values_of_frame(chrome, process, frame, start, end);

@@ -211,7 +211,7 @@ static void drain_frames(struct drain *drain)
                                      STREAM_FRAMES};
     profile_read_new_frames(frames, drain->region.bytes, drain->region.size);
     if (frames->frames.count > 0)
-        stream_add_frames(trace_writer_stream(drain->writer, name), frames, false);
+        stream_add_frames(trace_writer_stream(drain->writer, name), frames);
     while (frames->frames.count > 0)
         free(frames->frames.at[--frames->frames.count].entries);
 }

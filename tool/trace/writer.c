@@ -186,7 +186,7 @@ void stream_set_clears(struct stream *stream, uint64_t clears)
     stream->frame_count = stream->frames_end = 0;
 }
 
-void stream_add_frames(struct stream *stream, const struct history *history, bool has_pauses)
+void stream_add_frames(struct stream *stream, const struct history *history)
 {
     if (!stream || history->clears < stream->clears)
         return;
@@ -196,17 +196,16 @@ void stream_add_frames(struct stream *stream, const struct history *history, boo
     uint32_t count =
         (uint32_t)smaller_of(history->count - stream->frame_count, history->frames.count);
     uint64_t lost = history->count - stream->frame_count - count;
-    uint64_t start = history->end_ticks;
-    for (uint32_t ago = 0; ago < count; ago++)
-        start = ticks_since(start, history_frame_ago(history, ago)->ticks);
+    uint64_t start = history_start_of_last(history, count);
     if (lost > 0)
         stream_add_gap(stream, stream->frames_end, start, lost);
     /* Otherwise the last end is the surer start: a frame may end while its history is read. */
-    if (has_pauses || lost > 0 || stream->frame_count == 0)
+    if (lost > 0 || stream->frame_count == 0)
         stream->frames_end = larger_of(stream->frames_end, start);
     while (count-- > 0) {
-        struct entry frame = {.start = stream->frames_end};
-        frame.end = stream->frames_end += history_frame_ago(history, count)->ticks;
+        struct entry frame = {.start = stream->frames_end +
+                                       history_frame_ago(history, count)->pause_ticks};
+        frame.end = stream->frames_end = frame.start + history_frame_ago(history, count)->ticks;
         stream_add(stream, &frame, NULL, 0);
     }
     stream->frame_count = history->count;
@@ -219,8 +218,7 @@ static void add_frames(struct trace_writer *writer, const struct profile_process
         const struct history *history = set ? &set->history : &process->history;
         const struct stream_name name = {process->facts.identity, i, STREAM_FRAMES};
         if (history->frames.count > 0)
-            stream_add_frames(trace_writer_stream(writer, name), history,
-                              set && set->total_ticks + set->longest_ticks < history->end_ticks);
+            stream_add_frames(trace_writer_stream(writer, name), history);
     }
 }
 

@@ -28,7 +28,7 @@ void stream_add(struct stream *stream, const struct entry *entry, const struct r
                 uint32_t label_flags);
 /* Adds the frames that are new to it. Each save does so too, which is enough up to 5,000 a second.
  */
-void stream_add_frames(struct stream *stream, const struct history *history, bool has_pauses);
+void stream_add_frames(struct stream *stream, const struct history *history);
 /*
  * The entries that have not ended, the outermost first and without labels, in the place of those
  * told before. It is for a thread whose profile has no open zones.

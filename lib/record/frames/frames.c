@@ -207,6 +207,7 @@ static void restart_frame_set(struct frame_set *set, const struct region_control
     set->looks_at_all_steps = set->has_table;
     store_relaxed(&set->shared.longest_ticks, 0);
     store_relaxed(&set->shared.total_ticks, 0);
+    store_relaxed(&set->shared.pause_ticks, 0);
     store_relaxed(&history->closed_recorded, state->cleared_recorded);
     store_relaxed(&history->frames_lost, 0);
     store_relaxed(&history->first_frame, history->frame_count);
@@ -257,7 +258,9 @@ bool frames_close(struct recorder *recorder, const char *name, enum stretch stre
         offset = thread->shared.next;
     }
     cursor = note_counter_values(&closer, cursor, header);
-    flush_frame_bytes(&closer, encode_number(room_for_entry(&closer, cursor.out), ENTRY_END));
+    uint64_t pause = set->shared.pause_ticks;
+    flush_frame_bytes(&closer, encode_frame_end(room_for_entry(&closer, cursor.out), pause));
+    store_relaxed(&set->shared.pause_ticks, stretch == STRETCH_PAUSE ? pause + ticks : 0);
     if (stretch == STRETCH_FRAME) {
         store_relaxed(&set->shared.longest_ticks, larger_of(set->shared.longest_ticks, ticks));
         add_alone(&set->shared.total_ticks, ticks);
