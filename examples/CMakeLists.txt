@@ -2,8 +2,13 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 add_executable(thumbnails thumbnails/thumbnails.c thumbnails/landscape.c)
+set_target_properties(thumbnails PROPERTIES OUTPUT_NAME thumbnails-zones)
 target_compile_options(thumbnails PRIVATE ${LAPSE_WARNINGS})
 target_link_libraries(thumbnails PRIVATE lapse::lapse PkgConfig::STB m pthread)
+
+add_executable(server server/server.c)
+target_compile_options(server PRIVATE ${LAPSE_WARNINGS})
+target_link_libraries(server PRIVATE lapse::lapse pthread)
 
 add_executable(jit jit/jit.c jit/toy.c jit/x86_64.c jit/aarch64.c jit/armv7.c)
 target_compile_options(jit PRIVATE ${LAPSE_WARNINGS})

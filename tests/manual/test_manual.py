@@ -12,7 +12,23 @@ from support import BUILD, SOURCE, Case, calls
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 # Blocks that other checks run, or that need a device.
 ELSEWHERE = re.compile(r"scripts/|cmake -S|cpack|PREFIX|adb ")
-OF_PLAIN_PROGRAMS = {"counting.md", "memory.md"}
+OF_PLAIN_PROGRAMS = {"sampling.md"}
+# What the pages that teach tell their reader to expect.
+FINDINGS = {
+    "tutorial.md": [
+        r"28,781,564 +from paint_landscape",
+        r"landscape.c:11 +return 0.85",
+        r"28,781,564 → 24,000 .* faster +sin",
+    ],
+    "recipes.md": [
+        r"20,000 .* sign\n",
+        r'request  "GET /shop/item/4711"  took',
+        r"held in read_from_disk ← reload_prices",
+        r"at the end:\n.* start_session",
+        r"deadlocked: it waits in place_order",
+        r'request  "GET /shop/item/1234"',
+    ],
+}
 # What an example is about does not have to be there, and a server is stopped once it is up.
 SHELL = r"""
 set -eu -o pipefail
@@ -31,10 +47,14 @@ lapse() {
 flamegraph.pl() { perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl "$@"; }
 mpirun() { mpirun.mpich -launcher fork -hosts 127.0.0.1 "$@"; }
 """
-# For each page with C in it: what its example takes for granted, and the calls that it makes.
+# For a name in each C example: what the example takes for granted, and the calls that it makes.
 AROUND_C = {
-    "README.md": ("EXAMPLE\nint main(void) { decode(0, 1); }", {"decode": 1, "inflate": 1}),
-    "memory.md": (
+    "decode": ("EXAMPLE\nint main(void) { decode(0, 1); }", {"decode": 1, "inflate": 1}),
+    "handle_request": (
+        '#include <string.h>\nEXAMPLE\nint main(void) { handle_request("/"); }',
+        {"request": 1},
+    ),
+    "pool_take": (
         """struct particle { int x; } one, pool;
         void *pool_take(void *from) { LAPSE_ZONE("take"); return &one; }
         void pool_give_back(void *to, void *block) {}
@@ -43,8 +63,8 @@ AROUND_C = {
         }""",
         {"take": 1},
     ),
-    "platforms.md": ('int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE("z"); }', {"z": 1}),
-    "zones.md": (
+    "lapse_configure": ('int main(void) { if (0) {\nEXAMPLE\n} LAPSE_ZONE("z"); }', {"z": 1}),
+    "setjmp": (
         """#include <setjmp.h>
         jmp_buf landing;
         void parse(void) { LAPSE_BEGIN("parse"); longjmp(landing, 1); }
@@ -53,7 +73,7 @@ AROUND_C = {
         }""",
         {"request": 1, "parse": 1},
     ),
-    "fibers.md": (
+    "swapcontext": (
         """#include <ucontext.h>
         struct { lapse_fiber *fiber; ucontext_t context; } one, *task = &one;
         ucontext_t scheduler;
@@ -68,7 +88,7 @@ AROUND_C = {
         }""",
         {"run": 1},
     ),
-    "jit.md": (
+    "lapse_jit_register": (
         """#include <lapse_jit.h>
         #include <sys/mman.h>
         unsigned char *translate(unsigned char *at, int pc) { *at = 0x90; return at + 1; }
@@ -82,7 +102,7 @@ AROUND_C = {
         }""",
         {"block 0x4": 1},
     ),
-    "view.md": (
+    "lapse_view_open": (
         """#include <lapse_view.h>
         void draw_text(const char *text) { puts(text); }
         void draw_row(int indent, const char *name, const char *cell, double heat) {
@@ -121,7 +141,8 @@ class Manual(Case):
         if subprocess.run(alone + ["true"], capture_output=True).returncode != 0:
             self.skipTest("cannot make a network namespace")
         script = f"{SHELL}ip link set lo up\n{script}"
-        self.call(*alone, "bash", "-c", script, HOME=self.home, PATH=path, UCX_TLS="self,sm")
+        done = self.call(*alone, "bash", "-c", script, HOME=self.home, PATH=path, UCX_TLS="self,sm")
+        return done.stdout + done.stderr
 
     def test_each_pages_commands_run_in_their_order(self):
         shutil.copy(SOURCE / "tests" / "manual" / "app.c", self.folder)
@@ -131,6 +152,7 @@ class Manual(Case):
             lapse cc gcc -O1 app.c -o app
             for name in game solver; do cp app $name; done
             gcc -O1 -DLAPSE_ENABLED=0 -I ~/.local/include app.c -o server
+            ln -s ~/.local/share/doc/lapse/examples
             mkdir host1 host2
             for name in {app,before,after,board,host1/a,host2/a}.lapse; do
                 lapse run -o $name -- ./app
@@ -143,15 +165,18 @@ class Manual(Case):
             # On a busy machine, a program may really be slower than itself.
             script = re.sub(r"(lapse diff .*--fail-above.*)", r"\1 || [ $? = 1 ]", script)
             with self.subTest(page.name), tempfile.TemporaryDirectory() as copy:
-                shutil.copytree(self.folder, copy, dirs_exist_ok=True)
+                shutil.copytree(self.folder, copy, symlinks=True, dirs_exist_ok=True)
                 if page.name in OF_PLAIN_PROGRAMS:
                     shutil.copy(self.folder / "server", f"{copy}/app")
-                self.shell(f"cd {copy}\n{start}{script}")
+                output = self.shell(f"cd {copy}\n{start}{script}")
+                for finding in FINDINGS.get(page.name, []):
+                    self.assertRegex(output, finding)
 
     def test_each_c_example_compiles_and_records_its_zones(self):
-        examples = [(page.name, block) for page in PAGES for block in blocks(page, "c")]
-        self.assertEqual({name for name, _ in examples}, set(AROUND_C))
-        for name, example in examples:
+        examples = [block for page in PAGES for block in blocks(page, "c")]
+        self.assertEqual(len(examples), len(AROUND_C))
+        for example in examples:
+            (name,) = [name for name in AROUND_C if f"{name}(" in example]
             around, expected = AROUND_C[name]
             with self.subTest(name):
                 source = "#include <lapse.h>\n" + around.replace("EXAMPLE", example)
@@ -159,6 +184,10 @@ class Manual(Case):
                 library = ["-I", self.prefix / "include", self.prefix / "lib" / "liblapse.a"]
                 self.call("gcc", "-Wall", "-Werror", "example.c", *library)
                 self.assertEqual(calls(self.profile("./a.out")), expected)
+
+    def test_the_tutorial_shows_the_patch_that_it_applies(self):
+        patch = (SOURCE / "examples/thumbnails/faster.patch").read_text()
+        self.assertEqual(blocks(SOURCE / "docs/tutorial.md", "diff"), [patch])
 
     def test_each_link_leads_somewhere_and_the_readme_lists_each_page(self):
         for page in PAGES:

@@ -11,7 +11,7 @@ from support import FIGURES, FRAMES, LAPSE, SOURCE, sums, wait_until, zones
 
 CALLS = "lapse_zone_calls_total"
 DURATION = "lapse_zone_call_duration_seconds"
-MANUAL = (SOURCE / "docs" / "metrics.md").read_text()
+MANUAL = (SOURCE / "docs" / "live.md").read_text()
 
 
 def block_of_manual(language):

@@ -205,12 +205,14 @@ class Files(Case):
 class Demo(Case):
     @not_thread_sanitized
     def test_it_works_on_its_own_picture(self):
-        report = self.profile(BUILD / "bin" / "thumbnails")
+        report = self.profile(BUILD / "bin" / "thumbnails-zones")
         self.assertEqual(edge_calls(report)["make_thumbnails", "resize"], 40)
         self.assertEqual(zones(report)["decode"]["bytes"], 8 * 2400 * 1600 * 3)
 
     def test_it_takes_the_users_pictures(self):
         (self.folder / "my picture.ppm").write_bytes(b"P6 4 3 255\n" + bytes(range(36)))
-        report = self.profile(BUILD / "bin" / "thumbnails", "my picture.ppm", "run.lapse", status=2)
+        report = self.profile(
+            BUILD / "bin" / "thumbnails-zones", "my picture.ppm", "run.lapse", status=2
+        )
         self.assertEqual(zones(report)["decode"]["bytes"], 36)
         self.assertIn("cannot read run.lapse", self.ran.stderr)

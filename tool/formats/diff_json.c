@@ -1,4 +1,4 @@
-/* A comparison as JSON. Its fields are kept for ever; docs/comparing.md lists them. */
+/* A comparison as JSON. Its fields are kept for ever; docs/reference.md lists them. */
 #include "formats/diff_report.h"
 #include "formats/json.h"
 

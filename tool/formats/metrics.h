@@ -1,4 +1,4 @@
-/* A profile in Prometheus's text format. The names in docs/metrics.md are kept for ever. */
+/* A profile in Prometheus's text format. The names in docs/live.md are kept for ever. */
 #ifndef LAPSE_FORMATS_METRICS_H
 #define LAPSE_FORMATS_METRICS_H
 
