@@ -1,10 +1,13 @@
 """The tarball and the Debian package that CPack makes."""
 
+import os
 import re
 import shutil
 
 from installed import Trial
-from support import BUILD
+from support import BUILD, calls, zones
+
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 class Packages(Trial):
@@ -15,7 +18,23 @@ class Packages(Trial):
         (package,) = self.folder.glob(pattern)
         return package
 
+    def assert_counts_for_an_ordinary_user(self, prefix):
+        home = self.folder / "home"
+        home.mkdir()
+        home.chmod(0o777)
+        self.folder.chmod(0o755)
+        user = AS_NOBODY if os.geteuid() == 0 else []
+        script = """cd && cp -r "$1/share/doc/lapse/examples/server" . && make -C server server &&
+                    lapse run --memory -o run.lapse -- server/server crash"""
+        path = f"{prefix}/bin:/usr/bin:/bin"
+        self.call(*user, "sh", "-c", script, "sh", prefix, HOME=home, PATH=path, status=128 + 6)
+        report = self.report(home / "run.lapse", "--event", "leaked")
+        self.assertGreaterEqual(calls(report)["handle_request"], 1234)
+        self.assertGreaterEqual(zones(report)["start_session"]["self"], 100 * 4096)
+
     def assert_works(self, prefix):
+        if os.uname().machine == "x86_64":
+            self.assert_counts_for_an_ordinary_user(prefix)
         self.build_with_pkg_config(prefix)
         self.assert_is_profiled("./app", prefix / "bin/lapse", LD_LIBRARY_PATH=prefix / "lib")
         self.build_with_cmake(
