@@ -91,7 +91,7 @@ add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp
             programs/pmu/bare_armv7.c programs/pmu/one_zone.c manual/app.c ${hooked})
 target_sources(compiled_by_tests PRIVATE install/app/app.c programs/stacks/shapes.c
                programs/attached.c programs/waiting.cpp programs/allocating.cpp
-               programs/zoned.c programs/phases.c)
+               programs/zoned.c programs/phases.c programs/labels.c)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)
@@ -100,6 +100,11 @@ target_compile_features(compiled_as_cxx_20 PRIVATE cxx_std_20)
 
 add_executable(made_up_measure programs/made_up_measure.c)
 target_link_libraries(made_up_measure PRIVATE lapse_tool_parts)
+
+file(GLOB for_tracy programs/tracy/*.c programs/tracy/*.cpp)
+add_library(compiled_for_tracy OBJECT EXCLUDE_FROM_ALL ${for_tracy} install/app/for_tracy.c)
+target_link_libraries(compiled_for_tracy PRIVATE lapse::tracy)
+target_compile_definitions(compiled_for_tracy PRIVATE TRACY_ENABLE)
 
 add_executable(made_up_counts programs/made_up_counts.c)
 target_link_libraries(made_up_counts PRIVATE lapse_tool_parts)

@@ -255,8 +255,8 @@ static void save_and_read_again(const struct report *report)
 
 static void exercise_shown_measure(const struct profile *profile, const uint8_t *input, size_t size)
 {
-    static const char *const documents[] = {"overview", "run",       "figures", "slow-call",
-                                            "frames",   "durations", "timeline"};
+    static const char *const documents[] = {"overview", "run",       "figures",  "slow-call",
+                                            "frames",   "durations", "timeline", "changes"};
     struct report report;
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere != NULL);

@@ -55,7 +55,8 @@ struct export_format {
         callgrind_export, .print_label = callgrind_print_label, .needs = NEEDS_ALL_MEASURES,       \
         .adds_up = true)                                                                           \
     ROW("html", "        the web view, as one file that works offline", html_export,               \
-        TAKES(BEFORE), .needs = NEEDS_ALL_MEASURES | NEEDS_LINES, .has_paths = true)
+        TAKES(BEFORE), .needs = NEEDS_ALL_MEASURES | NEEDS_LINES, .has_paths = true,               \
+        .has_trace = true)
 
 #define AS_FORMAT(name, help, ...) {name, __VA_ARGS__},
 #define AS_CHOICE(name, help, ...) "|" name

@@ -81,19 +81,20 @@ export function fillOf(view: View, zone: number): string {
 }
 
 export function stretchOfFrame({ frames, frame }: View): Stretch | undefined {
-    if (!frames?.edges || frame === 0) return undefined;
-    return [frames.edges[frame - frames.first], frames.edges[frame - frames.first + 1]];
+    if (!frames || frame === 0) return undefined;
+    const start = frames.starts[frame - frames.first];
+    return [start, start + frames.lengths[frame - frames.first]];
 }
 
 /** The first and the last of the kept frames that the figures are of, or lie in. */
 export function framesOfMoment({ frames, frame, slowCall, overview }: View): Stretch | undefined {
     if (!slowCall) return frame === 0 ? undefined : [frame, frame];
-    const edges = frames?.edges;
-    if (!edges || frames.process !== overview.threads[slowCall.thread].process) return undefined;
+    if (frames?.process !== overview.threads[slowCall.thread].process) return undefined;
     const { from, length } = slowCall;
     // A zone around a whole frame reaches a little into its neighbours.
     const inside = frames.lengths.flatMap((own, i) => {
-        const shared = Math.min(edges[i + 1], from + length) - Math.max(edges[i], from);
+        const start = frames.starts[i];
+        const shared = Math.min(start + own, from + length) - Math.max(start, from);
         return shared > 0 && shared >= Math.min(own, length) / 10 ? [frames.first + i] : [];
     });
     return inside.length > 0 ? [inside[0], inside[inside.length - 1]] : undefined;

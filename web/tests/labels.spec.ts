@@ -102,7 +102,7 @@ test("named frames show at once where there are no others", async ({ page, bench
     await expect(notice(page, "no frames named “audio”")).toBeVisible();
 });
 
-test("frames with pauses between them are not given a place", async ({ page, bench }) => {
+test("frames with pauses between them lie on their calls", async ({ page, bench }) => {
     const source = `#define TRACY_ENABLE
 #include <tracy/TracyC.h>
 static uint64_t now;
@@ -127,9 +127,8 @@ int main(void)
     await bench.serve(
         bench.record("run.lapse", "--timeline", "--", bench.compile(source, ...flags)),
     );
-    await openLink(page, { pane: "timeline", frame: "1" });
-    await expect(notice(page, "the place of frame 1 here is not known")).toBeVisible();
-    await wordsOf(page.locator("aside .facts")).toBe("took 100 ns in zones 100 ns");
+    await openLink(page, { pane: "timeline", frame: "2" });
+    await wordsOf(await pointAt(page, 0.5, timelineRow(0))).toBe("mix took 100 ns began at 600 ns");
 });
 
 test("a counter without frames has its changes", async ({ page, bench }) => {

@@ -103,29 +103,17 @@ static void write_stacks(struct json *json, const struct profile *profile, struc
     playback_free(&stack.playback);
 }
 
-/* Only the end of the newest frame is kept, so frames with pauses between them cannot be placed. */
-static bool has_pauses(const struct profile_process *process, const struct history *history)
-{
-    for (uint32_t i = 0; i < process->frame_sets.count; i++)
-        if (&process->frame_sets.at[i].history == history)
-            return process->frame_sets.at[i].total_ticks < history->end_ticks;
-    return false;
-}
-
-/* Each frame's length, and their edges on the timeline, which are one more than the frames. */
+/* Each frame's length, and its start on the timeline. */
 static void write_times(struct json *json, uint64_t first_start,
                         const struct profile_process *process, const struct history *history)
 {
-    uint64_t ticks = history->end_ticks;
-    for (uint32_t i = 0; json_next_value(json, "lengths", i, history->frames.count); i++) {
+    for (uint32_t i = 0; json_next_value(json, "lengths", i, history->frames.count); i++)
         json_number(json, NULL, profile_ticks_to_ns(process, history->frames.at[i].ticks));
-        ticks = ticks_since(ticks, history->frames.at[i].ticks);
-    }
-    if (has_pauses(process, history))
-        return;
-    for (uint32_t i = 0; json_next_value(json, "edges", i, history->frames.count + 1); i++) {
+    uint64_t ticks = history_start_of_last(history, history->frames.count);
+    for (uint32_t i = 0; json_next_value(json, "starts", i, history->frames.count); i++) {
+        ticks += history->frames.at[i].pause_ticks;
         json_number(json, NULL, timeline_time(first_start, process, ticks));
-        ticks += i < history->frames.count ? history->frames.at[i].ticks : 0;
+        ticks += history->frames.at[i].ticks;
     }
 }
 

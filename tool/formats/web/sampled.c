@@ -1,7 +1,4 @@
-/*
- * A sampled program's track as the page shows it. The trace has each call in pieces, because it
- * ends them all whenever it is saved, and it has inlined functions, which the figures may not.
- */
+/* A sampled program's track as the page shows it, which may be without its inlined functions. */
 #include "analysis/waiting.h"
 #include "formats/web/documents.h"
 
@@ -86,31 +83,22 @@ static int by_depth_and_time(const void *left, const void *right)
                                 : compare_numbers(a->start, b->start);
 }
 
-static bool continues(const struct trace_item *item, const struct entry *piece)
+static void visit_in_order(const struct collector *collector, struct trace_visitor visitor)
 {
-    return item->count == 1 && piece->count == 1 && item->end == piece->start &&
-           item->step == piece->step && item->is_wait == piece->is_wait;
-}
-
-static void visit_joined(const struct collector *collector, struct trace_visitor visitor)
-{
-    const struct entry *piece = collector->pieces.entries.at;
     struct trace_item item = {0};
-    for (uint32_t left = collector->pieces.entries.count; left > 0;) {
+    for (uint32_t i = 0; i < collector->pieces.entries.count; i++) {
+        const struct entry *piece = &collector->pieces.entries.at[i];
         /* Merged pieces from two depths of the trace may overlap in one of the page's. */
-        const uint64_t earliest = item.depth == piece->depth ? item.end : 0;
-        item = (struct trace_item){.start = larger_of(piece->start, earliest),
+        const uint64_t start = larger_of(piece->start, item.depth == piece->depth ? item.end : 0);
+        item = (struct trace_item){.start = start,
+                                   .end = larger_of(piece->end, start),
+                                   .busy = piece->ticks,
                                    .count = piece->count,
                                    .step = piece->step,
                                    .zone = profile_zone_of_step(collector->thread, piece->step),
                                    .depth = piece->depth,
                                    .is_wait = piece->is_wait,
                                    .label = entry_label(&collector->pieces, piece)};
-        do {
-            item.end = larger_of(piece->end, item.start);
-            item.busy += piece->ticks;
-            piece++;
-        } while (--left > 0 && continues(&item, piece));
         visitor.visit(visitor.context, &item);
     }
 }
@@ -126,7 +114,7 @@ bool web_visit_sampled(const struct web_subject *subject, const struct trace_tra
                      !collector.is_out_of_memory;
     if (succeeded) {
         ARRAY_SORT(collector.pieces.entries, by_depth_and_time);
-        visit_joined(&collector, visitor);
+        visit_in_order(&collector, visitor);
     }
     entry_list_free(&collector.pieces);
     free(collector.depths);

@@ -133,7 +133,7 @@ export class TimelineDrawing {
         const { context, viewport } = this;
         const { frames, theme } = this.view;
         const [first, last] = framesOfMoment(this.view) ?? [0, 0];
-        frames?.edges?.slice(0, -1).forEach((start, i) => {
+        frames?.starts.forEach((start, i) => {
             const length = frames.lengths[i];
             const isPicked = frames.first + i >= first && frames.first + i <= last;
             if (length * viewport.scale < NARROWEST_FRAME && !isPicked) return;

@@ -244,8 +244,8 @@ export interface Frames {
     /** The number of the oldest. */
     first: number;
     lengths: number[];
-    /** On the timeline. They are not known if the frames have pauses between them. */
-    edges?: number[];
+    /** On the timeline. */
+    starts: number[];
     zones: number[];
     /** For each frame, the self time of `zones` and then of all others. */
     stacks: number[][];

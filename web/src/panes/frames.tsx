@@ -164,7 +164,7 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
                         of {labelOfProcess(view.overview.processes[frames.process])}
                     </span>
                 )}
-                {view.slowCall && !moment && frames.edges && (
+                {view.slowCall && !moment && (
                     <span>The slow call lies outside these frames.</span>
                 )}
                 <span class="spacer" />

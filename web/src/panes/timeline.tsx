@@ -35,8 +35,6 @@ const showsSlowCall = (tracks: Track[]) => tracks.some(({ slowCall }) => slowCal
 function describeLack(view: View, latest: Track[], shown: Track[]): string {
     const lacks = latest.map((track) => lackOfFrame(view, track));
     const frame = `frame ${count(view.frame)}`;
-    if (view.frame > 0 && !view.frames?.edges)
-        return `These frames have pauses between them, so the place of ${frame} here is not known.`;
     if (view.frame > 0 && showsSlowCall(shown)) return `Of ${frame}, only this slow call was kept.`;
     if (lacks.includes("off"))
         return `The calls of ${frame} were not all kept: the timeline was off.`;
