@@ -60,13 +60,15 @@ class TracyCase(Case):
 
 @not_sanitized
 class EveryMacro(TracyCase):
-    def assert_audio_frames_lie_on_their_zones(self, source):
+    def assert_audio_frames_have_their_pauses(self, source):
         exported = self.call(LAPSE, "export", source, "--format", "chrome", "-o", "-").stdout
         events = json.loads(exported)["traceEvents"]
         (track,) = [e["tid"] for e in events if e.get("args", {}).get("name") == "(frames: audio)"]
         slices = [event for event in events if event["ph"] == "X"]
-        frames = [(event["ts"], event["dur"]) for event in slices if event["tid"] == track]
-        self.assertEqual(frames, [(e["ts"], e["dur"]) for e in slices if e["name"] == "mix"])
+        frames = [
+            (event["ts"], round(event["dur"], 3)) for event in slices if event["tid"] == track
+        ]
+        self.assertEqual(frames, [(100, 0.1), (200.1, 0.2), (300.3, 0.3)])
 
     def run_macros(self, compiler, *arguments):
         """Checks what both programs record, and returns the report."""
@@ -84,9 +86,9 @@ class EveryMacro(TracyCase):
         self.assertEqual(
             sums(self.report("run.lapse", "--frames", "audio", "--frame", 1)), leaves(mix=200)
         )
-        self.assert_audio_frames_lie_on_their_zones("run.lapse")
+        self.assert_audio_frames_have_their_pauses("run.lapse")
         self.call(LAPSE, "run", "--trace", "-o", "trace.lapse", "./a.out")
-        self.assert_audio_frames_lie_on_their_zones("trace.lapse")
+        self.assert_audio_frames_have_their_pauses("trace.lapse")
         counters = {each["name"]: (each["last"], each["max"]) for each in report["counters"]}
         self.assertEqual(counters, {"bodies": (30, 30), "load": (0.5, 0.5)})
         self.assertEqual(

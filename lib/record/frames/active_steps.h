@@ -25,7 +25,7 @@ static inline void active_steps_add(struct recorder *recorder, uint32_t offset)
 }
 
 /* An open step gains time with no new entry, and so may the one that is about to be entered. */
-static inline void active_steps_keep_open(char *base, const struct thread_record *thread)
+static inline void active_steps_keep_open(void *base, const struct thread_record *thread)
 {
     const struct region_open_zone *top =
         REGION_AT(region_open_zone, base, load_acquire(&thread->shared.top));

@@ -164,9 +164,7 @@ export function FramesPane({ view, frames }: Pane & { frames: Frames }) {
                         of {labelOfProcess(view.overview.processes[frames.process])}
                     </span>
                 )}
-                {view.slowCall && !moment && (
-                    <span>The slow call lies outside these frames.</span>
-                )}
+                {view.slowCall && !moment && <span>The slow call lies outside these frames.</span>}
                 <span class="spacer" />
                 {(moment ?? view.slowCall) && (
                     <button onClick={() => pick(undefined)}>Whole run</button>
