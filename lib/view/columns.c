@@ -104,7 +104,10 @@ static struct cell per_call_of(const struct summary *summary, const struct row *
 {
     bool is_known = row->role == ROW_ZONE && row->figures.total > 0 &&
                     !summary->zones.at[row->zone].is_inlined && has_only_mean_calls(summary);
-    return ratio_value((double)row->figures.total, is_known ? row->figures.calls : 0);
+    struct cell cell = ratio_value((double)row->figures.total, is_known ? row->figures.calls : 0);
+    /* No call is that quick. Its samples have landed in the code around it. */
+    cell.is_dull = !summary->measure.unit[0] && cell.real < 0.2;
+    return cell;
 }
 
 static struct cell code_size_of(const struct summary *summary, const struct row *row)

@@ -205,7 +205,7 @@ class RepeatedRuns(Comparing):
         self.assertEqual(zones(self.diff(sides="ba"))["steady"]["verdict"], "faster")
         self.assertEqual(diff["doubts"], 1)
         text = self.call(LAPSE, "diff", "a", "b", "--fail-above", "20").stdout
-        self.assertIn("The gate of 20% is passed.\n", text)
+        self.assertIn("The gate passes: nothing has surely grown by more than 20%.\n", text)
 
     def test_more_zones_widen_the_interval(self):
         widths = []

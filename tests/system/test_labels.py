@@ -63,6 +63,8 @@ class SlowCalls(LabelsCase):
             [(0, "request"), (1, "query"), (1, "parse")],
         )
         self.assertIn("… and 3 more", self.text(*chosen))
+        (inner,) = self.report("run.lapse", "--view", "slow", "--zone", "query")["slow_calls"]
+        self.assertEqual([row["name"] for row in inner["tree"]], ["query"])
         self.assertIn('#### request  "GET /item/3"', self.text(*chosen, "--format", "markdown"))
         rows = csv.DictReader(io.StringIO(self.text(*chosen, "--format", "csv")))
         self.assertEqual(

@@ -63,7 +63,7 @@ class MadeUp(Case):
 
     def test_diff_gates_on_one_run_only_if_the_measure_repeats(self):
         self.call(program("made_up_measure"), "more.lapse", 770)
-        self.assertIn("is passed", self.show("diff", "more.lapse", "--fail-above", 11))
+        self.assertIn("The gate passes", self.show("diff", "more.lapse", "--fail-above", 11))
         text = self.show("diff", "more.lapse", "--fail-above", 9, status=1)
         self.assertRegex(text, r"700 → 770 +\+10.0%.*meeting")
         self.assertNotIn("calls", text)

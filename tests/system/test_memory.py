@@ -165,6 +165,14 @@ class Sampled(MemoryCase):
         self.assertLess(report["samples"], 100_000)
         self.assertIn("come from a sample", self.ran.stderr)
 
+    def test_hotspots_takes_it_and_the_allocators_time_stays_with_its_caller(self):
+        ran = self.call(LAPSE, "hotspots", "--memory", "--", allocating(), "mix", 2000)
+        self.assertIn("the most allocations", ran.stderr)
+        edges = self.report("hotspots.lapse")["edges"]
+        callers = {edge["caller"] for edge in edges if edge["callee"] == "malloc" and edge["total"]}
+        self.assertIn("small_and_frequent", callers)
+        self.assertNotIn("(lapse)", callers)
+
     def test_a_killed_program_keeps_its_figures(self):
         self.measure(allocating(), "killed", 300_000, how="--memory", status=128 + signal.SIGKILL)
         self.assertEqual(self.selves("allocations"), {"churn": 300_000, "leak": 1})

@@ -17,6 +17,7 @@ enum {
     OPTION_ENGINE,
     OPTION_RATE,
     OPTION_CALLS,
+    OPTION_MEMORY,
     OPTION_EVENT,
     OPTION_CORRECTED
 };
@@ -33,6 +34,7 @@ static const struct command_option options[] = {
     [OPTION_ENGINE] = ENGINE_OPTION,
     [OPTION_RATE] = RATE_OPTION,
     [OPTION_CALLS] = CALLS_OPTION,
+    [OPTION_MEMORY] = MEMORY_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_CORRECTED] = CORRECTED_OPTION,
 };
@@ -118,6 +120,7 @@ static bool find_hotspots(struct invocation *invocation, struct error *error)
                       .shows_progress = true};
     uint32_t clock;
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
+        !engines_ask_for_memory(invocation->values[OPTION_MEMORY], &run, error) ||
         !engines_choose(&run, invocation, OPTION_ENGINE, run.clock != NULL, error) ||
         !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
         !option_choice(invocation, OPTION_CALLS, &run.calls, error) ||

@@ -41,8 +41,7 @@ static const struct command_option options[] = {
     [OPTION_ENGINE] = ENGINE_OPTION,
     [OPTION_RATE] = RATE_OPTION,
     [OPTION_CALLS] = CALLS_OPTION,
-    [OPTION_MEMORY] = {"memory", 0, "[=all]",
-                       "also see what it allocates; with =all, the path of every block"},
+    [OPTION_MEMORY] = MEMORY_OPTION,
     [OPTION_EVENT] = EVENT_OPTION,
     [OPTION_TIMELINE] = {"timeline", 0, NULL, "also keep each thread's latest calls, one by one"},
     [OPTION_SLOW] = {"slow", 0, "NAME=DURATION",
@@ -53,15 +52,6 @@ static const struct command_option options[] = {
     [OPTION_WARM_UP] = {"warm-up", 0, "N",
                         "runs that come before those, and are not kept; 1 by default"},
 };
-
-static bool ask_for_memory(const char *value, struct run *run, struct error *error)
-{
-    run->memory = !value ? MEMORY_NOT_WANTED : value[0] ? MEMORY_ALL : MEMORY_SAMPLED;
-    if (run->memory != MEMORY_ALL || strcasecmp(value, "all") == 0)
-        return true;
-    fail(error, "--memory cannot be '%s'.", value);
-    return advise(error, "Use --memory or --memory=all.");
-}
 
 static bool ask_for_timeline(const struct invocation *invocation, const struct run *run,
                              struct slow_rules *slow, struct error *error)
@@ -200,7 +190,7 @@ static bool run_and_report(struct invocation *invocation, struct error *error)
     bool asks_about_zones =
         run.clock || invocation->values[OPTION_TIMELINE] || invocation->values[OPTION_SLOW];
     if (!option_choice(invocation, OPTION_CLOCK, &clock, error) ||
-        !ask_for_memory(invocation->values[OPTION_MEMORY], &run, error) ||
+        !engines_ask_for_memory(invocation->values[OPTION_MEMORY], &run, error) ||
         !engines_choose(&run, invocation, OPTION_ENGINE, asks_about_zones, error) ||
         !option_number(invocation, OPTION_RATE, 1, &run.rate, error) ||
         !option_choice(invocation, OPTION_CALLS, &run.calls, error) ||

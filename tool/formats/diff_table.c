@@ -205,7 +205,8 @@ static void write_pass(FILE *to, const struct diff *diff)
 {
     if (isnan(diff->gate_percent) || diff->failures > 0)
         return;
-    fprintf(to, "\nThe gate of %g%% is passed.", diff->gate_percent);
+    fprintf(to, "\nThe gate passes: nothing has surely grown by more than %g%%.",
+            diff->gate_percent);
     if (diff->doubts > 0)
         fprintf(to, " But %u total%s grew by more, within the noise: more runs would tell.",
                 diff->doubts, diff->doubts == 1 ? "" : "s");
@@ -247,14 +248,19 @@ bool diff_write_table(FILE *to, const struct diff_report *report, bool as_markdo
     bool succeeded = true;
     fputs(as_markdown ? "### " : "", to);
     diff_write_title(sheet.words, report);
-    fputs("\n\n", to);
+    fputc('\n', to);
+    /* On a pull request, the verdict comes first. */
+    if (as_markdown)
+        write_pass(to, diff);
+    fputc('\n', to);
     if (as_markdown && diff->failures > 0) {
         succeeded = diff_write_failures(sheet.words, diff, "Fails: ");
         fputc('\n', to);
     }
     succeeded &= write_rows(sheet, report);
     diff_write_meaning_of_margin(to, diff, "\n");
-    write_pass(to, diff);
+    if (!as_markdown)
+        write_pass(to, diff);
     text_report_write_notices(sheet, report->notices, false);
     markdown_close_sheet(sheet);
     return succeeded;

@@ -4,17 +4,23 @@
 #include "formats/markdown.h"
 #include "formats/zones_report.h"
 
+/* They are left out where the user has asked about certain zones. */
+static bool write_findings(FILE *to, const struct report *report)
+{
+    return report->options.query.chosen ||
+           (zones_report_write(to, report) && waits_write(to, report) && memory_write(to, report) &&
+            messages_write(to, report));
+}
+
 static bool write_for_people(FILE *to, bool as_markdown, const struct report *report)
 {
     struct sheet sheet;
     if (!markdown_open_sheet(&sheet, to, as_markdown))
         return false;
-    bool succeeded =
-        report->options.is_of_slow_calls
-            ? slow_calls_write(sheet, report)
-            : text_report_write_tables(sheet, report) && ranks_write_table(sheet, report) &&
-                  zones_report_write(sheet.words, report) && waits_write(sheet.words, report) &&
-                  memory_write(sheet.words, report) && messages_write(sheet.words, report);
+    bool succeeded = report->options.is_of_slow_calls ? slow_calls_write(sheet, report)
+                                                      : text_report_write_tables(sheet, report) &&
+                                                            ranks_write_table(sheet, report) &&
+                                                            write_findings(sheet.words, report);
     text_report_write_rest(sheet, report);
     succeeded = succeeded && hooks_advice_write(sheet.words, report);
     report_print_other_measures(sheet.words, report);

@@ -70,6 +70,8 @@ static void print_figures(FILE *to, const struct report *report, uint32_t zone)
                 summary_cost(summary, shown->single.p99).text);
     fputc('\n', to);
     for (uint32_t i = 0; i < report->notices.count; i++) {
+        if (strcmp(report->notices.at[i].code, "calls-unknown") == 0)
+            continue;
         report_print_notice(to, &report->notices.at[i]);
         fputc('\n', to);
     }

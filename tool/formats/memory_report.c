@@ -51,6 +51,8 @@ bool memory_write(FILE *to, const struct report *report)
             is_exact ? "" : "\nThe figures of each path come from a sample.");
     if (succeeded)
         print_sites(to, profile, &use);
+    if (use.whole[MEMORY_LEAKED] == 0 && !processes_any_runs(profile))
+        fprintf(to, "\nNo block %swas leaked.\n", is_exact ? "" : "of the sample ");
     free(use.sites.list.at);
     return succeeded;
 }

@@ -29,8 +29,14 @@ static bool build_table(struct report_table *table, const struct report *report,
     bool succeeded = slow_call_summarise(&table->summary, report->profile, process_of(report, call),
                                          call->timeline);
     table->summary.labels = &report->labels;
-    return succeeded &&
-           rows_build(&table->rows, &table->summary, &(struct row_query){.view = view});
+    /* The tree begins at the call, not at the zones that were open around it. */
+    bool *chosen = calloc((size_t)report->profile->zones.count + 1, sizeof *chosen);
+    if (chosen)
+        chosen[call->zone] = true;
+    const struct row_query query = {.view = view, .chosen = view == VIEW_TREE ? chosen : NULL};
+    succeeded = succeeded && chosen && rows_build(&table->rows, &table->summary, &query);
+    free(chosen);
+    return succeeded;
 }
 
 static bool print_call(FILE *to, const struct report *report, const struct slow_call *call,

@@ -76,8 +76,11 @@ static void print_waits(FILE *to, const struct report *report, const struct wait
     uint64_t least_ns = profile_elapsed_ns(report->profile) / 50;
     for (size_t kind = 0; kind < WAIT_KINDS; kind++)
         all_ns = saturating_sum(all_ns, waiting->ns[kind]);
+    /* Idle threads beside a busy one do not make a run slow. */
+    bool mostly_waited =
+        all_ns > waiting->cpu_ns && waiting->cpu_ns < profile_elapsed_ns(report->profile) / 2;
     fprintf(to, "\n%s waited for %s, and ran for %s.\n",
-            all_ns > waiting->cpu_ns ? "The run mostly waited: its threads" : "The run's threads",
+            mostly_waited ? "The run mostly waited: its threads" : "The run's threads",
             quantity_time((double)all_ns).text, quantity_time((double)waiting->cpu_ns).text);
     print_sites(to, report, waiting, false, least_ns);
     print_sites(to, report, waiting, true, least_ns);

@@ -5,6 +5,8 @@
 #include "run/valgrind.h"
 #include "run/zones.h"
 
+#include <strings.h>
+
 /* The name, the help, and the other fields of a struct engine. */
 #define ENGINES(ROW)                                                                               \
     ROW("zones", "times a program linked with lapse", .run = zones_run,                            \
@@ -29,6 +31,15 @@ static const struct engine *first_engine(bool needs_library)
     while (engine->needs_library != needs_library)
         engine++;
     return engine;
+}
+
+bool engines_ask_for_memory(const char *value, struct run *run, struct error *error)
+{
+    run->memory = !value ? MEMORY_NOT_WANTED : value[0] ? MEMORY_ALL : MEMORY_SAMPLED;
+    if (run->memory != MEMORY_ALL || strcasecmp(value, "all") == 0)
+        return true;
+    fail(error, "--memory cannot be '%s'.", value);
+    return advise(error, "Use --memory or --memory=all.");
 }
 
 bool engines_choose(struct run *run, const struct invocation *invocation, size_t option,

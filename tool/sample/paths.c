@@ -54,6 +54,9 @@ struct built_path paths_charge(struct paths *paths, struct built_path zones,
     fold_restart(fold);
     for (uint32_t i = stack->points.count; i-- > innermost;) {
         const struct code_point *point = &modules->points.at[stack->points.at[i]];
+        /* The wrapper of malloc only passes the program's call on. */
+        if (i > innermost && point->module && point->module->role == MODULE_COUNTER)
+            continue;
         bool is_first = fold_enter(fold, key_of(point->zone, false));
         for (uint32_t at = 0; at < point->inlined_count; at++)
             fold_enter_inlined(fold,

@@ -116,7 +116,8 @@ static bool explain_absence(uint32_t pid, const char *label, int cause, struct e
         fail(error,
              "%s has no profile: it is not linked with lapse, or has not entered a zone yet.",
              label);
-        return advise(error, "`lapse ps` lists the processes that have one.");
+        return advise(error, "`lapse ps` lists the processes that have one. To reach one before "
+                             "its first zone, start it with LAPSE_ variables.");
     }
     if (running_is_of_kernel(pid)) {
         fail(error, "%s is a thread of the kernel, and lapse sees only programs.", label);
