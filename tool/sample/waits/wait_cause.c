@@ -161,8 +161,8 @@ static struct wait_cause cause_of_futex(const struct blocked_call *call,
         cause.kind = WAIT_LOCK;
         cause.lock = word;
         cause.may_be_mutex = true;
-    } else if (!is_plain && !(operation & FUTEX_PRIVATE_FLAG) && expected > CONTENDED &&
-               !is_inside(unwinder, "pthread_cond_")) {
+    } else if (!is_plain && !(operation & FUTEX_PRIVATE_FLAG) && expected != 0 &&
+               !is_inside(unwinder, "pthread_cond_") && !is_inside(unwinder, "syscall")) {
         cause.kind = WAIT_THREAD;
         cause.joined_tid = expected;
     }

@@ -182,11 +182,6 @@ static bool find_place(struct waits *waits, struct tracked_thread *thread,
         builder->profile, &builder->threads.at[thread->built].thread, place.path.step);
     if (place.cause.kind == WAIT_LOCK)
         place.lock = locks_find(&waits->locks, waits->paths->modules, process, place.cause.lock);
-    const struct tracked_thread *joined =
-        holders_find_thread(waits->tasks, thread, place.cause.joined_tid);
-    if (place.cause.kind == WAIT_THREAD && !joined)
-        place.cause.kind = WAIT_CONDITION;
-    place.holder_tid = joined ? joined->tid : 0;
     place.path = row_below(waits, place.path, wait_words[place.cause.kind].row);
     own->place = place;
     return builder->failure == BUILDER_WORKS;
@@ -293,6 +288,15 @@ static void find_holder(struct waits *waits, struct tracked_thread *waiter)
     waiter->waits.place = place;
 }
 
+/* The news of a thread's start may come after the wait for its end was found. */
+static void find_joined(struct waits *waits, struct tracked_thread *waiter)
+{
+    struct wait_place *place = &waiter->waits.place;
+    const struct tracked_thread *joined =
+        holders_find_thread(waits->tasks, waiter, place->cause.joined_tid);
+    place->holder_tid = joined ? joined->tid : 0;
+}
+
 static void look_at(struct waits *waits, struct tracked_thread *thread)
 {
     /* More than that is time for which the machine itself was stopped. */
@@ -305,6 +309,8 @@ static void look_at(struct waits *waits, struct tracked_thread *thread)
     }
     if (own->place.cause.may_be_mutex)
         find_holder(waits, thread);
+    else if (own->place.cause.kind == WAIT_THREAD && own->place.holder_tid == 0)
+        find_joined(waits, thread);
     charge_wait_for_cpu(waits, thread);
     charge_unsampled(waits, thread,
                      ticks_since(uncharged_ns(own), MOST_GAPS_UNSEEN * own->longest_gap_ns));
