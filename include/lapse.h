@@ -37,7 +37,7 @@
  *     LAPSE_COUNTER("name", value)     a number to watch over time
  *     LAPSE_THREAD_NAME(text)          names this thread in reports; the text is copied
  *     LAPSE_ALLOCATED("pool", p, size) a block of the program's own allocator, for --memory
- *     LAPSE_FREED("pool", p)
+ *     LAPSE_FREED("pool", p)           frees it; LAPSE_ALL_BLOCKS for p empties the pool
  *
  * With -DLAPSE_ENABLED=0 the macros leave no code and do not evaluate their arguments, the
  * functions do nothing, and there is no library to link.
@@ -130,6 +130,12 @@ constexpr int lapse_is_name_(char *) noexcept
 #define LAPSE_CHECK_NAME_(site, name) (void)0
 #define LAPSE_NAME_(name) "" name ""
 #define LAPSE_CONSTANT_ static
+#endif
+
+#ifdef __cplusplus
+#define LAPSE_ALL_BLOCKS reinterpret_cast<const void *>(UINTPTR_MAX)
+#else
+#define LAPSE_ALL_BLOCKS ((const void *)UINTPTR_MAX)
 #endif
 
 #if LAPSE_ENABLED

@@ -236,7 +236,7 @@ LAPSE_TRACY_DEFINE_(emit_memory_free_callstack_named,
     (const void *block, int32_t depth, int32_t secure, const char *pool),
     LAPSE_TRACY_DESPITE_(LAPSE_TRACY_FREED_(block, pool), depth, secure))
 LAPSE_TRACY_DEFINE_(emit_memory_discard, (const char *pool, int32_t secure),
-    LAPSE_TRACY_IGNORE_(pool, secure))
+    LAPSE_TRACY_DESPITE_(LAPSE_TRACY_DISCARDED_(pool), secure))
 
 LAPSE_TRACY_DEFINE_(fiber_enter, (const char *name), LAPSE_TRACY_FIBER_(name))
 LAPSE_TRACY_DEFINE_(fiber_leave, (void), LAPSE_TRACY_FIBER_(LAPSE_NULL_))

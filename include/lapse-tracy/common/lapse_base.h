@@ -91,6 +91,7 @@ void lapse_tracy_use_(int first, ...); /* never called, and defined nowhere */
 #define LAPSE_TRACY_ALLOCATED_(block, size, pool)                                                  \
     LAPSE_TRACY_CALL_(lapse_allocated, pool, block, size)
 #define LAPSE_TRACY_FREED_(block, pool) LAPSE_TRACY_CALL_(lapse_freed, pool, block)
+#define LAPSE_TRACY_DISCARDED_(pool) LAPSE_TRACY_FREED_(LAPSE_ALL_BLOCKS, pool)
 #define LAPSE_TRACY_FIBER_(name) LAPSE_TRACY_CALL_(lapse_tracy_enter_fiber, name)
 /* One of those, from a macro that also takes a colour, a depth or a hint. */
 #define LAPSE_TRACY_DESPITE_(action, ...) LAPSE_TRACY_DO_(LAPSE_TRACY_IGNORE_(__VA_ARGS__), action)

@@ -119,8 +119,8 @@
 #define TracyFreeS(block, depth) TracyFreeNS(block, depth, nullptr)
 #define TracyFreeN(block, pool) LAPSE_TRACY_FREED_(block, pool)
 #define TracyFreeNS(block, depth, pool) LAPSE_TRACY_DESPITE_(TracyFreeN(block, pool), depth)
-#define TracyMemoryDiscard(pool) LAPSE_TRACY_DROP_(pool)
-#define TracyMemoryDiscardS(pool, depth) LAPSE_TRACY_DROP_(pool, depth)
+#define TracyMemoryDiscard(pool) LAPSE_TRACY_DISCARDED_(pool)
+#define TracyMemoryDiscardS(pool, depth) LAPSE_TRACY_DESPITE_(TracyMemoryDiscard(pool), depth)
 
 #define TracySecureAlloc TracyAlloc
 #define TracySecureAllocS TracyAllocS

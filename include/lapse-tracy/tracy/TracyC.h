@@ -86,8 +86,8 @@
 #define TracyCFreeS(block, depth) TracyCFreeNS(block, depth, LAPSE_NULL_)
 #define TracyCFreeN(block, pool) LAPSE_TRACY_FREED_(block, pool)
 #define TracyCFreeNS(block, depth, pool) LAPSE_TRACY_DESPITE_(TracyCFreeN(block, pool), depth)
-#define TracyCMemoryDiscard(pool) LAPSE_TRACY_DROP_(pool)
-#define TracyCMemoryDiscardS(pool, depth) LAPSE_TRACY_DROP_(pool, depth)
+#define TracyCMemoryDiscard(pool) LAPSE_TRACY_DISCARDED_(pool)
+#define TracyCMemoryDiscardS(pool, depth) LAPSE_TRACY_DESPITE_(TracyCMemoryDiscard(pool), depth)
 
 #define TracyCSecureAlloc TracyCAlloc
 #define TracyCSecureAllocS TracyCAllocS

@@ -27,6 +27,7 @@ enum entry_kind {
     ENTRY_WITH_CALLS, /* a block, and the address in each open call, the innermost first */
     ENTRY_WITH_STACK, /* a block, its entry_registers, and the stack's bytes */
     ENTRY_FREED,
+    ENTRY_POOL_FREED,   /* every block of the pool that the address is in */
     ENTRY_FREED_IN_VAIN /* the thread's last block to be freed is still there, as realloc failed */
 };
 
@@ -40,6 +41,9 @@ static inline uint64_t entry_words(uint64_t head)
 {
     return (head & 0xffffff) >> 4;
 }
+
+/* The bits of an entry's address from here up tell its pool. They are 0 for the heap. */
+enum { POOL_SHIFT = 48 };
 
 struct log_entry {
     uint64_t head;

@@ -13,5 +13,10 @@ bool originals_can_be_wrapped(void);
  * a plugin may bring its own `new`, which the wrapper would hide.
  */
 void originals_withdraw_if_needless(const char *name);
+/*
+ * A library that is opened with RTLD_DEEPBIND looks in libc before it looks here. So if the wrapper
+ * calls libc's function, this makes libc's symbol lead to the wrapper.
+ */
+void originals_replace_in_libc(const char *name);
 
 #endif

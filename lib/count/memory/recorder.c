@@ -1,6 +1,7 @@
 #include "count/memory/recorder.h"
 
 #include "agent/system.h"
+#include "count/memory/own_ids.h"
 #include "count/memory/stack.h"
 #include "count/memory/writer.h"
 
@@ -26,6 +27,7 @@ void recorder_start(bool can_wrap_malloc, uintptr_t first_stack_top)
         SYSTEM_CALL(SYS_mmap, 0, WORD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     if (page < 0 || SYSTEM_CALL(SYS_madvise, page, WORD, MADV_WIPEONFORK) != 0)
         return;
+    own_ids_start();
     stack_start(first_stack_top);
     sees_malloc = can_wrap_malloc;
     recorder_takes_all = allocation_log->takes_all;
@@ -96,8 +98,9 @@ bool recorder_open_account(void)
         return false;
     }
     account->image = load_relaxed(wiped_by_fork);
-    account->pid = (uint32_t)SYSTEM_CALL(SYS_getpid);
-    account->tid = (uint32_t)SYSTEM_CALL(SYS_gettid);
+    struct own_ids ids = own_ids_find();
+    account->pid = ids.pid;
+    account->tid = ids.tid;
     struct log_entry *entry = writer_start(SHORT_ENTRY_WORDS, account);
     if (entry)
         writer_finish(entry, sees_malloc ? ENTRY_THREAD : ENTRY_OWN_MALLOC);
@@ -188,25 +191,33 @@ void recorder_code_unloaded(void)
         store_relaxed(&wiped_by_fork[1], fetch_and_add(&allocation_log->images, 1) + 1);
 }
 
+static void tell(enum entry_kind kind, uintptr_t address)
+{
+    struct log_entry *entry = writer_start(SHORT_ENTRY_WORDS, recorder.account);
+    if (entry) {
+        entry->address = address;
+        writer_finish(entry, kind);
+    }
+}
+
 bool recorder_tell_of_end(uintptr_t address)
 {
     if ((!recorder_takes_all && !taken_remove(address)) || !recorder_is_ready())
         return false;
-    struct log_entry *entry = writer_start(SHORT_ENTRY_WORDS, recorder.account);
-    if (entry) {
-        entry->address = address;
-        writer_finish(entry, ENTRY_FREED);
-    }
+    tell(ENTRY_FREED, address);
     return true;
 }
 
 void recorder_freed_in_vain(uintptr_t address)
 {
-    struct log_entry *entry = writer_start(SHORT_ENTRY_WORDS, recorder.account);
-    if (entry) {
-        entry->address = address;
-        writer_finish(entry, ENTRY_FREED_IN_VAIN);
-    }
+    tell(ENTRY_FREED_IN_VAIN, address);
     if (!recorder_takes_all)
         taken_add(address);
+}
+
+/* Its blocks stay among the taken ones, which at worst tells of a block that is not there. */
+void recorder_pool_freed(uintptr_t address)
+{
+    if (recorder_is_ready())
+        tell(ENTRY_POOL_FREED, address);
 }

@@ -38,6 +38,8 @@ void recorder_take(const char *pool, uintptr_t address, size_t size, uint64_t we
 bool recorder_tell_of_end(uintptr_t address);
 /* After recorder_freed has returned true for a block that is still there. */
 void recorder_freed_in_vain(uintptr_t address);
+/* Frees every block of the pool that this address is in. */
+void recorder_pool_freed(uintptr_t address);
 
 static inline bool recorder_is_ready(void)
 {

@@ -14,13 +14,13 @@ typedef void *allocator(uintptr_t a, uintptr_t b, uintptr_t c);
 
 #define ORIGINAL(name)                                                                             \
     __extension__({                                                                                \
-        static void *found;                                                                        \
-        if (__builtin_expect(!load_relaxed(&found), 0))                                            \
-            store_relaxed(&found, originals_find(#name));                                          \
-        (allocator *)load_relaxed(&found);                                                         \
+        if (__builtin_expect(!load_relaxed(&original_##name), 0))                                  \
+            store_relaxed(&original_##name, originals_find(#name));                                \
+        (allocator *)load_relaxed(&original_##name);                                               \
     })
 
 #define WRAP(name)                                                                                 \
+    static void *original_##name;                                                                  \
     WRAPPER allocator wrap_##name __asm__(#name);                                                  \
     void *wrap_##name(uintptr_t a, uintptr_t b, uintptr_t c)
 
@@ -99,6 +99,9 @@ WRAP(dlclose)
 #define COPIES_TEXT(name) ALLOCATES(name, result, result ? strlen(result) + 1 : 0)
 OPTIONAL(IS_NEW, FREES, COPIES_TEXT)
 
+/* As LAPSE_ALL_BLOCKS in lapse.h. */
+#define ALL_BLOCKS UINTPTR_MAX
+
 /* The lapse library calls these two if they are there. */
 WRAPPER void lapse_memory_allocated(const char *pool, const void *block, size_t size);
 WRAPPER void lapse_memory_freed(const char *pool, const void *block);
@@ -109,7 +112,8 @@ static const void *key_in_pool(const char *pool, const void *block)
     uint64_t hash = 0;
     for (; pool && *pool; pool++)
         hash = (hash + (uint8_t)*pool) * UINT64_C(0x9e3779b97f4a7c15);
-    return block ? (const void *)((uintptr_t)block ^ (hash >> 48 | 0x8000) << 48) : NULL;
+    return block ? (const void *)((uintptr_t)block ^ (hash >> POOL_SHIFT | 0x8000) << POOL_SHIFT)
+                 : NULL;
 }
 
 void lapse_memory_allocated(const char *pool, const void *block, size_t size)
@@ -123,14 +127,40 @@ void lapse_memory_allocated(const char *pool, const void *block, size_t size)
 
 void lapse_memory_freed(const char *pool, const void *block)
 {
-    recorder_freed(key_in_pool(pool, block));
+    /* Any address will do to name the pool. */
+    if ((uintptr_t)block == ALL_BLOCKS)
+        recorder_pool_freed((uintptr_t)key_in_pool(pool, (const void *)1));
+    else
+        recorder_freed(key_in_pool(pool, block));
 }
 
 #define WITHDRAW(name) originals_withdraw_if_needless(#name);
 
+/* The original is found first, because libc's symbol no longer leads to it afterwards. */
+#define REPLACE(name)                                                                              \
+    if (ORIGINAL(name))                                                                            \
+        originals_replace_in_libc(#name);
+
+static void replace_in_libc(void)
+{
+    REPLACE(malloc)
+    REPLACE(calloc)
+    REPLACE(memalign)
+    REPLACE(aligned_alloc)
+    REPLACE(posix_memalign)
+    REPLACE(valloc)
+    REPLACE(pvalloc)
+    REPLACE(realloc)
+    REPLACE(reallocarray)
+    REPLACE(free)
+}
+
 void wrappers_start(bool is_wanted, char **environment)
 {
     OPTIONAL(WITHDRAW, WITHDRAW, WITHDRAW)
-    if (is_wanted && writer_connect(_r_debug.r_map))
-        recorder_start(originals_can_be_wrapped(), (uintptr_t)environment);
+    if (!is_wanted || !writer_connect(_r_debug.r_map))
+        return;
+    recorder_start(originals_can_be_wrapped(), (uintptr_t)environment);
+    if (originals_can_be_wrapped())
+        replace_in_libc();
 }

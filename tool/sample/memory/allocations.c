@@ -119,6 +119,8 @@ static bool read_entry(struct allocations *allocations, struct ring_entry entry)
         return add_block(allocations, owner, entry);
     if (entry.kind == ENTRY_FREED)
         return heap_remove(heap, entry.at->address, entry.at->time_ns, &owner->last_freed);
+    if (entry.kind == ENTRY_POOL_FREED)
+        return heap_remove_pool(heap, entry.at->address, entry.at->time_ns);
     return entry.kind != ENTRY_FREED_IN_VAIN || owner->last_freed.address != entry.at->address ||
            heap_add(heap, owner->last_freed, entry.at->time_ns);
 }

@@ -1,5 +1,7 @@
 #include "sample/memory/heap.h"
 
+#include "count/memory/log.h"
+
 enum { MOST_CHANGES = 1024, FINEST_SHIFT = 14 };
 
 static uint64_t stretch_of(const struct heap *heap, uint64_t time_ns)
@@ -67,24 +69,54 @@ static bool change(struct heap *heap, uint32_t site, uint64_t more, uint64_t tim
     return extend_track(heap, time_ns);
 }
 
+/* Returns NULL without memory. */
+static struct blocks *pool_of(struct heap *heap, uint64_t address)
+{
+    uint32_t *index = index_map_slot(&heap->pools_by_bits, (address >> POOL_SHIFT) + 1);
+    return ARRAY_APPEND_IF_NEW(heap->pools, index, (struct blocks){0}) ? &heap->pools.at[*index]
+                                                                       : NULL;
+}
+
+static void forget_blocks(struct blocks *pool)
+{
+    free(pool->places);
+    *pool = (struct blocks){0};
+}
+
 bool heap_remove(struct heap *heap, uint64_t address, uint64_t time_ns, struct block *removed)
 {
-    *removed = blocks_remove(&heap->blocks, address);
+    struct blocks *pool = pool_of(heap, address);
+    if (!pool)
+        return false;
+    *removed = blocks_remove(pool, address);
     return removed->address == 0 || change(heap, removed->site, -removed->bytes, time_ns);
 }
 
 /* An older one at that address was freed by a function that is not wrapped, or with its pool. */
 bool heap_add(struct heap *heap, struct block block, uint64_t time_ns)
 {
-    return block.address == 0 ||
-           (heap_remove(heap, block.address, time_ns, &(struct block){0}) &&
-            blocks_add(&heap->blocks, block) && change(heap, block.site, block.bytes, time_ns));
+    return block.address == 0 || (heap_remove(heap, block.address, time_ns, &(struct block){0}) &&
+                                  blocks_add(pool_of(heap, block.address), block) &&
+                                  change(heap, block.site, block.bytes, time_ns));
+}
+
+bool heap_remove_pool(struct heap *heap, uint64_t address, uint64_t time_ns)
+{
+    struct blocks *pool = pool_of(heap, address);
+    if (!pool)
+        return false;
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < pool->size; i++)
+        if (pool->places[i].address != 0)
+            has_memory = change(heap, pool->places[i].site, -pool->places[i].bytes, time_ns);
+    forget_blocks(pool);
+    return has_memory;
 }
 
 bool heap_empty(struct heap *heap, uint64_t time_ns)
 {
-    free(heap->blocks.places);
-    heap->blocks = (struct blocks){0};
+    for (uint32_t i = 0; i < heap->pools.count; i++)
+        forget_blocks(&heap->pools.at[i]);
     for (uint32_t i = 0; i < heap->holdings.count; i++) {
         note_peak(heap, &heap->holdings.at[i]);
         heap->holdings.at[i].in_use = 0;
@@ -95,7 +127,10 @@ bool heap_empty(struct heap *heap, uint64_t time_ns)
 
 void heap_free(struct heap *heap)
 {
-    free(heap->blocks.places);
+    for (uint32_t i = 0; i < heap->pools.count; i++)
+        forget_blocks(&heap->pools.at[i]);
+    free(heap->pools.at);
+    index_map_free(&heap->pools_by_bits);
     free(heap->holdings.at);
     free(heap->track.at);
     index_map_free(&heap->holdings_by_site);

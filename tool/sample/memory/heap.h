@@ -15,7 +15,8 @@ struct holding {
 
 /* Zero is an empty one. */
 struct heap {
-    struct blocks blocks;
+    ARRAY_OF(struct blocks) pools; /* malloc's blocks are one of them */
+    struct index_map pools_by_bits;
     ARRAY_OF(struct holding) holdings;
     struct index_map holdings_by_site;
     uint64_t in_use, peak, peaks;
@@ -24,9 +25,11 @@ struct heap {
     unsigned track_shift; /* each change covers 2 to that power, in nanoseconds */
 };
 
-/* These two return false without memory. A block that was never added is not removed. */
+/* These return false without memory. A block that was never added is not removed. */
 bool heap_add(struct heap *heap, struct block block, uint64_t time_ns);
 bool heap_remove(struct heap *heap, uint64_t address, uint64_t time_ns, struct block *removed);
+/* Removes every block of the pool that this address is in. */
+bool heap_remove_pool(struct heap *heap, uint64_t address, uint64_t time_ns);
 /* For exec. */
 bool heap_empty(struct heap *heap, uint64_t time_ns);
 void heap_free(struct heap *heap);
