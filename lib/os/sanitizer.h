@@ -17,6 +17,10 @@ __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(cons
 __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char *file,
                                                                           int line);
 #endif
+#ifdef __ELF__
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's own name. */
+__attribute__((weak, visibility("default"))) void __lsan_ignore_object(const void *block);
+#endif
 
 /* Calls with true and false pair up, and may nest. */
 static inline void hide_from_sanitizer(bool hides)
@@ -26,6 +30,17 @@ static inline void hide_from_sanitizer(bool hides)
 #else
     if (AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd)
         (hides ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)("", 0);
+#endif
+}
+
+/* For a block from malloc whose only pointer may lie where LeakSanitizer does not look. */
+static inline void hide_from_leak_check(const void *block)
+{
+#ifndef __ELF__
+    (void)block;
+#else
+    if (__lsan_ignore_object)
+        __lsan_ignore_object(block);
 #endif
 }
 

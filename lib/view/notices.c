@@ -76,7 +76,8 @@ static const struct warning_wording {
     [WARNING_SWITCH_DROPPED] = {"switch-dropped", "a switch of fibers",
                                 "could not be followed, so zones went to another stack. Switch "
                                 "away from a fiber before another thread "
-                                "switches to it, and not from a signal handler."},
+                                "switches to it, and not from a signal handler. If there was no "
+                                "room for a new fiber, raise LAPSE_MEMORY."},
     [WARNING_TIMELINE_DROPPED] = {"timeline-dropped", "a call",
                                   "is missing from the timeline, because the profile had no room "
                                   "for one more. Its figures are counted. Raise LAPSE_MEMORY."},

@@ -121,8 +121,14 @@ static bool take_ended_record(struct recorder *recorder, struct thread_record *t
     return true;
 }
 
+/* A record counts either threads or fibers. */
+static bool is_of_own_kind(const struct recorder *recorder, const struct thread_record *thread)
+{
+    return load_relaxed(&thread->shared.is_fiber) == (recorder->fibers.running != NULL);
+}
+
 /* Goes on in the record of a thread that has ended: one of that name, or any if it is NULL. */
-static bool join_pool(struct recorder *recorder, const char *name)
+static bool join_pool(struct recorder *recorder, const char *name, bool takes_any_kind)
 {
     const struct region *region = &recorder->anchor->region;
     if (load_relaxed(&recorder->unforked->ended_threads) == 0)
@@ -131,8 +137,7 @@ static bool join_pool(struct recorder *recorder, const char *name)
         struct thread_record *thread = REGION_AT(thread_record, region->shared.memory, offset);
         if (load_acquire(&thread->shared.state) == THREAD_ENDED &&
             (!name || record_is_named(&thread->shared, name)) &&
-            (!name ||
-             load_relaxed(&thread->shared.is_fiber) == (recorder->fibers.running != NULL)) &&
+            (takes_any_kind || is_of_own_kind(recorder, thread)) &&
             take_ended_record(recorder, thread)) {
             name_record(&thread->shared, name ? name : name_of_others(recorder));
             return true;
@@ -145,22 +150,23 @@ static bool join_pool(struct recorder *recorder, const char *name)
 static bool choose_record(struct recorder *recorder)
 {
     struct thread_record *own = recorder->owner.ended_thread;
-    if (own &&
-        (recorder->fibers.running ? load_relaxed(&own->shared.is_fiber)
-                                  : load_relaxed(&own->shared.tid) == os_tid()) &&
+    if (own && is_of_own_kind(recorder, own) &&
+        (recorder->fibers.running || load_relaxed(&own->shared.tid) == os_tid()) &&
         take_ended_record(recorder, own))
         return true;
     uint32_t ended = load_relaxed(&recorder->unforked->ended_threads);
     bool is_tight = !region_has_room(&recorder->anchor->region, 0, ROOM_FOR_LUXURIES);
-    if ((is_tight || ended >= THREADS_KEPT_APART) && join_pool(recorder, recorder->owner.name))
+    if ((is_tight || ended >= THREADS_KEPT_APART) &&
+        join_pool(recorder, recorder->owner.name, false))
         return true;
     bool is_full = ended >= THREAD_RECORDS_FOR_THE_ENDED;
-    if ((is_tight || is_full) && join_pool(recorder, name_of_others(recorder)))
+    if ((is_tight || is_full) && join_pool(recorder, name_of_others(recorder), false))
         return true;
-    if (is_tight && join_pool(recorder, NULL))
+    if (is_tight && join_pool(recorder, NULL, false))
         return true;
     return create_listed_record(recorder, is_full ? name_of_others(recorder) : recorder->owner.name,
-                                ended >= THREADS_THAT_MAY_BE_RENAMED);
+                                ended >= THREADS_THAT_MAY_BE_RENAMED) ||
+           join_pool(recorder, NULL, true);
 }
 
 bool threads_acquire(struct recorder *recorder)

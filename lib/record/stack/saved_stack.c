@@ -34,6 +34,8 @@ bool stack_save(struct recorder *recorder, bool may_use_malloc)
     if (!saved)
         return false;
     *saved = (struct saved_stack){may_use_malloc ? 0 : size, count, thread->clears};
+    if (may_use_malloc)
+        hide_from_leak_check(saved);
     struct region_label *label = (struct region_label *)&saved->zones[count];
     for (size_t i = 0; i < count; i++) {
         if (open_flags(&zones[i]) & OPEN_LABEL)
