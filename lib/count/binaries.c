@@ -5,6 +5,7 @@
 #include "count/command.h"
 #include "count/counters.h"
 #include "region/layout.h"
+#include "text/prefix.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -34,11 +35,6 @@ static page_range pages_of(uint64_t start, uint64_t end)
 static bool is_in_pages(page_range pages, uint64_t address)
 {
     return address / PAGE - (pages >> LENGTH_BITS) < pages % (1 << LENGTH_BITS);
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static bool is_of_system(const char *path)

@@ -1,10 +1,12 @@
 #include "analysis/call_sites.h"
 
+#include "text/prefix.h"
+
 #include <string.h>
 
 static bool begins_with_any(const char *text, const char *const *starts)
 {
-    while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
+    while (*starts && !begins_with(text, *starts))
         starts++;
     return *starts != NULL;
 }
@@ -44,7 +46,7 @@ struct call_site call_site_of_step(const struct profile *profile,
             continue;
         if (named == 0 || !call_site_is_plumbing(profile, zone))
             site.zones[named++] = zone;
-        else if (strncmp(profile_zone_name(profile, zone).bytes, "std::", strlen("std::")) == 0)
+        else if (begins_with(profile_zone_name(profile, zone).bytes, "std::"))
             outermost_template = zone;
     }
     /* A std::thread's lambda is inlined into one. */

@@ -1,6 +1,7 @@
 #include "compile/compiler_line.h"
 
 #include "compile/stripping.h"
+#include "text/prefix.h"
 
 #include <errno.h>
 #include <libiberty/libiberty.h>
@@ -45,7 +46,7 @@ static void note_input(struct compiler_line *line, const char *path, const char 
 static bool chooses_target(const char *option)
 {
     return word_is_one_of(option, "-m16 -m32 -mx32 -m64 -target --config") ||
-           word_starts_with(option, "--target=") || word_starts_with(option, "--config=");
+           begins_with(option, "--target=") || begins_with(option, "--config=");
 }
 
 /* `option` is its first word, and its value is the next one if it takes one. */
@@ -55,9 +56,9 @@ static bool keeps_names(struct strip_filter *filter, char **option, bool has_val
     if (has_value)
         return !word_is_one_of(*option, "-Xlinker --for-linker") ||
                strip_filter_word(filter, option + 1);
-    if (word_starts_with(*option, "-Wl,"))
+    if (begins_with(*option, "-Wl,"))
         return strip_filter_list(filter, option);
-    if (!word_starts_with(*option, joined))
+    if (!begins_with(*option, joined))
         return !word_is_one_of(*option, AGAINST_NAMES);
     char *value = xstrdup(*option + strlen(joined));
     bool is_kept = strip_filter_word(filter, &value);
@@ -113,7 +114,7 @@ bool compiler_line_read(struct compiler_line *line, char **words, struct error *
             note_input(line, word, language);
         else if (word[1] == 'o' || strcmp(word, "--output") == 0)
             line->output = value;
-        else if (word_starts_with(word, "--output="))
+        else if (begins_with(word, "--output="))
             line->output = strchr(word, '=') + 1;
         else if (word[1] == 'x')
             language = strcmp(value, "none") == 0 ? NULL : value;
@@ -122,8 +123,8 @@ bool compiler_line_read(struct compiler_line *line, char **words, struct error *
                     (!has_value || ARRAY_APPEND(line->target, value));
         else if (word_is_one_of(word, AGAINST_HOOKS))
             line->conflict = word;
-        else if (word[1] == 'B' || word_starts_with(word, "-fuse-ld=") ||
-                 word_starts_with(word, "--ld-path="))
+        else if (word[1] == 'B' || begins_with(word, "-fuse-ld=") ||
+                 begins_with(word, "--ld-path="))
             fits &= ARRAY_APPEND(line->linker, word) &&
                     (!has_value || ARRAY_APPEND(line->linker, value));
         line->drops_unused |= strstr(word, "-gc-sections") || strstr(value, "-gc-sections");

@@ -1,5 +1,7 @@
 #include "compile/marked.h"
 
+#include "text/prefix.h"
+
 #include <dwarf.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ bool marked_functions_may_exist(const void *binary, size_t size)
 static bool is_variable_of_macro(Dwarf_Die *entry)
 {
     const char *name = dwarf_tag(entry) == DW_TAG_variable ? dwarf_diename(entry) : NULL;
-    return name && strncmp(name, LOCAL_VARIABLE, strlen(LOCAL_VARIABLE)) == 0;
+    return name && begins_with(name, LOCAL_VARIABLE);
 }
 
 /* Only blocks are entered: what an inlined function declares is not this function's. */

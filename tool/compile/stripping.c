@@ -1,6 +1,7 @@
 #include "compile/stripping.h"
 
 #include "compile/words.h"
+#include "text/prefix.h"
 
 #include <errno.h>
 #include <libiberty/libiberty.h>
@@ -11,7 +12,7 @@
 static bool is_long_option(const char *word, const char *name, const char *shortest)
 {
     word += 1 + (word[1] == '-');
-    return word_starts_with(word, shortest) && strncmp(word, name, strcspn(word, "=")) == 0;
+    return begins_with(word, shortest) && strncmp(word, name, strcspn(word, "=")) == 0;
 }
 
 static bool keeps_option(struct strip_filter *filter, const char *word)

@@ -2,6 +2,7 @@
 
 #include "cli/helper.h"
 #include "cli/own_files.h"
+#include "text/prefix.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -52,7 +53,7 @@ bool toolchain_links_with_gnu_ld(const char *compiler, const word_list *options)
 {
     struct error ignored;
     char *version = ask(compiler, (const char *[]){"-Wl,--version", NULL}, options, &ignored);
-    bool is_gnu = version && word_starts_with(version, "GNU ld");
+    bool is_gnu = version && begins_with(version, "GNU ld");
     free(version);
     return is_gnu;
 }

@@ -16,11 +16,6 @@ bool word_is_one_of(const char *word, const char *list)
     return false;
 }
 
-bool word_starts_with(const char *word, const char *start)
-{
-    return strncmp(word, start, strlen(start)) == 0;
-}
-
 char **words_expand(char **words)
 {
     char **copy = dupargv(words);

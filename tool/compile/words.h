@@ -8,7 +8,6 @@ typedef ARRAY_OF(const char *) word_list;
 
 /* `list` has spaces between its items. */
 bool word_is_one_of(const char *word, const char *list);
-bool word_starts_with(const char *word, const char *start);
 /* A copy for freeargv, with response files read in. The first word is never taken for one. */
 char **words_expand(char **words);
 /* The word, "@PATH", of a response file that lasts as long as this process. NULL sets errno. */

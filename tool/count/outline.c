@@ -3,6 +3,7 @@
 #include "profile/arithmetic.h"
 #include "region/layout.h"
 #include "symbols/frame_bounds.h"
+#include "text/prefix.h"
 
 enum { HIGHEST_ADDRESS = 1 << 30 };
 
@@ -116,8 +117,7 @@ static void add_named_functions(struct code_map *map, const struct section *tabl
     const char *name;
     for (size_t i = 0; (name = read_symbol(map, table->handle, i, &symbol)); i++)
         if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0 &&
-            !is_marked(map, symbol.st_value, MARK_FUNCTION) &&
-            strncmp(name, "Builtins_", strlen("Builtins_")) != 0)
+            !is_marked(map, symbol.st_value, MARK_FUNCTION) && !begins_with(name, "Builtins_"))
             add_function((struct frame_bounds){symbol.st_value, symbol.st_size, false, true}, map);
 }
 

@@ -1,6 +1,7 @@
 #include "http/guard.h"
 
 #include "import/scanner.h"
+#include "text/prefix.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -100,7 +101,7 @@ static bool is_origin_of(const char *origin, const char *host)
 {
     static const char *const schemes[] = {"http://", "https://"};
     for (size_t i = 0; i < COUNT_OF(schemes); i++)
-        if (strncmp(origin, schemes[i], strlen(schemes[i])) == 0)
+        if (begins_with(origin, schemes[i]))
             return strcasecmp(origin + strlen(schemes[i]), host) == 0;
     return false;
 }

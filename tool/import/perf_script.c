@@ -6,6 +6,8 @@
  */
 #include "import/perf_script.h"
 
+#include "text/prefix.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,7 +44,7 @@ static struct perf_meaning *meaning_of(struct perf_script *script, const char *t
 
 static bool is_named(const char *event, const char *name)
 {
-    return strcspn(event, ":/") == strlen(name) && strncmp(event, name, strlen(name)) == 0;
+    return strcspn(event, ":/") == strlen(name) && begins_with(event, name);
 }
 
 static uint32_t column_of(struct perf_script *script, const char *event)
@@ -84,7 +86,7 @@ bool perf_script_read_build_id(struct perf_script *script, char *line)
 
 static bool take_word(char **at, const char *word)
 {
-    bool is_there = strncmp(*at, word, strlen(word)) == 0;
+    bool is_there = begins_with(*at, word);
     *at += is_there ? strlen(word) : 0;
     return is_there;
 }

@@ -2,6 +2,7 @@
 
 #include "os/linux/proc.h"
 #include "os/os.h"
+#include "text/prefix.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -218,7 +219,7 @@ static uint32_t read_command(struct tracker *tracker, uint32_t pid, const char *
     char name_now[2 * TASK_NAME_SIZE];
     snprintf(path, sizeof path, "/proc/%u/comm", pid);
     bool is_same = read_system_file(path, name_now, sizeof name_now) == strlen(name) + 1 &&
-                   strncmp(name_now, name, strlen(name)) == 0;
+                   begins_with(name_now, name);
     return builder_text(&tracker->builder, is_same && length > 0
                                                ? (struct text){text, length}
                                                : (struct text){name, strlen(name) + 1});

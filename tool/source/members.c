@@ -2,6 +2,7 @@
 
 #include "sample/snapshot.h"
 #include "source/importers.h"
+#include "text/prefix.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -26,7 +27,7 @@ bool source_is_callgrind_name(const char *name)
 
 bool source_is_run_folder_name(const char *name)
 {
-    return strncmp(name, RUN_FOLDER_PREFIX, strlen(RUN_FOLDER_PREFIX)) == 0 &&
+    return begins_with(name, RUN_FOLDER_PREFIX) &&
            strlen(name) == strlen(RUN_FOLDER_PREFIX "XXXXXX");
 }
 

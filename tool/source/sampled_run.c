@@ -5,6 +5,7 @@
 #include "sample/snapshot.h"
 #include "sample/sources/running.h"
 #include "source/namespace.h"
+#include "text/prefix.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -35,7 +36,7 @@ static bool open_if_ending(struct sampled_run *run, int descriptors, const char 
                      : NULL;
     struct stat link;
     /* A viewer has it open too, but only for reading. */
-    if (!name || strncmp(name + 1, ENDING_NAME_START, strlen(ENDING_NAME_START)) != 0 ||
+    if (!name || !begins_with(name + 1, ENDING_NAME_START) ||
         fstatat(descriptors, number, &link, AT_SYMLINK_NOFOLLOW) != 0 || !(link.st_mode & S_IWUSR))
         return false;
     run->program = (uint32_t)strtoul(name + 1 + strlen(ENDING_NAME_START), NULL, 10);

@@ -1,6 +1,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/zstd_sections.h"
+#include "text/prefix.h"
 
 #include <dwarf.h>
 #include <errno.h>
@@ -80,9 +81,9 @@ static struct binary *refuse(const char *path, const char *cause, struct error *
 
 static bool is_system_library(const char *path, const char *root)
 {
-    path += strncmp(path, root, strlen(root)) == 0 ? strlen(root) : 0;
-    path += strncmp(path, "/usr/", strlen("/usr/")) == 0 ? strlen("/usr") : 0;
-    return strncmp(path, "/lib", strlen("/lib")) == 0 && strstr(basename(path), ".so");
+    path += begins_with(path, root) ? strlen(root) : 0;
+    path += begins_with(path, "/usr/") ? strlen("/usr") : 0;
+    return begins_with(path, "/lib") && strstr(basename(path), ".so");
 }
 
 struct binary *binary_read(int descriptor, const char *path, const char *root, bool is_hurried,
@@ -194,6 +195,6 @@ bool binary_is_system_header(const char *path)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (strstr(path, marks[i]))
             return true;
-    return strncmp(path, "/usr/", strlen("/usr/")) == 0 &&
-           strncmp(path, "/usr/src/", strlen("/usr/src/")) != 0 && strstr(path, "/include/");
+    return begins_with(path, "/usr/") && !begins_with(path, "/usr/src/") &&
+           strstr(path, "/include/");
 }

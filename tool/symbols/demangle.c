@@ -2,6 +2,7 @@
 
 #include "profile/containers.h"
 #include "symbols/shorten.h"
+#include "text/prefix.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -78,11 +79,6 @@ struct name_parts {
     size_t length;
     char role[64]; /* with its parentheses and a space before them, or empty */
 };
-
-static bool begins_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static const struct wording *find_prefix(const char *text, const struct wording *table,
                                          size_t count)

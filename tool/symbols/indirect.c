@@ -1,6 +1,7 @@
 #include "symbols/indirect.h"
 
 #include "profile/arithmetic.h"
+#include "text/prefix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,6 +157,6 @@ void indirect_name_code(struct symbol_table *table)
     for (uint32_t i = 0; i < table->resolvers.count; i++)
         name_bodies(table, &table->resolvers.at[i]);
     for (uint32_t i = 0; i < table->functions.count; i++)
-        if (strncmp(table->functions.at[i].name, "__vdso_", strlen("__vdso_")) == 0)
+        if (begins_with(table->functions.at[i].name, "__vdso_"))
             name_jump_target(table, symbol_table_find(table, table->functions.at[i].offset));
 }

@@ -1,6 +1,7 @@
 #include "symbols/openmp.h"
 
 #include "profile/arithmetic.h"
+#include "text/prefix.h"
 
 #include <dwarf.h>
 #include <stdio.h>
@@ -41,14 +42,14 @@ static const char *role_of(const char *symbol)
     const char *role = NULL;
     for (const char *dot = strchr(symbol, '.'); dot; dot = strchr(dot + 1, '.')) {
         for (size_t i = 0; i < COUNT_OF(roles); i++) {
-            if (strncmp(dot, roles[i].mark, strlen(roles[i].mark)) == 0) {
+            if (begins_with(dot, roles[i].mark)) {
                 role = roles[i].role;
                 break;
             }
         }
     }
     /* This one ends with a file's name, which may hold anything. */
-    return strncmp(symbol, "_GLOBAL__", strlen("_GLOBAL__")) == 0 ? NULL : role;
+    return begins_with(symbol, "_GLOBAL__") ? NULL : role;
 }
 
 bool openmp_is_clangs(const char *symbol)

@@ -1,6 +1,7 @@
 #include "symbols/shorten.h"
 
 #include "record/names/signature.h"
+#include "text/prefix.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,11 +12,6 @@ enum { LONGEST_TEMPLATE_ARGUMENTS = 24 };
 /* Namespaces that only carry a library's version. */
 static const char *const version_namespaces[] = {
     "__cxx11::", "__1::", "_V2::", "(anonymous namespace)::"};
-
-static bool begins_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /*
  * The length of the brackets that open at `text`, or 0 if they never close. Finding that out reads

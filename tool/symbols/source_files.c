@@ -1,6 +1,7 @@
 #include "symbols/source_files.h"
 
 #include "symbols/binary.h"
+#include "text/prefix.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -14,7 +15,7 @@
 /* A relative folder can be at the front of a path already. */
 static bool is_under(const char *path, const char *folder)
 {
-    return strncmp(path, folder, strlen(folder)) == 0 && path[strlen(folder)] == '/';
+    return begins_with(path, folder) && path[strlen(folder)] == '/';
 }
 
 struct place source_files_place(source_file_list *files, const char *folder, const char *path,
@@ -99,7 +100,7 @@ void source_file_read(struct source_file *file, const char *folder, bool only_so
 static bool follow_directive(const char *text, const char *path, unsigned long *line,
                              bool *is_in_file)
 {
-    if (strncmp(text, "#line ", strlen("#line ")) != 0)
+    if (!begins_with(text, "#line "))
         return false;
     char *rest;
     *line = strtoul(text + strlen("#line "), &rest, 10);

@@ -1,6 +1,7 @@
 #include "tui/screen.h"
 
 #include "cli/output.h"
+#include "text/prefix.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -97,7 +98,7 @@ static size_t next_character(const char *text, size_t length, wchar_t *character
                       : 0;
     if (used > 0 && used <= length && wcwidth(*character) >= 0)
         return used;
-    *character = strncmp(text, "µ", strlen("µ")) == 0 ? L'u' : L'?';
+    *character = begins_with(text, "µ") ? L'u' : L'?';
     for (used = 1; used < length && (text[used] & 0xc0) == 0x80;)
         used++;
     return used;

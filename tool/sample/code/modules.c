@@ -5,6 +5,7 @@
 #include "count/memory/log.h"
 #include "os/os.h"
 #include "symbols/variables.h"
+#include "text/prefix.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ enum { MOST_HELD = 192, IDLE_TABLES_KEPT = 8 };
 static bool begins_with_one_of(const char *path, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+        if (begins_with(path, prefixes[i]))
             return true;
     return false;
 }
@@ -212,8 +213,7 @@ struct module *modules_load(struct modules *modules, struct sought_binary loaded
     module->used_ns = os_now_ns();
     module->is_lost = false;
     /* Some JITs map a file in memory twice, once to write and once to run. */
-    bool is_of_jit = module->descriptor < 0 && !loaded.build_id[0] &&
-                     strncmp(path, "/memfd:", strlen("/memfd:")) == 0;
+    bool is_of_jit = module->descriptor < 0 && !loaded.build_id[0] && begins_with(path, "/memfd:");
     return is_of_jit ? &modules->generated_module : module;
 }
 

@@ -1,5 +1,7 @@
 #include "sample/memory/callers.h"
 
+#include "text/prefix.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -20,11 +22,6 @@ static const char *name_at(const struct callers *callers, uint32_t depth)
     return profile_zone_name(callers->paths->modules->builder->profile,
                              point_at(callers, depth)->zone)
         .bytes;
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static bool is_in_binary(const struct callers *callers, uint32_t depth, const char *start)

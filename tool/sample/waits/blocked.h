@@ -18,10 +18,8 @@ struct schedule {
     uint64_t turns;     /* on a CPU */
 };
 
-enum { NO_SYSTEM_CALL = -1 };
-
 struct blocked_call {
-    long number;
+    long number; /* -1 outside a system call */
     uint64_t arguments[6];
     uint64_t stack_pointer, next_instruction;
 };
