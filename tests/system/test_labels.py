@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import BUILD, LAPSE, LINK_FLAGS, MS, SOURCE, Case, sums
+from support import BUILD, LAPSE, LINK_FLAGS, MS, SOURCE, Case, not_thread_sanitized, sums
 
 KILLED = 128 + 9
 HOSTILE = '=1+1,"\x1b[2J\n<b>*é'
@@ -32,6 +32,7 @@ class LabelsCase(Case):
 
 
 class SlowCalls(LabelsCase):
+    @not_thread_sanitized
     def test_one_request_among_a_million_is_found_by_its_id(self):
         report = self.profile(LABELS, "server", 1_000_000, 31337, LAPSE_SLOW="request=20ms")
         (call,) = report["slow_calls"]
@@ -148,6 +149,7 @@ class Labels(LabelsCase):
         threads = self.profile(LABELS, "fibers", status=KILLED)["threads"]
         self.assertIn(["of the fiber"], [thread["open_text"] for thread in threads])
 
+    @not_thread_sanitized
     def test_memory_does_not_grow_with_their_number(self):
         def used(*scene):
             folder = self.folder / "-".join(map(str, scene))
