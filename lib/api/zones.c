@@ -39,32 +39,31 @@ NEVER_INLINE int lapse_scope_enter_named(lapse_site *site, uintptr_t scope, cons
            event_scope_enter(site, &name, scope, CALLER_STACK());
 }
 
-/* A second try on the hot path, for a call that has a label. */
-static bool leave_labelled_zone(struct zone_handle handle, uintptr_t stack_pointer)
+static NEVER_INLINE void close_other_zone(const struct region_open_zone *zone,
+                                          uintptr_t stack_pointer)
 {
-    struct recorder *recorder = this_recorder;
-    const struct region_open_zone *zone =
-        hot_start_leaving(recorder, handle, OPEN_LABEL, stack_pointer);
-    if (zone && !hot_finish(recorder, hot_close(recorder, zone, OPEN_LABEL)))
+    if (!hot_finish(this_recorder, hot_close_labelled(this_recorder, zone)))
         event_close_innermost(stack_pointer);
-    return zone != NULL;
 }
 
-static NEVER_INLINE void leave_other_scope(uintptr_t scope, uintptr_t stack_pointer)
+static ALWAYS_INLINE void close_zone(struct recorder *recorder, const struct region_open_zone *zone,
+                                     uintptr_t stack_pointer)
 {
-    if (!leave_labelled_zone(scope_handle(scope), stack_pointer))
-        event_scope_leave(scope, stack_pointer);
+    if (LIKELY(hot_close(recorder, zone)))
+        hot_finish(recorder, true);
+    else
+        close_other_zone(zone, stack_pointer);
 }
 
 HOT_FUNCTION void lapse_scope_leave(uintptr_t scope)
 {
     struct recorder *recorder = this_recorder;
     const struct region_open_zone *zone =
-        hot_start_leaving(recorder, scope_handle(scope), 0, CALLER_STACK());
-    if (UNLIKELY(!zone))
-        leave_other_scope(scope, CALLER_STACK());
-    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone, 0))))
-        event_close_innermost(CALLER_STACK());
+        hot_start_leaving(recorder, scope_handle(scope), CALLER_STACK());
+    if (LIKELY(zone != NULL))
+        close_zone(recorder, zone, CALLER_STACK());
+    else
+        event_scope_leave(scope, CALLER_STACK());
 }
 
 HOT_FUNCTION void lapse_enter(lapse_site *site)
@@ -90,13 +89,6 @@ NEVER_INLINE void lapse_begin_named(lapse_site *site, const char *text, size_t l
         event_begin(site, &name, CALLER_STACK());
 }
 
-static NEVER_INLINE void end_other_zone(const char *file, int line, const char *function,
-                                        unsigned flags, uintptr_t stack_pointer)
-{
-    if ((flags & LAPSE_END_PRINTS_) || !leave_labelled_zone(end_handle(function), stack_pointer))
-        event_end(file, line, function, flags, stack_pointer);
-}
-
 static ALWAYS_INLINE void end_zone(const char *file, int line, const char *function, unsigned flags,
                                    uintptr_t stack_pointer)
 {
@@ -105,11 +97,11 @@ static ALWAYS_INLINE void end_zone(const char *file, int line, const char *funct
     if (!prints && hot_skip(recorder, -1, stack_pointer))
         return;
     const struct region_open_zone *zone =
-        prints ? NULL : hot_start_leaving(recorder, end_handle(function), 0, stack_pointer);
-    if (UNLIKELY(!zone))
-        end_other_zone(file, line, function, flags, stack_pointer);
-    else if (UNLIKELY(!hot_finish(recorder, hot_close(recorder, zone, 0))))
-        event_close_innermost(stack_pointer);
+        prints ? NULL : hot_start_leaving(recorder, end_handle(function), stack_pointer);
+    if (LIKELY(zone != NULL))
+        close_zone(recorder, zone, stack_pointer);
+    else
+        event_end(file, line, function, flags, stack_pointer);
 }
 
 HOT_FUNCTION void lapse_end(const char *file, int line)

@@ -134,14 +134,19 @@ static ALWAYS_INLINE struct span span_of_zone(const struct recorder *recorder,
                          (uint32_t)(zone - recorder->thread->stack) - 1};
 }
 
-/* There must be room in the ring's block. */
-static ALWAYS_INLINE void append_span(struct thread_record *thread, struct region_span record)
+/* The end of a thread's ring, while records are added within one block. */
+struct ring_end {
+    struct region_timeline *timeline;
+    struct region_span *place;
+    uint64_t count;
+};
+
+static ALWAYS_INLINE void append_record(struct ring_end *end, struct region_span record)
 {
-    struct region_span *place = thread->next_span++;
-    struct region_timeline *timeline = (struct region_timeline *)thread->timeline;
-    store_release(&place->start_ticks, record.start_ticks);
-    store_release(&place->rest, record.rest);
-    add_in_order(&timeline->end, 1);
+    store_release(&end->place->start_ticks, record.start_ticks);
+    store_release(&end->place->rest, record.rest);
+    store_release(&end->timeline->end, ++end->count);
+    end->place++;
 }
 
 /* The hot path itself. */
@@ -234,35 +239,37 @@ static ALWAYS_INLINE bool hot_open(struct recorder *recorder, struct region_open
 }
 
 /*
- * Counts a finished call, and keeps it if the timeline is on. `label_flags` is OPEN_LABEL if it may
- * have a label. It is a constant, so that calls without one pay nothing for them.
+ * Counts a finished call, and keeps it if the timeline is on. `takes_label` is a constant, so that
+ * calls without a label pay nothing for the code that keeps one.
  */
 static ALWAYS_INLINE bool hot_count_call(struct recorder *recorder,
                                          const struct region_open_zone *zone, uint64_t ticks,
-                                         uint32_t label_flags)
+                                         bool takes_label)
 {
     struct region_tally *tally = tally_of(recorder, step_of_zone(recorder, zone));
     if (LIKELY(!recorder->keeps_calls))
         return count_duration(recorder, tally, ticks);
     struct thread_record *thread = recorder->thread;
-    if (UNLIKELY(thread->end_of_spans - thread->next_span <
-                 (label_flags ? MOST_RECORDS_OF_A_CALL : 1)) ||
+    if (UNLIKELY(!takes_label && (open_flags(zone) & OPEN_LABEL)) ||
+        UNLIKELY(thread->end_of_spans - thread->next_span <
+                 (takes_label ? MOST_RECORDS_OF_A_CALL : 1)) ||
         UNLIKELY(ticks >= thread->notable_ticks) || UNLIKELY(zone > thread->stack + SPAN_DEPTHS) ||
         UNLIKELY(!count_duration(recorder, tally, ticks)))
         return false;
-    if (label_flags) {
-        struct region_span records[MOST_RECORDS_OF_A_CALL];
-        size_t count = label_encode(label_of_zone(recorder, zone), open_flags(zone), records);
-        for (size_t i = 0; i < count; i++)
-            append_span(thread, records[i]);
-    }
-    append_span(recorder->thread, span_encode_short(span_of_zone(recorder, zone, ticks)));
+    struct region_timeline *timeline = (struct region_timeline *)thread->timeline;
+    struct ring_end end = {timeline, thread->next_span, timeline->end};
+    const struct region_label *label = label_of_zone(recorder, zone);
+    for (uint32_t i = 0, flags = open_flags(zone),
+                  count = takes_label ? label_count_records(label, flags) : 0;
+         i < count; i++)
+        append_record(&end, label_encode_record(label, flags, i));
+    append_record(&end, span_encode_short(span_of_zone(recorder, zone, ticks)));
+    thread->next_span = end.place;
     return true;
 }
 
 /* The way out: leaves `zone`, which is the innermost. */
-static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct region_open_zone *zone,
-                                    uint32_t label_flags)
+static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct region_open_zone *zone)
 {
     /* The reader takes the calls within one tick to be all those that were not counted. */
     if (UNLIKELY(recorder->hot_clock != HOT_CLOCK_TICK) ||
@@ -271,11 +278,25 @@ static ALWAYS_INLINE bool hot_close(struct recorder *recorder, const struct regi
         signal_fence();
         if (UNLIKELY(!hot_move_time(recorder, zone, &now)))
             return false;
-        if (UNLIKELY(!hot_count_call(recorder, zone, now - zone->start_ticks, label_flags))) {
+        if (UNLIKELY(!hot_count_call(recorder, zone, now - zone->start_ticks, false))) {
             recorder->event.exit_ticks = recorder->thread->shared.last_ticks;
             return false;
         }
     }
+    pop_zone(recorder, zone);
+    return true;
+}
+
+/* After hot_close has failed: goes on from there, if that was only because of a label. */
+static ALWAYS_INLINE bool hot_close_labelled(struct recorder *recorder,
+                                             const struct region_open_zone *zone)
+{
+    uint64_t now = recorder->event.exit_ticks;
+    if (now == 0 || now != recorder->thread->shared.last_ticks ||
+        !(open_flags(zone) & OPEN_LABEL) ||
+        !hot_count_call(recorder, zone, now - zone->start_ticks, true))
+        return false;
+    recorder->event.exit_ticks = 0;
     pop_zone(recorder, zone);
     return true;
 }
@@ -296,16 +317,14 @@ static ALWAYS_INLINE bool hot_enter(struct recorder *recorder, uint32_t key,
 }
 
 /* For a macro: starts the event and returns the innermost zone, if that is the one to close. */
-static ALWAYS_INLINE const struct region_open_zone *hot_start_leaving(struct recorder *recorder,
-                                                                      struct zone_handle handle,
-                                                                      uint32_t label_flags,
-                                                                      uintptr_t stack_pointer)
+static ALWAYS_INLINE const struct region_open_zone *
+hot_start_leaving(struct recorder *recorder, struct zone_handle handle, uintptr_t stack_pointer)
 {
     if (!hot_start(recorder, stack_pointer))
         return NULL;
     const struct region_open_zone *zone = innermost_zone(recorder);
     /* An end closes the innermost begun zone, unless a jump may have left it or the one outside. */
-    if (LIKELY((open_flags(zone) & ~(OPEN_REENTRY | label_flags)) == handle.flags) &&
+    if (LIKELY((open_flags(zone) & ~(OPEN_REENTRY | OPEN_LABEL)) == handle.flags) &&
         LIKELY(handle.flags & OPEN_BEGUN
                    ? zone[-1].address >= stack_pointer &&
                          is_ended_in(place_of_begun_zone(zone), (uintptr_t)handle.address)

@@ -87,17 +87,32 @@ static ALWAYS_INLINE struct region_span label_encode_text(const struct region_la
     return record_of_kind(RING_TEXT, word, (at == 0 ? RING_FIRST_TEXT : 0) | count << 32 | more);
 }
 
-/* `flags` are those of OPEN_LABEL. Returns how many records it takes. */
+/* `flags` are those of OPEN_LABEL. Even an empty text has a record. */
+static ALWAYS_INLINE uint32_t label_count_records(const struct region_label *label, uint32_t flags)
+{
+    uint32_t of_text = flags & OPEN_HAS_TEXT
+                           ? 1 + (uint32_t)(larger_of(label->length, 1) - 1) / RING_TEXT_BYTES
+                           : 0;
+    return of_text + ((flags & OPEN_HAS_VALUE) != 0);
+}
+
+/* Those of its text come first. */
+static ALWAYS_INLINE struct region_span label_encode_record(const struct region_label *label,
+                                                            uint32_t flags, uint32_t index)
+{
+    uint32_t at = index * RING_TEXT_BYTES;
+    return (flags & OPEN_HAS_TEXT) && (at == 0 || at < label->length)
+               ? label_encode_text(label, at)
+               : record_of_kind(RING_VALUE, label->value, (flags & OPEN_VALUE_IS_SIGNED) != 0);
+}
+
+/* Returns how many records it takes. */
 static inline size_t label_encode(const struct region_label *label, uint32_t flags,
                                   struct region_span *records)
 {
-    size_t count = 0;
-    for (uint32_t at = 0; (flags & OPEN_HAS_TEXT) && (at == 0 || at < label->length);
-         at += RING_TEXT_BYTES)
-        records[count++] = label_encode_text(label, at);
-    if (flags & OPEN_HAS_VALUE)
-        records[count++] =
-            record_of_kind(RING_VALUE, label->value, (flags & OPEN_VALUE_IS_SIGNED) != 0);
+    uint32_t count = label_count_records(label, flags);
+    for (uint32_t i = 0; i < count; i++)
+        records[i] = label_encode_record(label, flags, i);
     return count;
 }
 

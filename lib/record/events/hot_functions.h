@@ -29,7 +29,7 @@ static ALWAYS_INLINE bool hot_leave_function(struct recorder *recorder, uintptr_
 {
     for (const struct region_open_zone *call = innermost_zone(recorder);; call--) {
         if (UNLIKELY(call->address != slot) || UNLIKELY(!is_plain_call(open_flags(call))) ||
-            UNLIKELY(!hot_close(recorder, call, 0)))
+            UNLIKELY(!hot_close(recorder, call)))
             return false;
         if (LIKELY(!(open_flags(call) & OPEN_JUMPED_TO)))
             return true;
@@ -57,7 +57,7 @@ static ALWAYS_INLINE bool hot_replace_function(struct recorder *recorder, uint32
         !is_plain_call(open_flags(caller)) || offset == 0 ||
         !function_follows_jump(recorder, caller, slot) ||
         (prepare_zone(caller + 1, offset, step, handle) & ~STEP_REENTRY) ||
-        !hot_close(recorder, caller, 0))
+        !hot_close(recorder, caller))
         return false;
     if (prepare_zone(caller, offset, step, handle) & STEP_REENTRY)
         prepare_reentry(recorder, caller);

@@ -20,8 +20,8 @@ static NEVER_INLINE void enter_trial_zone(struct recorder *trial, struct name *z
 static NEVER_INLINE void leave_trial_zone(struct recorder *trial)
 {
     const struct region_open_zone *zone =
-        hot_start_leaving(trial, end_handle(NULL), 0, CALLER_STACK());
-    if (zone && hot_finish(trial, hot_close(trial, zone, 0)))
+        hot_start_leaving(trial, end_handle(NULL), CALLER_STACK());
+    if (zone && hot_finish(trial, hot_close(trial, zone)))
         return;
     stack_close_through(trial, innermost_zone(trial), timekeeper_settle(trial));
     timekeeper_allow_hot_path(trial);

@@ -51,10 +51,13 @@ static ALWAYS_INLINE void label_set_text(const struct recorder *recorder,
         return;
     }
     /* A kill must not leave half of the old text under the new. */
-    set_open_zone(zone, open_step(zone), open_flags(zone) & ~OPEN_HAS_TEXT);
+    uint32_t step = open_step(zone);
+    uint32_t flags = open_flags(zone);
+    if (UNLIKELY(flags & OPEN_HAS_TEXT))
+        set_open_zone(zone, step, flags & ~OPEN_HAS_TEXT);
     signal_fence();
     label_copy_text(label, 0, text);
-    add_open_flags(zone, OPEN_HAS_TEXT);
+    set_open_zone(zone, step, flags | OPEN_HAS_TEXT);
 }
 
 static ALWAYS_INLINE void label_set_value(const struct recorder *recorder,
