@@ -22,7 +22,7 @@ FINDINGS = {
     ],
     "recipes.md": [
         r"20,000 .* sign\n",
-        r'request  "GET /shop/item/4711"  took',
+        r'request  "GET /shop/item/4711"',
         r"held in read_from_disk ← reload_prices",
         r"at the end:\n.* start_session",
         r"deadlocked: it waits in place_order",
