@@ -62,6 +62,8 @@ add_executable(exported programs/exported.cpp)
 target_link_libraries(exported PRIVATE lapse::static pthread)
 add_executable(traced programs/traced.c)
 target_link_libraries(traced PRIVATE lapse::static pthread)
+add_executable(labels programs/labels.c)
+target_link_libraries(labels PRIVATE lapse::static)
 add_executable(compared programs/compared.c)
 target_link_libraries(compared PRIVATE lapse::static)
 pkg_check_modules(MPICH IMPORTED_TARGET mpich)
@@ -91,7 +93,7 @@ add_library(compiled_by_tests OBJECT programs/every_macro.c programs/layouts.cpp
             programs/pmu/bare_armv7.c programs/pmu/one_zone.c manual/app.c ${hooked})
 target_sources(compiled_by_tests PRIVATE install/app/app.c programs/stacks/shapes.c
                programs/attached.c programs/waiting.cpp programs/allocating.cpp
-               programs/zoned.c programs/phases.c programs/labels.c)
+               programs/zoned.c programs/phases.c)
 target_link_libraries(compiled_by_tests PRIVATE lapse::static)
 target_include_directories(compiled_by_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_features(compiled_by_tests PRIVATE cxx_std_17)

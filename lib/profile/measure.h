@@ -7,6 +7,9 @@
 #define TIME_NAME "time"
 #define CALLS_NAME "calls"
 #define BYTES_NAME "bytes"
+#define CPU_NAME "cpu"
+#define WAIT_NAME "wait"
+#define WALL_NAME "wall"
 
 /* The column of the process's tables that holds it, or NO_INDEX. */
 INTERNAL uint32_t measure_column(const struct profile_process *process, const char *name);

@@ -116,6 +116,18 @@ static inline size_t label_encode(const struct region_label *label, uint32_t fla
     return count;
 }
 
+static inline uint64_t live_ring_capacity(const struct region_timeline *ring)
+{
+    return (uint64_t)load_acquire(&ring->block_count) * SPANS_IN_BLOCK;
+}
+
+/* The oldest record that is still whole. The writer may be one record past the end. */
+static inline uint64_t live_ring_oldest(const struct region_timeline *ring)
+{
+    uint64_t reach = load_acquire(&ring->end) + 1;
+    return reach - smaller_of(reach, live_ring_capacity(ring));
+}
+
 /* Reads a ring's records in order. Zero is how it begins, and how it goes on after a gap. */
 struct record_decoder {
     struct region_span before;

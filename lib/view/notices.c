@@ -359,7 +359,7 @@ static bool notice_waiting(struct notice_collector *collector)
     const struct measure *measure = profile_measure(profile);
     uint64_t elapsed_ns = profile_elapsed_ns(profile);
     uint64_t used_ns = 0;
-    if (strcmp(measure->name, "cpu") != 0 || measure->unit[0] || elapsed_ns < SHORTEST_RUN_NS)
+    if (strcmp(measure->name, CPU_NAME) != 0 || measure->unit[0] || elapsed_ns < SHORTEST_RUN_NS)
         return false;
     for (uint32_t i = 0; i < profile->processes.count; i++)
         used_ns = saturating_sum(used_ns,
@@ -370,7 +370,7 @@ static bool notice_waiting(struct notice_collector *collector)
                "the program used %sno CPU time, %s in %s, because it was waiting. %s",
                used_ns > 0 ? "almost " : "", quantity_time((double)used_ns).text,
                quantity_time((double)elapsed_ns).text,
-               measure_column(profile->processes.at, "wait") != NO_INDEX
+               measure_column(profile->processes.at, WAIT_NAME) != NO_INDEX
                    ? "`--event wait --view tree` shows where."
                    : "Zones, as from `lapse cc`, include waiting.");
     return true;
@@ -386,7 +386,7 @@ static void notice_few_samples(struct notice_collector *collector)
     const char *shown = profile_measure(profile)->name;
     /* Locks and blocks may just be few. */
     bool is_of_time_used =
-        profile->processes.at[0].samples_by_column[0] == 0 || !strcmp(shown, "cpu");
+        profile->processes.at[0].samples_by_column[0] == 0 || !strcmp(shown, CPU_NAME);
     if (samples >= ENOUGH_TO_RANK || (samples == 0 && waited) || !is_of_time_used)
         return;
     /* Then it is not for lack of work that there are none. */

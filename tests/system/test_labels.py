@@ -2,28 +2,12 @@
 
 import csv
 import io
-import os
-import subprocess
-import tempfile
-from pathlib import Path
 
-from support import BUILD, LAPSE, LINK_FLAGS, MS, SOURCE, Case, not_thread_sanitized, sums
+from support import LAPSE, MS, Case, not_thread_sanitized, program, sums
 
+LABELS = program("labels")
 KILLED = 128 + 9
 HOSTILE = '=1+1,"\x1b[2J\n<b>*é'
-
-
-def setUpModule():
-    global FOLDER, LABELS
-    FOLDER = tempfile.TemporaryDirectory()
-    LABELS = Path(FOLDER.name) / "labels"
-    sources = [SOURCE / "tests/programs/labels.c", BUILD / "lib/liblapse.a"]
-    compiler = [os.environ["CC"], "-O1", f"-I{SOURCE}/include", *LINK_FLAGS]
-    subprocess.run([*compiler, *sources, "-o", LABELS], check=True)
-
-
-def tearDownModule():
-    FOLDER.cleanup()
 
 
 class LabelsCase(Case):

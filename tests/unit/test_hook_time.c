@@ -2,13 +2,12 @@
 #include "support.h"
 
 #include "api/own_profile.h"
-#include "clock/tick.h"
 #include "record/state/recorder.h"
 #include "stepped_functions.h"
+#include "tick_page.h"
 #include "trap_flag.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { SHORT_TICK = 1000, LONG_TICK = 1000000 };
@@ -74,8 +73,7 @@ static void a_tick_goes_to_a_function_or_to_the_hooks(void **state)
     uint64_t in_bodies = 0, while_recording = 0, in_hooks = 0;
     bool has_timeline = getenv("LAPSE_TIMELINE") != NULL;
     uint64_t longest_call = 0;
-    /* Each trial steps from the start, so the second run leaves some out. */
-    for (uint64_t instructions = 0;; instructions += has_timeline ? 7 : 1) {
+    for (uint64_t instructions = 0;; instructions++) {
         struct times times = tick_after(instructions);
         assert_true(times.in_functions + times.in_hooks == trial.tick ||
                     times.in_functions + times.in_hooks == 0);
@@ -90,7 +88,7 @@ static void a_tick_goes_to_a_function_or_to_the_hooks(void **state)
         in_hooks += times.in_hooks > 0;
         longest_call = larger_of(longest_call, times.longest_call);
     }
-    assert_in_range(in_bodies, has_timeline ? 0 : 8, 8);
+    assert_int_equal(in_bodies, 8);
     assert_in_range(while_recording, in_bodies, in_hooks - 1);
     assert_int_equal(longest_call, has_timeline ? LONG_TICK : SHORT_TICK);
 }
@@ -98,14 +96,8 @@ static void a_tick_goes_to_a_function_or_to_the_hooks(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_tick_goes_to_a_function_or_to_the_hooks)};
-    /* The test stands in for `lapse run`, whose page the library reads its ticks from. */
     char page[] = "ticker-XXXXXX";
-    int descriptor = mkstemp(page);
-    if (ftruncate(descriptor, sizeof(struct tick_page)) != 0)
-        return 1;
-    tick_ns =
-        mmap(NULL, sizeof(struct tick_page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    setenv(TICK_PAGE_VARIABLE, page, true);
+    tick_ns = own_the_tick_page(page);
     lapse_configure("LAPSE_CLOCK", "tick");
     LAPSE_BEGIN("start");
     LAPSE_END();

@@ -9,6 +9,7 @@
 #include "oracle.h"
 #include "profile/read.h"
 #include "profile/write.h"
+#include "tick_page.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -271,30 +272,19 @@ static void random_programs_give_the_oracles_figures(void **state)
     }
 }
 
-/* The test stands in for `lapse run`, whose page the library reads its ticks from. */
-static void own_the_tick_page(char *path)
-{
-    int descriptor = mkstemp(path);
-    if (ftruncate(descriptor, sizeof(struct tick_page)) != 0)
-        abort();
-    static char variable[64];
-    snprintf(variable, sizeof variable, "%s=%s", TICK_PAGE_VARIABLE, path);
-    putenv(variable);
-    now = os_map_existing(path, sizeof(struct tick_page));
-    lapse_configure("LAPSE_CLOCK", "tick");
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_give_the_oracles_figures)};
     char page[] = "ticker-XXXXXX";
     is_tick = strcmp(argv[1], "tick") == 0;
-    if (is_tick)
-        own_the_tick_page(page);
-    else if (strcmp(argv[1], "supplied") == 0)
+    if (is_tick) {
+        now = own_the_tick_page(page);
+        lapse_configure("LAPSE_CLOCK", "tick");
+    } else if (strcmp(argv[1], "supplied") == 0) {
         lapse_use_clock(read_now, NS_PER_SECOND);
-    else if (!clock_counter_is_usable())
+    } else if (!clock_counter_is_usable()) {
         return SKIPPED;
+    }
     for (int zone = 0; zone < ORACLE_ZONES; zone++) {
         sites[zone] = lapse_site_create(names[zone], 1);
         scoped_sites[zone] = (lapse_site){.size = sizeof(lapse_site), .name = names[zone]};

@@ -4,13 +4,13 @@
 
 #include "clock/clock.h"
 #include "clock/counter.h"
-#include "clock/tick.h"
 #include "lapse_jit.h"
 #include "profile/read.h"
 #include "record/state/open_zones.h"
 #include "record/timeline/ring.h"
 #include "region/control.h"
 #include "stepped_functions.h"
+#include "tick_page.h"
 #include "totals.h"
 #include "tracks.h"
 
@@ -531,14 +531,8 @@ int main(int argc, char **argv)
         return SKIPPED;
     progress =
         mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    /* The test stands in for `lapse run`, whose page the library reads its ticks from. */
     char page[] = "ticker-XXXXXX";
-    int descriptor = mkstemp(page);
-    if (ftruncate(descriptor, sizeof(struct tick_page)) != 0)
-        return 1;
-    tick_ns =
-        mmap(NULL, sizeof(struct tick_page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    setenv(TICK_PAGE_VARIABLE, page, true);
+    tick_ns = own_the_tick_page(page);
     /* Two processes that take turns are much quicker on one core. */
     cpu_set_t core;
     CPU_ZERO(&core);

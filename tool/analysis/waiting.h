@@ -5,9 +5,6 @@
 #include "analysis/call_sites.h"
 #include "profile/measure.h"
 
-#define CPU_NAME "cpu"
-#define WAIT_NAME "wait"
-
 /* Those that hold work up come first. From FIRST_IDLE_WAIT on, a thread usually has none to do. */
 enum wait_kind {
     WAIT_LOCK,

@@ -5,11 +5,11 @@
 #include "formats/formats.h"
 #include "os/os.h"
 #include "record/settings/rank.h"
-#include "record/settings/settings.h"
 #include "run/engines.h"
 #include "run/repeat.h"
 #include "run/results.h"
 #include "run/slow.h"
+#include "run/tracing.h"
 #include "source/members.h"
 
 #include <stdlib.h>
@@ -56,8 +56,6 @@ static const struct command_option options[] = {
 static bool ask_for_timeline(const struct invocation *invocation, const struct run *run,
                              struct slow_rules *slow, struct error *error)
 {
-    const char *size = getenv("LAPSE_TIMELINE");
-    bool is_on = false;
     for (uint32_t i = 0; i < invocation->given.count; i++)
         if (invocation->given.at[i].index == OPTION_SLOW &&
             !slow_request_add(slow, invocation->given.at[i].value, error))
@@ -66,10 +64,8 @@ static bool ask_for_timeline(const struct invocation *invocation, const struct r
         fail(error, "the %s engine keeps sums only, so it has no timeline.", run->engine->name);
         return advise(error, "Build the program with `lapse cc`, and leave out --engine.");
     }
-    /* The variable may give a size. */
-    if (invocation->values[OPTION_TIMELINE] &&
-        (!size || !size[0] || settings_parse_switch(size, &is_on)))
-        setenv("LAPSE_TIMELINE", "1", true);
+    if (invocation->values[OPTION_TIMELINE])
+        tracing_turn_on_timeline("1");
     /* The names of functions in the variable need looking up too. The library explains a wrong one.
      */
     const char *rules = getenv("LAPSE_SLOW");

@@ -21,20 +21,26 @@ static uint32_t calls_shown(const struct report *report)
     return limit > 0 && limit < report->slow_calls.count ? limit : report->slow_calls.count;
 }
 
-/* The table must be freed either way. */
-static bool build_table(struct report_table *table, const struct report *report,
-                        const struct slow_call *call, enum view_kind view)
+/* The table must be freed either way. It has no rows yet. */
+static bool start_table(struct report_table *table, const struct report *report,
+                        const struct slow_call *call)
 {
     *table = (struct report_table){.thread = call->thread};
     bool succeeded = slow_call_summarise(&table->summary, report->profile, process_of(report, call),
                                          call->timeline);
     table->summary.labels = &report->labels;
-    /* The tree begins at the call, not at the zones that were open around it. */
-    bool *chosen = calloc((size_t)report->profile->zones.count + 1, sizeof *chosen);
-    if (chosen)
-        chosen[call->zone] = true;
-    const struct row_query query = {.view = view, .chosen = view == VIEW_TREE ? chosen : NULL};
-    succeeded = succeeded && chosen && rows_build(&table->rows, &table->summary, &query);
+    return succeeded;
+}
+
+/* The tree begins at the call, not at the zones that were open around it. */
+static bool build_tree(struct report_table *table, const struct slow_call *call)
+{
+    bool *chosen = calloc(table->summary.profile->zones.count, sizeof *chosen);
+    if (!chosen)
+        return false;
+    chosen[call->zone] = true;
+    bool succeeded = rows_build(&table->rows, &table->summary,
+                                &(struct row_query){.view = VIEW_TREE, .chosen = chosen});
     free(chosen);
     return succeeded;
 }
@@ -98,7 +104,7 @@ static bool write_call(struct sheet sheet, const struct report *report,
                        const struct slow_call *call)
 {
     struct report_table table;
-    bool succeeded = build_table(&table, report, call, VIEW_TREE);
+    bool succeeded = start_table(&table, report, call) && build_tree(&table, call);
     fputs(sheet_is_markdown(sheet) ? "\n#### " : "\n", sheet.markup);
     succeeded = succeeded && print_call(sheet.words, report, call, call->timeline->spans.count - 1);
     report_print_whose(sheet.words, report->profile, call->thread);
@@ -151,21 +157,32 @@ bool slow_calls_write_csv(FILE *to, const struct report *report)
     return succeeded;
 }
 
-static void write_rows_json(struct json *json, const struct report *report,
-                            const struct slow_call *call, enum view_kind view)
+static void write_rows_json(struct json *json, const char *key, const struct report_table *table)
 {
-    struct report_table table;
-    json->failed |= !build_table(&table, report, call, view);
-    const char *key = view == VIEW_TREE ? "tree" : "zones";
-    for (uint32_t i = 0; json_next_object(json, key, i, table.rows.list.count); i++) {
-        const struct row *row = &table.rows.list.at[i];
-        if (view == VIEW_TREE)
+    for (uint32_t i = 0; json_next_object(json, key, i, table->rows.list.count); i++) {
+        const struct row *row = &table->rows.list.at[i];
+        if (row->role == ROW_PATH)
             json_number(json, "depth", row->indent);
-        json_text(json, "name", summary_zone_name(&table.summary, row->zone));
-        json_figure(json, "calls", table.summary.has_calls ? row->figures.calls : NO_FIGURE);
+        json_text(json, "name", summary_zone_name(&table->summary, row->zone));
+        json_figure(json, "calls", table->summary.has_calls ? row->figures.calls : NO_FIGURE);
         json_number(json, "self", row->figures.self);
         json_number(json, "total", row->figures.total);
     }
+}
+
+static void write_inside_json(struct json *json, const struct report *report,
+                              const struct slow_call *call)
+{
+    struct report_table table;
+    bool succeeded =
+        start_table(&table, report, call) &&
+        rows_build(&table.rows, &table.summary, &(struct row_query){.view = VIEW_FLAT});
+    write_rows_json(json, "zones", &table);
+    if (succeeded && report->options.is_of_slow_calls) {
+        succeeded = build_tree(&table, call);
+        write_rows_json(json, "tree", &table);
+    }
+    json->failed |= !succeeded;
     report_free_table(&table);
 }
 
@@ -179,8 +196,6 @@ void slow_calls_write_json(struct json *json, const struct report *report)
         json_number(json, "pid", process_of(report, call)->facts.pid);
         json_number(json, "tid", call->thread->tid);
         json_label(json, call->label);
-        write_rows_json(json, report, call, VIEW_FLAT);
-        if (report->options.is_of_slow_calls)
-            write_rows_json(json, report, call, VIEW_TREE);
+        write_inside_json(json, report, call);
     }
 }

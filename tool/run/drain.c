@@ -154,18 +154,6 @@ static void follow_clear(struct drained_ring *ring)
     stream_set_clears(ring->stream, clears);
 }
 
-static uint64_t capacity_of(const struct drained_ring *ring)
-{
-    return (uint64_t)READ_FIELD(ring->shared, block_count) * SPANS_IN_BLOCK;
-}
-
-/* The writer may be one record past the end. */
-static uint64_t oldest_whole_record(const struct drained_ring *ring)
-{
-    uint64_t reach = READ_FIELD(ring->shared, end) + 1;
-    return reach - smaller_of(reach, capacity_of(ring));
-}
-
 static const uint32_t *blocks_of(struct reader *reader, const struct drained_ring *ring,
                                  uint32_t *count)
 {
@@ -193,10 +181,10 @@ static void drain_ring(struct drain *drain, struct drained_ring *ring, bool has_
         size_t count = (size_t)smaller_of(end - ring->next, SPANS_IN_BLOCK);
         reader->budget = reader->size;
         reader_copy_records(reader, blocks, block_count, ring->next, records, count);
-        uint64_t oldest = oldest_whole_record(ring);
+        uint64_t oldest = live_ring_oldest(ring->shared);
         /* Right behind a writer that has come round, it would be overtaken again at once. */
         if (oldest > ring->next) {
-            skip_to(ring, oldest + (has_ended ? 0 : capacity_of(ring) / 4), true);
+            skip_to(ring, oldest + (has_ended ? 0 : live_ring_capacity(ring->shared) / 4), true);
         } else if (reader->result == READ_OK) {
             take_records(ring, records, count);
             ring->next += count;

@@ -18,17 +18,22 @@ struct traced_process {
  */
 #define RING_SIZE "16M"
 
+void tracing_turn_on_timeline(const char *size)
+{
+    const char *given = getenv("LAPSE_TIMELINE");
+    bool is_on;
+    if (!given || !given[0] || settings_parse_switch(given, &is_on))
+        setenv("LAPSE_TIMELINE", size, true);
+}
+
 void tracing_turn_on_rings(const struct run_folder *folder)
 {
     enum { WANTED_MB = 512 };
-    const char *size = getenv("LAPSE_TIMELINE");
     const char *memory = getenv("LAPSE_MEMORY");
-    bool is_on;
     struct statvfs disk;
     struct rlimit addresses;
     char text[32];
-    if (!size || !size[0] || settings_parse_switch(size, &is_on))
-        setenv("LAPSE_TIMELINE", RING_SIZE, true);
+    tracing_turn_on_timeline(RING_SIZE);
     if ((memory && memory[0]) || statvfs(folder->path, &disk) != 0 ||
         getrlimit(RLIMIT_AS, &addresses) != 0 || addresses.rlim_cur != RLIM_INFINITY)
         return;

@@ -23,6 +23,8 @@ struct tracing {
     ARRAY_OF(struct traced_process) processes;
 };
 
+/* Sets LAPSE_TIMELINE, unless the user has given a size there. */
+void tracing_turn_on_timeline(const char *size);
 /* Sets the variables that give each thread a large ring, as far as the folder has room. */
 void tracing_turn_on_rings(const struct run_folder *folder);
 /* Call it before the program starts, as it sets the variables that turn the rings on. */

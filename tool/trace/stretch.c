@@ -111,9 +111,9 @@ static void fill_figures(struct profile_thread *thread, const struct profile_pro
 {
     bool is_recorded = process_is_recorded(process);
     uint32_t calls = is_recorded ? COLUMN_CALLS : NO_INDEX;
-    uint32_t wall = is_recorded ? COLUMN_TICKS : measure_column(process, "wall");
-    uint32_t wait = measure_column(process, "wait");
-    uint32_t cpu = measure_column(process, "cpu");
+    uint32_t wall = is_recorded ? COLUMN_TICKS : measure_column(process, WALL_NAME);
+    uint32_t wait = measure_column(process, WAIT_NAME);
+    uint32_t cpu = measure_column(process, CPU_NAME);
     for (uint32_t i = 1; i < thread->steps.count; i++) {
         /* A call that was lost leaves its callees without a caller. */
         uint64_t self = ticks_since(sums[i].self_ticks, 0);

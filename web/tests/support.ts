@@ -8,7 +8,7 @@ export const LAPSE = `${process.env.BUILD}/bin/lapse`;
 export const COMPARED = `${process.env.BUILD}/tests/compared`;
 export const FIGURES = `${process.env.BUILD}/tests/figures_static`;
 export const FRAMES = `${process.env.BUILD}/tests/frames_static`;
-export const LABELS = `${process.env.BUILD}/tests/labels_for_web`;
+export const LABELS = `${process.env.BUILD}/tests/labels`;
 export const TRACED = `${process.env.BUILD}/tests/traced`;
 const MADE_UP_COUNTS = `${process.env.BUILD}/tests/made_up_counts`;
 

@@ -112,7 +112,7 @@ bool web_offers_measure(const struct web_subject *subject, uint32_t measure)
 /* Whether a stretch of the trace has figures of it. */
 static bool is_traced(const struct web_subject *subject, const struct measure *measure)
 {
-    static const char *const sampled[] = {"cpu", "wait", "wall"};
+    static const char *const sampled[] = {CPU_NAME, WAIT_NAME, WALL_NAME};
     if (subject->trace->tracks.count == 0)
         return false;
     if (process_is_recorded(subject->trace->tracks.at[0].process))

@@ -32,9 +32,8 @@ struct track_writer {
 
 static void put_number(FILE *to, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        putc_unlocked((int)(number & 0x7f) | 0x80, to);
-    putc_unlocked((int)number, to);
+    uint8_t bytes[10];
+    fwrite_unlocked(bytes, 1, (size_t)(encode_number(bytes, number) - bytes), to);
 }
 
 static void put_string(FILE *to, const char *string)

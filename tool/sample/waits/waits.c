@@ -29,7 +29,7 @@ static struct tracked_process *process_of(const struct waits *waits,
 
 bool waits_start(struct waits *waits, uint32_t pid, uint32_t tid)
 {
-    static const char *const names[WAITS_MEASURES] = {WAIT_NAME, "wall", "lock", "held"};
+    static const char *const names[WAITS_MEASURES] = {WAIT_NAME, WALL_NAME, "lock", "held"};
     struct thread_files files = {.pid = pid, .tid = tid};
     struct thread_files own = {.pid = (uint32_t)getpid(), .tid = (uint32_t)gettid()};
     bool is_readable = blocked_read_schedule(&own, &(struct schedule){0}) &&

@@ -68,13 +68,6 @@ struct innermost past_calls_still_open(const struct past_calls *calls, uint64_t 
     return search_stack(calls, ticks, &(uint64_t){0});
 }
 
-/* The writer may be one record past the end. */
-static uint64_t oldest_whole_record(const struct region_timeline *ring)
-{
-    uint64_t reach = load_acquire(&ring->end) + 1;
-    return reach - smaller_of(reach, (uint64_t)load_acquire(&ring->block_count) * SPANS_IN_BLOCK);
-}
-
 static struct region_span record_at(const struct search *search, uint64_t position)
 {
     uint64_t block = load_relaxed(&search->blocks[position / SPANS_IN_BLOCK % search->block_count]);
@@ -149,7 +142,7 @@ static bool search_ring(struct past_calls *calls, uint64_t ticks)
     search.block_count = load_acquire(&ring->block_count);
     search.blocks = live_region_at(calls->region, ring->blocks,
                                    (uint64_t)search.block_count * sizeof *search.blocks);
-    search.oldest = oldest_whole_record(ring);
+    search.oldest = live_ring_oldest(ring);
     if (!search.blocks || search.block_count == 0 ||
         search.end > search.oldest + calls->region.size / sizeof(struct region_span))
         return false;
@@ -167,7 +160,7 @@ static bool search_ring(struct past_calls *calls, uint64_t ticks)
     if (position < search.oldest)
         return false;
     search_onward(calls, &search, position, last_ended.depth);
-    return oldest_whole_record(ring) <= ticks_since(calls->position, 1);
+    return live_ring_oldest(ring) <= ticks_since(calls->position, 1);
 }
 
 /* A call is put into the ring before it leaves the stack, so in this order none is missed. */
